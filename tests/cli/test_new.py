@@ -6,9 +6,9 @@ import re
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
+from clocks import false_clock
 from product import BUILD, SANITIZED, idmint, lines
 
 
@@ -18,10 +18,7 @@ def time_of(id):
 
 def clock(setting):
     """Options that run a command under libfaketime."""
-    library = next(Path("/usr/lib").glob("*/faketime/libfaketime.so.1"), None)
-    if SANITIZED or not library:
-        pytest.skip("needs libfaketime, which cannot be loaded ahead of a sanitizer")
-    return {"env": {**os.environ, "LD_PRELOAD": str(library), "FAKETIME": setting, "TZ": "UTC"}}
+    return {"env": os.environ | false_clock(FAKETIME=setting, TZ="UTC")}
 
 
 def state(**options):

@@ -1,14 +1,14 @@
 """The ID functions."""
 
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
+from clocks import false_clock
 from postgres_extension import refused
 from product import lines
+from servers import wait_until
 
 ID = "D657BHF6ZI6EZ3A2"
 TIME = datetime(2012, 5, 21, 15, 24, 8, 821278, UTC)
@@ -142,9 +142,7 @@ def test_host_code_follows_the_configuration_and_not_ordinary_roles(db):
     db.run("ALTER SYSTEM SET idmint.host_code = 'K7'")
     try:
         db.run("SELECT pg_reload_conf()")
-        deadline = time.monotonic() + 60
-        while db.value(query) != "0000K7":
-            assert time.monotonic() < deadline
+        wait_until(lambda: db.value(query) == "0000K7", "the setting was read")
         ordinary = db.another(db.server.new_role())
         # Until the library is loaded, the server takes this for a setting of the role's own.
         ordinary.run("SET idmint.host_code = 'ZZ'")
@@ -157,13 +155,10 @@ def test_host_code_follows_the_configuration_and_not_ordinary_roles(db):
 
 
 def test_a_clock_that_was_far_ahead_is_reported_and_can_be_reset(db):
-    faketime = next(Path("/usr/lib").glob("*/faketime/libfaketime.so.1"), None)
-    if not faketime:
-        pytest.skip("libfaketime is not installed")
     state = "SELECT lead FROM idmint_state('20')"
     assert db.value(state) < timedelta(seconds=10)
     directory = str(db.server.data / "idmint")
-    clock = {"IDMINT_STATE": directory, "LD_PRELOAD": str(faketime), "FAKETIME": "+50d"}
+    clock = false_clock(FAKETIME="+50d") | {"IDMINT_STATE": directory}
     (ahead,) = lines("new", "--layout", "20", env=clock)
     assert db.value("SELECT idmint_new('20')") > ahead
 

@@ -3,7 +3,6 @@
 import contextlib
 import shutil
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import psycopg2
 import pytest
 from postgres_extension import ExtensionServer, Session, refused
 from postgres_server import AS_SERVER_USER
+from servers import wait_until
 
 CUSTOMERS = """
     SELECT idmint_pool_create('p', 1, %s);
@@ -25,13 +25,6 @@ def crashing(major):
     settings = {"wal_writer_delay": "10s", "bgwriter_delay": "10s", "bgwriter_lru_maxpages": 0}
     with ExtensionServer(major, settings) as server:
         yield server
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 @pytest.mark.parametrize("commit", ["on", "off"])
@@ -71,7 +64,7 @@ def test_immediate_shutdown_under_load(crashing):
         with ThreadPoolExecutor(6) as threads:
             workers = [threads.submit(work, number) for number in range(6)]
             try:
-                wait_until(lambda goal=goal: len(seen) > goal)
+                wait_until(lambda goal=goal: len(seen) > goal, "more values came")
             finally:
                 crashing.stop(immediate=True)
         crashing.start()
@@ -118,12 +111,15 @@ def test_a_promoted_standby_goes_on(crashing, major):
         db.run("ALTER SYSTEM SET synchronous_standby_names = '*'")
         db.run("SELECT pg_reload_conf()")
         try:
-            wait_until(lambda: db.column("SELECT sync_state FROM pg_stat_replication") == ["sync"])
+            wait_until(
+                lambda: db.column("SELECT sync_state FROM pg_stat_replication") == ["sync"],
+                "the standby was in step",
+            )
             db.run("SELECT idmint_draw('p')")  # logs for the next draw too
             with standby.paused(), ThreadPoolExecutor(1) as threads:
                 draw = threads.submit(db.another().value, "SELECT idmint_draw('p')")
                 waiting = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
-                wait_until(lambda: draw.done() or db.column(waiting))
+                wait_until(lambda: draw.done() or db.column(waiting), "the draw ended or waited")
                 assert not draw.done()
                 db.run(f"SELECT pg_cancel_backend(pid) FROM ({waiting}) AS waiting")
             before += db.rows(ADD, 100)

@@ -20,8 +20,9 @@ from postgres_editions import (
     new_server,
     shuffled,
 )
-from postgres_server import AS_SERVER_USER, SUPERUSER, free_port
+from postgres_server import AS_SERVER_USER, SUPERUSER
 from product import BUILD, idmint, lines
+from servers import free_ports, wait_until
 
 UNAVAILABLE = "failed 10 "
 PATIENT, HASTY = 120000, 500
@@ -111,7 +112,7 @@ def pooler(db):
     program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
     if not program:
         pytest.skip("pgbouncer is not installed")
-    server, port = db.server, free_port()
+    server, port = db.server, free_ports(1)[0]
     (server.directory / "users").write_text(f'"{db.user}" ""\n')
     (server.directory / "pooler.ini").write_text(
         f"[databases]\n* = host={server.host} port={server.port}\n"
@@ -212,10 +213,8 @@ def test_a_call_that_gave_up_does_not_stay_in_the_queue(db):
     db.run("BEGIN; SELECT idmint.enter('p', NULL, 'halt')")
     with client(db.uri, HASTY) as ask:
         assert ask("draw").startswith(UNAVAILABLE)
-        deadline = time.monotonic() + 120
-        while db.value("SELECT count(*) FROM pg_locks WHERE NOT granted"):
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
+        waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+        wait_until(lambda: not db.value(waiting), "the call left the queue")
         db.run("COMMIT")
         eventually_drawn(ask)
 

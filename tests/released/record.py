@@ -9,8 +9,8 @@ import os
 import shutil
 from pathlib import Path
 
+from clocks import false_clock
 from etcd_server import EtcdCluster, etcd_program
-from fleet import FAKETIME
 from postgres_server import PostgresServer, installation
 from product import BUILD, ROOT, idmint, lines, run
 
@@ -32,7 +32,7 @@ def fill(store):
 def record_state():
     """Made in 2080, so that only the mark can keep today's IDs above these."""
     os.environ["IDMINT_STATE"] = str(FOLDER / "state")
-    later = os.environ | {"LD_PRELOAD": str(FAKETIME), "FAKETIME": "@2080-01-01 00:00:00"}
+    later = os.environ | false_clock(FAKETIME="@2080-01-01 00:00:00")
     ids = {}
     for layout in ("16", "20", "25", "spoken"):
         (made,) = lines("new", "--layout", layout, "--hostname=web01", env=later)

@@ -7,8 +7,9 @@ import time
 
 import pytest
 from etcd_relay import Relay
-from etcd_server import EtcdCluster, encoded, free_ports, make_certificate
+from etcd_server import EtcdCluster, encoded, make_certificate
 from product import BUILD, SANITIZED, idmint, lines
+from servers import free_ports
 from store_client import UNAVAILABLE, Client, StoreError, create_pool
 
 BUILDS = ["debian"] if SANITIZED else ["debian", "conda"]

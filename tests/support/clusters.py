@@ -7,24 +7,22 @@ import subprocess
 import time
 
 from etcd_server import EtcdCluster
-from fleet import wait_until
 from postgres_server import AS_SERVER_USER, PostgresServer, installation
 from relay import Relay
+from servers import Server, wait_until
 
 
-class Cluster(contextlib.ExitStack):
+class Cluster(Server):
     writes = None  # a pattern for the requests that change something
 
-    def __enter__(self):
-        try:
-            self.start()
-        except BaseException:
-            self.close()
-            raise
-        return self
+    def __init__(self):
+        self.parts = contextlib.ExitStack()
+
+    def close(self):
+        self.parts.close()
 
     def relay(self, *arguments):
-        return self.enter_context(contextlib.closing(Relay(*arguments)))
+        return self.parts.enter_context(contextlib.closing(Relay(*arguments)))
 
     def replies_lost(self):
         def lost():
@@ -55,7 +53,7 @@ class Etcd(Cluster):
                 member.peer_port, lambda request, to=member: self._is_cut(request, to)
             )
             member.advertised_peer_url = f"http://127.0.0.1:{relay.port}"
-        self.enter_context(self.etcd)
+        self.parts.enter_context(self.etcd)
         self.relays = [self.relay(member.port) for member in self.etcd.members]
         self.url = self.etcd.url(endpoints=[f"127.0.0.1:{relay.port}" for relay in self.relays])
 
@@ -102,7 +100,7 @@ class Postgres(Cluster):
         settings |= {"wal_keep_size": "256MB", "wal_retrieve_retry_interval": "50ms"}
         servers = [PostgresServer(installation("15"), settings, tcp=True) for _ in range(2)]
         for server in servers:
-            self.callback(server.close)
+            self.parts.callback(server.close)
         self.primary, self.standby = servers
         self.replication = self.relay(0, lambda _: self.lagging)
         self.primary.start()

@@ -12,12 +12,12 @@ import json
 import os
 import shutil
 import signal
-import socket
 import ssl
 import subprocess
 import tempfile
-import time
 from pathlib import Path
+
+from servers import Server, free_ports, wait_until
 
 PROGRAMS = {"debian": Path("/usr/bin/etcd"), "conda": Path.home() / ".cache/idmint/etcd/bin/etcd"}
 NO_ANSWER = (OSError, http.client.HTTPException)
@@ -29,14 +29,6 @@ def etcd_program(build):
     if os.environ.get("IDMINT_ETCD"):
         return Path(os.environ["IDMINT_ETCD"])
     return PROGRAMS[build] if PROGRAMS[build].exists() else None
-
-
-def free_ports(count):
-    with contextlib.ExitStack() as stack:
-        probes = [stack.enter_context(socket.socket()) for _ in range(count)]
-        for probe in probes:
-            probe.bind(("127.0.0.1", 0))
-        return [probe.getsockname()[1] for probe in probes]
 
 
 def encoded(text):
@@ -147,7 +139,7 @@ class Member:
         return True
 
 
-class EtcdCluster:
+class EtcdCluster(Server):
     """With `tls`, clients need a certificate. `settings` are flags of etcd, without the dashes."""
 
     def __init__(self, program, size=1, tls=False, settings=None):
@@ -176,18 +168,10 @@ class EtcdCluster:
         self.client_context = ssl.create_default_context(cafile=folder / "authority.pem")
         self.client_context.load_cert_chain(folder / "client.pem", folder / "client.key")
 
-    def __enter__(self):
-        try:
-            for member in self.members:
-                member.start()
-            self.leader()
-        except BaseException:
-            self.close()
-            raise
-        return self
-
-    def __exit__(self, *exception):
-        self.close()
+    def start(self):
+        for member in self.members:
+            member.start()
+        self.leader()
 
     def close(self):
         for member in self.members:
@@ -196,15 +180,15 @@ class EtcdCluster:
 
     def leader(self):
         """Waits until a member that is running leads, and gives it."""
-        deadline = time.monotonic() + 120
-        while True:
-            for member in self.members:
-                if member.leads():
-                    return member
-                ended = member.process and member.process.poll() is not None
-                assert not ended, f"etcd ended:\n{member.log.read_text()[-4000:]}"
-            assert time.monotonic() < deadline, "etcd elected no leader"
-            time.sleep(0.05)
+        return wait_until(self._find_leader, "etcd elected a leader")
+
+    def _find_leader(self):
+        for member in self.members:
+            if member.leads():
+                return member
+            ended = member.process and member.process.poll() is not None
+            assert not ended, f"etcd ended:\n{member.log.read_text()[-4000:]}"
+        return None
 
     def url(self, prefix="", endpoints=None):
         """The store's location, through all members unless other endpoints are given."""

@@ -5,26 +5,18 @@ import json
 import os
 import signal
 import subprocess
-import time
 from array import array
 from collections import defaultdict
-from pathlib import Path
 
+from clocks import false_clock
 from product import BUILD, idmint
+from servers import wait_until
 
 SIZE = 10**9
 # With no random field, two holders of one code in one millisecond make the same ID.
 LAYOUT, ID_LENGTH = "time=9,unit=ms,host=1", 10
 # Of the 36. The others are claimed for good, so that these soon pass from host to host.
 FREE_CODES = 5
-FAKETIME = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
-
-
-def wait_until(condition, what):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline, f"gave up waiting until {what}"
-        time.sleep(0.02)
 
 
 class Client:
@@ -44,13 +36,12 @@ class Client:
         (self.folder / "new-clock").replace(self.folder / "clock")
 
     def start(self):
-        environment = os.environ | {
-            "IDMINT_STATE": str(self.folder / "state"),
-            "LD_PRELOAD": str(FAKETIME),
-            "FAKETIME_TIMESTAMP_FILE": str(self.folder / "clock"),
-            "FAKETIME_CACHE_DURATION": "0",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-        }
+        environment = os.environ | false_clock(
+            FAKETIME_TIMESTAMP_FILE=str(self.folder / "clock"),
+            FAKETIME_CACHE_DURATION="0",
+            FAKETIME_DONT_FAKE_MONOTONIC="1",
+        )
+        environment["IDMINT_STATE"] = str(self.folder / "state")
         program = BUILD / "tests/faults_client"
         command = [program, self.store, LAYOUT, self.values, self.ids, str(next(self.seeds))]
         with self.log.open("a") as log:

@@ -4,19 +4,23 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
+
+from servers import Server, wait_until
 
 SERVER = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
 CLIENT = shutil.which("mariadb")
 
 
-class MariaDBServer:
+class MariaDBServer(Server):
     """It has no accounts, and so needs no installation step; only this user can reach it."""
 
-    def __enter__(self):
+    process = None
+
+    def start(self):
         self.directory = Path(tempfile.mkdtemp(prefix="idmint-maria-", dir="/tmp"))
-        data, log = self.directory / "data", self.directory / "log"
+        data, self.log = self.directory / "data", self.directory / "log"
+        self.log.touch()
         (data / "shop").mkdir(parents=True)
         place = ["--no-defaults", f"--socket={self.directory}/socket"]
         # With --force it goes on after an error, as it does for someone who types `source`.
@@ -24,7 +28,7 @@ class MariaDBServer:
         options = [
             f"--datadir={data}",
             f"--tmpdir={self.directory}",
-            f"--log-error={log}",
+            f"--log-error={self.log}",
             "--skip-networking",
             "--skip-grant-tables",
             "--innodb-log-file-size=8M",
@@ -32,16 +36,14 @@ class MariaDBServer:
             *(["--user=root"] if os.geteuid() == 0 else []),
         ]
         self.process = subprocess.Popen([SERVER, *place, *options], stdin=subprocess.DEVNULL)
-        deadline = time.monotonic() + 120
-        while subprocess.run(self.client, input=b"", capture_output=True).returncode:
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                text = log.read_text() if log.exists() else ""
-                self.__exit__()
-                raise AssertionError(f"MariaDB did not start:\n{text}")
-            time.sleep(0.05)
-        return self
+        wait_until(self._answers, "MariaDB answered")
 
-    def __exit__(self, *exception):
-        self.process.kill()
-        self.process.wait()
+    def _answers(self):
+        assert self.process.poll() is None, f"MariaDB ended:\n{self.log.read_text()}"
+        return subprocess.run(self.client, input=b"", capture_output=True).returncode == 0
+
+    def close(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
         shutil.rmtree(self.directory, ignore_errors=True)

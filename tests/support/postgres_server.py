@@ -14,14 +14,13 @@ import itertools
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 from urllib.parse import quote
 
 import psycopg2
+from servers import Server, free_ports, wait_until
 
 INSTALLATIONS = {
     "15": Path("/usr/lib/postgresql/15/bin"),
@@ -92,13 +91,7 @@ def scratch_copy(folders, ignore=None):
     return copies
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-class PostgresServer:
+class PostgresServer(Server):
     """`settings` go into postgresql.conf. With `tcp`, it also listens on 127.0.0.1."""
 
     def __init__(self, binaries, settings=None, tcp=False):
@@ -107,7 +100,7 @@ class PostgresServer:
         self.data = self.directory / "data"
         self.log = self.directory / "log"
         self.host = "127.0.0.1" if tcp else str(self.directory)
-        self.port = free_port() if tcp else 5432
+        self.port = free_ports(1)[0] if tcp else 5432
         self.process = None
         self.settings = {
             **QUICK_SETTINGS,
@@ -117,17 +110,6 @@ class PostgresServer:
             **(settings or {}),
         }
         self._numbers = itertools.count(1)
-
-    def __enter__(self):
-        try:
-            self.start()
-        except BaseException:
-            self.close()
-            raise
-        return self
-
-    def __exit__(self, *exception):
-        self.close()
 
     def _as_server(self):
         # The sanitizers' and libfaketime's preloads are not for the server.
@@ -159,15 +141,15 @@ class PostgresServer:
                 stderr=log,
                 **self._as_server(),
             )
-        deadline = time.monotonic() + 120
-        while True:
-            try:
-                self.connect().close()
-                return
-            except psycopg2.OperationalError:
-                alive = self.process.poll() is None and time.monotonic() < deadline
-                assert alive, f"PostgreSQL did not start:\n{self.log.read_text()}"
-                time.sleep(0.02)
+        wait_until(self._answers, "PostgreSQL answered")
+
+    def _answers(self):
+        assert self.process.poll() is None, f"PostgreSQL ended:\n{self.log.read_text()}"
+        try:
+            self.connect().close()
+        except psycopg2.OperationalError:
+            return False
+        return True
 
     def stop(self, immediate=False):
         """An immediate stop writes nothing more, and the next start recovers as after a crash."""
