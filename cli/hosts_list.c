@@ -11,7 +11,7 @@ static const struct poptOption options[] = {
     MORE_OPTIONS(layout_options), MORE_OPTIONS(store_options),
     FLAG_OPTION("json", &as_json, "print one JSON object a line"), POPT_TABLEEND};
 
-static void print_claim(const idmint_claim_info *given, void *context)
+static void print_claim(void *context, const idmint_claim_info *given)
 {
     (void)context;
     /* Another host chose this name, and it must not reach a terminal as control codes. */

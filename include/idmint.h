@@ -687,8 +687,8 @@ IDMINT_API idmint_status idmint_host_release(idmint_store *store,
 
 /* Calls `visit` for each code that was ever claimed, in order, with its latest claim. */
 IDMINT_API idmint_status idmint_host_list(idmint_store *store, const idmint_claim_options *options,
-                                          void (*visit)(const idmint_claim_info *claim,
-                                                        void *context),
+                                          void (*visit)(void *context,
+                                                        const idmint_claim_info *claim),
                                           void *context, idmint_error *error);
 
 #ifdef __cplusplus

@@ -1,7 +1,7 @@
 #include "claim/claimant.h"
 
 idmint_status idmint_host_list(idmint_store *store, const idmint_claim_options *options,
-                               void (*visit)(const idmint_claim_info *claim, void *context),
+                               void (*visit)(void *context, const idmint_claim_info *claim),
                                void *context, idmint_error *error)
 {
     claimant self;
@@ -14,7 +14,7 @@ idmint_status idmint_host_list(idmint_store *store, const idmint_claim_options *
             claim_file_read(&self.directory, self.layout, &self.saved, NULL);
         for (size_t i = 0; i < self.entry_count; i++) {
             idmint_claim_info info = claimant_describe(&self, &self.entries[i]);
-            visit(&info, context);
+            visit(context, &info);
         }
     }
     claimant_close(&self);

@@ -60,7 +60,7 @@ static idmint_status try_open(const host *self)
     return status;
 }
 
-static void count_live(const idmint_claim_info *entry, void *count)
+static void count_live(void *count, const idmint_claim_info *entry)
 {
     *(size_t *)count += !entry->expired;
 }

@@ -151,7 +151,7 @@ typedef struct {
     idmint_claim_info last;
 } claim_list;
 
-static void note_claim(const idmint_claim_info *found, void *context)
+static void note_claim(void *context, const idmint_claim_info *found)
 {
     claim_list *claims = context;
     claims->count++;
