@@ -1,4 +1,5 @@
-/* Instants from text, and as text. */
+#include "base/instant.h"
+
 #include "base/error.h"
 #include "base/time_scan.h"
 
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LAST_NANOSECOND = 999999999 };
+enum { LAST_NANOSECOND = NANOSECONDS_PER_SECOND - 1 };
 
 static idmint_status check_exists(const written_time *time, idmint_error *error)
 {
@@ -123,4 +124,21 @@ idmint_status idmint_instant_format(idmint_instant instant, char *out, size_t si
                     length + 1, size);
     memcpy(out, text, (size_t)length + 1);
     return IDMINT_OK;
+}
+
+idmint_instant instant_of(int128 nanoseconds)
+{
+    idmint_instant time = {(int64_t)(nanoseconds / NANOSECONDS_PER_SECOND),
+                           (int64_t)(nanoseconds % NANOSECONDS_PER_SECOND)};
+    if (time.nanoseconds < 0)
+        return (idmint_instant){time.seconds - 1, time.nanoseconds + NANOSECONDS_PER_SECOND};
+    return time;
+}
+
+instant_text instant_text_of(idmint_instant time)
+{
+    instant_text result;
+    if (idmint_instant_format(time, result.text, sizeof result.text, NULL) != IDMINT_OK)
+        snprintf(result.text, sizeof result.text, "%" PRId64 " s from 1970", time.seconds);
+    return result;
 }

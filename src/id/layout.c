@@ -6,7 +6,6 @@
 #include "id/kernels.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -108,23 +107,6 @@ void idmint_layout_describe(const idmint_layout *layout, idmint_layout_info *out
                                .epoch = layout->epoch,
                                .slots_per_tick = layout->slots_per_tick};
     sized_write(out, &info, sizeof info);
-}
-
-idmint_instant instant_of(int128 nanoseconds)
-{
-    idmint_instant time = {(int64_t)(nanoseconds / NANOSECONDS_PER_SECOND),
-                           (int64_t)(nanoseconds % NANOSECONDS_PER_SECOND)};
-    if (time.nanoseconds < 0)
-        return (idmint_instant){time.seconds - 1, time.nanoseconds + NANOSECONDS_PER_SECOND};
-    return time;
-}
-
-instant_text instant_text_of(idmint_instant time)
-{
-    instant_text result;
-    if (idmint_instant_format(time, result.text, sizeof result.text, NULL) != IDMINT_OK)
-        snprintf(result.text, sizeof result.text, "%" PRId64 " s from 1970", time.seconds);
-    return result;
 }
 
 idmint_status layout_tick(const idmint_layout *layout, idmint_instant time, uint64_t *era,

@@ -2,16 +2,13 @@
 #ifndef IDMINT_ID_LAYOUT_H
 #define IDMINT_ID_LAYOUT_H
 
-#include "base/divisor.h"
-
-#include <idmint.h>
+#include "base/instant.h"
 
 enum {
     LONGEST_ID = IDMINT_ID_SIZE - 1,
     WIDEST_FIELD = 12, /* 36^12 is below 2^63 */
     LARGEST_RADIX = 36,
     NOT_A_DIGIT = 0xFF,
-    NANOSECONDS_PER_SECOND = 1000000000,
 };
 
 /* For the paths that run once for each ID. */
@@ -78,18 +75,12 @@ idmint_status layout_tick(const idmint_layout *layout, idmint_instant time, uint
 idmint_status layout_instant(const idmint_layout *layout, uint64_t era, uint64_t tick,
                              idmint_instant *out, idmint_error *error);
 
-static inline int128 nanoseconds_of(idmint_instant time)
+/* How many of a tick's slots its first ID may take. A coarse tick keeps half, so that later IDs
+ * still carry the right day or hour. */
+static inline uint64_t starting_slots(const idmint_layout *layout)
 {
-    return (int128)time.seconds * NANOSECONDS_PER_SECOND + time.nanoseconds;
+    uint64_t slots = layout->slots_per_tick;
+    return layout->tick_nanoseconds > 1000000 ? (slots + 1) / 2 : slots;
 }
-
-/* The seconds must fit. */
-idmint_instant instant_of(int128 nanoseconds);
-
-/* A time for a message. */
-typedef struct {
-    char text[IDMINT_INSTANT_SIZE];
-} instant_text;
-instant_text instant_text_of(idmint_instant time);
 
 #endif

@@ -15,17 +15,10 @@ static double tick_seconds(const idmint_layout *layout)
     return (double)layout->tick_nanoseconds / NANOSECONDS_PER_SECOND;
 }
 
-/* How many slots a tick's first ID may fall in. */
-static double starting_slots(const idmint_layout *layout)
-{
-    double slots = (double)layout->slots_per_tick;
-    return layout->tick_nanoseconds > 1000000 ? fmax(1, floor(slots / 2)) : slots;
-}
-
 /* This and the next give the repeats a second between two hosts that share a code. */
 static double steady_repeats(const idmint_layout *layout, double rate)
 {
-    double slot_in_use = fmin(1, rate * tick_seconds(layout) / starting_slots(layout));
+    double slot_in_use = fmin(1, rate * tick_seconds(layout) / (double)starting_slots(layout));
     return rate * slot_in_use / (double)layout->slot_values;
 }
 
@@ -33,7 +26,7 @@ static double burst_repeats(const idmint_layout *layout, double rate, double bur
 {
     /* Bursts within one tick join into one run of slots. */
     double run = fmax(burst, rate * tick_seconds(layout));
-    double starts = starting_slots(layout);
+    double starts = (double)starting_slots(layout);
     double shorter = fmin(run, starts), longer = fmax(run, starts);
     double share_in_common =
         (shorter * shorter * longer - (pow(shorter, 3) - shorter) / 3) / (starts * starts * run);
