@@ -104,6 +104,12 @@ idmint_status make_directories(const char *path, idmint_error *error)
     return make_directory(prefix, error);
 }
 
+bool is_passing_failure(int cause)
+{
+    return cause == ENOSPC || cause == EDQUOT || cause == EMFILE || cause == ENFILE ||
+           cause == ENOMEM || cause == EIO || cause == EINTR || cause == EAGAIN;
+}
+
 int64_t monotonic_nanoseconds(void)
 {
     struct timespec now;

@@ -24,6 +24,9 @@ idmint_status make_directories(const char *path, idmint_error *error);
 /* Makes the entries of a directory outlast a power cut. */
 idmint_status sync_directory(const char *path, idmint_error *error);
 
+/* Whether an errno means a shortage or a fault that others, or a later try, may not meet. */
+bool is_passing_failure(int cause);
+
 int64_t monotonic_nanoseconds(void);
 
 #endif

@@ -27,6 +27,9 @@ idmint_status directory_open(state_directory *out, const char *named, idmint_err
         out->scope = IDMINT_SCOPE_MACHINE;
         status =
             absolute_path(MACHINE_DIRECTORY, "state directory", out->path, sizeof out->path, error);
+    } else if (is_passing_failure(errno)) {
+        out->scope = IDMINT_SCOPE_MACHINE;
+        status = fail_system(error, "cannot examine the state directory '" MACHINE_DIRECTORY "'");
     } else {
         out->scope = IDMINT_SCOPE_USER;
         status =
@@ -163,6 +166,8 @@ idmint_status draft_publish(state_draft *draft, const char *name, const void *co
 
 void draft_discard(state_draft *draft)
 {
+    int cause = errno;
     close(draft->file);
     unlink(draft->path.text);
+    errno = cause;
 }

@@ -16,8 +16,8 @@ typedef struct {
     char text[PATH_MAX];
 } state_path;
 
-/* Finds the directory, and creates it if need be. `named` may be NULL. The scope is set even on
- * failure, so that the caller can tell a default from the user's choice. */
+/* Finds the directory, and creates it if need be. `named` may be NULL. A failure still sets the
+ * scope and leaves errno, so that the caller can tell whether to do without a directory. */
 idmint_status directory_open(state_directory *out, const char *named, idmint_error *error);
 
 state_path path_in(const state_directory *directory, const char *name);

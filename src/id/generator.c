@@ -3,8 +3,10 @@
 
 #include "base/error.h"
 #include "base/sized.h"
+#include "base/system.h"
 #include "id/host.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -24,8 +26,7 @@ static void measure_ticks(idmint_generator *generator, uint64_t largest_lead_mil
     const idmint_layout *layout = generator->layout;
     uint64_t slots = layout->slots_per_tick;
     generator->scale = scale_of_layout(layout);
-    /* A coarse tick keeps half its slots, so that later IDs still carry the right day or hour. */
-    generator->start_slots = layout->tick_nanoseconds > 1000000 ? (slots + 1) / 2 : slots;
+    generator->start_slots = starting_slots(layout);
     generator->tick_offset =
         (uint64_t)((time_of_slot(&generator->scale, 0) - nanoseconds_of(layout->epoch)) /
                    layout->tick_nanoseconds);
@@ -36,12 +37,12 @@ static void measure_ticks(idmint_generator *generator, uint64_t largest_lead_mil
         largest_lead_milliseconds && lead < UINT64_MAX ? (uint64_t)lead : UINT64_MAX;
 }
 
-/* Not past a claim, nor past a mark that only failed this once (no descriptor was free, say): IDs
- * from another mark or code could repeat those of others who rely on them. */
-static bool may_fall_back(const idmint_generator *generator)
+/* Not past a claim or a mark, nor after a failure that may pass, such as a full disk: others would
+ * then use the directory, and IDs from another mark or code could repeat theirs. */
+static bool may_fall_back(const idmint_generator *generator, int cause)
 {
     const state_directory *directory = &generator->directory;
-    if (directory->scope == IDMINT_SCOPE_NAMED)
+    if (directory->scope == IDMINT_SCOPE_NAMED || is_passing_failure(cause))
         return false;
     if (!*directory->path)
         return true;
@@ -57,12 +58,13 @@ static idmint_status open_mark(idmint_generator *generator, const idmint_generat
         return mark_open_private(out, error);
     }
     idmint_error *cause = &generator->fallback_cause;
+    errno = 0;
     idmint_status status = directory_open(&generator->directory, options->state_directory, cause);
     if (status == IDMINT_OK)
         status = mark_open(out, &generator->directory, &generator->scale, cause);
     if (status == IDMINT_OK)
         return IDMINT_OK;
-    if (status != IDMINT_SYSTEM || !may_fall_back(generator))
+    if (status != IDMINT_SYSTEM || !may_fall_back(generator, errno))
         return fail(error, status, "%s", cause->message);
     generator->directory.scope = IDMINT_SCOPE_PROCESS;
     return mark_open_process(out, &generator->scale, error);

@@ -30,7 +30,8 @@ typedef struct {
     ino_t inode;
 } mark_handle;
 
-/* Maps the file, which is created if need be, and skips whatever an earlier boot may have used. */
+/* Maps the file, which is created if need be, and skips whatever an earlier boot may have used.
+ * A system call that fails leaves its errno. */
 idmint_status mark_open(mark_handle *out, const state_directory *directory, const mark_scale *scale,
                         idmint_error *error);
 /* A mark with no file, which forked children inherit. */

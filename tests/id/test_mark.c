@@ -339,6 +339,24 @@ static void without_a_default_the_process_shares_a_mark(void **state)
     assert_fails(try_open(), IDMINT_SYSTEM, "not a directory");
 }
 
+/* The next process would make the mark, and know nothing of this one's IDs. */
+static void a_passing_failure_is_no_reason_to_leave_the_default(void **state)
+{
+    (void)state;
+    if (access("/var/lib/idmint", W_OK) == 0)
+        skip();
+    unsetenv("IDMINT_STATE");
+    setenv("XDG_STATE_HOME", scratch_directory(), 1);
+    directory = "";
+    struct rlimit before;
+    getrlimit(RLIMIT_NOFILE, &before);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, before.rlim_max});
+    idmint_status status = try_open();
+    setrlimit(RLIMIT_NOFILE, &before);
+    assert_fails(status, IDMINT_SYSTEM, "Too many open files");
+    assert_ok(try_open());
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -356,6 +374,7 @@ int main(void)
         TEST(a_reset_during_a_sync_leaves_no_stale_ceiling),
         TEST(a_group_shares_the_file_whatever_the_umask),
         TEST(without_a_default_the_process_shares_a_mark),
+        TEST(a_passing_failure_is_no_reason_to_leave_the_default),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
