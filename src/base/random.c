@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <string.h>
 
 _Thread_local random_stream thread_random;
 
@@ -16,7 +15,7 @@ static void wipe_in_child(void)
 
 idmint_status random_prepare(random_stream *stream, int64_t second, idmint_error *error)
 {
-    if (stream->keyed && stream->second == second)
+    if (random_is_prepared(stream, second))
         return IDMINT_OK;
 
     /* Racing threads may each add the handler, which does no harm. The C library removes it when
@@ -34,7 +33,7 @@ idmint_status random_prepare(random_stream *stream, int64_t second, idmint_error
         return status;
     aes128_set_encrypt_key(&stream->cipher, key);
     explicit_bzero(key, sizeof key);
-    stream->words_left = 0;
+    stream->bytes_left = 0;
     stream->second = second;
     stream->keyed = true;
     return IDMINT_OK;

@@ -2,13 +2,16 @@
 #ifndef IDMINT_BASE_RANDOM_H
 #define IDMINT_BASE_RANDOM_H
 
+#include "base/hints.h"
+
 #include <idmint.h>
 #include <nettle/aes.h>
+#include <string.h>
 
 enum { RANDOM_BUFFERED_WORDS = 64 };
 
 typedef struct random_stream {
-    size_t words_left;
+    size_t bytes_left;
     int64_t second; /* of the clock, when it was keyed */
     bool keyed;
     uint64_t counter;
@@ -23,16 +26,36 @@ extern _Thread_local random_stream thread_random __attribute__((visibility("hidd
  * machine's memory, which no fork handler sees. */
 idmint_status random_prepare(random_stream *stream, int64_t second, idmint_error *error);
 
+static inline bool random_is_prepared(const random_stream *stream, int64_t second)
+{
+    return stream->keyed && stream->second == second;
+}
+
 /* `count` must be even. */
 void random_fill(random_stream *stream, uint64_t *words, size_t count);
 
+/* Sees to it that the buffer has `size` bytes left. */
+static inline void random_top_up(random_stream *stream, size_t size)
+{
+    if (UNLIKELY(stream->bytes_left < size)) {
+        random_fill(stream, stream->words, RANDOM_BUFFERED_WORDS);
+        stream->bytes_left = sizeof stream->words;
+    }
+}
+
+/* There must be one left. */
+static inline uint8_t random_spare_byte(random_stream *stream)
+{
+    return ((const uint8_t *)stream->words)[--stream->bytes_left];
+}
+
 static inline uint64_t random_word(random_stream *stream)
 {
-    if (__builtin_expect(stream->words_left == 0, 0)) {
-        random_fill(stream, stream->words, RANDOM_BUFFERED_WORDS);
-        stream->words_left = RANDOM_BUFFERED_WORDS;
-    }
-    return stream->words[--stream->words_left];
+    uint64_t word;
+    random_top_up(stream, sizeof word);
+    stream->bytes_left -= sizeof word;
+    memcpy(&word, (const uint8_t *)stream->words + stream->bytes_left, sizeof word);
+    return word;
 }
 
 #endif

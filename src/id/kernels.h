@@ -48,7 +48,7 @@ INLINE void write_slot(const idmint_layout *layout, uint64_t slot, uint64_t word
 {
     uint64_t value = slot * layout->slot_values + multiply_high(word, layout->slot_values);
     write_digits(layout, value, layout->random_width, id + layout->random_at);
-    if (__builtin_expect(layout->has_check, 0)) {
+    if (UNLIKELY(layout->has_check)) {
         uint64_t sum = model_sum + check_sum(layout, id, layout->random_at, layout->length - 1);
         id[layout->length - 1] = layout->alphabet[check_reduce(layout, sum)];
     }

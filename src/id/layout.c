@@ -75,6 +75,9 @@ idmint_status idmint_layout_open(idmint_layout **out, const char *text, idmint_e
     uint64_t per_second = (uint64_t)(NANOSECONDS_PER_SECOND / layout->tick_nanoseconds);
     layout->ticks_per_second = divisor_of(per_second ? per_second : 1);
     divide_into_slots(layout);
+    layout->has_default_shape = layout->radix == 36 && layout->length == DEFAULT_LENGTH &&
+                                layout->random_width == DEFAULT_RANDOM_WIDTH &&
+                                layout->slot_values == DEFAULT_SLOT_VALUES && !layout->has_check;
     tabulate_digits(layout);
     if (layout->has_check)
         check_tabulate(layout);

@@ -2,6 +2,7 @@
 #ifndef IDMINT_ID_LAYOUT_H
 #define IDMINT_ID_LAYOUT_H
 
+#include "base/hints.h"
 #include "base/instant.h"
 
 enum {
@@ -11,8 +12,8 @@ enum {
     NOT_A_DIGIT = 0xFF,
 };
 
-/* For the paths that run once for each ID. */
-#define INLINE static inline __attribute__((always_inline))
+/* The shape of the default layout, for which making one ID has a shorter way. */
+enum { DEFAULT_LENGTH = 16, DEFAULT_RANDOM_WIDTH = 3, DEFAULT_SLOT_VALUES = 64 };
 
 typedef enum { HASH_SHA256, HASH_FUNCULAR } host_hash;
 
@@ -54,6 +55,7 @@ struct idmint_layout {
     uint32_t eras;                                    /* 1 without an era character */
     uint64_t slots_per_tick, slot_values;             /* their product is random_values */
     divisor ticks_per_second;                         /* 1 for units above a second */
+    bool has_default_shape;
 
     /* The fastest that this processor has for this layout; see kernels.h. */
     run_writer *write_run;

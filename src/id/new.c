@@ -1,4 +1,5 @@
 /* New IDs: slots from the mark, written as text. */
+#include "base/minmax.h"
 #include "id/kernels.h"
 #include "id/slots.h"
 
@@ -10,7 +11,7 @@ typedef struct {
     uint64_t nanosecond, during; /* from this nanosecond on, for so many */
     mark_file *file;
     uint64_t fence;
-    uint64_t first_slot, allowed;
+    uint64_t first_slot, slots; /* of the tick, as far as they are allowed */
     random_stream *random;
     uint64_t model_sum;
     char model[LONGEST_ID];
@@ -19,13 +20,13 @@ typedef struct {
 static _Thread_local recent_tick thread_tick;
 
 /* An ID with a random field of zeros. `tick` is the mark's. */
-static void write_model(const idmint_generator *generator, const permit *terms, uint64_t tick,
+INLINE void write_model(const idmint_generator *generator, const permit *terms, uint64_t tick,
                         char model[LONGEST_ID])
 {
     const idmint_layout *layout = generator->layout;
     memcpy(model, terms->model, LONGEST_ID);
     tick += generator->tick_offset;
-    if (tick >= layout->time_values) {
+    if (UNLIKELY(tick >= layout->time_values)) {
         model[layout->reserved_at] =
             layout->alphabet[layout->radix - 1 - tick / layout->time_values];
         tick %= layout->time_values;
@@ -33,7 +34,7 @@ static void write_model(const idmint_generator *generator, const permit *terms, 
     write_digits(layout, tick, layout->time_width, model);
 }
 
-static void remember_tick(recent_tick *recent, const idmint_generator *generator,
+INLINE void remember_tick(recent_tick *recent, const idmint_generator *generator,
                           const taken_slots *taken)
 {
     const mark_scale *scale = &generator->scale;
@@ -47,65 +48,77 @@ static void remember_tick(recent_tick *recent, const idmint_generator *generator
     recent->file = taken->terms->mark.file;
     recent->fence = taken->terms->fence;
     recent->first_slot = tick * scale->slots_per_tick.value;
-    uint64_t tick_end = recent->first_slot + scale->slots_per_tick.value;
-    recent->allowed = tick_end < taken->allowed ? tick_end : taken->allowed;
-    recent->random = &thread_random;
+    recent->slots = smaller(scale->slots_per_tick.value, taken->allowed - recent->first_slot);
 }
 
-INLINE void write_id(const idmint_layout *layout, const recent_tick *recent, uint64_t slot,
-                     uint64_t word, char *restrict out)
+static NOINLINE idmint_status write_any_id(const idmint_layout *layout, const recent_tick *recent,
+                                           uint64_t slot, char *restrict out)
 {
     copy_id(out, recent->model, layout->length);
     out[layout->length] = '\0';
-    write_slot(layout, slot - recent->first_slot, word, recent->model_sum, out);
+    write_slot(layout, slot, random_word(recent->random), recent->model_sum, out);
+    return IDMINT_OK;
 }
 
-static __attribute__((noinline)) idmint_status new_in_another_tick(idmint_generator *generator,
-                                                                   int64_t seconds,
-                                                                   int64_t nanoseconds, char *out,
-                                                                   idmint_error *error)
+/* `slot` counts from the start of the tick. The stream must have a byte left. */
+INLINE idmint_status write_id(const idmint_layout *layout, const recent_tick *recent, uint64_t slot,
+                              char *restrict out)
 {
+    if (UNLIKELY(!layout->has_default_shape))
+        return write_any_id(layout, recent, slot, out);
+    uint64_t value =
+        slot * DEFAULT_SLOT_VALUES + random_spare_byte(recent->random) % DEFAULT_SLOT_VALUES;
+    memcpy(out, recent->model, DEFAULT_LENGTH + 1);
+    write_in_radix(layout, 36, (uint16_t)value, DEFAULT_RANDOM_WIDTH,
+                   out + DEFAULT_LENGTH - DEFAULT_RANDOM_WIDTH);
+    return IDMINT_OK;
+}
+
+static NOINLINE idmint_status new_in_another_tick(idmint_generator *generator, recent_tick *recent,
+                                                  int64_t seconds, int64_t nanoseconds, char *out,
+                                                  idmint_error *error)
+{
+    if (UNLIKELY(!recent->random))
+        recent->random = &thread_random;
     taken_slots taken;
-    idmint_status status =
-        take_slots(generator, (idmint_instant){seconds, nanoseconds}, 1, &taken, error);
+    idmint_status status = take_slots(generator, recent->random,
+                                      (idmint_instant){seconds, nanoseconds}, 1, &taken, error);
     if (status != IDMINT_OK)
         return status;
-    recent_tick *recent = &thread_tick;
     remember_tick(recent, generator, &taken);
-    write_id(generator->layout, recent, taken.start, random_word(recent->random), out);
-    return IDMINT_OK;
+    random_top_up(recent->random, 1);
+    return write_id(generator->layout, recent, taken.start - recent->first_slot, out);
 }
 
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
-INLINE idmint_status new_at_clock(idmint_generator *generator, const recent_tick *recent,
-                                  int64_t seconds, int64_t nanoseconds, char *out,
-                                  idmint_error *error)
+INLINE idmint_status new_at_clock(idmint_generator *generator, int64_t seconds, int64_t nanoseconds,
+                                  char *out, idmint_error *error)
 {
-    /* A forked child has no random words left, so it never gets past this on its parent's. */
+    /* Hides the origin of the address, or the compiler asks the loader for it at every use. */
+    recent_tick *recent = &thread_tick;
+    __asm__("" : "+r"(recent));
+    /* A forked child has no random bytes left, so it never gets past this on its parent's. */
     if (UNLIKELY(recent->generator != generator->serial) || UNLIKELY(recent->second != seconds) ||
         UNLIKELY((uint64_t)nanoseconds - recent->nanosecond >= recent->during) ||
-        UNLIKELY(recent->random->words_left == 0))
-        return new_in_another_tick(generator, seconds, nanoseconds, out, error);
-    uint64_t word = random_word(recent->random);
+        UNLIKELY(recent->random->bytes_left == 0))
+        return new_in_another_tick(generator, recent, seconds, nanoseconds, out, error);
     mark_file *file = recent->file;
-    uint64_t slot = file->next;
+    uint64_t next = file->next, slot;
     do {
-        /* Only a damaged mark can be below the tick. */
-        if (UNLIKELY(slot >= recent->allowed) || UNLIKELY(slot < recent->first_slot))
-            return new_in_another_tick(generator, seconds, nanoseconds, out, error);
-    } while (UNLIKELY(!atomic_compare_exchange_weak(&file->next, &slot, slot + 1)));
+        /* A mark below the tick, which must be damaged, makes this huge. */
+        slot = next - recent->first_slot;
+        if (UNLIKELY(slot >= recent->slots))
+            return new_in_another_tick(generator, recent, seconds, nanoseconds, out, error);
+    } while (UNLIKELY(!atomic_compare_exchange_weak(&file->next, &next, next + 1)));
     if (UNLIKELY(file->fence != recent->fence))
-        return new_in_another_tick(generator, seconds, nanoseconds, out, error);
-    write_id(generator->layout, recent, slot, word, out);
-    return IDMINT_OK;
+        return new_in_another_tick(generator, recent, seconds, nanoseconds, out, error);
+    return write_id(generator->layout, recent, slot, out);
 }
 
-static __attribute__((noinline)) idmint_status new_by_own_clock(idmint_generator *generator,
-                                                                char *out, idmint_error *error)
+static NOINLINE idmint_status new_by_own_clock(idmint_generator *generator, char *out,
+                                               idmint_error *error)
 {
     idmint_instant now = generator_now(generator);
-    return new_at_clock(generator, &thread_tick, now.seconds, now.nanoseconds, out, error);
+    return new_at_clock(generator, now.seconds, now.nanoseconds, out, error);
 }
 
 idmint_status idmint_new(idmint_generator *generator, char *out, size_t size, idmint_error *error)
@@ -114,12 +127,9 @@ idmint_status idmint_new(idmint_generator *generator, char *out, size_t size, id
         return require_room(size, generator->layout->length, error);
     if (UNLIKELY(generator->clock))
         return new_by_own_clock(generator, out, error);
-    /* Hides the origin of the address, or the compiler asks the loader for it at every use. */
-    const recent_tick *recent = &thread_tick;
-    __asm__("" : "+r"(recent));
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    return new_at_clock(generator, recent, now.tv_sec, now.tv_nsec, out, error);
+    return new_at_clock(generator, now.tv_sec, now.tv_nsec, out, error);
 }
 
 idmint_status idmint_new_many(idmint_generator *generator, char *out, size_t size, size_t count,
@@ -129,8 +139,9 @@ idmint_status idmint_new_many(idmint_generator *generator, char *out, size_t siz
     idmint_status status = require_room_for_ids(layout, size, count, error);
     if (status != IDMINT_OK || count == 0)
         return status;
+    random_stream *random = &thread_random;
     taken_slots taken;
-    status = take_slots(generator, generator_now(generator), count, &taken, error);
+    status = take_slots(generator, random, generator_now(generator), count, &taken, error);
     if (status != IDMINT_OK)
         return status;
 
@@ -140,7 +151,7 @@ idmint_status idmint_new_many(idmint_generator *generator, char *out, size_t siz
         char model[LONGEST_ID];
         write_model(generator, taken.terms, tick, model);
         size_t run = layout->slots_per_tick - slot < count ? layout->slots_per_tick - slot : count;
-        layout->write_run(layout, &thread_random, model, slot, run, out);
+        layout->write_run(layout, random, model, slot, run, out);
         out += run * layout->length;
         count -= run;
     }

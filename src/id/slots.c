@@ -1,8 +1,6 @@
 #include "id/slots.h"
 
 #include "base/error.h"
-#include "base/minmax.h"
-#include "base/random.h"
 
 #include <inttypes.h>
 
@@ -71,56 +69,19 @@ static idmint_status raise_ceiling(idmint_generator *generator, taken_slots *slo
                               slots->start + count, error);
 }
 
-/* A claim that starts after the clock is met by running ahead; an epoch that does so is not. */
-static uint64_t earliest_slot(const idmint_generator *generator, const permit *terms,
-                              idmint_instant now, uint64_t clock_slot)
-{
-    bool waits_for_claim = clock_slot < terms->first &&
-                           nanoseconds_of(now) >= nanoseconds_of(generator->layout->epoch);
-    return waits_for_claim ? terms->first : clock_slot;
-}
-
-typedef enum { TAKEN, OUTSIDE_PERMIT, TOO_FAR_AHEAD, ABOVE_CEILING } take_outcome;
-
-/* After a failure, `start` is the slot that would have been the first. */
-static take_outcome try_take(const idmint_generator *generator, uint64_t count, taken_slots *slots)
-{
-    const permit *terms = slots->terms;
-    mark_file *file = terms->mark.file;
-    uint64_t clock_slot = slot_of_clock(&generator->scale, slots->now);
-    uint64_t floor = earliest_slot(generator, terms, slots->now, clock_slot);
-    uint64_t lead_limit = clock_slot + smaller(generator->largest_lead, UINT64_MAX - clock_slot);
-    uint64_t next = file->next, end, ceiling;
-    do {
-        slots->start = next;
-        if (next <= floor)
-            slots->start =
-                floor + multiply_high(random_word(&thread_random), generator->start_slots);
-        if (slots->start < terms->first || __builtin_add_overflow(slots->start, count, &end) ||
-            end > terms->limit)
-            return OUTSIDE_PERMIT;
-        if (end > lead_limit)
-            return TOO_FAR_AHEAD;
-        ceiling = file->synced;
-        if (end > ceiling)
-            return ABOVE_CEILING;
-    } while (!atomic_compare_exchange_weak(&file->next, &next, end));
-    slots->allowed = smaller(smaller(terms->limit, lead_limit), ceiling);
-    return TAKEN;
-}
-
-idmint_status take_slots(idmint_generator *generator, idmint_instant now, uint64_t count,
-                         taken_slots *out, idmint_error *error)
+idmint_status take_slots_with_upkeep(idmint_generator *generator, random_stream *random,
+                                     idmint_instant now, uint64_t count, taken_slots *out,
+                                     idmint_error *error)
 {
     /* Not moved on after a sync: a slow disk could then stay behind the clock for ever. */
     out->now = now;
     for (;;) {
         idmint_status status = permit_at(generator, out->now, &out->terms, error);
         if (status == IDMINT_OK)
-            status = random_prepare(&thread_random, out->now.seconds, error);
+            status = random_prepare(random, out->now.seconds, error);
         if (status != IDMINT_OK)
             return status;
-        take_outcome outcome = try_take(generator, count, out);
+        take_outcome outcome = try_take(generator, random, count, out);
         /* Neither slots nor a refusal may rest on a permit that was withdrawn meanwhile. */
         const permit *terms = out->terms;
         if (terms->mark.file->fence != terms->fence)

@@ -30,10 +30,10 @@ INLINE void write_in_radix(const idmint_layout *layout, uint64_t radix, uint64_t
 /* `value` must fit in `width` digits. */
 INLINE void write_digits(const idmint_layout *layout, uint64_t value, size_t width, char *out)
 {
-    if (__builtin_expect(layout->radix == 36, 1))
-        write_in_radix(layout, 36, value, width, out);
-    else
+    if (UNLIKELY(layout->radix == 32))
         write_in_radix(layout, 32, value, width, out);
+    else
+        write_in_radix(layout, 36, value, width, out);
 }
 
 /* The characters must be digits of the layout. */

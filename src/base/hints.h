@@ -1,0 +1,9 @@
+/* Hints to the compiler, for the paths that run once for each ID or value. */
+#ifndef IDMINT_BASE_HINTS_H
+#define IDMINT_BASE_HINTS_H
+
+#define INLINE static inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+#endif
