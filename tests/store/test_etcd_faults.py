@@ -97,6 +97,21 @@ def test_a_return_happens_once(scene):
     assert scene.client.ask("reserve 1") == 10
 
 
+def test_a_return_that_a_proxy_sends_twice_happens_once(scene):
+    drawn = []
+
+    def retry_unseen(deliver):
+        deliver()
+        drawn.append(scene.rival.ask("reserve 5"))
+        return deliver()
+
+    assert scene.client.ask("reserve 10") == 0
+    scene.relay.plans = [retry_unseen]
+    scene.client.ask("give 5 5")
+    assert drawn == [5]
+    assert scene.client.ask("reserve 1") == 10
+
+
 def test_a_claim_whose_reply_was_lost_is_won(scene):
     scene.relay.plans = [lose_reply]
     assert scene.client.ask("claim 7") == 1

@@ -222,13 +222,16 @@ static idmint_status send_swap(gateway *link, const etcd_key *key, key_version *
     json_decref(reply);
     if (*won)
         *version = (key_version){revision, revision};
-    if (status != IDMINT_OK || *won || !link->resent)
+    /* A proxy can send a request twice unseen. A change to the key alone then costs a gap at most,
+     * but a return, which writes pages, would be made again after others had drawn from it. */
+    bool writes_pages = json_array_size(operations) > 1;
+    if (status != IDMINT_OK || *won || !(link->resent || writes_pages))
         return status;
     status = find_winner(link, key, version, revision, text, won, error);
     if (link->compacted)
         return fail(error, IDMINT_UNAVAILABLE,
-                    "a reply from etcd was lost, and the history that would tell whether the write "
-                    "happened has been compacted");
+                    "the history that would tell whether a write to etcd happened has been "
+                    "compacted");
     return status;
 }
 
