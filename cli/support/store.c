@@ -1,18 +1,27 @@
 #include "support/store.h"
 
+#include "support/duration.h"
+
 #include <inttypes.h>
 
 char *store_text;
+static char *time_limit_text;
 
 const struct poptOption store_options[] = {
     TEXT_OPTION("store", '\0', &store_text, "STORE",
                 "an SQLite file, postgresql://... or etcd://...; else $IDMINT_STORE, or a file "
                 "of your own"),
+    TEXT_OPTION("time-limit", '\0', &time_limit_text, "T",
+                "how long to wait for the store, such as 500ms or 2m; 30s by default"),
     POPT_TABLEEND};
 
 int open_store(idmint_store **out)
 {
     idmint_store_options options = IDMINT_STORE_OPTIONS(.location = store_text);
+    int status =
+        duration_argument("--time-limit", time_limit_text, &options.time_limit_milliseconds);
+    if (status != EXIT_DONE)
+        return status;
     idmint_error error;
     return idmint_store_open(out, &options, &error) == IDMINT_OK ? EXIT_DONE : report_error(&error);
 }

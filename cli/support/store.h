@@ -5,7 +5,7 @@
 
 #include "support/command.h"
 
-/* --store. */
+/* --store and --time-limit. */
 extern const struct poptOption store_options[];
 extern char *store_text;
 

@@ -155,6 +155,8 @@ def test_a_silent_server_costs_the_time_limit(cluster, prefix):
         try:
             with pytest.raises(StoreError, match="time limit of 3000 ms") as failure:
                 client.ask("reserve 1")
+            hasty = ("pool", "list", "--store", cluster.url(prefix), "--time-limit", "50ms")
+            assert "time limit of 50 ms" in idmint(*hasty, status=1).stderr
         finally:
             member.resume()
         assert failure.value.status == UNAVAILABLE and time.monotonic() - began >= 3

@@ -90,6 +90,14 @@ def test_a_locked_file_is_waited_for_until_the_time_limit(path):
         assert hasty.ask("reserve 1") == 1
 
 
+def test_the_command_takes_a_time_limit(path):
+    create_pool(path)
+    with connect(path) as database:
+        database.execute("BEGIN IMMEDIATE")
+        assert "time limit" in idmint("pool", "draw", "p", "--time-limit", "50ms", status=1).stderr
+    assert "units" in idmint("pool", "draw", "p", "--time-limit", 5, status=2).stderr
+
+
 def test_a_removed_file_is_not_drawn_from(path):
     create_pool(path)
     with Client(path) as client:
