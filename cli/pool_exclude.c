@@ -64,7 +64,7 @@ static void print_report(size_t count, const idmint_exclude_report *report)
         const char *meaning;
     } lines[] = {
         {"read", count, "values in the input"},
-        {"new", report->added, "will not be drawn"},
+        {"added", report->added, "will not be drawn"},
         {"known", report->known, "were excluded before"},
         {"outside", report->outside, "are in no range; kept for a later one"},
         {"issued", report->issued, "were drawn before, or are held by an open handle"},

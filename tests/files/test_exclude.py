@@ -27,7 +27,7 @@ def test_the_report_and_doing_it_again(pool):
     fresh = [value for value in range(1, 7) if value not in drawn][:3]
     values = [*drawn, *fresh, fresh[0], 1001]
     same = {"read": 7, "issued": 2, "repeated": 1}
-    assert exclude(pool, values) == {**same, "new": 3, "outside": 1}
+    assert exclude(pool, values) == {**same, "added": 3, "outside": 1}
     assert exclude(pool, values) == {**same, "known": 4}
     assert remaining(pool) == 995
 
@@ -55,7 +55,7 @@ def test_advance_repairs_an_old_backup(pool):
     live = issued[1::2]
     idmint("pool", "drop", pool, "--yes")
     idmint("pool", "restore", input=backup)
-    assert exclude(pool, live, "--advance") == {"read": 200, "new": 200, "skipped": 200}
+    assert exclude(pool, live, "--advance") == {"read": 200, "added": 200, "skipped": 200}
     assert sorted(draw_rest(pool) + issued) == list(range(1, 1001))
 
 
