@@ -47,11 +47,8 @@ static bool read_signed(json_t *object, const char *member, int64_t *out, idmint
 static bool read_count(json_t *object, const char *member, uint64_t *out, idmint_error *error)
 {
     const char *text = json_string_value(json_object_get(object, member));
-    char *end = NULL;
-    errno = 0;
-    if (text && isdigit((unsigned char)*text))
-        *out = strtoumax(text, &end, 10);
-    return (end && !*end && !errno) || refuse(error, member, "a count in a string");
+    return (text && scan_index(&text, out) && !*text) ||
+           refuse(error, member, "a count below 2^63 in a string");
 }
 
 /* Reads one item onto the end of a list that has room for it. */

@@ -2,7 +2,7 @@
 #include "base/sized.h"
 #include "base/system.h"
 #include "pool/export_scripts.h"
-#include "pool/record.h"
+#include "pool/handle.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -96,7 +96,7 @@ static idmint_status write_table(exporter *job, idmint_batch *batch, uint64_t co
 
 /* The characters of a pool's name mean nothing inside any dialect's quotes or comments, nor to
  * its command-line client. */
-static idmint_status name_tables(exporter *job, idmint_pool *pool, idmint_error *error)
+static idmint_status name_tables(exporter *job, const char *pool, idmint_error *error)
 {
     const char *table = job->options.table;
     if (table && check_pool_name(table, NULL) != IDMINT_OK)
@@ -106,18 +106,15 @@ static idmint_status name_tables(exporter *job, idmint_pool *pool, idmint_error 
                     excerpt_of(table, strlen(table)).text);
     if (job->options.format == IDMINT_EXPORT_CSV)
         return IDMINT_OK;
-    idmint_pool_info info = IDMINT_POOL_INFO;
     uint32_t tag;
-    idmint_status status = idmint_pool_status(pool, &info, error);
-    if (status == IDMINT_OK)
-        status = kernel_random(&tag, sizeof tag, error);
+    idmint_status status = kernel_random(&tag, sizeof tag, error);
     if (status != IDMINT_OK)
         return status;
     snprintf(job->loading, sizeof job->loading, "idmint_loading_%08" PRIx32, tag);
-    if (snprintf(job->table, sizeof job->table, "%s%s", table ? table : info.name,
+    if (snprintf(job->table, sizeof job->table, "%s%s", table ? table : pool,
                  table ? "" : "_pool") >= (int)sizeof job->table)
         return fail(error, IDMINT_INVALID, "'%s_pool' is too long for a table; name the table",
-                    info.name);
+                    pool);
     return IDMINT_OK;
 }
 
@@ -152,7 +149,7 @@ idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,
     idmint_batch *batch = NULL;
     idmint_status status = read_options(job, options, count, error);
     if (status == IDMINT_OK)
-        status = name_tables(job, pool, error);
+        status = name_tables(job, pool->reference.name, error);
     if (status == IDMINT_OK)
         status = idmint_batch_open(&batch, pool, count, error);
     if (status == IDMINT_OK) {

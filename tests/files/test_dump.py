@@ -126,6 +126,7 @@ INCONSISTENCIES = [
     ({"ranges": [span(0, 2**63 - 1)]}, "damaged"),
     ({"ranges": [span(1, 2**63)]}, "max"),
     ({"warn_below": "-1"}, "warn_below"),
+    ({"warn_below": str(2**63)}, "warn_below"),
     ({"grow_to": 5}, "grow_to"),
     ({"cursor": 10}, "cursor"),
     ({"cursor": "31"}, "cursor 31 is past the end"),
