@@ -18,6 +18,7 @@ typedef struct {
     uint64_t last_size;
     int64_t last_nanoseconds;
     uint64_t last_remaining;
+    int64_t usual_wait; /* for a reservation: a moving average, in nanoseconds */
     bool low;
 
     pool_order order;

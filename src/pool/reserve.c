@@ -9,16 +9,30 @@
 
 /* A handle holds about this share of what is left, so that others find the rest. */
 enum { SHARE = 16 };
-enum { SECOND = 1000000000 };
 
-/* A block that lasted under a second doubles, and one that lasted over two shrinks to about a
- * second's worth. A crash then loses little of a pool that is used slowly. */
+/* A block is meant to last a second, so that a crash loses little of a pool that is used slowly.
+ * Where the store is slow or crowded it lasts 100 waits, up to a minute: the more clients queue,
+ * the less often each of them comes. */
+enum { SECOND = 1000000000, WAITS_IN_SPAN = 100, LONGEST_WAIT = SECOND / WAITS_IN_SPAN * 60 };
+
+/* A block that lasted under its span doubles, and one that lasted over two shrinks to about one. */
 static uint64_t size_for_demand(pool_state *state)
 {
     int64_t now = monotonic_nanoseconds();
-    uint64_t seconds = (uint64_t)(now - state->last_nanoseconds) / SECOND;
+    uint64_t span = larger(SECOND, (uint64_t)state->usual_wait * WAITS_IN_SPAN);
+    uint64_t spans = (uint64_t)(now - state->last_nanoseconds) / span;
     state->last_nanoseconds = now;
-    return seconds == 0 ? state->last_size * 2 : state->last_size / seconds;
+    return spans == 0 ? state->last_size * 2 : state->last_size / spans;
+}
+
+/* An average, because in a crowd one reservation gets through at once and the next does not. */
+static void note_wait(idmint_pool *pool)
+{
+    pool_state *state = &pool->state;
+    if (pool->options.largest_block == 1)
+        return;
+    uint64_t wait = (uint64_t)(monotonic_nanoseconds() - state->last_nanoseconds);
+    state->usual_wait += ((int64_t)smaller(wait, LONGEST_WAIT) - state->usual_wait) / 4;
 }
 
 /* How many indices to ask for beyond those that the draw needs. */
@@ -142,6 +156,7 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
     uint64_t needed = count - state->block.left;
     reservation taken;
     idmint_status status = reserve_or_grow(pool, count, &taken, error);
+    note_wait(pool);
     if (status != IDMINT_OK)
         return status;
 

@@ -161,7 +161,7 @@ static void blocks_shrink_when_demand_falls(void **state)
     const char *name = create_pool(1, 1000000, NULL);
     idmint_pool *pool = open_pool(name, 0);
     assert_ok(idmint_draw_many(pool, values, 1000, &test_error));
-    pool->state.last_nanoseconds -= 3600 * INT64_C(1000000000);
+    pool->state.last_nanoseconds -= 86400 * INT64_C(1000000000);
     draw_one(pool);
     assert_int_equal(remaining_in_store(name), 1000000 - 1001);
     close_pool(pool);

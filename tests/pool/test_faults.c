@@ -1,7 +1,9 @@
-/* A handle over a store that loses its answers, or is rolled back under it. */
+/* A handle over a store that is slow, loses its answers, or is rolled back under it. */
 #include "pool/fixture.h"
 
+#include "base/system.h"
 #include "pool/call.h"
+#include "pool/handle.h"
 
 #include <string.h>
 
@@ -11,6 +13,7 @@ static struct {
     store_connection connection;
     pool_reference shown, target;
     bool loses_reservations, loses_returns, fails_loads;
+    idmint_pool *stalled;
     uint64_t revision;
     int returns, loads;
 } proxy;
@@ -40,6 +43,9 @@ static idmint_status reserve(store_connection *connection, const pool_reference 
     idmint_status status =
         call_store(test_store(), error, reserve, &proxy.target, least, most, out);
     out->revision = proxy.revision;
+    /* To the handle, this reservation took an hour. */
+    if (proxy.stalled)
+        proxy.stalled->state.last_nanoseconds -= 3600 * INT64_C(1000000000);
     if (!proxy.loses_reservations)
         return status;
     runs_free(&out->indices);
@@ -53,6 +59,14 @@ static idmint_status give_back(store_connection *connection, const pool_referenc
     proxy.returns++;
     idmint_status status = call_store(test_store(), error, give_back, &proxy.target, indices);
     return proxy.loses_returns ? lose_answer(error) : status;
+}
+
+static idmint_status release(store_connection *connection, const pool_reference *pool,
+                             const index_list *indices, uint64_t *refused, idmint_error *error)
+{
+    (void)connection, (void)pool;
+    assert_ok(call_store(test_store(), &test_error, release, &proxy.target, indices, refused));
+    return lose_answer(error);
 }
 
 static void close_proxy(store_connection *connection, bool forked)
@@ -80,8 +94,11 @@ static int64_t values[3000];
 
 static idmint_pool *open_through_proxy(uint64_t largest_block)
 {
-    static const store_operations operations = {
-        .close = close_proxy, .load = load, .reserve = reserve, .give_back = give_back};
+    static const store_operations operations = {.close = close_proxy,
+                                                .load = load,
+                                                .reserve = reserve,
+                                                .give_back = give_back,
+                                                .release = release};
     memset(&proxy, 0, sizeof proxy);
     proxy.connection.operations = &operations;
     proxy.revision = 10;
@@ -128,6 +145,39 @@ static void a_lost_return_is_not_sent_again(void **state)
     assert_int_equal(proxy.returns, 1);
 }
 
+static void a_release_that_may_have_happened_says_so(void **state)
+{
+    (void)state;
+    idmint_pool *pool = open_through_proxy(1);
+    int64_t value = draw_one(pool);
+    assert_fails(idmint_pool_release(pool, &value, 1, &test_error), IDMINT_UNAVAILABLE,
+                 "no answer; the release may have happened");
+    close_pool(pool);
+}
+
+/* The size of the block that follows one of 1,000 values which lasted so long. */
+static uint64_t next_block(idmint_pool *pool, int64_t seconds)
+{
+    block_free(&pool->state.block);
+    pool->state.last_size = 1000;
+    pool->state.last_nanoseconds = monotonic_nanoseconds() - seconds * 1000000000;
+    assert_ok(idmint_draw_many(pool, values, 200, &test_error));
+    return pool->state.last_size;
+}
+
+static void blocks_last_longer_while_the_store_is_slow(void **state)
+{
+    (void)state;
+    idmint_pool *pool = open_through_proxy(1500);
+    proxy.stalled = pool;
+    for (int i = 0; i < 12; i++)
+        next_block(pool, 0);
+    /* The span is now nearly a minute, and no more. */
+    assert_int_equal(next_block(pool, 10), 1500);
+    assert_in_range(next_block(pool, 240), 200, 250);
+    close_pool(pool);
+}
+
 static void a_block_of_one_follows_a_rollback(void **state)
 {
     (void)state;
@@ -155,6 +205,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_lost_reservation_leaves_a_gap, close_wrapped),
         cmocka_unit_test_teardown(a_lost_return_is_not_sent_again, close_wrapped),
+        cmocka_unit_test_teardown(a_release_that_may_have_happened_says_so, close_wrapped),
+        cmocka_unit_test_teardown(blocks_last_longer_while_the_store_is_slow, close_wrapped),
         cmocka_unit_test_teardown(a_block_of_one_follows_a_rollback, close_wrapped),
     };
     return cmocka_run_group_tests(tests, NULL, close_test_store);
