@@ -2,13 +2,18 @@
  *
  * What holds for every call unless it says otherwise:
  * - It returns IDMINT_OK, or a status and a message in `error`, and then has changed nothing.
- * - `error` and `options` may be NULL.
+ *   But a change to a store may have been made in spite of IDMINT_UNAVAILABLE or IDMINT_SYSTEM.
+ *   For a draw that means a gap. Only idmint_pool_release is unsafe to repeat then.
+ * - `error`, `options` and `settings` may be NULL, and other pointers only where it says so.
+ * - An open that fails sets its handle to NULL.
  * - It never prints or exits, and no message holds a key or a password.
  * - A text result ends with a NUL; a buffer that is too small is IDMINT_INVALID.
  * - Closing NULL is harmless. Close a handle only when no other thread is using it.
  *
  * A struct that begins with `size` can gain fields in later releases. Set it up with its macro;
- * in options, zero means the default.
+ * in options, zero means the default. Later releases may also add values to an enum.
+ *
+ * "Fork" means fork(). The child of _Fork() or of a raw clone() must not use its parent's handles.
  */
 #ifndef IDMINT_H
 #define IDMINT_H
@@ -41,7 +46,7 @@ typedef enum idmint_status {
     IDMINT_REFUSED = 7,      /* doing it could issue something twice */
     IDMINT_DAMAGED = 8,      /* a state file, store or dump is not what idmint wrote */
     IDMINT_TOO_NEW = 9,      /* it was written by a later release */
-    IDMINT_UNAVAILABLE = 10, /* the store is busy or out of reach; the call may be tried again */
+    IDMINT_UNAVAILABLE = 10, /* the store is busy or out of reach, which may pass */
     IDMINT_SYSTEM = 11,      /* the operating system or the store refused: disk, permissions */
     IDMINT_NO_MEMORY = 12,
 } idmint_status;
@@ -375,7 +380,7 @@ typedef struct idmint_store_options {
     /* An SQLite file's path, postgresql://..., etcd://... or etcds://... The default is
      * $IDMINT_STORE, or else a file of the user's own. */
     const char *location;
-    uint64_t time_limit_milliseconds; /* for each call to the store; 30,000 by default */
+    uint64_t time_limit_milliseconds; /* for each call, once it has its turn; 30,000 by default */
 } idmint_store_options;
 #define IDMINT_STORE_OPTIONS(...)                                                                  \
     {                                                                                              \
@@ -545,7 +550,8 @@ IDMINT_API idmint_status idmint_pool_exclude(idmint_pool *pool, const int64_t *v
                                              idmint_exclude_report *report, idmint_error *error);
 
 /* Gives your word that these values are free, to be drawn again when no fresh one is left: all of
- * them or none. One that the pool has not reached, or has got back already, is IDMINT_REFUSED. */
+ * them or none. One that the pool has not reached, or has got back already, is IDMINT_REFUSED.
+ * After IDMINT_UNAVAILABLE or IDMINT_SYSTEM they may have been released, and drawn again. */
 IDMINT_API idmint_status idmint_pool_release(idmint_pool *pool, const int64_t *values, size_t count,
                                              idmint_error *error);
 
@@ -612,7 +618,7 @@ IDMINT_API idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,
 
 /* ---- Dumping and restoring ---- */
 
-/* Past these, dumping and restoring give IDMINT_OUT_OF_RANGE. */
+/* Dumping past either of these, or restoring past the second, is IDMINT_OUT_OF_RANGE. */
 #define IDMINT_MOST_DUMPED 200000000            /* excluded values, within the ranges or not */
 #define IDMINT_LARGEST_DUMP (UINT64_C(4) << 30) /* bytes */
 
