@@ -691,6 +691,13 @@ IDMINT_API idmint_status idmint_host_release(idmint_store *store,
                                              const idmint_claim_options *options,
                                              idmint_error *error);
 
+/* Ends the claim of a host that is gone, a day from now unless it ends sooner. The holder is not
+ * told: it is the caller's word that it makes no more IDs. `out` may be NULL. */
+IDMINT_API idmint_status idmint_host_revoke(idmint_store *store,
+                                            const idmint_claim_options *options,
+                                            const char *host_code, idmint_claim_info *out,
+                                            idmint_error *error);
+
 /* Calls `visit` for each code that was ever claimed, in order, with its latest claim. */
 IDMINT_API idmint_status idmint_host_list(idmint_store *store, const idmint_claim_options *options,
                                           void (*visit)(void *context,

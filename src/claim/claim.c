@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#define DAY_MICROSECONDS INT64_C(86400000000)
 #define LONGEST_MILLISECONDS (UINT64_C(36525) * 86400000)
 
 typedef struct {
@@ -77,23 +76,18 @@ static idmint_status choose_code(const claimant *self, uint64_t preferred, claim
     return IDMINT_OK;
 }
 
-static int64_t latest(int64_t left, int64_t right)
-{
-    return left > right ? left : right;
-}
-
 static int64_t span_end(const claimant *self, const claim_job *job)
 {
     if (self->options.duration_milliseconds == 0)
         return FOR_GOOD;
     /* From where IDs are, which is ahead of a clock that was set back. */
-    int64_t start = latest(latest(self->now, job->used_until), job->entry.from), end;
+    int64_t start = later_of(later_of(self->now, job->used_until), job->entry.from), end;
     if (__builtin_add_overflow(start, (int64_t)self->options.duration_milliseconds * 1000, &end))
         return FOR_GOOD;
     /* Generators may be using the saved span, even if this store has forgotten it. */
     if (self->saved.standing == CLAIM_HELD && self->saved.code == job->entry.code)
-        end = latest(end, self->saved.until);
-    return latest(end, job->entry.until);
+        end = later_of(end, self->saved.until);
+    return later_of(end, job->entry.until);
 }
 
 static idmint_status try_claim(claimant *self, void *context, bool *again, idmint_error *error)

@@ -35,6 +35,12 @@ idmint_status claimant_lock(claimant *self, idmint_error *error)
     return claim_file_read(&self->directory, self->layout, &self->saved, error);
 }
 
+void claimant_recall(claimant *self)
+{
+    if (directory_open(&self->directory, self->options.state_directory, NULL) == IDMINT_OK)
+        claim_file_read(&self->directory, self->layout, &self->saved, NULL);
+}
+
 void claimant_close(claimant *self)
 {
     if (self->lock >= 0)

@@ -6,6 +6,12 @@
 #include "store/store.h"
 
 #define FOR_GOOD INT64_MAX
+#define DAY_MICROSECONDS INT64_C(86400000000)
+
+static inline int64_t later_of(int64_t left, int64_t right)
+{
+    return left > right ? left : right;
+}
 
 typedef struct {
     idmint_store *store;
@@ -24,6 +30,8 @@ idmint_status claimant_open(claimant *self, idmint_store *store,
                             const idmint_claim_options *options, idmint_error *error);
 /* Locks the state directory, and reads its claim. */
 idmint_status claimant_lock(claimant *self, idmint_error *error);
+/* Only reads it. Without a directory or a readable claim, no entry is the caller's own. */
+void claimant_recall(claimant *self);
 void claimant_close(claimant *self);
 
 /* Reads the store's entries and the clock. */

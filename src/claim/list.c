@@ -9,9 +9,7 @@ idmint_status idmint_host_list(idmint_store *store, const idmint_claim_options *
     if (status == IDMINT_OK)
         status = claimant_look(&self, error);
     if (status == IDMINT_OK) {
-        /* Without a directory or a readable claim, none of the entries is the caller's own. */
-        if (directory_open(&self.directory, self.options.state_directory, NULL) == IDMINT_OK)
-            claim_file_read(&self.directory, self.layout, &self.saved, NULL);
+        claimant_recall(&self);
         for (size_t i = 0; i < self.entry_count; i++) {
             idmint_claim_info info = claimant_describe(&self, &self.entries[i]);
             visit(context, &info);

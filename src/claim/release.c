@@ -8,7 +8,7 @@ static idmint_status try_end_span(claimant *self, void *context, bool *again, id
     int64_t end = *(const int64_t *)context;
     for (size_t i = 0; i < self->entry_count; i++) {
         claim_record entry = self->entries[i];
-        int64_t until = end > entry.from ? end : entry.from;
+        int64_t until = later_of(end, entry.from);
         if (claimant_holds(self, &entry) && until < entry.until) {
             entry.until = until;
             bool stale;
@@ -27,7 +27,7 @@ static idmint_status require_right_store(const claimant *self, idmint_error *err
     if (self->saved.standing == CLAIM_HELD && !known)
         return fail(error, IDMINT_NOT_FOUND,
                     "this store does not know the claim in '%s'; name the store that gave it, or "
-                    "delete that file if the store is gone",
+                    "delete that file if the store is gone or the claim was revoked",
                     path_in(&self->directory, code_space_of(self->layout).text).text);
     return IDMINT_OK;
 }
@@ -45,8 +45,7 @@ static idmint_status end_spans(claimant *self, idmint_error *error)
     if (status != IDMINT_OK)
         return status;
     /* A mark that was deleted no longer shows how far it came. */
-    if (end < self->now)
-        end = self->now;
+    end = later_of(end, self->now);
     return claimant_repeat(self, try_end_span, &end, error);
 }
 

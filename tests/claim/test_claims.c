@@ -329,6 +329,38 @@ static void only_the_store_that_gave_a_claim_releases_it(void **state)
     idmint_generator_close(generator);
 }
 
+static idmint_status revoke_code(host *self, const char *code)
+{
+    idmint_claim_options options = options_of(self, 0);
+    return idmint_host_revoke(store, &options, code, &self->claim, &test_error);
+}
+
+static void a_vanished_hosts_code_is_free_a_day_after_it_is_revoked(void **state)
+{
+    (void)state;
+    layout = "16,host=9";
+    host next = new_host();
+    rival = new_host();
+    assert_fails(revoke_code(&next, "000000000"), IDMINT_NOT_FOUND, "no claim on host code");
+    rival_claims();
+    const char *code = rival.claim.host_code;
+    assert_fails(revoke_code(&rival, code), IDMINT_REFUSED, "hosts release");
+    before_write = rival_claims;
+    assert_fails(revoke_code(&next, code), IDMINT_REFUSED, "not gone");
+
+    assert_ok(revoke_code(&next, code));
+    next.clock.seconds += HOUR;
+    assert_ok(revoke_code(&next, code));
+    assert_int_equal(next.claim.until.seconds, SOME_TIME.seconds + DAY);
+
+    next.clock.seconds += 2 * DAY;
+    assert_ok(claim(&next, 0));
+    assert_string_equal(next.claim.host_code, code);
+    assert_int_equal(next.claim.from.seconds, SOME_TIME.seconds + DAY);
+    rival_claims();
+    assert_string_not_equal(next.claim.host_code, rival.claim.host_code);
+}
+
 static int vacate(void **state)
 {
     (void)state;
@@ -350,6 +382,7 @@ int main(void)
         TEST(wrong_clocks_cannot_make_spans_overlap),
         TEST(a_release_ends_the_span_above_a_running_generator),
         TEST(only_the_store_that_gave_a_claim_releases_it),
+        TEST(a_vanished_hosts_code_is_free_a_day_after_it_is_revoked),
     };
     return cmocka_run_group_tests(tests, open_stores, close_stores);
 }

@@ -67,6 +67,14 @@ def test_a_claim_from_start_to_release(store, tmp_path):
     assert "holds no claim" in hosts("release", store, 3, status=1).stderr
 
 
+def test_revoking_needs_the_operators_word(store, tmp_path):
+    code = hosts("claim", store, 7, **on(tmp_path / "gone")).stdout.strip()
+    assert "add --yes" in hosts("revoke", store, 7, code, status=2).stderr
+    assert "for good" in hosts("list", store, 7).stdout
+    end = hosts("revoke", store, 7, code.lower(), "--yes").stderr.split()[-1]
+    assert f"until {end}" in hosts("list", store, 7).stdout
+
+
 def test_a_copied_or_damaged_claim_stops_new_ids(store, state_directory, tmp_path):
     hosts("claim", store, 4)
     shutil.copytree(state_directory, tmp_path / "clone")
