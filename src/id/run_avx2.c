@@ -1,4 +1,5 @@
-/* Writing sixteen IDs at a time. A vector holds one digit of each, in 16-bit lanes.
+/* Writing sixteen IDs at a time. A vector holds one digit of each, in 16-bit lanes: the even IDs in
+ * its lower half, and the odd ones in its upper.
  *
  * A slot fixes part of the random field's first three digits, its head. The rest of the head, and
  * each later digit, is scaled from 16 random bits. */
@@ -13,11 +14,13 @@ enum { LANES = 16, HEAD_WIDTH = 3, TAIL_WIDTH = 8, BUFFERED_VECTORS = 96 };
 typedef struct {
     uint32_t radix, width;
     bool has_check;
+    bool two_a_vector; /* the IDs have sixteen characters */
 } run_shape;
 
 /* What all IDs of a run have in common. */
 typedef struct {
     __m256i columns[TAIL_WIDTH]; /* the digits of the last eight characters */
+    __m256i starts;              /* the first sixteen characters, twice */
     __m256i low_characters, high_characters;
     size_t length;
     uint32_t head_values; /* in one slot */
@@ -35,6 +38,14 @@ INLINE __m256i both_halves(const char *bytes)
     return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)bytes));
 }
 
+/* Hides the factor, or the compiler turns one multiplication into four shifts and additions. */
+INLINE __m256i times(__m256i values, uint32_t factor)
+{
+    __m256i factors = each(factor);
+    __asm__("" : "+x"(factors));
+    return _mm256_mullo_epi16(values, factors);
+}
+
 /* Exact below 2^15. */
 INLINE __m256i sixths(__m256i values)
 {
@@ -43,7 +54,7 @@ INLINE __m256i sixths(__m256i values)
 
 INLINE __m256i modulo_six(__m256i values)
 {
-    return _mm256_sub_epi16(values, _mm256_mullo_epi16(sixths(values), each(6)));
+    return _mm256_sub_epi16(values, times(sixths(values), 6));
 }
 
 /* Returns the last digit of each value, and leaves the digits before it. */
@@ -55,7 +66,7 @@ INLINE __m256i take_digit(uint32_t radix, __m256i *values)
         return _mm256_and_si256(whole, each(31));
     }
     *values = _mm256_srli_epi16(_mm256_mulhi_epu16(whole, each(58255)), 5);
-    return _mm256_sub_epi16(whole, _mm256_mullo_epi16(*values, each(36)));
+    return _mm256_sub_epi16(whole, times(*values, 36));
 }
 
 /* The method of check.h, on the random field alone, added to the model's result. */
@@ -70,20 +81,23 @@ INLINE __m256i check_base36(const __m256i *digits, size_t width, uint32_t model)
     }
     ones = modulo_six(_mm256_add_epi16(ones, each(model % 6)));
     exes = modulo_six(_mm256_add_epi16(exes, each(model / 6)));
-    return _mm256_add_epi16(ones, _mm256_mullo_epi16(exes, each(6)));
+    return _mm256_add_epi16(ones, times(exes, 6));
 }
 
+/* The sum is reduced only at the end, so that no digit waits for the one before. */
 INLINE __m256i check_base32(const __m256i *digits, size_t width, uint32_t model)
 {
-    __m256i sum = _mm256_setzero_si256();
+    __m256i sum = each(model);
 #pragma GCC unroll 8
-    for (size_t i = 0; i < width; i++) {
-        sum = _mm256_xor_si256(sum, digits[i]);
-        sum = _mm256_add_epi16(sum, sum);
-        __m256i overflowed = _mm256_cmpgt_epi16(sum, each(31));
-        sum = _mm256_xor_si256(sum, _mm256_and_si256(overflowed, each(CHECK_POLYNOMIAL)));
+    for (size_t i = 0; i < width; i++)
+        sum ^= _mm256_slli_epi16(digits[i], (int)(width - i));
+        /* By x^5 = x^2 + 1, each pass takes three bits off. */
+#pragma GCC unroll 3
+    for (size_t done = 0; done < width; done += 3) {
+        __m256i above = _mm256_srli_epi16(sum, 5);
+        sum = (sum & each(31)) ^ above ^ _mm256_slli_epi16(above, 2);
     }
-    return _mm256_xor_si256(sum, each(model));
+    return sum;
 }
 
 INLINE void draw_digits(run_plan *plan, run_shape shape, uint64_t slot, const __m256i *words)
@@ -92,7 +106,7 @@ INLINE void draw_digits(run_plan *plan, run_shape shape, uint64_t slot, const __
     __m256i *digits = plan->columns + TAIL_WIDTH - shape.width - shape.has_check;
     __m256i slots =
         _mm256_add_epi16(each((uint32_t)slot),
-                         _mm256_setr_epi16(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+                         _mm256_setr_epi16(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15));
     __m256i word = *words, head_values = each(plan->head_values);
     __m256i head = _mm256_add_epi16(_mm256_mullo_epi16(slots, head_values),
                                     _mm256_mulhi_epu16(word, head_values));
@@ -106,7 +120,7 @@ INLINE void draw_digits(run_plan *plan, run_shape shape, uint64_t slot, const __
         if (plan->fresh_words >> i & 1)
             word = *++words;
         digits[i] = _mm256_mulhi_epu16(word, each(radix));
-        word = _mm256_mullo_epi16(word, each(radix));
+        word = times(word, radix);
     }
     if (shape.has_check)
         digits[shape.width] = radix == 36 ? check_base36(digits, shape.width, plan->model_check)
@@ -128,15 +142,26 @@ INLINE __m256i spell_pair(const run_plan *plan, uint32_t radix, size_t column)
                               _mm256_slli_epi16(digits, 3));
 }
 
-/* The last eight characters of two IDs in a row. */
-INLINE void store_two(__m128i tails, size_t length, char *out)
+/* Four IDs in a row, from their last eight characters. */
+INLINE void store_four(const run_plan *plan, run_shape shape, __m256i tails, char *out)
 {
-    _mm_storeu_si64(out, tails);
-    _mm_storeh_pi((__m64 *)(out + length), _mm_castsi128_ps(tails));
+    if (shape.two_a_vector) {
+        _mm256_storeu_si256((__m256i *)out, _mm256_unpacklo_epi64(plan->starts, tails));
+        _mm256_storeu_si256((__m256i *)out + 1, _mm256_blend_epi32(plan->starts, tails, 0xCC));
+        return;
+    }
+    size_t length = plan->length;
+    __m128i even = _mm256_castsi256_si128(tails), odd = _mm256_extracti128_si256(tails, 1);
+    out += length - TAIL_WIDTH;
+    _mm_storeu_si64(out, even);
+    _mm_storeu_si64(out + length, odd);
+    _mm_storeh_pi((__m64 *)(out + 2 * length), _mm_castsi128_ps(even));
+    _mm_storeh_pi((__m64 *)(out + 3 * length), _mm_castsi128_ps(odd));
 }
 
-INLINE void store_ids(const run_plan *plan, uint32_t radix, char *out)
+INLINE void store_ids(const run_plan *plan, run_shape shape, char *out)
 {
+    uint32_t radix = shape.radix;
     __m256i pairs[] = {spell_pair(plan, radix, 0), spell_pair(plan, radix, 2),
                        spell_pair(plan, radix, 4), spell_pair(plan, radix, 6)};
     __m256i fours[] = {
@@ -145,27 +170,31 @@ INLINE void store_ids(const run_plan *plan, uint32_t radix, char *out)
     __m256i tails[] = {
         _mm256_unpacklo_epi32(fours[0], fours[1]), _mm256_unpackhi_epi32(fours[0], fours[1]),
         _mm256_unpacklo_epi32(fours[2], fours[3]), _mm256_unpackhi_epi32(fours[2], fours[3])};
-    size_t length = plan->length;
-    out += length - TAIL_WIDTH;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < 4; i++, out += 2 * length) {
+    for (size_t i = 0; i < 4; i++, out += 4 * plan->length) {
         /* Keeps the compiler from working out, and spilling, all the addresses ahead. */
         __asm__("" : "+r"(out));
-        store_two(_mm256_castsi256_si128(tails[i]), length, out);
-        store_two(_mm256_extracti128_si256(tails[i], 1), length, out + LANES / 2 * length);
+        store_four(plan, shape, tails[i], out);
     }
 }
 
-/* Copying in bulk is much faster than a store for each ID, most of which would be unaligned. */
+/* Fills the output with aligned vectors, which is much faster than a store for each ID. The bytes
+ * come round again after `length` vectors. */
 static void repeat_model(const char *model, size_t length, size_t count, char *out)
 {
-    enum { LARGEST_COPY = 1024 };
-    memcpy(out, model, length);
-    for (size_t done = length, size = length, total = count * length; done < total;) {
-        size_t step = size < total - done ? size : total - done;
-        memcpy(out + done, out, step);
-        done += step;
-        size = done <= LARGEST_COPY ? done : size;
+    enum { VECTOR = sizeof(__m256i) };
+    char pattern[2 * LONGEST_ID + VECTOR];
+    for (size_t done = 0; done < length + VECTOR; done += length)
+        memcpy(pattern + done, model, LONGEST_ID);
+    size_t first = -(uintptr_t)out % VECTOR, last = count * length - VECTOR;
+    memcpy(out, pattern, VECTOR);
+    memcpy(out + last, pattern + last % length, VECTOR);
+    size_t phase = first % length, step = VECTOR % length;
+    for (size_t row = 0; row < length; row++) {
+        __m256i bytes = _mm256_loadu_si256((const __m256i *)(pattern + phase));
+        for (size_t at = first + row * VECTOR; at < last; at += length * VECTOR)
+            _mm256_store_si256((__m256i *)(out + at), bytes);
+        phase += phase + step < length ? step : step - length;
     }
 }
 
@@ -180,6 +209,7 @@ INLINE void plan_run(run_plan *plan, const idmint_layout *layout, const char *mo
 #pragma GCC unroll 8
     for (size_t i = 0; i < TAIL_WIDTH; i++)
         plan->columns[i] = each(layout->digit_of[(uint8_t)tail[i]]);
+    plan->starts = both_halves(model);
     plan->low_characters = both_halves(layout->alphabet);
     plan->high_characters = both_halves(layout->alphabet + 16);
     plan->length = layout->length;
@@ -211,6 +241,8 @@ INLINE void write_blocks(const run_request *run, run_shape shape)
 {
     run_plan plan;
     plan_run(&plan, run->layout, run->model);
+    if (!shape.two_a_vector)
+        repeat_model(run->model, plan.length, run->count, run->out);
     __m256i words[BUFFERED_VECTORS];
     size_t for_block = 1 + (size_t)__builtin_popcount(plan.fresh_words);
     for (size_t done = 0; done < run->count;) {
@@ -223,7 +255,7 @@ INLINE void write_blocks(const run_request *run, run_shape shape)
             /* The last block overlaps the one before, whose slots simply get other values. */
             size_t first = run->count - done < LANES ? run->count - LANES : done;
             draw_digits(&plan, shape, run->slot + first, words + block * for_block);
-            store_ids(&plan, shape.radix, run->out + first * plan.length);
+            store_ids(&plan, shape, run->out + first * plan.length);
         }
     }
 }
@@ -231,12 +263,14 @@ INLINE void write_blocks(const run_request *run, run_shape shape)
 INLINE void write_by_width(const run_request *run, uint32_t radix, bool has_check)
 {
     uint32_t width = run->layout->random_width;
-    if (width == 3)
-        write_blocks(run, (run_shape){radix, 3, has_check});
+    if (width == 3 && run->layout->length == 16)
+        write_blocks(run, (run_shape){radix, 3, has_check, true});
+    else if (width == 3)
+        write_blocks(run, (run_shape){radix, 3, has_check, false});
     else if (width == 5)
-        write_blocks(run, (run_shape){radix, 5, has_check});
+        write_blocks(run, (run_shape){radix, 5, has_check, false});
     else
-        write_blocks(run, (run_shape){radix, width, has_check});
+        write_blocks(run, (run_shape){radix, width, has_check, false});
 }
 
 static void write_run_avx2(const idmint_layout *layout, random_stream *random, const char *model,
@@ -247,7 +281,6 @@ static void write_run_avx2(const idmint_layout *layout, random_stream *random, c
         write_run_portable(layout, random, model, slot, count, out);
         return;
     }
-    repeat_model(model, layout->length, count, out);
     if (layout->radix == 36 && layout->has_check)
         write_by_width(&run, 36, true);
     else if (layout->radix == 36)
