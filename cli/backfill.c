@@ -7,6 +7,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
+
 enum { TIME, KEY };
 enum { BATCH_SIZE = 65536, LONGEST_KEY = 64, LINE_ROOM = LONGEST_KEY + 1 + IDMINT_ID_SIZE };
 
@@ -38,10 +40,10 @@ static appearance judge_time(const char *text, size_t length, const void *contex
     if (isdigit((unsigned char)*text) ||
         idmint_instant_parse(text, length, NULL, &time, NULL) == IDMINT_OK)
         return LOOKS_LIKE_VALUE;
-    return strpbrk(text, "0123456789") ? LOOKS_DOUBTFUL : LOOKS_LIKE_LABEL;
+    return strpbrk(text, DIGITS) ? LOOKS_DOUBTFUL : LOOKS_LIKE_LABEL;
 }
 
-/* Each of the next three reports a fault in the row, and then gives false. */
+/* Each of the next four reports a fault in the row, and then gives false. */
 static bool read_natural(const job *work, const char *name, const reader_field *field, int64_t *out)
 {
     if (field->length <= LONGEST_KEY && !read_integer(field, NULL, out) && *out >= 0)
@@ -53,21 +55,35 @@ static bool read_natural(const job *work, const char *name, const reader_field *
     return false;
 }
 
+/* PostgreSQL's extract(epoch ...) and Python's time() give a fraction. */
+static bool read_count(const job *work, reader_field field, idmint_instant *out)
+{
+    size_t whole = strspn(field.text, DIGITS);
+    const char *fraction = field.text + whole + (field.text[whole] == '.');
+    char digits[LONGEST_KEY + 1] = "";
+    if (whole > 0 && whole < sizeof digits &&
+        fraction + strspn(fraction, DIGITS) == field.text + field.length)
+        field = (reader_field){memcpy(digits, field.text, whole), whole, false};
+    else
+        fraction = "";
+    int64_t count, unit = 1000000000 / work->per_second;
+    if (!read_natural(work, "time", &field, &count))
+        return false;
+    *out = (idmint_instant){count / work->per_second, count % work->per_second * unit};
+    for (; *fraction && (unit /= 10); fraction++)
+        out->nanoseconds += (*fraction - '0') * unit;
+    return true;
+}
+
 static bool read_time(const job *work, const reader_field *row, idmint_instant *out)
 {
-    if (work->per_second) {
-        int64_t count;
-        if (!read_natural(work, "time", &row[TIME], &count))
-            return false;
-        *out = (idmint_instant){count / work->per_second,
-                                count % work->per_second * (1000000000 / work->per_second)};
-        return true;
-    }
+    if (work->per_second)
+        return read_count(work, row[TIME], out);
     idmint_error error;
     if (idmint_instant_parse(row[TIME].text, row[TIME].length, work->zone, out, &error) ==
         IDMINT_OK)
         return true;
-    bool is_count = strspn(row[TIME].text, "0123456789") == row[TIME].length;
+    bool is_count = strspn(row[TIME].text, DIGITS ".") == row[TIME].length;
     reader_fault(work->input, "key %s: %s%s", row[KEY].text, error.message,
                  is_count ? "; for a column of Unix times, add --unix s, ms, us or ns" : "");
     return false;
