@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { UUID_DIGITS = 32 };
 
@@ -85,6 +86,8 @@ int for_each_id(const idmint_layout *layout, int count, char **arguments, id_act
     idmint_error error;
     for (int i = 0; i < count; i++)
         if (act(layout, arguments[i], strlen(arguments[i]), action, &error) != IDMINT_OK)
-            status = report_failure("%s", error.message);
+            status =
+                report_failure("%s%s", error.message,
+                               access(arguments[i], F_OK) ? "" : "; to read a file, use --file");
     return status;
 }

@@ -11,8 +11,8 @@ extern const struct poptOption id_list_options[];
 typedef idmint_status id_action(const idmint_layout *layout, const char *text, size_t length,
                                 idmint_error *error);
 
-/* Runs the action on each ID; a UUID stands for the ID that it
- * holds. A bad one is reported and the rest still run. Returns the exit status. */
+/* Runs the action on each ID; a UUID stands for the ID that it holds. A bad one is reported
+ * and the rest still run. Returns the exit status. */
 int for_each_id(const idmint_layout *layout, int count, char **arguments, id_action *action);
 
 #endif

@@ -102,6 +102,7 @@ def test_ids_come_from_a_column_of_a_file(tmp_path):
     path.write_text(f"total;order_id\n1,50;{ID}\n2,00;{OTHER}\n")
     assert [row["id"] for row in parsed("--file", path, "--column", "order_id")] == [ID, OTHER]
     assert "not both" in idmint("parse", "--file", path, ID, status=2).stderr
+    assert "use --file" in idmint("parse", path, status=1).stderr
 
 
 def test_convert_groups_and_spells():
