@@ -1,5 +1,5 @@
-#include "reader/reader.h"
 #include "support/arguments.h"
+#include "support/host_list.h"
 #include "support/output.h"
 
 #include <inttypes.h>
@@ -7,85 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_HOSTS = 1000000, LONGEST_NAME = 255, CODE_SIZE = 13 };
-
 static int as_json;
-
-typedef struct {
-    char *name;
-    uint64_t line;
-    char code[CODE_SIZE];
-    char proposal[CODE_SIZE]; /* empty if none is needed, or none is left */
-    const char *holder;       /* the first name in the list with this code, if that is another */
-} host;
-
-typedef struct {
-    host *hosts;
-    size_t count, room;
-} fleet;
-
-/* Any word can be a host's name, so only the usual headings count as headings. */
-static appearance judge_name(const char *text, size_t length, const void *context)
-{
-    static const char *const headings[] = {"host",       "hosts",     "hostname",
-                                           "hostnames",  "host_name", "host name",
-                                           "host names", "name",      "fqdn"};
-    (void)context;
-    for (size_t i = 0; i < sizeof headings / sizeof headings[0]; i++)
-        if (strcasecmp(text, headings[i]) == 0)
-            return LOOKS_LIKE_LABEL;
-    return memchr(text, ' ', length) ? LOOKS_DOUBTFUL : LOOKS_LIKE_VALUE;
-}
-
-/* Anything else would be hashed into a code that no machine has. */
-static bool is_name(const reader_field *field)
-{
-    const char *allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-_";
-    return field->length <= LONGEST_NAME && strspn(field->text, allowed) == field->length;
-}
-
-static bool add_host(fleet *all, const host *added)
-{
-    if (all->count == all->room) {
-        size_t room = all->room ? all->room * 2 : 64;
-        host *grown = reallocarray(all->hosts, room, sizeof *grown);
-        if (!grown)
-            return false;
-        all->hosts = grown;
-        all->room = room;
-    }
-    all->hosts[all->count++] = *added;
-    return true;
-}
-
-/* Gives false if the list could not be held. A bad name is only a fault of its line. */
-static bool read_hosts(reader *input, const idmint_layout *layout, fleet *all)
-{
-    for (const reader_field *row; (row = reader_next(input));) {
-        host next = {.line = reader_line(input)};
-        if (row->text[0] == '#')
-            continue;
-        if (!is_name(row) ||
-            idmint_host_code(layout, row->text, next.code, CODE_SIZE, NULL) != IDMINT_OK) {
-            reader_fault(input,
-                         "'%.80s' is not a host name, which has up to %d ASCII letters, digits, "
-                         "dots, hyphens and underscores",
-                         row->text, LONGEST_NAME);
-            continue;
-        }
-        if (all->count == MOST_HOSTS) {
-            reader_fault(input, "a list may hold at most %d hosts", MOST_HOSTS);
-            return false;
-        }
-        next.name = strdup(row->text);
-        if (!next.name || !add_host(all, &next)) {
-            free(next.name);
-            reader_fault(input, "out of memory");
-            return false;
-        }
-    }
-    return true;
-}
 
 static int by_line(const void *left, const void *right)
 {
@@ -200,7 +122,7 @@ static void print_host(const host *listed)
         printf("%s\t%s\n", listed->name, listed->code);
 }
 
-static int check(fleet *all, const idmint_layout_info *info, bool lacks_lines)
+static int check(fleet *all, const idmint_layout_info *info)
 {
     if (all->count == 0)
         return report_failure("the list holds no host names");
@@ -218,7 +140,7 @@ static int check(fleet *all, const idmint_layout_info *info, bool lacks_lines)
     }
     if (clashes)
         return report_failure("%zu of %zu hosts must change code", clashes, all->count);
-    if (lacks_lines)
+    if (all->lacks_lines)
         return report_failure("the hosts on the bad lines were not checked");
     report_note("no clash among %zu host%s", all->count, all->count == 1 ? "" : "s");
     return EXIT_DONE;
@@ -230,20 +152,11 @@ static int check_list(const idmint_layout *layout, const char *path)
     idmint_layout_describe(layout, &info);
     if (info.host_width == 0)
         return report_usage("this layout has no host field, so nothing keeps hosts apart");
-    reader *input;
-    int status =
-        reader_open(&input, &(reader_request){.path = path,
-                                              .columns = {{"--column", column_text, judge_name}}});
-    if (status != EXIT_DONE)
-        return status;
     fleet all = {0};
-    bool is_whole = read_hosts(input, layout, &all);
-    status = reader_close(input);
-    if (is_whole)
-        status = check(&all, &info, status != EXIT_DONE);
-    for (size_t i = 0; i < all.count; i++)
-        free(all.hosts[i].name);
-    free(all.hosts);
+    int status = read_fleet(&all, layout, path);
+    if (status == EXIT_DONE)
+        status = check(&all, &info);
+    free_fleet(&all);
     return status;
 }
 

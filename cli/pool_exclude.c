@@ -40,7 +40,7 @@ static int read_values(const char *path, value_list *values)
                                     .columns = {{"--column", column_text, judge_integer}},
                                     .stops_at_fault = true,
                                     .allows_bare_header = true,
-                                    .values_hold_commas = thousands && *thousands == ','};
+                                    .commas = commas_of(thousands)};
     reader *input;
     int status = reader_open(&input, &request);
     if (status != EXIT_DONE)

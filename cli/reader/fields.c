@@ -71,12 +71,6 @@ static span unwrapped(span text, char mark)
     return is_enclosed(bare, mark) ? (span){bare.text + 1, bare.length - 2} : text;
 }
 
-/* Without the space, the first bar would follow a NULL. */
-static bool is_boxed(span line)
-{
-    return line.length >= 2 && memcmp(line.text, "| ", 2) == 0;
-}
-
 /* A lone value may still have a spreadsheet's empty columns after it, quotes, or a box. */
 static void take_whole(fields *row, span line)
 {
@@ -99,6 +93,13 @@ static bool split_plainly(fields *row, span line, char separator, bool minds_quo
             return true;
         next = stop + 1;
     }
+}
+
+/* Clients that draw bars quote nothing. A box has a space after its first bar, which would
+ * otherwise follow a NULL. */
+static void split_at_bars(fields *row, span line)
+{
+    split_plainly(row, starts_with(line, "| ") ? unwrapped(line, '|') : line, '|', false);
 }
 
 typedef struct {
@@ -165,8 +166,8 @@ void fields_split(fields *row, span line, char separator, source *more)
     row->problem = NULL;
     if (separator == NO_SEPARATOR)
         take_whole(row, line);
-    else if (separator == '|') /* clients that draw bars quote nothing */
-        split_plainly(row, is_boxed(line) ? unwrapped(line, '|') : line, separator, false);
+    else if (separator == '|')
+        split_at_bars(row, line);
     else if (!split_plainly(row, line, separator, true))
         split_quoted(row, line, separator, more);
 }

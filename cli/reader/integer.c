@@ -30,6 +30,13 @@ appearance judge_integer(const char *text, size_t length, const void *context)
     return is_mistyped ? LOOKS_LIKE_VALUE : LOOKS_DOUBTFUL;
 }
 
+comma_meaning commas_of(const char *thousands)
+{
+    if (!thousands)
+        return COMMAS_IN_DOUBT;
+    return *thousands == ',' ? COMMAS_GROUP_DIGITS : COMMAS_SEPARATE;
+}
+
 static const char *diagnose(const reader_field *field)
 {
     const char *text = field->text + (*field->text == '-' || *field->text == '+');

@@ -139,7 +139,7 @@ static skipped_kind kind_of(reader *input, span line)
         return SKIPPED_HEADER;
     }
     uint64_t stated;
-    skipped_kind kind = kind_of_line(line, &stated);
+    skipped_kind kind = kind_of_line(&input->request, line, &stated);
     if (kind == SKIPPED_ROW_COUNT)
         check_row_count(input, stated);
     input->empty_lines += kind == SKIPPED_EMPTY;

@@ -35,6 +35,12 @@ typedef struct {
     appearance (*judge)(const char *text, size_t length, const void *context);
 } reader_column;
 
+typedef enum {
+    COMMAS_SEPARATE,
+    COMMAS_IN_DOUBT,     /* values are numbers, so rows such as 12,345 need a header or an option */
+    COMMAS_GROUP_DIGITS, /* they separate only if a named column or the user says so */
+} comma_meaning;
+
 enum { READER_MOST_COLUMNS = 2 };
 
 typedef struct {
@@ -44,7 +50,8 @@ typedef struct {
     bool stops_at_fault;                        /* or else the rows after a bad one still come */
     bool keeps_nulls;                           /* or else rows with a NULL are skipped */
     bool allows_bare_header; /* a label with nothing under it is an empty list, not a bad value */
-    bool values_hold_commas; /* so a comma separates only if a named column or the user says so */
+    bool has_comments;       /* lines that start with # */
+    comma_meaning commas;
 } reader_request;
 
 /* Without quotes and padding. It ends with a NUL, and may hold others. */

@@ -16,8 +16,7 @@ static bool is_made_of(span line, const char *characters)
 
 static bool is_code_fence(span line)
 {
-    return line.length >= 3 && memcmp(line.text, "```", 3) == 0 &&
-           is_made_of(line, "`abcdefghijklmnopqrstuvwxyz");
+    return starts_with(line, "```") && is_made_of(line, "`abcdefghijklmnopqrstuvwxyz");
 }
 
 /* Only the clients' own wordings: "(922840 old)" is a value with a remark. */
@@ -43,11 +42,13 @@ static bool is_row_count(span line, uint64_t *rows)
     return false;
 }
 
-skipped_kind kind_of_line(span line, uint64_t *rows)
+skipped_kind kind_of_line(const reader_request *request, span line, uint64_t *rows)
 {
     line = trimmed(line);
     if (is_made_of(line, ",; \t"))
         return SKIPPED_EMPTY;
+    if (request->has_comments && line.text[0] == '#')
+        return SKIPPED_COMMENT;
     if (is_code_fence(line) || (is_made_of(line, "-=+|:,; \t") &&
                                 (memchr(line.text, '-', line.length) || line.text[0] == '=')))
         return SKIPPED_RULE;
@@ -76,6 +77,7 @@ void skipped_report(const skipped_lines skipped[SKIPPED_KINDS], const char *file
         [SKIPPED_RULE] = {"rule", false},
         [SKIPPED_NULL] = {"NULL", false},
         [SKIPPED_EMPTY] = {"empty line", false},
+        [SKIPPED_COMMENT] = {"comment", false},
         [SKIPPED_ROW_COUNT] = {"row count", true},
     };
     char list[SKIPPED_KINDS * 200] = "";

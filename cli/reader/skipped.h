@@ -10,6 +10,7 @@ typedef enum {
     SKIPPED_RULE,
     SKIPPED_NULL,
     SKIPPED_EMPTY,
+    SKIPPED_COMMENT,
     SKIPPED_ROW_COUNT,
     SKIPPED_KINDS,
     SKIPPED_TITLE, /* not counted: any text can be one, so each is shown */
@@ -21,8 +22,8 @@ typedef struct {
     shown_text first_text;
 } skipped_lines;
 
-/* SKIPPED_EMPTY, SKIPPED_RULE, SKIPPED_ROW_COUNT with the number in `rows`, or NOT_SKIPPED. */
-skipped_kind kind_of_line(span line, uint64_t *rows);
+/* Tells empty lines, comments, rules, and row counts, whose number goes in `rows`. */
+skipped_kind kind_of_line(const reader_request *request, span line, uint64_t *rows);
 
 void skipped_add(skipped_lines skipped[SKIPPED_KINDS], skipped_kind kind, uint64_t line, span text);
 void skipped_report(const skipped_lines skipped[SKIPPED_KINDS], const char *file_name);

@@ -87,6 +87,9 @@ static void read_converted(source *from)
         if (bad || (from->ended && from->raw_length))
             source_fail(from, from->next.line + 1, "this is not %s text; check --encoding",
                         from->encoding);
+        /* Some converters hold a letter back, in case an accent follows. */
+        if (from->ended && iconv(from->converter, NULL, NULL, &out, &room) != (size_t)-1)
+            from->length += (size_t)(out - start);
         if (bad || from->ended)
             return;
     }
@@ -107,7 +110,7 @@ static void read_more(source *from)
         from->length += read_some(from, from->text + from->length, READ_SIZE);
 }
 
-static bool starts_with(span line, const char *prefix)
+bool starts_with(span line, const char *prefix)
 {
     return line.length >= strlen(prefix) && memcmp(line.text, prefix, strlen(prefix)) == 0;
 }

@@ -21,6 +21,8 @@ typedef struct {
     size_t length;
 } span;
 
+bool starts_with(span line, const char *prefix);
+
 typedef struct {
     size_t offset;
     uint64_t line; /* how many lines lie before it */

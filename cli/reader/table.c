@@ -1,15 +1,14 @@
 #include "reader/table.h"
 
+#include "reader/names.h"
 #include "reader/skipped.h"
 
+#include <ctype.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
-#include <wctype.h>
 
-enum { MOST_LEADING_LINES = 100, LONGEST_NAME = 256 };
+enum { MOST_LEADING_LINES = 100 };
 
 typedef struct {
     span text;
@@ -30,30 +29,6 @@ typedef struct {
 static bool is_line(held_line line)
 {
     return line.after.line != 0;
-}
-
-/* So that "Customer No" answers to customer_no. Bytes that are not UTF-8 give false. */
-static bool fold_name(wchar_t out[LONGEST_NAME], const char *name)
-{
-    size_t length = mbstowcs(out, name, LONGEST_NAME);
-    for (size_t i = 0; length < LONGEST_NAME && i < length; i++)
-        out[i] = out[i] == L' ' ? L'_' : (wchar_t)towlower((wint_t)out[i]);
-    return length < LONGEST_NAME;
-}
-
-/* How many fields have the name, and where the last of them is. */
-static size_t find_name(const fields *row, const char *name, size_t *place)
-{
-    wchar_t wanted[LONGEST_NAME], found[LONGEST_NAME];
-    bool folds = fold_name(wanted, name);
-    size_t matches = 0;
-    for (size_t i = 0; i < row->count; i++)
-        if (strcmp(row->items[i].text, name) == 0 ||
-            (folds && fold_name(found, row->items[i].text) && wcscmp(wanted, found) == 0)) {
-            *place = i;
-            matches++;
-        }
-    return matches;
 }
 
 static bool has_names(const survey *look)
@@ -85,7 +60,7 @@ static bool has_columns(const fields *row)
 static char split(survey *look, held_line line)
 {
     char separator = look->shape->separator;
-    bool tries_comma = look->needs_header || !look->request->values_hold_commas;
+    bool tries_comma = look->needs_header || look->request->commas != COMMAS_GROUP_DIGITS;
     for (const char *next = tries_comma ? "\t;,|" : "\t;|"; !separator && *next; next++) {
         split_with(look, line, *next);
         if (!look->row->problem && has_names(look) &&
@@ -132,8 +107,12 @@ static bool next_line(source *from, held_line *line)
     return true;
 }
 
-static bool refuse_expanded(survey *look, held_line line)
+static bool check_client_form(survey *look, held_line line)
 {
+    if (starts_with(line.text, "┌"))
+        return source_fail(look->from, line.after.line,
+                           "this table is drawn with box characters; run sqlite3 with -csv, or "
+                           "psql with --csv");
     if (!memmem(line.text.text, line.text.length, "-[ RECORD ", 10) &&
         !memmem(line.text.text, line.text.length, "* 1. row *", 10))
         return true;
@@ -155,15 +134,15 @@ static void find_header_by_looks(survey *look)
     bool is_underlined = false;
     for (int seen = 0; seen < MOST_LEADING_LINES && next_line(look->from, &line);) {
         uint64_t rows;
-        skipped_kind kind = kind_of_line(line.text, &rows);
-        seen += kind != SKIPPED_EMPTY;
+        skipped_kind kind = kind_of_line(look->request, line.text, &rows);
+        seen += kind != SKIPPED_EMPTY && kind != SKIPPED_COMMENT;
         if (kind == SKIPPED_RULE && is_line(look->first) &&
             look->first.after.line + 1 == line.after.line)
             take_as_header(look, look->first);
         is_underlined |= kind == SKIPPED_RULE && is_line(look->header);
         if (kind != NOT_SKIPPED)
             continue;
-        if (is_underlined || !refuse_expanded(look, line))
+        if (is_underlined || !check_client_form(look, line))
             return;
         split(look, line);
         appearance looks = look->row->problem ? LOOKS_LIKE_VALUE : judge_row(look);
@@ -188,7 +167,7 @@ static bool find_header_by_names(survey *look)
     held_line line, widest = {0};
     size_t most_fields = 0;
     for (int seen = 0; seen < MOST_LEADING_LINES && next_line(look->from, &line); seen++) {
-        if (!refuse_expanded(look, line))
+        if (!check_client_form(look, line))
             return false;
         split(look, line);
         if (!look->row->problem && has_names(look)) {
@@ -204,9 +183,11 @@ static bool find_header_by_names(survey *look)
         }
         look->from->next = line.after;
     }
+    if (!is_line(widest))
+        return source_fail(look->from, 1, "there is no text, so no header; did the export fail?");
     const reader_column *columns = look->request->columns;
     bool both = look->is_named[0] && look->is_named[1];
-    return source_fail(look->from, is_line(widest) ? widest.after.line : 1,
+    return source_fail(look->from, widest.after.line,
                        "found no header with the column%s '%s%s%s'; the line is '%s'. Columns can "
                        "also be chosen by number, from 1",
                        both ? "s" : "", columns[!look->is_named[0]].choice, both ? "' and '" : "",
@@ -221,7 +202,7 @@ static bool check_titles(survey *look, source_place start)
     look->from->next = start;
     while (next_line(look->from, &line) && line.after.line < look->header.after.line) {
         uint64_t rows;
-        if (kind_of_line(line.text, &rows) != NOT_SKIPPED)
+        if (kind_of_line(look->request, line.text, &rows) != NOT_SKIPPED)
             continue;
         fields_split(look->row, line.text, look->shape->separator, NULL);
         bool is_lone = look->row->count == 1;
@@ -238,6 +219,41 @@ static bool check_titles(survey *look, source_place start)
         }
     }
     return true;
+}
+
+/* Such as 12,345 or 12,345.00: one to three digits, and then groups of three. */
+static bool is_grouped_number(span line)
+{
+    line = trimmed(line);
+    const char *point = memchr(line.text, '.', line.length);
+    if (point)
+        line.length = (size_t)(point - line.text);
+    size_t first = line.length && (line.text[0] == '-' || line.text[0] == '+');
+    for (size_t i = first; i < line.length; i++)
+        if ((line.length - i) % 4 == 0 ? line.text[i] != ','
+                                       : !isdigit((unsigned char)line.text[i]))
+            return false;
+    return line.length - first > 4 && isdigit((unsigned char)line.text[first]);
+}
+
+/* With no header, a list of such numbers would pass for a table, and give 12 for 12,345. */
+static bool check_commas(survey *look)
+{
+    held_line line = look->first;
+    if (look->request->commas != COMMAS_IN_DOUBT || look->shape->separator ||
+        is_line(look->header) || !is_line(line) || !is_grouped_number(line.text))
+        return true;
+    look->from->next = line.after;
+    for (int seen = 1; seen < MOST_LEADING_LINES && next_line(look->from, &line); seen++) {
+        uint64_t rows;
+        if (kind_of_line(look->request, line.text, &rows) == NOT_SKIPPED &&
+            !is_grouped_number(line.text))
+            return true;
+    }
+    return source_fail(look->from, look->first.after.line,
+                       "'%s' could be one number or several columns; for a number add "
+                       "--thousands , and for columns --separator comma and --column",
+                       shown(look->first.text.text, look->first.text.length).text);
 }
 
 static bool place_columns(survey *look, held_line line)
@@ -315,6 +331,8 @@ static void find_shape(survey *look)
     else if (!find_header_by_names(look))
         return;
     look->shape->header_line = look->header.after.line;
+    if (!check_commas(look))
+        return;
     held_line model = is_line(look->header) ? look->header : look->first;
     if (is_line(model) && place_columns(look, model) && look->needs_header)
         check_titles(look, start);
@@ -330,16 +348,10 @@ int table_survey(table_shape *shape, const reader_request *request, source *from
     int status = read_choices(&look);
     if (status != EXIT_DONE)
         return status;
-    /* Names are compared as UTF-8, whatever the user's locale. Without it, as ASCII. */
-    locale_t unicode = look.needs_header ? newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL) : NULL;
-    locale_t usual = uselocale(unicode);
     source_place start = from->next;
     from->holding = true;
     find_shape(&look);
     from->holding = false;
     from->next = start;
-    uselocale(usual);
-    if (unicode)
-        freelocale(unicode);
     return from->failed ? EXIT_FAILED : EXIT_DONE;
 }

@@ -34,6 +34,21 @@ def test_the_catalogue_keeps_the_order_of_the_list():
     assert lines("hosts", "check", input=text) == [f"{name}\t{code_of(name)}" for name in names]
 
 
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("# web, in two zones\nweb1\n#web2\nweba", []),
+        ("name,ram\nweb1,8\n# spare\nweba,8\n", ["--column", "name"]),
+        ("web1\nweba", ["--encoding", "CP1258"]),  # which holds back its last letter
+    ],
+)
+def test_the_names_of_a_list_and_nothing_else(text, options):
+    assert [row.split()[0] for row in lines("hosts", "check", *options, input=text)] == [
+        "web1",
+        "weba",
+    ]
+
+
 def test_a_first_name_without_digits_is_no_header():
     assert len(lines("hosts", "check", input="server\nweb1\n")) == 2
 

@@ -140,7 +140,10 @@ DOUBTS = [
     (LIST + "12.5\n", [], 4, "fraction"),
     (LIST + "12,34\n", ["--thousands", ","], 4, "groups of three"),
     (LIST + "1234,567\n", ["--thousands", ","], 4, "groups of three"),
-    ("12,345\n", [], 1, "--column"),
+    ("12,345\n", [], 1, "--thousands"),
+    ("12,345\n\n-1,200.00\n", ["--column", "1"], 1, "--separator comma"),
+    ("┌────┐\n│ no │\n├────┤\n│ 5  │\n└────┘\n", [], 1, "-csv"),
+    ("\n", BY_NAME, 1, "no text"),
     ("no\n12,345\n", ["--column", "1"], 2, "--thousands"),
     (LIST + "9223372036854775808\n", [], 4, "64-bit"),
     (LIST + "18446744073709551621\n", [], 4, "64-bit"),
@@ -167,6 +170,19 @@ def test_doubts_name_their_line_and_change_nothing():
         message = feed(text, *options, status=1)
         assert re.search(f"line {line}: .*{re.escape(advice)}", message), (text, message)
     assert kept() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("12,345\n13,400\n", ["--separator", "comma"]),
+        ("a,b\n12,345\n13,400\n", []),
+        ("12,345\n13,40\n", []),
+    ],
+)
+def test_columns_that_are_known_not_to_be_groups_of_digits(text, options):
+    feed(text, "--column", 1, *options)
+    assert kept() == [12, 13]
 
 
 def test_all_that_is_skipped_is_reported():

@@ -102,7 +102,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     set_option("skip", next_option(&options));
     const char *thousands =
         options && strlen(options) == 1 && strchr(",.' _", *options) ? options : NULL;
-    request.values_hold_commas = thousands && *thousands == ',';
+    request.commas = commas_of(thousands);
 
     reading plain = read_list(&request, thousands, file.data, file.size);
     if (!encoding && file.size > 0 && file.data[0] != 0xEF)
