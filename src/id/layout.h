@@ -30,7 +30,8 @@ typedef idmint_status id_parser(const idmint_layout *layout, const char *text, s
 /* For the vector parser, which loads an ID's first and last 16 characters side by side. */
 typedef struct {
     uint8_t from_same_half[32], from_other_half[32]; /* shuffles that line the fields up */
-    uint8_t expected[32], expected_mask[32];
+    uint8_t expected[32], leeway[32]; /* the reserved text; the most that a digit may differ by */
+    uint8_t zeros[32]; /* all '0': one load, where the compiler would take three steps */
     uint8_t check_weights[5][32];
     int64_t seconds_per_tick; /* 1 for units below a second */
     /* The fraction of the epoch's second, split so that nanoseconds never carry. */

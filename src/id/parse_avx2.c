@@ -19,16 +19,16 @@ INLINE __m256i look_up(const uint8_t *table, __m256i indices)
     return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(entries), indices);
 }
 
-/* A byte's top bit is set if its character is ASCII and no digit. */
+/* A character that is no digit gives NOT_A_DIGIT. */
 INLINE __m256i digits_of(const idmint_layout *layout, __m256i text)
 {
     /* Moved left by 1 and 3, a byte's bits 6 and 4 steer a blend. */
     __m256i letter =
         _mm256_blendv_epi8(look_up(layout->digit_of + 0x40, text),
                            look_up(layout->digit_of + 0x50, text), _mm256_slli_epi16(text, 3));
-    __m256i numeral = _mm256_or_si256(look_up(layout->digit_of + 0x30, text),
-                                      _mm256_cmpgt_epi8(_mm256_set1_epi8('0'), text));
-    return _mm256_blendv_epi8(numeral, letter, _mm256_slli_epi16(text, 1));
+    __m256i either = _mm256_blendv_epi8(look_up(layout->digit_of + 0x30, text), letter,
+                                        _mm256_slli_epi16(text, 1));
+    return either | _mm256_cmpgt_epi8(load(layout->plan.zeros), text);
 }
 
 INLINE __m128i fold_halves(__m256i values, bool by_xor)
@@ -84,21 +84,22 @@ INLINE idmint_instant instant_of_ticks(const idmint_layout *layout, uint64_t tic
                             plan->epoch_nanoseconds + rest * layout->tick_nanoseconds};
 }
 
-INLINE bool read_plain(const idmint_layout *layout, uint32_t radix, const char *text, size_t length,
-                       idmint_fields *out)
+INLINE idmint_status parse_as(uint32_t radix, bool has_check, const idmint_layout *layout,
+                              const char *text, size_t length, idmint_fields *out,
+                              idmint_error *error)
 {
+    if (UNLIKELY(length != layout->length))
+        return parse_portable(layout, text, length, out, error);
     const vector_plan *plan = &layout->plan;
     __m256i characters =
         _mm256_loadu2_m128i((const __m128i *)(text + length - 16), (const __m128i *)text);
     __m256i digits = digits_of(layout, characters);
-    /* The mask has every top bit, and all bits of the reserved text. */
-    __m256i wrong = _mm256_xor_si256(digits, load(plan->expected));
-    if (_mm256_movemask_epi8(characters) || !_mm256_testz_si256(wrong, load(plan->expected_mask)))
-        return false;
-    if (layout->has_check &&
-        (radix == 36 ? check_base36(plan, digits) : check_base32(plan, digits)) !=
-            layout->digit_of[(uint8_t)text[length - 1]])
-        return false;
+    __m256i wrong = _mm256_subs_epu8(digits ^ load(plan->expected), load(plan->leeway));
+    if (UNLIKELY(!_mm256_testz_si256(wrong, wrong)) ||
+        (has_check &&
+         UNLIKELY((radix == 36 ? check_base36(plan, digits) : check_base32(plan, digits)) !=
+                  layout->digit_of[(uint8_t)text[length - 1]])))
+        return parse_portable(layout, text, length, out, error);
 
     __m256i swapped = _mm256_permute2x128_si256(digits, digits, 1);
     __m256i fields = _mm256_or_si256(_mm256_shuffle_epi8(digits, load(plan->from_same_half)),
@@ -114,21 +115,34 @@ INLINE bool read_plain(const idmint_layout *layout, uint32_t radix, const char *
         layout->has_era ? radix - 1 - layout->digit_of[(uint8_t)text[layout->reserved_at]] : 0;
     uint64_t tick = (uint64_t)_mm256_extract_epi64(eights, 0) * fourth * fourth +
                     (uint64_t)_mm256_extract_epi64(eights, 1);
-    *out = (idmint_fields){.time = instant_of_ticks(layout, era * layout->time_values + tick),
-                           .host = (uint64_t)_mm256_extract_epi64(eights, 2),
-                           .random = (uint64_t)_mm256_extract_epi64(eights, 3),
-                           .era = era};
-    return true;
+    out->time = instant_of_ticks(layout, era * layout->time_values + tick);
+    _mm_storeu_si128((__m128i *)&out->host, _mm256_extracti128_si256(eights, 1)); /* and random */
+    out->era = era;
+    return IDMINT_OK;
 }
 
-static idmint_status parse_avx2(const idmint_layout *layout, const char *text, size_t length,
-                                idmint_fields *out, idmint_error *error)
+static idmint_status parse_base36(const idmint_layout *layout, const char *text, size_t length,
+                                  idmint_fields *out, idmint_error *error)
 {
-    if (length == layout->length &&
-        (layout->radix == 36 ? read_plain(layout, 36, text, length, out)
-                             : read_plain(layout, 32, text, length, out)))
-        return IDMINT_OK;
-    return parse_portable(layout, text, length, out, error);
+    return parse_as(36, false, layout, text, length, out, error);
+}
+
+static idmint_status parse_checked_base36(const idmint_layout *layout, const char *text,
+                                          size_t length, idmint_fields *out, idmint_error *error)
+{
+    return parse_as(36, true, layout, text, length, out, error);
+}
+
+static idmint_status parse_base32(const idmint_layout *layout, const char *text, size_t length,
+                                  idmint_fields *out, idmint_error *error)
+{
+    return parse_as(32, false, layout, text, length, out, error);
+}
+
+static idmint_status parse_checked_base32(const idmint_layout *layout, const char *text,
+                                          size_t length, idmint_fields *out, idmint_error *error)
+{
+    return parse_as(32, true, layout, text, length, out, error);
 }
 
 /* Where in the vector a character of the ID is. */
@@ -178,13 +192,17 @@ void adopt_parse_avx2(idmint_layout *layout)
     plan_field(layout, layout->host_at, layout->host_width, HOST_END);
     plan_field(layout, layout->random_at, layout->random_width, RANDOM_END);
 
-    memset(plan->expected_mask, 0x80, sizeof plan->expected_mask);
+    memset(plan->zeros, '0', sizeof plan->zeros);
+    memset(plan->leeway, (int)layout->radix - 1, sizeof plan->leeway);
     for (uint32_t i = 0; layout->reserved[i]; i++) {
         uint32_t byte = byte_of(layout, layout->reserved_at + i);
         plan->expected[byte] = layout->digit_of[(uint8_t)layout->reserved[i]];
-        plan->expected_mask[byte] = 0xFF;
+        plan->leeway[byte] = 0;
     }
     for (uint32_t place = 0; layout->has_check && place < layout->length - 1; place++)
         plan_check(layout, place);
-    layout->parse = parse_avx2;
+    if (layout->radix == 36)
+        layout->parse = layout->has_check ? parse_checked_base36 : parse_base36;
+    else
+        layout->parse = layout->has_check ? parse_checked_base32 : parse_base32;
 }
