@@ -21,11 +21,12 @@ public class Peer {
         return (double) (System.nanoTime() - start) / count;
     }
 
-    public static void main(String[] arguments) {
-        int count = Integer.parseInt(arguments[0]) * 100;
+    public static void main(String[] arguments) throws java.io.IOException {
         FPEFF1Engine engine = new FPEFF1Engine(new AESEngine());
         engine.init(true, new FPEParameters(new KeyParameter(new byte[16]), 10, new byte[0]));
-        nanosecondsEach(engine, count); // for the JIT compiler
-        System.out.println("permute\tBouncy Castle FF1\t" + nanosecondsEach(engine, count));
+        nanosecondsEach(engine, 200000); // for the JIT compiler
+        while (System.in.read() != -1) {
+            System.out.println("permute\tBouncy Castle FF1\t" + nanosecondsEach(engine, 1024) + "\n");
+        }
     }
 }

@@ -2,11 +2,10 @@
 #include <err.h>
 #include <idmint.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 #include <uuid/uuid.h>
 
-enum { BATCH = 1024, ID_LENGTH = 16 };
+enum { BATCH = 1024, BATCHES = 10, ID_LENGTH = 16 };
 
 static idmint_generator *generator;
 static idmint_permutation *permutation;
@@ -63,32 +62,33 @@ static void parse_uuids(void)
             errx(1, "libuuid refused %s", uuids[i]);
 }
 
-static void report(const char *task, const char *peer, void (*batch)(void), long batches)
+static void report(const char *task, const char *peer, void (*batch)(void), int batches)
 {
     struct timespec start, end;
     batch();
     clock_gettime(CLOCK_MONOTONIC, &start);
-    for (long i = 0; i < batches; i++)
+    for (int i = 0; i < batches; i++)
         batch();
     clock_gettime(CLOCK_MONOTONIC, &end);
     double took = (double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec);
-    printf("%s\t%s\t%f\n", task, peer, took / (double)batches / BATCH);
+    printf("%s\t%s\t%f\n", task, peer, took / batches / BATCH);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-    long batches = argc == 2 ? strtol(argv[1], NULL, 10) : 0;
-    if (batches < 1)
-        errx(2, "usage: %s BATCHES", argv[0]);
     static const uint8_t key[IDMINT_KEY_SIZE];
     require(idmint_generator_open(&generator, NULL, &failure));
     require(idmint_permutation_open(&permutation, key, 1, 1000000, &failure));
-    report("one", "idmint", make_singly, batches);
-    report("batch", "idmint", make_batch, batches * 10);
-    report("parse", "idmint", parse_ids, batches);
-    report("permute", "idmint", permute, batches);
-    report("one", "libuuid", make_uuids, batches / 50 + 1);
-    report("parse", "libuuid", parse_uuids, batches / 10 + 1);
+    while (getchar() != EOF) {
+        report("one", "libuuid", make_uuids, 1);
+        report("parse", "libuuid", parse_uuids, 1);
+        report("permute", "idmint", permute, BATCHES);
+        report("one", "idmint", make_singly, BATCHES);
+        report("batch", "idmint", make_batch, BATCHES * 10);
+        report("parse", "idmint", parse_ids, BATCHES);
+        putchar('\n');
+        fflush(stdout);
+    }
     idmint_permutation_close(permutation);
     idmint_generator_close(generator);
     return 0;

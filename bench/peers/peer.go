@@ -2,10 +2,10 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
 	"math/rand"
 	"os"
-	"strconv"
 	"sync"
 	"time"
 
@@ -13,7 +13,9 @@ import (
 	"github.com/rs/xid"
 )
 
-const batch = 1024
+const batch, batches = 1024, 10
+
+var output = bufio.NewWriter(os.Stdout)
 
 func check(err error) {
 	if err != nil {
@@ -22,13 +24,12 @@ func check(err error) {
 }
 
 func report(task string, peer string, run func()) {
-	batches, err := strconv.Atoi(os.Args[1])
-	check(err)
+	run()
 	start := time.Now()
 	for i := 0; i < batches; i++ {
 		run()
 	}
-	fmt.Printf("%s\t%s\t%f\n", task, peer, float64(time.Since(start))/float64(batches*batch))
+	fmt.Fprintf(output, "%s\t%s\t%f\n", task, peer, float64(time.Since(start))/float64(batches*batch))
 }
 
 func measureXid() {
@@ -86,6 +87,10 @@ func measureUlid() {
 }
 
 func main() {
-	measureXid()
-	measureUlid()
+	for input := bufio.NewScanner(os.Stdin); input.Scan(); {
+		measureUlid()
+		measureXid()
+		fmt.Fprintln(output)
+		check(output.Flush())
+	}
 }

@@ -1,6 +1,8 @@
-"""idmint against other generators, each in a program of its own, run in turns.
+"""idmint against other generators, each in a program of its own.
 
-A program takes a number of batches of 1,024, and prints lines of task, name and nanoseconds.
+For each empty line of input, a program times its tasks for about a millisecond each, and prints
+lines of task, name and nanoseconds, and then an empty line. The programs take these short turns on
+one processor, so that a busy neighbour slows all of them alike.
 """
 
 import os
@@ -8,6 +10,8 @@ import shutil
 import subprocess
 import tempfile
 from collections import defaultdict
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -19,7 +23,8 @@ from table import print_table, verdict
 HERE = Path(__file__).parent
 BUILT = BUILD / "peers"
 BOUNCY_CASTLE = "/usr/share/java/bcprov.jar"
-ROUNDS = 9
+ROUNDS = 1000
+COMMAND_ROUNDS = 9
 TASKS = {
     "one": ("one ID a call, to text", 2.2),
     "batch": ("an ID in a batch, to text", 50),
@@ -27,6 +32,8 @@ TASKS = {
     "permute": ("a value of a shuffled million", None),
     "shuffle": ("the same as a line from a command", None),
 }
+
+Timings = dict[str, list[float]]  # by name, the nanoseconds of each round
 
 
 def run(*command: object, **environment: str) -> str:
@@ -60,44 +67,68 @@ def build() -> list[list[object]]:
     ]
 
 
-def each_line(command: list[str], count: int) -> float:
-    return nanoseconds_each(
-        lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=True), count
-    )
+def time_programs(programs: list[list[object]], rounds: int) -> dict[str, Timings]:
+    timings: dict[str, Timings] = defaultdict(lambda: defaultdict(list))
+    with ExitStack() as stack:
+        state = stack.enter_context(tempfile.TemporaryDirectory(dir="/var/tmp"))
+        running = [
+            stack.enter_context(
+                subprocess.Popen(
+                    [str(word) for word in program],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    text=True,
+                    env=os.environ | {"IDMINT_STATE": state},
+                )
+            )
+            for program in programs
+        ]
+        for process in running * rounds:
+            assert process.stdin and process.stdout
+            print(file=process.stdin, flush=True)
+            for line in iter(process.stdout.readline, "\n"):
+                task, name, nanoseconds = line.split("\t")
+                timings[task][name].append(float(nanoseconds))
+    return timings
 
 
-def measure(programs: list[list[object]], batches: int) -> dict[str, dict[str, float]]:
-    timings: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    count = batches * 1000
+def time_commands(count: int) -> Timings:
     commands = {
         "idmint": [str(IDMINT), "shuffle", "--min=1", f"--max={count}"],
         "shuf -i": ["shuf", f"--input-range=1-{count}"],
     }
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as state:
-        for _ in range(ROUNDS):
-            for program in programs:
-                for line in run(*program, batches, IDMINT_STATE=state).splitlines():
-                    task, name, nanoseconds = line.split("\t")
-                    timings[task][name].append(float(nanoseconds))
-            for name, command in commands.items():
-                timings["shuffle"][name].append(each_line(command, count))
-    return {task: {name: median(times) for name, times in timings[task].items()} for task in TASKS}
+    timings: Timings = defaultdict(list)
+    for name, command in [*commands.items()] * COMMAND_ROUNDS:
+        run_once = partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
+        timings[name].append(nanoseconds_each(run_once, count))
+    return timings
+
+
+def lead_over_fastest(ours: list[float], peers: Timings) -> float:
+    return min(
+        median(their / our for our, their in zip(ours, times, strict=True))
+        for name, times in peers.items()
+        if name != "idmint"
+    )
 
 
 def main() -> None:
-    batches = max(1, round(1000 * size_factor(__doc__)))
-    found = measure(build(), batches)
+    size = size_factor(__doc__)
+    programs = build()
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    timings = time_programs(programs, max(1, round(ROUNDS * size)))
+    timings["shuffle"] = time_commands(max(1, round(1e6 * size)))
+    found = {task: {name: median(times) for name, times in timings[task].items()} for task in TASKS}
     rows = []
     for task, (title, target) in TASKS.items():
-        ours = found[task]["idmint"]
         peers = sorted((each, name) for name, each in found[task].items() if name != "idmint")
-        lead = peers[0][0] / ours
+        lead = lead_over_fastest(timings[task]["idmint"], timings[task])
         listed = ", ".join(f"{name} {short_time(each)}" for each, name in peers)
         goal = f"{target} {verdict(lead >= target)}" if target else ""
-        rows.append([title, short_time(ours), listed, f"{lead:.3g}", goal])
+        rows.append([title, short_time(found[task]["idmint"]), listed, f"{lead:.3g}", goal])
     print_table(["work", "idmint", "peers", "times as fast as the fastest", "target"], rows)
-    alone = min(each for name, each in found["one"].items() if name != "idmint")
-    print(f"\nA batch is {alone / found['batch']['idmint']:.0f} times as fast as a peer's calls.")
+    lead = lead_over_fastest(timings["batch"]["idmint"], timings["one"])
+    print(f"\nA batch is {lead:.0f} times as fast as the fastest peer's single calls.")
     chart = BUILD / "charts" / "peers.svg"
     groups = {TASKS[task][0]: [Bar(*bar) for bar in found[task].items()] for task in TASKS}
     dot_chart(chart, "idmint and its peers", "The scale is logarithmic; left is better.", groups)
