@@ -15,14 +15,20 @@ enum { SHARE = 16 };
  * the less often each of them comes. */
 enum { SECOND = 1000000000, WAITS_IN_SPAN = 100, LONGEST_WAIT = SECOND / WAITS_IN_SPAN * 60 };
 
-/* A block that lasted under its span doubles, and one that lasted over two shrinks to about one. */
+enum { FASTEST_GROWTH = 16 };
+
+/* A block that lasted under its span grows, and one that lasted over two shrinks to about one. It
+ * doubles, or on a slow store grows faster: a crowd that starts at once cannot afford the steps. */
 static uint64_t size_for_demand(pool_state *state)
 {
     int64_t now = monotonic_nanoseconds();
     uint64_t span = larger(SECOND, (uint64_t)state->usual_wait * WAITS_IN_SPAN);
-    uint64_t spans = (uint64_t)(now - state->last_nanoseconds) / span;
+    uint64_t lasted = (uint64_t)(now - state->last_nanoseconds);
     state->last_nanoseconds = now;
-    return spans == 0 ? state->last_size * 2 : state->last_size / spans;
+    if (lasted >= span)
+        return state->last_size / (lasted / span);
+    uint64_t growth = smaller(span / larger(lasted, SECOND), FASTEST_GROWTH);
+    return state->last_size * larger(growth, 2);
 }
 
 /* An average, because in a crowd one reservation gets through at once and the next does not. */
@@ -31,8 +37,9 @@ static void note_wait(idmint_pool *pool)
     pool_state *state = &pool->state;
     if (pool->options.largest_block == 1)
         return;
-    uint64_t wait = (uint64_t)(monotonic_nanoseconds() - state->last_nanoseconds);
-    state->usual_wait += ((int64_t)smaller(wait, LONGEST_WAIT) - state->usual_wait) / 4;
+    int64_t wait = monotonic_nanoseconds() - state->last_nanoseconds;
+    state->usual_wait += ((wait < LONGEST_WAIT ? wait : LONGEST_WAIT) - state->usual_wait) / 4;
+    state->last_nanoseconds += wait;
 }
 
 /* How many indices to ask for beyond those that the draw needs. */

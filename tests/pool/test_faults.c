@@ -168,12 +168,13 @@ static uint64_t next_block(idmint_pool *pool, int64_t seconds)
 static void blocks_last_longer_while_the_store_is_slow(void **state)
 {
     (void)state;
-    idmint_pool *pool = open_through_proxy(1500);
+    idmint_pool *pool = open_through_proxy(10000);
     proxy.stalled = pool;
     for (int i = 0; i < 12; i++)
         next_block(pool, 0);
     /* The span is now nearly a minute, and no more. */
-    assert_int_equal(next_block(pool, 10), 1500);
+    assert_int_equal(next_block(pool, 0), 10000);
+    assert_in_range(next_block(pool, 10), 2000, 5000);
     assert_in_range(next_block(pool, 240), 200, 250);
     close_pool(pool);
 }

@@ -117,7 +117,8 @@ idmint_status slot_clear(etcd_store *store, uint64_t first, idmint_error *error)
 }
 
 /* A lost swap costs the cluster as much as one that wins, so the pause grows from the time that a
- * swap takes until the rivals have thinned out. Its cap leaves a call dozens of tries.
+ * swap takes until the rivals have thinned out. Its cap leaves a call dozens of tries, unless
+ * swaps are so slow that the cluster must be swamped, which only longer pauses can end.
  * A try after a pause nearly always loses to a rival that never rests, whose write is already on
  * its way. But it ends just as that write does, so a second try at once has an even chance. */
 bool back_off(const etcd_store *store, unsigned attempt)
@@ -127,5 +128,8 @@ bool back_off(const etcd_store *store, unsigned attempt)
     int64_t longest = (store->swap_time + MILLISECOND) << (attempt < 6 ? attempt + 4 : 10);
     int64_t cap = store->link.time_limit / 30;
     cap = cap < LONGEST_BACK_OFF ? cap : LONGEST_BACK_OFF;
+    int64_t swamped = 32 * store->swap_time, third = store->link.time_limit / 3;
+    if (swamped > cap)
+        cap = swamped < third ? swamped : third;
     return pause_within(store->link.deadline, longest < cap ? longest : cap);
 }
