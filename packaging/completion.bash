@@ -2,7 +2,9 @@
 # Completion for idmint. It reads the command's own help, so it always matches the release.
 
 _idmint() {
-    local idmint=$1 current=$2 previous=$3 commands name words
+    local idmint=${1/#\~/$HOME} current=$2 previous=$3 commands name words
+    # Bash makes three words of --option=value.
+    [ "$previous" != = ] || previous=${COMP_WORDS[COMP_CWORD - 2]}
     commands=$("$idmint" --help | sed -n '/^Examples/q; s/^  \([a-z]\+\( [a-z]\+\)\?\)  .*/\1/p')
     name=${COMP_WORDS[1]}
     if [ "$COMP_CWORD" -gt 2 ] && grep -qxF -- "$name ${COMP_WORDS[2]}" <<<"$commands"; then
@@ -19,10 +21,10 @@ _idmint() {
     elif [ "$COMP_CWORD" -eq 2 ]; then
         words=$(awk -v group="$name" '$1 == group { print $2 }' <<<"$commands")
     elif [[ $previous == --* ]]; then
-        # The choices of an option are those that the usage line gives as a|b|c.
+        # An option's choices are those that its help gives as "a, b or c".
         # shellcheck disable=SC2086
-        words=$("$idmint" $name --help 2>/dev/null | grep -om 1 -e "${previous}[ =][a-z]*|[a-z|]*" |
-            sed 's/.*[ =]//; s/|/ /g')
+        words=$("$idmint" $name --help 2>/dev/null |
+            sed -nE "s/.* $previous=[A-Z]+ +(([a-z]+, )*[a-z]+) or ([a-z]+)$/\1 \3/p" | tr -d ,)
     fi
     mapfile -t COMPREPLY < <(compgen -W "${words:-}" -- "$current")
 }
