@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from product import ROOT, run
+from product import ROOT, lines, run
 
 HERE = Path(__file__).parent
+VERSION = lines("--version")[0].split()[1]
 EXAMPLE_OUTPUT = r"[0-9A-Z]{16} [1-9]\d{5}\nmade at 20\d\d-.*\n"
 
 
@@ -18,7 +19,8 @@ def python(tmp_path_factory):
     folder = tmp_path_factory.mktemp("python")
     run(ROOT / "scripts/build-bindings", "python", folder)
     run("/usr/bin/python3", "-m", "venv", "--system-site-packages", "--without-pip", folder)
-    run(folder / "bin/python", "-m", "pip", "install", "--no-index", *folder.glob("*.whl"))
+    wheel = folder / f"idmint-{VERSION}-py3-none-any.whl"
+    run(folder / "bin/python", "-m", "pip", "install", "--no-index", wheel)
     return folder / "bin/python"
 
 
@@ -27,6 +29,7 @@ def dotnet(tmp_path_factory):
     """The commands that run the example and the checks, both built on the package."""
     folder = tmp_path_factory.mktemp("dotnet")
     run(ROOT / "scripts/build-bindings", "dotnet", folder)
+    assert (folder / f"Idmint.{VERSION}.nupkg").exists()
     commands = []
     for source in (ROOT / "examples/csharp/Keys.cs", HERE / "Checks.cs"):
         project = folder / source.stem

@@ -1,6 +1,8 @@
 """Run by an interpreter that has the wheel installed."""
 
 import gc
+import threading
+import time
 from datetime import UTC, datetime, timedelta, timezone
 
 import idmint
@@ -61,6 +63,21 @@ def test_a_pool_from_start_to_end():
 def test_errors_are_exceptions(call, error, cause):
     with pytest.raises(error, match=cause):
         call()
+
+
+def test_closing_waits_for_another_thread():
+    entered, events = threading.Event(), []
+
+    def linger(_):
+        entered.set()
+        time.sleep(0.1)
+        events.append("left")
+
+    with idmint.Store() as store:
+        store.create_pool("p", 1, 10, warn_below=100)
+        threading.Thread(target=idmint.Pool(store, "p", on_low=linger).draw).start()
+        assert entered.wait(60)
+    assert events == ["left"]
 
 
 @pytest.mark.parametrize("collected", [False, True])

@@ -1,7 +1,7 @@
 """Keys for rows: time-ordered IDs, and pools that issue each integer of a range once.
 
 A thin layer over libidmint. Threads may share every object, and a forked child may go on using it.
-Close an object, or leave its `with` block, only when no other thread is using it.
+Closing an object waits for the calls that other threads are in, and later calls fail.
 """
 
 from idmint.errors import (

@@ -2,14 +2,19 @@
 
 import operator
 import os
+import time
 import weakref
 from collections.abc import Callable
 from ctypes import CDLL, Structure, byref, c_char, c_int, c_int64, c_uint64, c_void_p, sizeof
+from threading import Thread, current_thread
 from typing import Self
 
 from idmint.errors import InvalidError, OutOfRangeError, error_for
 
-library = CDLL("libidmint.so.1")
+try:
+    library = CDLL("libidmint.so.1")
+except OSError as failure:
+    raise ImportError(f"{failure}; install idmint, or put its lib in $LD_LIBRARY_PATH") from None
 
 
 class _Error(Structure):
@@ -48,19 +53,39 @@ def unsigned(value: int) -> c_uint64:
     return c_uint64(value)
 
 
+def _close_when_idle(
+    close: Callable[[c_void_p], object], pointer: c_void_p, callers: list[Thread]
+) -> None:
+    """When a program ends, its daemon threads may be in the middle of a call."""
+    while any(caller.is_alive() and caller is not current_thread() for caller in callers.copy()):
+        time.sleep(0.001)
+    close(pointer)
+
+
 class Handle:
     """Owns a handle of the library until it is closed or collected, or the program ends."""
 
     def __init__(self, close: Callable[[c_void_p], object], opener: str, *arguments: object):
         self._pointer = c_void_p()
         call(opener, byref(self._pointer), *arguments)
-        self._finalizer = weakref.finalize(self, close, self._pointer)
+        self._callers: list[Thread] = []
+        self._finalizer = weakref.finalize(
+            self, _close_when_idle, close, self._pointer, self._callers
+        )
 
     @property
     def _handle(self) -> c_void_p:
         if not self._finalizer.alive:
             raise InvalidError(f"this {type(self).__name__} is closed")
         return self._pointer
+
+    def _call(self, name: str, *arguments: object) -> None:
+        """Calls a function whose first parameter is the handle."""
+        self._callers.append(caller := current_thread())
+        try:
+            call(name, self._handle, *arguments)
+        finally:
+            self._callers.remove(caller)
 
     def close(self) -> None:
         self._finalizer()

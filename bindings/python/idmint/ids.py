@@ -72,7 +72,7 @@ class Layout(Handle):
     def parse(self, id: str) -> Fields:
         """Ignores case, white space and delimiters."""
         fields = _Fields()
-        call("idmint_parse", self._handle, *_counted(id), byref(fields))
+        self._call("idmint_parse", *_counted(id), byref(fields))
         seconds, microseconds = fields.time.seconds, fields.time.nanoseconds // 1000
         try:
             time = _EPOCH + timedelta(seconds=seconds, microseconds=microseconds)
@@ -83,14 +83,14 @@ class Layout(Handle):
     def format(self, id: str, delimiter: str = "-") -> str:
         """The ID in groups, or plain with an empty delimiter."""
         out = create_string_buffer(_ROOM)
-        call("idmint_format", self._handle, *_counted(id), c_text(delimiter), out, c_size_t(_ROOM))
+        self._call("idmint_format", *_counted(id), c_text(delimiter), out, c_size_t(_ROOM))
         return out.value.decode()
 
     def bounds(self, start: datetime | str, stop: datetime | str) -> tuple[str, str]:
         """The IDs made from `start` until `stop` are those with low <= id < high."""
         low, high = create_string_buffer(_ROOM), create_string_buffer(_ROOM)
         span = _instant(start), _instant(stop)
-        call("idmint_bounds", self._handle, *span, low, high, c_size_t(_ROOM))
+        self._call("idmint_bounds", *span, low, high, c_size_t(_ROOM))
         return low.value.decode(), high.value.decode()
 
 
@@ -116,12 +116,12 @@ class Generator(Handle):
 
     def new(self) -> str:
         out = create_string_buffer(_ROOM)
-        call("idmint_new", self._handle, out, c_size_t(_ROOM))
+        self._call("idmint_new", out, c_size_t(_ROOM))
         return out.value.decode()
 
     def new_many(self, count: int) -> list[str]:
         wanted, length = unsigned(count), self.layout.length
         out = create_string_buffer(count * length)
-        call("idmint_new_many", self._handle, out, c_size_t(len(out)), wanted)
+        self._call("idmint_new_many", out, c_size_t(len(out)), wanted)
         ids = out.raw.decode()
         return [ids[start : start + length] for start in range(0, len(ids), length)]

@@ -106,15 +106,15 @@ class Store(Handle):
             warn_below=unsigned(warn_below), grows=grow_to is not None, grow_to=signed(grow_to or 0)
         )
         ends = signed(min), signed(max)
-        call("idmint_pool_create", self._handle, c_text(name), *ends, byref(settings))
+        self._call("idmint_pool_create", c_text(name), *ends, byref(settings))
 
     def drop_pool(self, name: str) -> None:
-        call("idmint_pool_drop", self._handle, c_text(name))
+        self._call("idmint_pool_drop", c_text(name))
 
     def pool_names(self) -> list[str]:
         names: list[str] = []
         visit = _Visit(lambda _, name: names.append(name.decode()))
-        call("idmint_pool_list", self._handle, visit, None)
+        self._call("idmint_pool_list", visit, None)
         return names
 
     def close(self) -> None:
@@ -149,34 +149,34 @@ class Pool(Handle):
 
     def draw(self) -> int:
         value = c_int64()
-        call("idmint_draw", self._handle, byref(value))
+        self._call("idmint_draw", byref(value))
         return value.value
 
     def draw_many(self, count: int) -> list[int]:
         """All `count` values, or none."""
         wanted = unsigned(count)
         values = (c_int64 * count)()
-        call("idmint_draw_many", self._handle, values, wanted)
+        self._call("idmint_draw_many", values, wanted)
         return list(values)
 
     def status(self) -> PoolStatus:
         info = _PoolInfo()
-        call("idmint_pool_status", self._handle, byref(info))
+        self._call("idmint_pool_status", byref(info))
         return PoolStatus(*_counts(PoolStatus, info))
 
     def extend(self, max: int, *, min: int | None = None) -> None:
         """Appends a range, by default from just above the highest value."""
         if min is None:
-            call("idmint_pool_extend_to", self._handle, signed(max))
+            self._call("idmint_pool_extend_to", signed(max))
         else:
-            call("idmint_pool_extend", self._handle, signed(min), signed(max))
+            self._call("idmint_pool_extend", signed(min), signed(max))
 
     def exclude(self, values: Iterable[int], *, advance: bool = False) -> ExcludeReport:
         """Keeps values that are in use from being drawn. `advance` repairs an old backup."""
         options, report = _ExcludeOptions(advance=advance), _ExcludeReport()
-        call("idmint_pool_exclude", self._handle, *_listed(values), byref(options), byref(report))
+        self._call("idmint_pool_exclude", *_listed(values), byref(options), byref(report))
         return ExcludeReport(*_counts(ExcludeReport, report))
 
     def release(self, values: Iterable[int]) -> None:
         """Gives your word that these values are free, to be drawn again."""
-        call("idmint_pool_release", self._handle, *_listed(values))
+        self._call("idmint_pool_release", *_listed(values))
