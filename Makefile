@@ -10,6 +10,8 @@ MAKEFLAGS += --no-print-directory
 
 configure = cmake -S . -B $(BUILD) -DCMAKE_RULE_MESSAGES=OFF $(CMAKE_FLAGS)
 compile = cmake --build $(BUILD) --parallel $(JOBS)
+# After `sudo make install`, the owner of the checkout must still be able to build and clean.
+hand_back = $(if $(SUDO_USER),trap 'chown -R --from=0 --reference=. $(BUILD)' EXIT;)
 
 .PHONY: build run test build-tests faults bench bench-fill bench-index bench-peers soak \
         install install-postgres package clean
@@ -26,7 +28,7 @@ run:
 build-tests:
 	scripts/install-packages build databases tests
 	$(configure) -DIDMINT_TESTS=ON
-	$(compile)
+	$(compile) $(BUILD_FLAGS)
 
 test: build-tests
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
@@ -53,18 +55,17 @@ bench-peers:
 	bench/python bench/peers/run.py --size $(SIZE)
 
 install:
-	$(configure) -DCMAKE_INSTALL_PREFIX=$(PREFIX)
-	$(compile)
-	DESTDIR=$(DESTDIR) cmake --install $(BUILD)
+	$(hand_back) $(configure) -DCMAKE_INSTALL_PREFIX=$(PREFIX) && $(compile) && \
+	    DESTDIR=$(DESTDIR) cmake --install $(BUILD)
 	@if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
 
 package:
 	scripts/install-packages build databases packaging
 	$(MAKE) build BUILD=$(BUILD)/package CMAKE_FLAGS="$(CMAKE_FLAGS) -DCMAKE_INSTALL_PREFIX=/usr"
-	cd $(BUILD)/package && cpack
+	cd $(BUILD)/package && umask 022 && cpack
 
-install-postgres: build
-	$(compile) --target install-postgres
+install-postgres:
+	$(hand_back) $(configure) && $(compile) --target install-postgres
 
 clean:
 	rm -rf $(BUILD)

@@ -1,4 +1,5 @@
 -- Both generators as column defaults.   sqlite3 -cmd '.load idmint_sqlite' shop.db < sqlite.sql
+-- After `make install`, load it by its path: /usr/local/lib/idmint_sqlite
 PRAGMA trusted_schema = ON; -- for a default that writes, as a draw does
 SELECT idmint_pool_create('customers', 100000, 999999);
 

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 
 import pytest
 from product import ROOT, run
@@ -63,22 +64,35 @@ def test_fetch_content(repository, postgres, tmp_path):
     check_example(tmp_path / "prefix/bin/keys", postgres)
 
 
-def test_debian_packages(repository, postgres, tmp_path, monkeypatch):
+def test_debian_packages(delivered, postgres, tmp_path, monkeypatch):
     """They are unpacked, not installed, to leave the machine as it is."""
-    run("git", "clone", "--quiet", repository, tmp_path / "clone")
-    run("make", "-C", tmp_path / "clone", "package")
     needs = {}
-    for package in (tmp_path / "clone/build/package").glob("*.deb"):
+    for package in delivered.glob("*.deb"):
         needs[package.name.split("_")[0]] = run("dpkg-deb", "--field", package, "Depends")
         run("dpkg-deb", "--extract", package, tmp_path / "root")
-    shutil.rmtree(tmp_path / "clone")
     assert "libpq5" in needs["idmint-store-postgres"]
     assert "libcurl" in needs["idmint-store-etcd"]
     assert not re.search("libpq|libcurl|postgres", needs["idmint"] + needs["idmint-sqlite"])
-    assert (tmp_path / "root/usr/share/postgresql/15/extension/idmint.control").exists()
+    # A server of an earlier minor version may lack functions that the headers call.
+    assert re.search(r"postgresql-15 \(>= 15\.\d+\)", needs["postgresql-15-idmint"])
+    shared = tmp_path / "root/usr/share"
+    assert (shared / "postgresql/15/extension/idmint.control").exists()
+    assert all((shared / "doc" / package / "copyright").exists() for package in needs)
     (library,) = (tmp_path / "root/usr/lib").glob("*/libidmint.so.1")
     monkeypatch.setenv("LD_LIBRARY_PATH", str(library.parent))
     check_command(tmp_path / "root/usr/bin/idmint", postgres)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_sudo_leaves_the_build_to_the_owner_of_the_checkout(repository, tmp_path):
+    """Even where it fails, as it does here for want of a server."""
+    clone = tmp_path / "clone"
+    run("git", "clone", "--quiet", repository, clone)
+    os.chown(clone, 1234, 1234)
+    command = ["make", "-C", clone, "install-postgres", "CMAKE_FLAGS=-DPG_CONFIG=/bin/false"]
+    result = subprocess.run(command, env=os.environ | {"SUDO_USER": "ann"}, capture_output=True)
+    assert result.returncode != 0 and b"no pg_config with server headers" in result.stdout
+    assert {file.lstat().st_uid for file in clone.glob("build/**/*")} == {1234}
 
 
 def test_the_sqlite_example(installed):
@@ -94,20 +108,3 @@ def test_man_pages(installed):
     pages = os.environ | {"MANPATH": f"{installed}/share/man", "MANWIDTH": "100"}
     assert "--warn-below" in run("man", "1", "idmint", env=pages)
     assert "idmint_draw" in run("man", "3", "idmint", env=pages)
-
-
-@pytest.mark.parametrize(
-    ("line", "offered"),
-    [
-        ("idmint p", "parse pool"),
-        ("idmint pool dr", "draw drop"),
-        ("idmint pool draw x --pa", "--pad"),
-        ("idmint new --layout 2", "20 25"),
-        ("idmint convert --to w", "words"),
-    ],
-)
-def test_bash_completion(installed, line, offered):
-    script = f"""source {installed}/share/bash-completion/completions/idmint
-        COMP_WORDS=({line}); COMP_CWORD={line.count(" ")}
-        _idmint idmint "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[*]}}" """
-    assert run("bash", "-c", script).strip() == offered

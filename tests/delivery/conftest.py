@@ -18,15 +18,26 @@ def repository(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def prefix(repository, tmp_path_factory):
-    """Installed from a clone, with clang, through DESTDIR, and then moved. The clone is gone."""
-    folder = tmp_path_factory.mktemp("installed")
-    run("git", "clone", "--quiet", repository, folder / "clone")
+def delivered(repository, tmp_path_factory):
+    """What `make install` and `make package` give from a clone, with clang. The clone is gone."""
+    folder = tmp_path_factory.mktemp("delivered")
+    clone = folder / "clone"
+    run("git", "clone", "--quiet", repository, clone)
     flags = "CMAKE_FLAGS=-DCMAKE_C_COMPILER=clang -DIDMINT_WERROR=ON"
-    staged = f"DESTDIR={folder}/staged"
-    run("make", "-C", folder / "clone", "install", flags, "PREFIX=/opt/idmint", staged)
-    shutil.rmtree(folder / "clone")
-    return (folder / "staged/opt/idmint").rename(folder / "prefix")
+    places = ["PREFIX=/opt/idmint", f"DESTDIR={folder}/staged"]
+    # In the folder that the packages are built in, so that the tree is compiled once.
+    run("make", "-C", clone, "install", "BUILD=build/package", flags, *places)
+    run("make", "-C", clone, "package")
+    for package in clone.glob("build/package/*.deb"):
+        shutil.move(package, folder)
+    shutil.rmtree(clone)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def prefix(delivered):
+    """Installed through DESTDIR, and then moved."""
+    return (delivered / "staged/opt/idmint").rename(delivered / "prefix")
 
 
 @pytest.fixture
