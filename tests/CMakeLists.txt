@@ -8,6 +8,9 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC idmint_core PkgConfig::Cmocka)
 
+# ThreadSanitizer has nothing to find in the others, so its build needs only these.
+add_custom_target(threaded_tests)
+
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c */tool_*.c)
 foreach(source ${programs})
   string(REGEX MATCH "(.*)/(test|tool)_(.*)\\.c" matched ${source})
@@ -25,6 +28,13 @@ foreach(source ${programs})
   if(kind STREQUAL test)
     idmint_test(${folder}/${name} ${folder}_${name})
     set_tests_properties(${folder}/${name} PROPERTIES LABELS c)
+    foreach(part ${source} ${shared})
+      file(STRINGS ${part} starts REGEX pthread_create)
+      if(starts)
+        set_tests_properties(${folder}/${name} PROPERTIES LABELS "c;threads")
+        add_dependencies(threaded_tests ${folder}_${name})
+      endif()
+    endforeach()
   endif()
 endforeach()
 
