@@ -30,6 +30,18 @@ static void make_singly(void *context, size_t count)
     }
 }
 
+/* A thread remembers the tick of one generator, so each of these is made as a tick's first. */
+static void make_firsts(void *context, size_t count)
+{
+    idmint_generator **pair = context;
+    char id[IDMINT_ID_SIZE];
+    for (size_t i = 0; i < count; i++) {
+        idmint_status status = idmint_new(pair[i % 2], id, sizeof id, &bench_error);
+        if (status != IDMINT_OK)
+            require(status);
+    }
+}
+
 static void make_batches(void *context, size_t count)
 {
     subject *tested = context;
@@ -67,7 +79,7 @@ static const struct {
     void (*run)(void *context, size_t count);
     size_t count;
     double target;
-} jobs[] = {{"one ID a call", make_singly, 50000, 1.6},
+} jobs[] = {{"one ID a call", make_singly, 50000, 1.3},
             {"parsing a plain ID", parse, 200000, 0.35},
             {"an ID in a batch", make_batches, 1000000, 0.05}};
 
@@ -88,10 +100,15 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < LAYOUT_COUNT; i++)
         open_subject(&others[i], layouts[i]);
 
+    idmint_generator *pair[] = {standard.generator, NULL};
+    require(idmint_generator_open(&pair[1], NULL, &bench_error));
+    work clock = {"clock_gettime", read_clock, NULL, 50000};
+    report_at_most((work){"the first ID of a tick", make_firsts, pair, 50000}, clock, ROUNDS, 0);
+    idmint_generator_close(pair[1]);
+
     for (size_t j = 0; j < sizeof jobs / sizeof jobs[0]; j++) {
         work ours = {jobs[j].name, jobs[j].run, &standard, jobs[j].count};
-        report_at_most(ours, (work){"clock_gettime", read_clock, NULL, 50000}, ROUNDS,
-                       jobs[j].target);
+        report_at_most(ours, clock, ROUNDS, jobs[j].target);
         ours.name = "layout 16";
         for (size_t i = 0; i < LAYOUT_COUNT; i++) {
             char name[64] = "  in ";

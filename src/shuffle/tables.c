@@ -1,4 +1,5 @@
 /* A half of 12 bits or fewer has so few values that each round's AES is worked out in advance. */
+#include "base/hints.h"
 #include "shuffle/kernel.h"
 
 enum { TOGETHER = 4 }; /* values whose halves fit in registers */
@@ -23,8 +24,8 @@ void tables_fill(uint16_t *tables, int half_bits, round_function *run, const shu
 }
 
 /* Inlined with constant `width` and `inverse`, so that it unrolls into straight code. */
-static inline __attribute__((always_inline)) void
-look_up(const feistel_round *rounds, uint32_t *highs, uint32_t *lows, int width, bool inverse)
+INLINE void look_up(const feistel_round *rounds, uint32_t *highs, uint32_t *lows, int width,
+                    bool inverse)
 {
     size_t halves[2][TOGETHER]; /* as wide as an address, which saves a move at each look-up */
     const size_t masks[] = {rounds[0].mask, rounds[1].mask};
