@@ -14,7 +14,7 @@ typedef struct permit {
     mark_handle mark;
     uint64_t fence;         /* it holds while the mark's fence has this value */
     uint64_t first, limit;  /* the slots that both the layout and the claim allow */
-    char model[LONGEST_ID]; /* an ID of the first era, with the host code */
+    char model[LONGEST_ID]; /* an ID of the first era, with the host code; then zeros */
     uint64_t host;
     saved_claim claim; /* CLAIM_HELD or CLAIM_NONE */
     struct permit *older;

@@ -14,7 +14,7 @@ typedef struct {
     uint64_t first_slot, slots; /* of the tick, as far as they are allowed */
     random_stream *random;
     uint64_t model_sum;
-    char model[LONGEST_ID];
+    char model[LONGEST_ID]; /* zeros follow the ID */
 } recent_tick;
 
 static _Thread_local recent_tick thread_tick;

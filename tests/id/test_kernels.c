@@ -22,10 +22,13 @@ static idmint_layout *some_layout(void)
     static const char *const middles[] = {"", ",era", ",reserved=Z", ",reserved=A1B2C3D4E"};
     static const char *const epochs[] = {"1970-01-01", "1900-01-01",
                                          "2012-05-21T15:24:08.999999937Z"};
+    /* The kernels have ways of their own for sixteen characters, and for three random ones. */
+    bool usual = below(4) == 0;
     char text[200];
     snprintf(text, sizeof text, "time=%d,host=%d,random=%d,unit=%s,epoch=%s%s%s%s",
-             (int)below(12) + 1, (int)below(13), (int)below(13), units[below(9)], epochs[below(3)],
-             middles[below(4)], below(2) ? ",check" : "", below(2) ? ",alphabet=crockford" : "");
+             usual ? 10 : (int)below(12) + 1, usual ? 2 : (int)below(13),
+             usual ? 3 : (int)below(13), units[below(9)], epochs[below(3)], middles[below(4)],
+             below(2) ? ",check" : "", below(2) ? ",alphabet=crockford" : "");
     return layout_of(text);
 }
 
@@ -105,16 +108,17 @@ static void parsers_agree_on_good_and_spoilt_ids(void **state)
     }
 }
 
-/* Kernels spend random bits in their own ways, so each ID is held to the portable text of its
- * value.
- */
+/* Kernels spend random bits in their own ways, so each ID is held to the text of its value. */
 static void assert_run_is_right(const idmint_layout *layout)
 {
     uint64_t tick = some_value(layout->time_values), host = some_value(layout->host_values);
     uint64_t slot = below(2) ? 0 : some_value(layout->slots_per_tick);
     uint64_t room = layout->slots_per_tick - slot, most = below(2) ? 40 : 1100;
     size_t count = 1 + some_value(room < most ? room : most);
-    char model[LONGEST_ID] = "", expected[LONGEST_ID], *ids = test_malloc(count * layout->length);
+    size_t skew = below(32);
+    char model[LONGEST_ID] = "", expected[LONGEST_ID],
+         *buffer = test_malloc(skew + count * layout->length), *ids = buffer + skew;
+    memset(buffer, '!', skew);
     id_write(layout, 0, tick, host, 0, model);
     layout->write_run(layout, &thread_random, model, slot, count, ids);
     for (size_t i = 0; i < count; i++) {
@@ -124,7 +128,8 @@ static void assert_run_is_right(const idmint_layout *layout)
         id_write(layout, 0, tick, host, value, expected);
         assert_memory_equal(id, expected, layout->length);
     }
-    test_free(ids);
+    assert_true(skew == 0 || ids[-1] == '!');
+    test_free(buffer);
 }
 
 static void runs_hold_one_value_of_each_slot(void **state)
