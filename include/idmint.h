@@ -459,7 +459,8 @@ IDMINT_API idmint_status idmint_draw(idmint_pool *pool, int64_t *out, idmint_err
 IDMINT_API idmint_status idmint_draw_many(idmint_pool *pool, int64_t *out, size_t count,
                                           idmint_error *error);
 
-/* A draw of any size in constant memory, for one thread of the process that opened it. */
+/* A draw of any size, for one thread of the process that opened it. Its memory grows only with the
+ * excluded and returned values that it passes. */
 typedef struct idmint_batch idmint_batch;
 
 /* Reserves all `count` values, or none. Close the batch before its pool. */
@@ -608,7 +609,7 @@ typedef struct idmint_export_options {
         .size = sizeof(idmint_export_options), __VA_ARGS__                                         \
     }
 
-/* Draws `count` values and writes them as rows of (RowID, Value), in constant memory. A script
+/* Draws `count` values and writes them as rows of (RowID, Value), through a batch. A script
  * creates and loads the table, and shows how to take from it. If the pool has too few, nothing is
  * written. If `write` fails, the values that it was given stay drawn and the others go back. */
 IDMINT_API idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,
