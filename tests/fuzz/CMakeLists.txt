@@ -10,6 +10,9 @@ if(NOT TARGET idmint_store_etcd)
   list(FILTER targets EXCLUDE REGEX "/(etcd|locations)\\.c$")
   set(etcd "")
 endif()
+if(NOT TARGET idmint_store_postgres)
+  list(FILTER targets EXCLUDE REGEX "/postgres\\.c$")
+endif()
 
 add_library(fuzz_settings INTERFACE)
 target_include_directories(fuzz_settings INTERFACE . ${cli})
@@ -17,6 +20,10 @@ target_link_libraries(fuzz_settings INTERFACE idmint_core PkgConfig::Popt ${CSV_
 if(TARGET idmint_store_etcd)
   pkg_check_modules(Curl REQUIRED IMPORTED_TARGET libcurl)
   target_link_libraries(fuzz_settings INTERFACE PkgConfig::Curl)
+endif()
+if(TARGET idmint_store_postgres)
+  pkg_check_modules(Libpq REQUIRED IMPORTED_TARGET libpq)
+  target_link_libraries(fuzz_settings INTERFACE PkgConfig::Libpq)
 endif()
 
 if(NOT IDMINT_SANITIZE MATCHES fuzzer)
@@ -34,12 +41,14 @@ set(replaced_locations store_make access realpath)
 set(replaced_etcd curl_easy_setopt curl_easy_perform curl_easy_getinfo monotonic_nanoseconds
   pause_within)
 
-add_custom_target(fuzzers)
+# Without the files that connect.
+set(sources_postgres claims.c indices.c location.c pools.c values.c)
+list(TRANSFORM sources_postgres PREPEND ${PROJECT_SOURCE_DIR}/src/store/postgres/)
+
 foreach(source ${targets})
   cmake_path(GET source STEM name)
-  add_executable(fuzz_${name} ${source})
+  add_executable(fuzz_${name} ${source} ${sources_${name}})
   list(TRANSFORM replaced_${name} PREPEND LINKER:--wrap=)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer ${replaced_${name}})
   target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
-  add_dependencies(fuzzers fuzz_${name})
 endforeach()

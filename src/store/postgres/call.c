@@ -213,21 +213,3 @@ idmint_status call(store_connection *connection, statement asked, arguments *giv
         PQclear(out.rows);
     return IDMINT_OK;
 }
-
-idmint_status call_finish(row_reader *row, idmint_error *error)
-{
-    PQclear(row->result);
-    return row_status(row, error);
-}
-
-idmint_status call_unless_stale(store_connection *connection, const char *query, arguments *given,
-                                bool *stale, idmint_error *error)
-{
-    row_reader row;
-    *stale = false;
-    idmint_status status = call(connection, (statement){.query = query}, given, &row, error);
-    if (status != IDMINT_OK)
-        return status;
-    *stale = !read_boolean(&row);
-    return call_finish(&row, error);
-}

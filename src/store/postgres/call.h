@@ -14,14 +14,21 @@ typedef struct {
 } statement;
 
 /* Runs and commits the statement, and frees the arguments. On success `row` reads the first row,
- * and the caller ends with call_finish. It may be NULL. */
+ * and the caller ends with row_finish. It may be NULL. */
 idmint_status call(store_connection *connection, statement asked, arguments *given, row_reader *row,
                    idmint_error *error);
-/* Frees the result, and reports what went wrong in reading it. */
-idmint_status call_finish(row_reader *row, idmint_error *error);
 
 /* For a query that gives whether the revision was still the one seen. It is never repeated. */
-idmint_status call_unless_stale(store_connection *connection, const char *query, arguments *given,
-                                bool *stale, idmint_error *error);
+static inline idmint_status call_unless_stale(store_connection *connection, const char *query,
+                                              arguments *given, bool *stale, idmint_error *error)
+{
+    row_reader row;
+    *stale = false;
+    idmint_status status = call(connection, (statement){.query = query}, given, &row, error);
+    if (status != IDMINT_OK)
+        return status;
+    *stale = !read_boolean(&row);
+    return row_finish(&row, error);
+}
 
 #endif

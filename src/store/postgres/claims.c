@@ -33,7 +33,7 @@ idmint_status postgres_claims(store_connection *connection, const char *space,
     claim_record *found = allocate_rows(&row, sizeof *found);
     for (; found && (size_t)row.row < rows; next_row(&row))
         read_claim(&row, &found[row.row]);
-    status = call_finish(&row, error);
+    status = row_finish(&row, error);
     if (status != IDMINT_OK) {
         free(found);
         return status;

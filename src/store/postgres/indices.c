@@ -20,9 +20,11 @@ idmint_status postgres_reserve(store_connection *connection, const pool_referenc
         return status;
     if (!skip_null(&row))
         out->indices = read_runs(&row);
+    if (out->indices.total > most)
+        note_damage(&row);
     out->remaining = read_count(&row);
     out->revision = read_count(&row);
-    status = call_finish(&row, error);
+    status = row_finish(&row, error);
     if (status == IDMINT_OK && out->indices.total < least)
         status = fail(error, IDMINT_EXHAUSTED,
                       "pool '%s' has %" PRIu64 " values left and %" PRIu64 " were asked for",
@@ -52,9 +54,9 @@ idmint_status postgres_release(store_connection *connection, const pool_referenc
     if (status != IDMINT_OK)
         return status;
     if (skip_null(&row))
-        return call_finish(&row, error);
+        return row_finish(&row, error);
     *refused = read_count(&row);
-    status = call_finish(&row, error);
+    status = row_finish(&row, error);
     if (status != IDMINT_OK)
         return status;
     return fail(error, IDMINT_REFUSED, "pool '%s' has not issued the value at position %" PRIu64,
@@ -74,8 +76,8 @@ idmint_status postgres_locate(store_connection *connection, const pool_reference
     idmint_status status = call(connection, asked, &given, &row, error);
     if (status != IDMINT_OK)
         return status;
-    *state = (index_state)read_count(&row);
-    return call_finish(&row, error);
+    *state = (index_state)read_count_up_to(&row, INDEX_RELEASED);
+    return row_finish(&row, error);
 }
 
 idmint_status postgres_exclude(store_connection *connection, const pool_reference *pool,
@@ -102,7 +104,7 @@ idmint_status postgres_exclude(store_connection *connection, const pool_referenc
         counts->issued = read_count(&row);
         counts->skipped = read_count(&row);
     }
-    return call_finish(&row, error);
+    return row_finish(&row, error);
 }
 
 idmint_status postgres_outside(store_connection *connection, const pool_reference *pool,
@@ -118,7 +120,7 @@ idmint_status postgres_outside(store_connection *connection, const pool_referenc
     if (status != IDMINT_OK)
         return status;
     *values = read_integers(&row);
-    return call_finish(&row, error);
+    return row_finish(&row, error);
 }
 
 idmint_status postgres_extend(store_connection *connection, const pool_reference *pool,

@@ -64,20 +64,13 @@ void link_disconnect(postgres_link *link, bool forked)
     link->server = NULL;
 }
 
-/* libpq ends a password at the first '@' or '/', and would quote the rest as a host or database. */
-static bool password_may_be_split(const char *location)
-{
-    const char *authority = strstr(location, "://") + 3;
-    const char *last = strrchr(authority, '@');
-    return last && last != authority + strcspn(authority, "@/?");
-}
-
 idmint_status link_fail(postgres_link *link, idmint_error *error)
 {
     const char *cause = PQerrorMessage(link->server);
-    if (PQstatus(link->server) != CONNECTION_OK && password_may_be_split(link->location))
-        cause = "the reason is withheld, since the URI has a stray '@' and it might quote the "
-                "password; write '@' as %40, '/' as %2F and '?' as %3F";
+    if (PQstatus(link->server) != CONNECTION_OK && !link->quotable)
+        cause = "the reason is withheld, since it might quote the password; the URI has a stray "
+                "'@' or 'password='. Options follow '?', and in a value '@' is %40, '/' is %2F "
+                "and '?' is %3F";
     describe_error(error, IDMINT_UNAVAILABLE, "cannot reach the PostgreSQL store: %.*s",
                    (int)strcspn(cause, "\n"), cause);
     link_disconnect(link, false);

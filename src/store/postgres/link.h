@@ -12,6 +12,7 @@ enum { HOST_LISTS = 3 };
 typedef struct {
     store_connection base;
     char *location;
+    bool quotable; /* see location_check */
     uint64_t time_limit_milliseconds;
     int64_t deadline; /* of the call that is under way */
 

@@ -2,6 +2,7 @@
  * too; this side only carries calls there. */
 #include "base/error.h"
 #include "store/postgres/link.h"
+#include "store/postgres/location.h"
 #include "store/postgres/operations.h"
 
 #include <stdlib.h>
@@ -37,23 +38,11 @@ static const store_operations operations = {
     .swap_claim = postgres_swap_claim,
 };
 
-/* libpq's own complaint would quote the URI, password and all. */
-static idmint_status check_location(const char *location, idmint_error *error)
-{
-    PQconninfoOption *options = PQconninfoParse(location, NULL);
-    if (!options)
-        return fail(error, IDMINT_INVALID,
-                    "the PostgreSQL URI cannot be read; the form is "
-                    "postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, with libpq's "
-                    "options, and with %%XX for special characters");
-    PQconninfoFree(options);
-    return IDMINT_OK;
-}
-
 static idmint_status postgres_connect(store_connection **out, const char *location,
                                       uint64_t time_limit_milliseconds, idmint_error *error)
 {
-    idmint_status status = check_location(location, error);
+    bool quotable;
+    idmint_status status = location_check(location, &quotable, error);
     if (status != IDMINT_OK)
         return status;
     postgres_link *link = malloc(sizeof *link);
@@ -65,6 +54,7 @@ static idmint_status postgres_connect(store_connection **out, const char *locati
     }
     *link = (postgres_link){.base = {&operations},
                             .location = copy,
+                            .quotable = quotable,
                             .time_limit_milliseconds = time_limit_milliseconds};
     link_start_call(link, 0);
     status = link_connect(link, error);

@@ -52,8 +52,8 @@ static void read_ranges(row_reader *row, pool_record *record)
     value_list mins = read_integers(row), maxes = read_integers(row);
     if (mins.count == maxes.count && mins.count <= IDMINT_MOST_RANGES)
         record->range_count = mins.count;
-    else if (row->status == IDMINT_OK)
-        row->status = IDMINT_DAMAGED;
+    else
+        note_damage(row);
     for (size_t i = 0; i < record->range_count; i++)
         record->ranges[i] = (idmint_range){mins.items[i], maxes.items[i]};
     free(mins.items);
@@ -66,7 +66,7 @@ static void read_record(row_reader *row, pool_record *record)
     read_text(row, record->reference.name, sizeof record->reference.name);
     read_bytes(row, record->reference.identity, sizeof record->reference.identity);
     read_bytes(row, record->key, sizeof record->key);
-    record->permutation_version = (uint32_t)read_count(row);
+    record->permutation_version = (uint32_t)read_count_up_to(row, UINT32_MAX);
     record->warn_below = read_decimal(row);
     record->grows = !skip_null(row);
     record->grow_to = record->grows ? read_integer(row) : 0;
@@ -104,7 +104,7 @@ idmint_status postgres_load(store_connection *connection, const char *name, pool
         counts->released = read_count(&row);
         counts->remaining = read_count(&row);
     }
-    return call_finish(&row, error);
+    return row_finish(&row, error);
 }
 
 idmint_status postgres_list(store_connection *connection, char (**names)[IDMINT_NAME_SIZE],
@@ -121,7 +121,7 @@ idmint_status postgres_list(store_connection *connection, char (**names)[IDMINT_
     char(*found)[IDMINT_NAME_SIZE] = allocate_rows(&row, sizeof *found);
     for (; found && (size_t)row.row < rows; next_row(&row))
         read_text(&row, found[row.row], sizeof *found);
-    status = call_finish(&row, error);
+    status = row_finish(&row, error);
     if (status != IDMINT_OK) {
         free(found);
         return status;
@@ -155,7 +155,7 @@ idmint_status postgres_dump(store_connection *connection, const char *name, bool
     image->outside = read_integers(&row);
     image->unused = read_runs(&row);
     image->released = read_runs(&row);
-    status = call_finish(&row, error);
+    status = row_finish(&row, error);
     if (status != IDMINT_OK)
         image_free(image);
     return status;

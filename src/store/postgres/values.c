@@ -167,7 +167,7 @@ void next_row(row_reader *row)
     row->column = 0;
 }
 
-static void note_damage(row_reader *row)
+void note_damage(row_reader *row)
 {
     if (row->status == IDMINT_OK)
         row->status = IDMINT_DAMAGED;
@@ -230,18 +230,25 @@ int64_t read_integer(row_reader *row)
     return get_64(bytes);
 }
 
-uint64_t read_count(row_reader *row)
+uint64_t read_count_up_to(row_reader *row, int64_t most)
 {
     int64_t value = read_integer(row);
-    if (value < 0)
+    if (value < 0 || value > most)
         note_damage(row);
     return (uint64_t)value;
+}
+
+uint64_t read_count(row_reader *row)
+{
+    return read_count_up_to(row, INT64_MAX);
 }
 
 uint64_t read_decimal(row_reader *row)
 {
     char digits[24];
     read_text(row, digits, sizeof digits);
+    if (digits[strspn(digits, "0123456789")])
+        note_damage(row);
     return strtoull(digits, NULL, 10);
 }
 
@@ -280,14 +287,20 @@ run_list read_runs(row_reader *row)
 {
     index_list numbers = read_indices(row);
     run_list runs = {0};
-    for (size_t i = 0; row->status == IDMINT_OK && i + 1 < numbers.count; i += 2)
-        row->status = runs_append(&runs, numbers.items[i], numbers.items[i + 1], NULL);
+    for (size_t i = 0; row->status == IDMINT_OK && i + 1 < numbers.count; i += 2) {
+        uint64_t first = numbers.items[i], count = numbers.items[i + 1];
+        if (first + count > INT64_MAX || runs.total + count > INT64_MAX)
+            note_damage(row);
+        else
+            row->status = runs_append(&runs, first, count, NULL);
+    }
     free(numbers.items);
     return runs;
 }
 
-idmint_status row_status(const row_reader *row, idmint_error *error)
+idmint_status row_finish(row_reader *row, idmint_error *error)
 {
+    PQclear(row->result);
     if (row->status == IDMINT_NO_MEMORY)
         return fail_memory(error);
     if (row->status != IDMINT_OK)

@@ -54,13 +54,16 @@ bool skip_null(row_reader *row);
 bool read_boolean(row_reader *row);
 int64_t read_integer(row_reader *row);
 uint64_t read_count(row_reader *row);
+uint64_t read_count_up_to(row_reader *row, int64_t most);
 uint64_t read_decimal(row_reader *row);
 void read_bytes(row_reader *row, void *out, size_t size);
 void read_text(row_reader *row, char *out, size_t size);
 value_list read_integers(row_reader *row);
 index_list read_indices(row_reader *row);
 run_list read_runs(row_reader *row);
-/* Reports the reader's failure, if any. */
-idmint_status row_status(const row_reader *row, idmint_error *error);
+/* For a value that was read well and makes no sense. */
+void note_damage(row_reader *row);
+/* Frees the result, and reports what went wrong in reading it. */
+idmint_status row_finish(row_reader *row, idmint_error *error);
 
 #endif

@@ -1,0 +1,11 @@
+/* A postgresql:// URI, as far as it can be judged without a connection. */
+#ifndef IDMINT_STORE_POSTGRES_LOCATION_H
+#define IDMINT_STORE_POSTGRES_LOCATION_H
+
+#include <idmint.h>
+
+/* `quotable` tells whether libpq's and the server's reasons for a failed connection may be shown.
+ * They name hosts, users and databases, and a mistyped URI can put its password among those. */
+idmint_status location_check(const char *location, bool *quotable, idmint_error *error);
+
+#endif
