@@ -273,6 +273,7 @@ def test_a_lost_answer_leaves_a_gap_and_a_release_is_not_sent_again(db):
 def test_a_block_that_no_standby_confirmed_is_not_used(db):
     waiting = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
     db.run(f"ALTER DATABASE {db.database} SET synchronous_commit = off")
+    db.run(f"ALTER DATABASE {db.database} SET client_min_messages = error")
     db.server.settings["synchronous_standby_names"] = "absent"
     try:
         db.server.restart()
@@ -306,6 +307,8 @@ def test_a_forked_child_leaves_the_parents_connection_alone(db):
         ("postgresql://nobody:s3cret%zz@{address}/postgres", "cannot be read"),
         ("postgresql://nobody:s3cret@{address}/postgres?colour=red", "cannot be read"),
         ("postgresql://127.0.0.1:s3cret/x@{address}/postgres", "%2F"),
+        ("postgresql://127.0.0.1:s3cret/postgres", "port"),
+        ("postgresql://postgres@{address}/postgres&password=s3cret", "withheld"),
     ],
 )
 def test_messages_name_the_cause_but_not_the_password(server, form, cause):
@@ -314,7 +317,14 @@ def test_messages_name_the_cause_but_not_the_password(server, form, cause):
     assert result.returncode != 0 and cause in result.stderr and "s3cret" not in result.stderr
 
 
-@pytest.mark.parametrize("damage", ["key = 'short'", "maxes = '{}'", "mins = '{NULL}'"])
-def test_a_damaged_row_is_refused(db, damage):
-    db.run(f"UPDATE idmint.pool SET {damage}")
-    assert "did not write" in idmint("pool", "draw", "p", "--store", db.uri, status=1).stderr
+def test_a_damaged_row_is_refused(db):
+    for name, damage in {
+        "key": "key = 'short'",
+        "empty": "maxes = '{}'",
+        "null": "mins = '{NULL}'",
+        "negative": "warn_below = -1",
+        "version": f"permutation_version = {2**32 + 1}",
+    }.items():
+        create(db.uri, name)
+        db.run(f"UPDATE idmint.pool SET {damage} WHERE name = %s", name)
+        assert "did not write" in idmint("pool", "draw", name, "--store", db.uri, status=1).stderr
