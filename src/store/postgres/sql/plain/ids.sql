@@ -43,7 +43,7 @@ CREATE OR REPLACE FUNCTION idmint_internal.id_at(layout idmint_internal.layout, 
 RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF NOT isfinite(moment) THEN
-        RAISE 'no ID has the time %', moment USING ERRCODE = 'datetime_field_overflow';
+        RAISE 'no ID has the time %', moment USING ERRCODE = 'numeric_value_out_of_range';
     ELSIF key < 0 OR key / layout.random_values >= layout.host_values THEN
         RAISE 'the key % does not fit: the layout''s host and random fields hold keys from 0 to %',
             key, layout.host_values::numeric * layout.random_values - 1

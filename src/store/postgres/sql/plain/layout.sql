@@ -20,7 +20,7 @@ CREATE OR REPLACE FUNCTION idmint_internal.read_epoch(value text) RETURNS numeri
 LANGUAGE plpgsql IMMUTABLE SET TimeZone = 'UTC' AS $$
 DECLARE
     parts constant text[] := regexp_match(value COLLATE "C",
-        '^(\d{4}-\d\d-\d\d)(?:([T ]\d\d:\d\d)(?:(:\d\d)(\.\d+)?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?$', 'i');
+        $re$^(\d{4}-\d\d-\d\d)(?:([T ]\d\d:\d\d)(?:(:\d\d)(\.\d+)?)? ?(Z|[+-]\d\d(?::?\d\d)?)?)?\Z$re$, 'i');
 BEGIN
     RETURN floor((extract(epoch FROM (parts[1] || concat(parts[2], parts[3], parts[5]))::timestamptz)
                   + coalesce(parts[4]::numeric, 0)) * 1000000000);

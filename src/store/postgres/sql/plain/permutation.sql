@@ -80,7 +80,7 @@ DECLARE
                                      ELSE '{9,8,7,6,5,4,3,2,1,0}' END;
     -- The CBC-MAC of FF1's header and the tweak, which every round goes on from.
     state constant bytea := substr(@pgcrypto@.encrypt(
-        set_byte('\x0102010000020a00', 7, bits / 2) || int4send(bits) || int4send(16)
+        set_byte(decode('0102010000020a00', 'hex'), 7, bits / 2) || int4send(bits) || int4send(16)
         || int8send(min) || int8send(max), key, 'aes-cbc/pad:none'), 17);
     head constant bytea := substr(state, 1, 8);
     tail constant bigint := ('x' || encode(substr(state, 9), 'hex'))::bit(64)::bigint;

@@ -88,11 +88,11 @@ RETURN translate(idmint_internal.capitals(letters), CASE radix WHEN 32 THEN 'OIL
 CREATE OR REPLACE FUNCTION idmint_internal.read_id(layout idmint_internal.layout, typed text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    -- Delimiters, white space and dashes.
-    ignored constant text := '[-./:_ \t-\r\u0085\u00A0\u2000-\u200B\u2028\u2029\u202F\u205F\u2060\u3000'
-                             '\uFEFF\u00AD\u2010-\u2015\u2212\u2E3A\u2E3B\uFE58\uFE63\uFF0D]';
-    wrapped constant text := '^(\{.*\}|".*"|''.*''|`.*`|\u2018.*\u2019|\u201C.*\u201D|\u201E.*\u201C'
-                             '|\u00AB.*\u00BB)$';
+    -- Delimiters, white space and dashes. In plain quotes, a session's settings could alter backslashes.
+    ignored constant text := $re$[-./:_ \t-\r\u0085\u00A0\u2000-\u200B\u2028\u2029\u202F\u205F\u2060$re$
+                             || $re$\u3000\uFEFF\u00AD\u2010-\u2015\u2212\u2E3A\u2E3B\uFE58\uFE63\uFF0D]$re$;
+    wrapped constant text := $re$^(\{.*\}|".*"|'.*'|`.*`|\u2018.*\u2019|\u201C.*\u201D|\u201E.*\u201C$re$
+                             || $re$|\u00AB.*\u00BB)\Z$re$;
     id text COLLATE "C" := idmint_internal.spelt(layout.radix, typed);
     fault text;
 BEGIN

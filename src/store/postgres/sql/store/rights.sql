@@ -38,7 +38,7 @@ BEGIN
             PERFORM idmint.make_private(object.name, object.owner, object.privileges);
         END IF;
         -- A table's own sequence follows it.
-        IF object.name NOT LIKE '%\_seq' THEN
+        IF object.name NOT LIKE '%pool_id_seq%' THEN
             EXECUTE format('ALTER %s OWNER TO %s', object.name, keeper);
         END IF;
     END LOOP;
