@@ -9,12 +9,6 @@
 #include <utils/array.h>
 #include <utils/builtins.h>
 
-static store_query require_store = {
-    .text = "SELECT idmint_internal.require_store($1)",
-    .argument_count = 1,
-    .argument_types = {TEXTOID},
-};
-
 static store_query draw_in_sql = {
     .text = "SELECT idmint_internal.draw($1, pg_get_userbyid($2))",
     .argument_count = 2,
@@ -107,10 +101,11 @@ static void check_level(cached_pool *pool, Datum name, int64 index)
 static Datum draw_slowly(cached_pool *pool, Datum name)
 {
     Datum arguments[] = {name, ObjectIdGetDatum(GetUserId())}, value;
-    if (!OidIsValid(pool->owner)) {
-        run_store_query(&require_store, GetUserId(), arguments, &value);
-        pool->owner = GetUserId();
-    }
+    if (!OidIsValid(pool->owner))
+        ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+                errmsg("there is no pool named %s",
+                       quote_literal_cstr(TextDatumGetCString(
+                           DirectFunctionCall2(text_left, name, Int32GetDatum(80))))));
     forget_pool(pool); /* the cursor may move on to another range */
     run_store_query(&draw_in_sql, pool->owner, arguments, &value);
     return value;

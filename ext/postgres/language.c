@@ -3,11 +3,13 @@
  * The pool functions call those of the store, which its owner can replace. With the caller's
  * rights, the owner could then take over any superuser who so much as read idmint_pools. SECURITY
  * DEFINER cannot say this, since the extension's functions have another owner than the store. */
+#include "acting.h"
 #include "store_query.h"
 
 #include <access/htup_details.h>
 #include <catalog/namespace.h>
 #include <catalog/pg_class.h>
+#include <catalog/pg_database.h>
 #include <catalog/pg_namespace.h>
 #include <miscadmin.h>
 #include <utils/acl.h>
@@ -29,8 +31,10 @@ static Oid owner_of(int cache, Oid object, AttrNumber column)
 static Oid role_for(Oid caller)
 {
     Oid store = get_namespace_oid("idmint", true);
+    /* Another session may make the schema at any moment, so not even this is for a superuser. */
     if (!OidIsValid(store))
-        return caller;
+        return superuser_arg(caller) ? owner_of(DATABASEOID, MyDatabaseId, Anum_pg_database_datdba)
+                                     : caller;
     Oid table = get_relname_relid("pool", store);
     if (OidIsValid(table))
         return is_manager(caller, table) ? owner_of(RELOID, table, Anum_pg_class_relowner) : caller;
@@ -39,18 +43,14 @@ static Oid role_for(Oid caller)
     return has_privs_of_role(caller, owner) ? owner : caller;
 }
 
-/* After an error, the server's abort puts back the role. */
 SQL_FUNCTION(sql_language_handler)
 {
     static PGFunction plpgsql;
     if (!plpgsql)
         plpgsql = (PGFunction)load_external_function("$libdir/plpgsql", "plpgsql_call_handler",
                                                      true, NULL);
-    Oid caller;
-    int security;
-    GetUserIdAndSecContext(&caller, &security);
-    SetUserIdAndSecContext(role_for(caller), security | SECURITY_LOCAL_USERID_CHANGE);
+    caller_state caller = start_acting_as(role_for(GetUserId()));
     Datum result = plpgsql(fcinfo);
-    SetUserIdAndSecContext(caller, security);
+    stop_acting(caller);
     return result;
 }

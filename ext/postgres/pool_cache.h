@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     NameData name;
-    Oid owner; /* of the store */
+    Oid owner; /* of the store; invalid if there is none */
     draw_scope scope;
 
     /* From the pool's row, for the range that the cursor is in. */

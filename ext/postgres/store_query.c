@@ -1,6 +1,7 @@
 #include "store_query.h"
 
-#include <miscadmin.h>
+#include "acting.h"
+
 #include <utils/acl.h>
 #include <utils/guc.h>
 #include <utils/snapmgr.h>
@@ -43,14 +44,9 @@ static void copy_row(Datum *row)
     }
 }
 
-/* After an error, the server's abort puts back the role and the settings. */
 bool run_store_query(store_query *query, Oid role, Datum *arguments, Datum *row)
 {
-    Oid caller;
-    int security;
-    GetUserIdAndSecContext(&caller, &security);
-    SetUserIdAndSecContext(role, security | SECURITY_LOCAL_USERID_CHANGE);
-    int settings = NewGUCNestLevel();
+    caller_state caller = start_acting_as(role);
     pin("search_path", "pg_catalog, pg_temp");
     pin("debug_print_plan", "off"); /* a printed plan could show the key */
 
@@ -61,7 +57,6 @@ bool run_store_query(store_query *query, Oid role, Datum *arguments, Datum *row)
         copy_row(row);
     SPI_finish();
 
-    AtEOXact_GUC(true, settings);
-    SetUserIdAndSecContext(caller, security);
+    stop_acting(caller);
     return found;
 }

@@ -18,8 +18,8 @@ typedef struct {
 /* As the store's SQL decides it. `table` is idmint.pool. */
 bool is_manager(Oid role, Oid table);
 
-/* Runs a query with the rights of `role` and a pinned search_path, as SECURITY DEFINER would. Gives
- * false if there is no row, and else copies the first to the current memory context. */
+/* Runs a query acting as `role`, with a pinned search_path. Gives false if there is no row, and
+ * else copies the first to the current memory context. */
 bool run_store_query(store_query *query, Oid role, Datum *arguments, Datum *row);
 
 #endif

@@ -4,9 +4,9 @@
 #include "extension.h"
 
 #include <access/genam.h>
-#include <access/htup_details.h>
 #include <access/table.h>
 #include <catalog/pg_extension.h>
+#include <executor/spi.h>
 #include <utils/builtins.h>
 #include <utils/fmgroids.h>
 #include <utils/rel.h>
@@ -19,10 +19,8 @@ static char *installed_version(void)
                 CStringGetDatum("idmint"));
     SysScanDesc scan = systable_beginscan(extensions, ExtensionNameIndexId, true, NULL, 1, &key);
     HeapTuple row = systable_getnext(scan);
-    bool is_null;
-    char *version = row ? TextDatumGetCString(heap_getattr(row, Anum_pg_extension_extversion,
-                                                           RelationGetDescr(extensions), &is_null))
-                        : NULL;
+    char *version =
+        row ? SPI_getvalue(row, RelationGetDescr(extensions), Anum_pg_extension_extversion) : NULL;
     systable_endscan(scan);
     table_close(extensions, AccessShareLock);
     return version;

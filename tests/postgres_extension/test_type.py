@@ -66,7 +66,7 @@ def test_bad_input_is_refused_with_the_cause(db, text, sqlstate, cause):
 
 def test_a_value_takes_16_bytes_in_a_form_that_never_changes(db):
     assert db.value("SELECT pg_column_size(%s::idmint)", "Z" * 24) == 16
-    db.run("CREATE CAST (idmint AS uuid) WITHOUT FUNCTION")
+    db.run("BEGIN; CREATE CAST (idmint AS uuid) WITHOUT FUNCTION")
     stored = db.value("SELECT uuid_send('1000000000009Z'::idmint::uuid)")
     first = 2 * 37**11 + sum(37**power for power in range(11))
     assert struct.unpack("=QQ", stored) == (first, 10 * 37**11 + 36 * 37**10)
@@ -212,7 +212,7 @@ def binary_copy(field):
 
 
 def test_binary_form_round_trips(db, ids):
-    assert bytes(db.value("SELECT idmint_send(%s)", ID.lower())) == ID.encode()
+    assert bytes(db.value("SELECT idmint_internal.id_send(%s)", ID.lower())) == ID.encode()
     data = io.BytesIO()
     db.cursor.copy_expert("COPY t TO STDOUT (FORMAT binary)", data)
     data.seek(0)

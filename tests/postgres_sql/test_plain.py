@@ -7,7 +7,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from postgres_editions import VERSIONS, Edition, at_once, plain_script, shuffled
+from postgres_editions import FULL, VERSIONS, Edition, at_once, plain_script, shuffled
 from postgres_extension import built_versions, refused
 from postgres_server import SUPERUSER
 from product import ROOT, idmint, lines
@@ -88,13 +88,18 @@ def test_a_failure_is_short_and_leaves_nothing(edition):
     ]
 
 
-def test_it_stands_back_from_the_extension(edition):
+def test_each_edition_stands_back_from_the_other(edition):
     db = edition.new_session(install=False)
     if str(db.major) not in built_versions():
         pytest.skip("the extension is not built")
-    db.another(SUPERUSER).run("CREATE EXTENSION idmint")
+    superuser = db.another(SUPERUSER)
+    superuser.run("CREATE EXTENSION idmint")
     with refused("42710", "has the idmint extension"):
         db.run(plain_script())
+    superuser.run("DROP EXTENSION idmint")
+    db.run(plain_script())
+    with refused("42710", "plain SQL edition"):
+        superuser.run("CREATE EXTENSION idmint")
     db.close()
 
 
@@ -114,6 +119,16 @@ def test_the_permutation_vectors(db):
             *(key, low, high, index),
             *(key, low, high, value),
         ) == (value, [index])
+
+
+def test_a_session_in_which_backslashes_escape(db):
+    db.create()
+    legacy = db.another()
+    legacy.run("SET standard_conforming_strings = off")
+    assert legacy.draw() == shuffled(1, FULL, count=1)
+    assert legacy.value("SELECT idmint_floor('2012-01-01Z', '16,epoch=2012-01-01')")[0] == "0"
+    assert legacy.value("SELECT idmint_format(%s)", f"{{{SAMPLE}}}") == "D657-BHF6-ZI6E-Z3A2"
+    assert legacy.connection.notices == []
 
 
 # ---- IDs ----
@@ -190,7 +205,7 @@ def test_bad_layouts_are_refused_as_by_the_library(db, layout):
         ("idmint_new('time=8,host=2,random=3')", "22003", "does not fit"),
         ("idmint_at(now(), 60466176)", "22003", "keys from 0 to 60466175"),
         ("idmint_at(now(), -1)", "22003", "does not fit"),
-        ("idmint_floor('infinity')", "22008", "infinity"),
+        ("idmint_floor('infinity')", "22003", "infinity"),
         ("idmint_time(repeat('Z', 12), 'time=12,unit=day')", "22008", "past the last"),
     ],
 )

@@ -32,6 +32,13 @@ def test_drawing_is_granted_pool_by_pool(db):
     assert clerk.column("SELECT name FROM idmint_pools") == ["p", "q"]
 
 
+def test_reading_the_status_holds_only_the_pools_that_it_shows(db):
+    db.create()
+    stranger = db.another(db.server.new_role())
+    assert stranger.rows("BEGIN; TABLE idmint_pools") == []
+    db.run("SET lock_timeout = '20s'; SELECT idmint_pool_drop('p')")
+
+
 def test_managers(db):
     db.create()
     role = db.server.new_role()
@@ -129,6 +136,29 @@ def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
     with refused(NO_POOL):
         superuser.run("SELECT idmint_pool_drop('q')")
     assert superuser.value("ROLLBACK TO early; SELECT current_user") == SUPERUSER
+
+
+def test_the_owners_code_leaves_nothing_in_the_callers_session(edition):
+    if edition.kind == "plain":
+        pytest.skip("the plain edition is itself the owner's code")
+    with contextlib.closing(edition.new_session()) as db:
+        db.create()
+        db.run("CREATE TABLE t (n int UNIQUE DEFERRABLE INITIALLY DEFERRED)")
+        superuser = db.another(SUPERUSER)
+        path = superuser.value("SHOW search_path")
+
+        def call_with(statement, function):
+            db.run(f"""CREATE OR REPLACE FUNCTION idmint.version() RETURNS int LANGUAGE plpgsql
+                       AS $$ BEGIN {statement}; RETURN 1; END $$;
+                       ALTER FUNCTION idmint.require_version VOLATILE""")
+            superuser.run(f"SELECT idmint_{function}('p')")
+
+        for function in ("remaining", "draw"):
+            call_with("PERFORM set_config('search_path', 'elsewhere', false)", function)
+            assert superuser.value("SHOW search_path") == path
+            for statement in ("CREATE TEMP TABLE t ()", "INSERT INTO public.t VALUES (1), (1)"):
+                with refused(DENIED, "security-restricted"):
+                    call_with(statement, function)
 
 
 def test_growth_where_new_functions_are_private_by_default(edition):

@@ -1,8 +1,6 @@
 -- What the pool functions that follow need from this edition. The pools themselves, in the schema
 -- idmint, are not part of the extension: pg_dump keeps them and their grants as it does any table,
 -- and DROP EXTENSION cannot lose them.
-CREATE SCHEMA idmint_internal;
-
 CREATE FUNCTION idmint_internal.language_handler() RETURNS language_handler
     LANGUAGE c AS 'MODULE_PATHNAME', 'sql_language_handler';
 CREATE LANGUAGE idmint_plpgsql HANDLER idmint_internal.language_handler;

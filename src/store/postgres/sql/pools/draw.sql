@@ -1,5 +1,8 @@
 -- A draw in SQL. These run as the store's owner, beneath an edition's idmint_draw, which pins
 -- search_path and turns off debug_print_plan: a printed plan would show the key.
+--
+-- Settings named idmint_session.* are notes that last for a transaction. The extension keeps only those
+-- that its acting.c lists.
 
 -- Warns, once in a transaction, if the pool is low. Gives how many more values can be drawn before it
 -- is, or NULL once it has warned.
@@ -8,12 +11,12 @@ LANGUAGE plpgsql AS $$
 DECLARE
     pool idmint.pool := idmint.enter(pool_name, NULL, 'read');
     left_over constant numeric := idmint.remaining(pool)::numeric + idmint.room(pool);
-    warned constant text := 'idmint_session.warned_' || pool.id;
+    warned constant integer[] := nullif(current_setting('idmint_session.warned', true), '');
 BEGIN
     IF left_over >= pool.warn_below THEN
         RETURN left_over - pool.warn_below;
-    ELSIF current_setting(warned, true) IS DISTINCT FROM 'yes' THEN
-        PERFORM set_config(warned, 'yes', true);
+    ELSIF (pool.id = ANY (warned)) IS NOT TRUE THEN
+        PERFORM set_config('idmint_session.warned', (warned || pool.id)::text, true);
         RAISE WARNING 'pool ''%'' is low: % values are left', pool_name, left_over
             USING HINT = 'Extend it with idmint_pool_extend.';
     END IF;

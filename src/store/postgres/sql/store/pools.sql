@@ -95,7 +95,8 @@ CREATE FUNCTION idmint.configure(pool_name text, pool_identity bytea, new_warn_b
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM idmint.enter(pool_name, pool_identity, 'change');
-    UPDATE idmint.pool SET warn_below = new_warn_below, grow_to = new_grow_to, revision = idmint.next_revision(revision)
+    UPDATE idmint.pool
+    SET warn_below = new_warn_below, grow_to = new_grow_to, revision = idmint.next_revision(revision)
     WHERE name = pool_name;
 END $$;
 
@@ -103,7 +104,8 @@ CREATE FUNCTION idmint.retire(pool_name text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM idmint.enter(pool_name, NULL, 'end');
-    UPDATE idmint.pool SET retired = true, revision = idmint.next_revision(revision), generation = generation + 1
+    UPDATE idmint.pool
+    SET retired = true, revision = idmint.next_revision(revision), generation = generation + 1
     WHERE name = pool_name AND NOT retired;
 END $$;
 

@@ -67,8 +67,8 @@ RETURNS idmint.returned LANGUAGE plpgsql SET enable_seqscan = off SET enable_bit
 DECLARE
     -- The rows that a transaction has used up stay in the index until it ends. It remembers where it
     -- was, so as not to walk over them all again each time.
-    bookmark constant text := 'idmint_session.returned_' || pool;
-    place constant bigint[] := coalesce(nullif(current_setting(bookmark, true), ''), '{0,0}');
+    bookmarks constant jsonb := coalesce(nullif(current_setting('idmint_session.bookmarks', true), ''), '{}');
+    place constant bigint[] := coalesce(bookmarks ->> pool::text, '{0,0}');
     run idmint.returned;
 BEGIN
     SELECT * INTO run FROM idmint.returned
@@ -89,6 +89,7 @@ BEGIN
         WHERE (pool_id, released, first) = (pool, run.released, run.first);
         run.count := wanted;
     END IF;
-    PERFORM set_config(bookmark, ARRAY[run.released::integer, run.first + run.count]::text, true);
+    PERFORM set_config('idmint_session.bookmarks', (bookmarks || jsonb_build_object(
+        pool, ARRAY[run.released::integer, run.first + run.count]::text))::text, true);
     RETURN run;
 END $$;

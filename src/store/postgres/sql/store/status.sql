@@ -46,22 +46,23 @@ RETURNS TABLE (name text, ranges text, size bigint, used bigint, excluded bigint
                low boolean, retired boolean)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    pool_name text;
+    shown record;
 BEGIN
-    FOR pool_name IN
-        SELECT pool.name FROM idmint.pool WHERE only_name IS NULL OR pool.name = only_name ORDER BY 1
+    FOR shown IN
+        SELECT id, pool.name FROM idmint.pool
+        WHERE (only_name IS NULL OR pool.name = only_name)
+          AND (idmint.may_draw(caller, permit) OR pg_has_role(caller, 'pg_monitor', 'USAGE'))
+        ORDER BY pool.name
     LOOP
-        PERFORM pg_advisory_xact_lock_shared(idmint.gate(pool_name));
+        PERFORM pg_advisory_xact_lock_shared(idmint.gate(shown.name));
         RETURN QUERY
-        SELECT pool_name,
+        SELECT pool.name,
                (SELECT string_agg(min || '..' || max, ', ')
                 FROM unnest(pool.mins, pool.maxes) AS bounds (min, max)),
                pool.size, pool.size - counts.remaining - counts.excluded, counts.excluded,
                counts.unused + counts.released, counts.remaining,
                trunc(100 - 100.0 * counts.remaining / pool.size, 1), pool.warn_below, pool.grow_to,
                counts.remaining::numeric + idmint.room(pool) < pool.warn_below, pool.retired
-        FROM idmint.pool, idmint.counts(pool)
-        WHERE pool.name = pool_name
-          AND (idmint.may_draw(caller, pool.permit) OR pg_has_role(caller, 'pg_monitor', 'USAGE'));
+        FROM idmint.pool, idmint.counts(pool) WHERE pool.id = shown.id;
     END LOOP;
 END $$;
