@@ -11,7 +11,8 @@ def major(request):
 
 @pytest.fixture(scope="session")
 def server(major):
-    with ExtensionServer(major, {"max_prepared_transactions": 2}) as server:
+    settings = {"max_prepared_transactions": 2, "search_path": "scratch, public"}
+    with ExtensionServer(major, settings) as server:
         yield server
 
 
@@ -19,13 +20,11 @@ def server(major):
 def db(server):
     """A session in a database that holds only the extension. Making a new one takes far longer."""
     session = Session(server, "postgres")
-    session.run("""DROP EXTENSION IF EXISTS idmint CASCADE;
-                   DROP SCHEMA IF EXISTS public, idmint CASCADE;
-                   CREATE SCHEMA public;
-                   GRANT USAGE ON SCHEMA public TO PUBLIC;
-                   CREATE EXTENSION idmint""")
-    session.connection.close()
-    session = Session(server, "postgres")
+    session.run("""DROP SCHEMA IF EXISTS scratch, idmint CASCADE;
+                   CREATE SCHEMA scratch;
+                   GRANT USAGE ON SCHEMA scratch TO PUBLIC;
+                   CREATE EXTENSION IF NOT EXISTS idmint SCHEMA public""")
+    session.connection.notices.clear()
     yield session
     session.run("""ROLLBACK; RESET ROLE;
                    SELECT pg_terminate_backend(pid) FROM pg_stat_activity

@@ -1,4 +1,4 @@
-"""The draw in C, and what it remembers of a pool. tests/postgres has what both editions share."""
+"""The draw in C, and its memory of pools. tests/postgres_sql has what both editions share."""
 
 from concurrent.futures import ThreadPoolExecutor
 

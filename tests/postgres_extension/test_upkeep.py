@@ -176,3 +176,4 @@ def test_a_script_later_than_the_library_is_noticed(db):
             db.another().run("SELECT idmint_new()")
     finally:
         update.unlink()
+        db.run("DROP EXTENSION idmint CASCADE")

@@ -37,7 +37,11 @@ def shared_database(edition):
 def db(edition, shared_database):
     """The owner's session in a database with no pool `p` and no table `t`."""
     with contextlib.closing(PoolSession(edition.server, shared_database, edition.owner)) as session:
-        session.run("DROP TABLE IF EXISTS t; SELECT idmint_pool_drop(name) FROM idmint_pools")
+        # Not through the view, which takes a new session longer than most tests do.
+        session.run("""DROP TABLE IF EXISTS t;
+                       DO $$ BEGIN IF to_regclass('idmint.pool') IS NOT NULL THEN
+                           PERFORM idmint.drop_pool(name) FROM idmint.pool;
+                       END IF; END $$""")
         session.connection.notices.clear()
         yield session
 

@@ -32,35 +32,37 @@ def test_pools_without_a_key_differ(db):
     assert db.value("SELECT idmint_draw('p') <> idmint_draw('q')")
 
 
-@pytest.mark.parametrize(
-    "call, sqlstate, cause",
-    [
-        ("idmint_pool_create('p', 1, 9)", "42710", "exists already"),
-        ("idmint_pool_create('q', 5, 4)", BAD_ARGUMENT, "5..4"),
-        ("idmint_pool_create('q', NULL, 4)", BAD_ARGUMENT, "holds no values"),
-        (f"idmint_pool_create('q', 0, {HIGHEST})", "54000", "2^63 - 1"),
-        ("idmint_pool_create('-q', 1, 9)", BAD_ARGUMENT, "cannot name a pool"),
-        ("idmint_pool_create(repeat('q', 64), 1, 9)", BAD_ARGUMENT, "cannot name a pool"),
-        ("idmint_pool_create(E'q\\n', 1, 9)", BAD_ARGUMENT, "cannot name a pool"),
-        ("idmint_pool_create('q', 1, 9, 'abc')", BAD_ARGUMENT, "32 hexadecimal"),
-        ("idmint_pool_create('q', 1, 9, warn_below => -1)", BAD_ARGUMENT, "negative"),
-        ("idmint_pool_create('q', 1, 9, grow_to => 8)", BAD_ARGUMENT, "grow_to is 8"),
-        ("idmint_draw('q')", NO_POOL, "no pool named 'q'"),
-        ("idmint_draw(NULL)", NO_POOL, "no pool named NULL"),
-        ("idmint_remaining('q')", NO_POOL, "no pool named 'q'"),
-        ("idmint_pool_drop('q')", NO_POOL, "no pool named 'q'"),
-        ("idmint_pool_extend('p', 7)", BAD_ARGUMENT, "adds nothing"),
-        ("idmint_pool_extend('p', -5, 1)", REFUSED, "overlaps 1..1048576"),
-        ("idmint_release('p', 0)", BAD_ARGUMENT, "in no range"),
-        ("idmint_release('p', 1)", REFUSED, "not reached"),
-        ("idmint_grant('p', 'nobody')", NO_POOL, "no role named"),
-    ],
-)
-def test_bad_calls_change_nothing(db, call, sqlstate, cause):
+BAD_CALLS = [
+    ("idmint_pool_create('p', 1, 9)", "42710", "exists already"),
+    ("idmint_pool_create('q', 5, 4)", BAD_ARGUMENT, "5..4"),
+    ("idmint_pool_create('q', NULL, 4)", BAD_ARGUMENT, "holds no values"),
+    (f"idmint_pool_create('q', 0, {HIGHEST})", "54000", "2^63 - 1"),
+    ("idmint_pool_create('-q', 1, 9)", BAD_ARGUMENT, "cannot name a pool"),
+    ("idmint_pool_create(repeat('q', 64), 1, 9)", BAD_ARGUMENT, "cannot name a pool"),
+    ("idmint_pool_create(E'q\\n', 1, 9)", BAD_ARGUMENT, "cannot name a pool"),
+    ("idmint_pool_create('q', 1, 9, 'abc')", BAD_ARGUMENT, "32 hexadecimal"),
+    ("idmint_pool_create('q', 1, 9, warn_below => -1)", BAD_ARGUMENT, "negative"),
+    ("idmint_pool_create('q', 1, 9, grow_to => 8)", BAD_ARGUMENT, "grow_to is 8"),
+    ("idmint_draw('q')", NO_POOL, "no pool named 'q'"),
+    ("idmint_draw(NULL)", NO_POOL, "no pool named NULL"),
+    ("idmint_remaining('q')", NO_POOL, "no pool named 'q'"),
+    ("idmint_pool_drop('q')", NO_POOL, "no pool named 'q'"),
+    ("idmint_pool_extend('p', 7)", BAD_ARGUMENT, "adds nothing"),
+    ("idmint_pool_extend('p', -5, 1)", REFUSED, "overlaps 1..1048576"),
+    ("idmint_release('p', 0)", BAD_ARGUMENT, "in no range"),
+    ("idmint_release('p', 1)", REFUSED, "not reached"),
+    ("idmint_grant('p', 'nobody')", NO_POOL, "no role named"),
+]
+
+
+def test_bad_calls_change_nothing(db):
     db.create()
-    with refused(sqlstate, cause):
-        db.run(f"SELECT {call}")
-    assert db.rows("SELECT name, size, remaining FROM idmint_pools") == [("p", FULL, FULL)]
+    for call, sqlstate, cause in BAD_CALLS:
+        with refused(sqlstate, cause):
+            db.run(f"SELECT {call}")
+        assert db.rows("SELECT name, size, remaining FROM idmint_pools") == [("p", FULL, FULL)], (
+            call
+        )
 
 
 def test_a_new_column_gets_a_value_for_each_row(db):
@@ -191,6 +193,25 @@ def test_low_water(db):
     db.run("SELECT idmint_pool_grow_to('p', NULL), idmint_pool_warn_below('p', NULL)")
     db.draw()
     assert len(db.connection.notices) == 1
+
+
+def test_each_low_pool_warns_once_in_a_transaction(db):
+    db.run(
+        "SELECT idmint_pool_create(unnest('{p,q}'::text[]), 1, %s, warn_below => %s)", FULL, FULL
+    )
+    both = "SELECT idmint_draw('p'), idmint_draw('q');"
+    for _ in range(2):
+        db.run(f"BEGIN; {both} {both} COMMIT")
+    assert [notice.split("'")[1] for notice in db.connection.notices] == ["p", "q", "p", "q"]
+
+
+def test_a_draw_of_a_released_value_commits_synchronously(db):
+    db.create_with_few_left(1)
+    db.release(db.draw()[0])
+    db.run("SET synchronous_commit = off")
+    db.run("BEGIN; SELECT idmint_draw('p')")
+    assert db.value("SHOW synchronous_commit") == "on"
+    assert db.value("COMMIT; SHOW synchronous_commit") == "off"
 
 
 def test_the_status_view(db):
