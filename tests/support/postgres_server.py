@@ -20,6 +20,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import psycopg2
+from product import BUILD
 from servers import Server, free_ports, wait_until
 
 INSTALLATIONS = {
@@ -117,6 +118,21 @@ class PostgresServer(Server):
         return {"cwd": self.directory, "env": environment, **AS_SERVER_USER}
 
     def _initialise(self):
+        """Copies the data that the build folder keeps, which takes a fraction of initdb's time."""
+        version = subprocess.check_output([self.binaries / "postgres", "--version"], text=True)
+        kept = BUILD / "tests" / "initdb" / f"{version.split()[2]}-{os.geteuid()}"
+        if kept.exists():
+            subprocess.run(["cp", "-a", kept, self.data], check=True)
+            return
+        self._run_initdb()
+        # Another test may get there first, or the build folder may be gone or read-only.
+        with contextlib.suppress(OSError, subprocess.CalledProcessError):
+            kept.parent.mkdir(exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:
+                subprocess.run(["cp", "-a", self.data, scratch], check=True)
+                Path(scratch, self.data.name).rename(kept)
+
+    def _run_initdb(self):
         options = ["--no-sync", "--auth=trust", "--encoding=UTF8", "--locale=C", "--wal-segsize=1"]
         result = subprocess.run(
             [self.binaries / "initdb", *options, "-U", SUPERUSER, self.data],
