@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict ugpTel6hhnZlXikOsat2WRs8KFtP9yDHmcUhDVRUkOrFyYIUlCWnCRmSjKvc6mS
+\restrict y4unMMpOtF9d88Xk1a6m7EIYWFSPf7ropt3m0l3fL2entLaexBJ43f1OeRfBIIr
 
 -- Dumped from database version 15.20 (Debian 15.20-0+deb12u1)
 -- Dumped by pg_dump version 15.20 (Debian 15.20-0+deb12u1)
@@ -158,6 +158,7 @@ CREATE FUNCTION idmint.begin_call(known_version integer, milliseconds integer) R
 BEGIN
     PERFORM idmint.require_version(known_version), idmint.commit_synchronously(),
             pg_catalog.set_config('statement_timeout', milliseconds::text, true),
+            pg_catalog.set_config('client_min_messages', 'warning', true),
             pg_catalog.set_config('jit', 'off', true);
 END $$;
 
@@ -245,7 +246,8 @@ CREATE FUNCTION idmint.configure(pool_name text, pool_identity bytea, new_warn_b
     AS $$
 BEGIN
     PERFORM idmint.enter(pool_name, pool_identity, 'change');
-    UPDATE idmint.pool SET warn_below = new_warn_below, grow_to = new_grow_to, revision = idmint.next_revision(revision)
+    UPDATE idmint.pool
+    SET warn_below = new_warn_below, grow_to = new_grow_to, revision = idmint.next_revision(revision)
     WHERE name = pool_name;
 END $$;
 
@@ -631,7 +633,7 @@ BEGIN
             PERFORM idmint.make_private(object.name, object.owner, object.privileges);
         END IF;
         -- A table's own sequence follows it.
-        IF object.name NOT LIKE '%\_seq' THEN
+        IF object.name NOT LIKE '%pool_id_seq%' THEN
             EXECUTE format('ALTER %s OWNER TO %s', object.name, keeper);
         END IF;
     END LOOP;
@@ -1043,7 +1045,8 @@ CREATE FUNCTION idmint.retire(pool_name text) RETURNS void
     AS $$
 BEGIN
     PERFORM idmint.enter(pool_name, NULL, 'end');
-    UPDATE idmint.pool SET retired = true, revision = idmint.next_revision(revision), generation = generation + 1
+    UPDATE idmint.pool
+    SET retired = true, revision = idmint.next_revision(revision), generation = generation + 1
     WHERE name = pool_name AND NOT retired;
 END $$;
 
@@ -1212,23 +1215,24 @@ CREATE FUNCTION idmint.status(caller idmint.caller, only_name text) RETURNS TABL
     SET search_path TO 'pg_catalog', 'pg_temp'
     AS $$
 DECLARE
-    pool_name text;
+    shown record;
 BEGIN
-    FOR pool_name IN
-        SELECT pool.name FROM idmint.pool WHERE only_name IS NULL OR pool.name = only_name ORDER BY 1
+    FOR shown IN
+        SELECT id, pool.name FROM idmint.pool
+        WHERE (only_name IS NULL OR pool.name = only_name)
+          AND (idmint.may_draw(caller, permit) OR pg_has_role(caller, 'pg_monitor', 'USAGE'))
+        ORDER BY pool.name
     LOOP
-        PERFORM pg_advisory_xact_lock_shared(idmint.gate(pool_name));
+        PERFORM pg_advisory_xact_lock_shared(idmint.gate(shown.name));
         RETURN QUERY
-        SELECT pool_name,
+        SELECT pool.name,
                (SELECT string_agg(min || '..' || max, ', ')
                 FROM unnest(pool.mins, pool.maxes) AS bounds (min, max)),
                pool.size, pool.size - counts.remaining - counts.excluded, counts.excluded,
                counts.unused + counts.released, counts.remaining,
                trunc(100 - 100.0 * counts.remaining / pool.size, 1), pool.warn_below, pool.grow_to,
                counts.remaining::numeric + idmint.room(pool) < pool.warn_below, pool.retired
-        FROM idmint.pool, idmint.counts(pool)
-        WHERE pool.name = pool_name
-          AND (idmint.may_draw(caller, pool.permit) OR pg_has_role(caller, 'pg_monitor', 'USAGE'));
+        FROM idmint.pool, idmint.counts(pool) WHERE pool.id = shown.id;
     END LOOP;
 END $$;
 
@@ -1345,8 +1349,8 @@ CREATE FUNCTION idmint.take_returned(pool integer, wanted bigint, at_any_cost bo
 DECLARE
     -- The rows that a transaction has used up stay in the index until it ends. It remembers where it
     -- was, so as not to walk over them all again each time.
-    bookmark constant text := 'idmint_session.returned_' || pool;
-    place constant bigint[] := coalesce(nullif(current_setting(bookmark, true), ''), '{0,0}');
+    bookmarks constant jsonb := coalesce(nullif(current_setting('idmint_session.bookmarks', true), ''), '{}');
+    place constant bigint[] := coalesce(bookmarks ->> pool::text, '{0,0}');
     run idmint.returned;
 BEGIN
     SELECT * INTO run FROM idmint.returned
@@ -1367,7 +1371,8 @@ BEGIN
         WHERE (pool_id, released, first) = (pool, run.released, run.first);
         run.count := wanted;
     END IF;
-    PERFORM set_config(bookmark, ARRAY[run.released::integer, run.first + run.count]::text, true);
+    PERFORM set_config('idmint_session.bookmarks', (bookmarks || jsonb_build_object(
+        pool, ARRAY[run.released::integer, run.first + run.count]::text))::text, true);
     RETURN run;
 END $$;
 
@@ -1484,10 +1489,10 @@ CREATE TABLE idmint.claim (
 ALTER TABLE idmint.claim OWNER TO postgres;
 
 --
--- Name: cursor_ceeb6bea786742f7a8533ebea6157410; Type: SEQUENCE; Schema: idmint; Owner: postgres
+-- Name: cursor_0cea2b99d58342eb8ffc62a542c0453d; Type: SEQUENCE; Schema: idmint; Owner: postgres
 --
 
-CREATE SEQUENCE idmint.cursor_ceeb6bea786742f7a8533ebea6157410
+CREATE SEQUENCE idmint.cursor_0cea2b99d58342eb8ffc62a542c0453d
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -1495,13 +1500,13 @@ CREATE SEQUENCE idmint.cursor_ceeb6bea786742f7a8533ebea6157410
     CACHE 1;
 
 
-ALTER TABLE idmint.cursor_ceeb6bea786742f7a8533ebea6157410 OWNER TO postgres;
+ALTER TABLE idmint.cursor_0cea2b99d58342eb8ffc62a542c0453d OWNER TO postgres;
 
 --
--- Name: cursor_fc4f721f672340da873b1cb8d53eeac9; Type: SEQUENCE; Schema: idmint; Owner: postgres
+-- Name: cursor_d080b1a1b0164a2b9849f74279fd7187; Type: SEQUENCE; Schema: idmint; Owner: postgres
 --
 
-CREATE SEQUENCE idmint.cursor_fc4f721f672340da873b1cb8d53eeac9
+CREATE SEQUENCE idmint.cursor_d080b1a1b0164a2b9849f74279fd7187
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -1509,7 +1514,7 @@ CREATE SEQUENCE idmint.cursor_fc4f721f672340da873b1cb8d53eeac9
     CACHE 1;
 
 
-ALTER TABLE idmint.cursor_fc4f721f672340da873b1cb8d53eeac9 OWNER TO postgres;
+ALTER TABLE idmint.cursor_d080b1a1b0164a2b9849f74279fd7187 OWNER TO postgres;
 
 --
 -- Name: excluded; Type: TABLE; Schema: idmint; Owner: postgres
@@ -1539,10 +1544,10 @@ CREATE TABLE idmint.freed (
 ALTER TABLE idmint.freed OWNER TO postgres;
 
 --
--- Name: permit_ccfe82c9a4e44723a6545fd2609a1fbb; Type: SEQUENCE; Schema: idmint; Owner: postgres
+-- Name: permit_d4ed8b3a2fb74b24ad18395386f6132e; Type: SEQUENCE; Schema: idmint; Owner: postgres
 --
 
-CREATE SEQUENCE idmint.permit_ccfe82c9a4e44723a6545fd2609a1fbb
+CREATE SEQUENCE idmint.permit_d4ed8b3a2fb74b24ad18395386f6132e
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -1550,7 +1555,7 @@ CREATE SEQUENCE idmint.permit_ccfe82c9a4e44723a6545fd2609a1fbb
     CACHE 1;
 
 
-ALTER TABLE idmint.permit_ccfe82c9a4e44723a6545fd2609a1fbb OWNER TO postgres;
+ALTER TABLE idmint.permit_d4ed8b3a2fb74b24ad18395386f6132e OWNER TO postgres;
 
 --
 -- Name: pool_id_seq; Type: SEQUENCE; Schema: idmint; Owner: postgres
@@ -1571,7 +1576,7 @@ ALTER TABLE idmint.pool ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
 --
 
 COPY idmint.claim (space, code, holder, hostname, span_from, span_until, revision) FROM stdin;
-hosts-36-2	776	\\x8d517295a26290afa13254796a0f4b3e	\\x766d	0	9223372036854775807	1
+hosts-36-2	776	\\x2047304af3d075b4496b55288af8e5c1	\\x766d	0	9223372036854775807	1
 \.
 
 
@@ -1598,7 +1603,7 @@ COPY idmint.freed (pool_id, index) FROM stdin;
 --
 
 COPY idmint.pool (id, name, identity, key, permutation_version, warn_below, grow_to, retired, permit, mins, maxes, starts, cursors, size, last_excluded, revision, generation) FROM stdin;
-1	p	\\xce75a7347631a678131cce2d6e634540	\\x0123456789abcdef0123456789abcdef	1	3	300000	f	idmint.permit_ccfe82c9a4e44723a6545fd2609a1fbb	{1,-500}	{100000,-1}	{0,100000}	{idmint.cursor_fc4f721f672340da873b1cb8d53eeac9,idmint.cursor_ceeb6bea786742f7a8533ebea6157410}	100500	99659	30211579	2
+1	p	\\xb1c6bb45a3c5b7ecce165a9df833ad68	\\x0123456789abcdef0123456789abcdef	1	3	300000	f	idmint.permit_d4ed8b3a2fb74b24ad18395386f6132e	{1,-500}	{100000,-1}	{0,100000}	{idmint.cursor_d080b1a1b0164a2b9849f74279fd7187,idmint.cursor_0cea2b99d58342eb8ffc62a542c0453d}	100500	99659	27100511	2
 \.
 
 
@@ -1613,24 +1618,24 @@ COPY idmint.returned (pool_id, released, first, count) FROM stdin;
 
 
 --
--- Name: cursor_ceeb6bea786742f7a8533ebea6157410; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
+-- Name: cursor_0cea2b99d58342eb8ffc62a542c0453d; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
 --
 
-SELECT pg_catalog.setval('idmint.cursor_ceeb6bea786742f7a8533ebea6157410', 1, false);
-
-
---
--- Name: cursor_fc4f721f672340da873b1cb8d53eeac9; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
---
-
-SELECT pg_catalog.setval('idmint.cursor_fc4f721f672340da873b1cb8d53eeac9', 1052, true);
+SELECT pg_catalog.setval('idmint.cursor_0cea2b99d58342eb8ffc62a542c0453d', 1, false);
 
 
 --
--- Name: permit_ccfe82c9a4e44723a6545fd2609a1fbb; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
+-- Name: cursor_d080b1a1b0164a2b9849f74279fd7187; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
 --
 
-SELECT pg_catalog.setval('idmint.permit_ccfe82c9a4e44723a6545fd2609a1fbb', 1, false);
+SELECT pg_catalog.setval('idmint.cursor_d080b1a1b0164a2b9849f74279fd7187', 1052, true);
+
+
+--
+-- Name: permit_d4ed8b3a2fb74b24ad18395386f6132e; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
+--
+
+SELECT pg_catalog.setval('idmint.permit_d4ed8b3a2fb74b24ad18395386f6132e', 1, false);
 
 
 --
@@ -2120,5 +2125,5 @@ REVOKE ALL ON FUNCTION idmint.unlisted(pool integer, outside boolean, items bigi
 -- PostgreSQL database dump complete
 --
 
-\unrestrict ugpTel6hhnZlXikOsat2WRs8KFtP9yDHmcUhDVRUkOrFyYIUlCWnCRmSjKvc6mS
+\unrestrict y4unMMpOtF9d88Xk1a6m7EIYWFSPf7ropt3m0l3fL2entLaexBJ43f1OeRfBIIr
 
