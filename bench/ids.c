@@ -4,7 +4,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { ROUNDS = 101, BATCH = 1000 };
+enum { ROUNDS = 101, LONG_ROUNDS = 5001, BATCH = 1000 };
 
 typedef struct {
     idmint_generator *generator;
@@ -103,12 +103,13 @@ int main(int argc, char **argv)
     idmint_generator *pair[] = {standard.generator, NULL};
     require(idmint_generator_open(&pair[1], NULL, &bench_error));
     work clock = {"clock_gettime", read_clock, NULL, 50000};
-    report_at_most((work){"the first ID of a tick", make_firsts, pair, 50000}, clock, ROUNDS, 0);
+    report_at_most((work){"the first ID of a tick", make_firsts, pair, 50000}, clock, LONG_ROUNDS,
+                   0);
     idmint_generator_close(pair[1]);
 
     for (size_t j = 0; j < sizeof jobs / sizeof jobs[0]; j++) {
         work ours = {jobs[j].name, jobs[j].run, &standard, jobs[j].count};
-        report_at_most(ours, clock, ROUNDS, jobs[j].target);
+        report_at_most(ours, clock, LONG_ROUNDS, jobs[j].target);
         ours.name = "layout 16";
         for (size_t i = 0; i < LAYOUT_COUNT; i++) {
             char name[64] = "  in ";

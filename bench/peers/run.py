@@ -2,7 +2,7 @@
 
 For each empty line of input, a program times its tasks for about a millisecond each, and prints
 lines of task, name and nanoseconds, and then an empty line. The programs take these short turns on
-one processor, so that a busy neighbour slows all of them alike.
+one processor, so that all of them meet the same noise.
 """
 
 import os
@@ -23,7 +23,7 @@ from table import print_table, verdict
 HERE = Path(__file__).parent
 BUILT = BUILD / "peers"
 BOUNCY_CASTLE = "/usr/share/java/bcprov.jar"
-ROUNDS = 1000
+ROUNDS = 3000
 COMMAND_ROUNDS = 9
 TASKS = {
     "one": ("one ID a call, to text", 2.2),
@@ -112,6 +112,12 @@ def lead_over_fastest(ours: list[float], peers: Timings) -> float:
     )
 
 
+def lead_when_quiet(timings: Timings) -> float:
+    """At the tenth percentiles. A neighbour on the same core slows dense code the most."""
+    quiet = {name: [sorted(times)[len(times) // 10]] for name, times in timings.items()}
+    return lead_over_fastest(quiet["idmint"], quiet)
+
+
 def main() -> None:
     size = size_factor(__doc__)
     programs = build()
@@ -125,8 +131,11 @@ def main() -> None:
         lead = lead_over_fastest(timings[task]["idmint"], timings[task])
         listed = ", ".join(f"{name} {short_time(each)}" for each, name in peers)
         goal = f"{target} {verdict(lead >= target)}" if target else ""
-        rows.append([title, short_time(found[task]["idmint"]), listed, f"{lead:.3g}", goal])
-    print_table(["work", "idmint", "peers", "times as fast as the fastest", "target"], rows)
+        leads = [f"{lead:.3g}", f"{lead_when_quiet(timings[task]):.3g}"]
+        rows.append([title, short_time(found[task]["idmint"]), listed, *leads, goal])
+    print_table(
+        ["work", "idmint", "peers", "times as fast as the fastest", "when quiet", "target"], rows
+    )
     lead = lead_over_fastest(timings["batch"]["idmint"], timings["one"])
     print(f"\nA batch is {lead:.0f} times as fast as the fastest peer's single calls.")
     chart = BUILD / "charts" / "peers.svg"

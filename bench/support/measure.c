@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_ROUNDS = 201 };
+enum { MOST_ROUNDS = 5001, ROUNDS_FOR_TENTHS = 1000 };
 
 idmint_error bench_error;
 static double size_factor = 1;
@@ -79,6 +79,7 @@ static int ascending(const void *left, const void *right)
     return (difference > 0) - (difference < 0);
 }
 
+/* Leaves the values sorted. */
 static double median(double *values, int count)
 {
     qsort(values, (size_t)count, sizeof *values, ascending);
@@ -95,8 +96,11 @@ comparison compare(work ours, work theirs, int rounds)
         our_times[i] = nanoseconds_each(ours);
         ratios[i] = our_times[i] / their_times[i];
     }
-    return (comparison){median(our_times, rounds), median(their_times, rounds),
-                        median(ratios, rounds)};
+    comparison found = {.ours = median(our_times, rounds),
+                        .theirs = median(their_times, rounds),
+                        .ratio = median(ratios, rounds)};
+    found.quiet_ratio = our_times[rounds / 10] / their_times[rounds / 10];
+    return found;
 }
 
 static void print_time(double nanoseconds)
@@ -117,6 +121,8 @@ static void report(work ours, work theirs, int rounds, double target, bool as_sp
     printf(" %7.3f %s %s (", figure, as_speed ? "times as fast as" : "times", theirs.name);
     print_time(found.theirs);
     printf(")");
+    if (rounds >= ROUNDS_FOR_TENTHS)
+        printf("; %.3f when quiet", as_speed ? 1 / found.quiet_ratio : found.quiet_ratio);
     if (target > 0)
         printf("; target %g %s", target,
                (as_speed ? figure >= target : figure <= target) ? "met" : "MISSED");

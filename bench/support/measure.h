@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     double ours, theirs; /* nanoseconds for one piece of work */
     double ratio;        /* ours over theirs */
+    double quiet_ratio;  /* the same at the tenth percentiles, when no neighbour shares the core */
 } comparison;
 
 /* Runs the two in turns, so that both meet the same noise, and gives the medians. */
