@@ -66,11 +66,13 @@ INLINE idmint_status write_id(const idmint_layout *layout, const recent_tick *re
 {
     if (UNLIKELY(!layout->has_default_shape))
         return write_any_id(layout, recent, slot, out);
-    uint64_t value =
-        slot * DEFAULT_SLOT_VALUES + random_spare_byte(recent->random) % DEFAULT_SLOT_VALUES;
+    uint32_t within_slot = random_spare_byte(recent->random) % DEFAULT_SLOT_VALUES;
+    uint16_t value = (uint16_t)(slot * DEFAULT_SLOT_VALUES + within_slot);
+    uint16_t first = value / (36 * 36);
     memcpy(out, recent->model, DEFAULT_LENGTH + 1);
-    write_in_radix(layout, 36, (uint16_t)value, DEFAULT_RANDOM_WIDTH,
-                   out + DEFAULT_LENGTH - DEFAULT_RANDOM_WIDTH);
+    out += DEFAULT_LENGTH - DEFAULT_RANDOM_WIDTH;
+    out[0] = layout->digit_pairs[first][1];
+    memcpy(out + 1, layout->digit_pairs[value - first * 36U * 36], 2);
     return IDMINT_OK;
 }
 
@@ -121,7 +123,9 @@ static NOINLINE idmint_status new_by_own_clock(idmint_generator *generator, char
     return new_at_clock(generator, now.seconds, now.nanoseconds, out, error);
 }
 
-idmint_status idmint_new(idmint_generator *generator, char *out, size_t size, idmint_error *error)
+/* Its frame holds no buffer, only the clock's reading. */
+__attribute__((no_stack_protector)) idmint_status idmint_new(idmint_generator *generator, char *out,
+                                                             size_t size, idmint_error *error)
 {
     if (UNLIKELY(size <= generator->layout->length))
         return require_room(size, generator->layout->length, error);
