@@ -29,7 +29,7 @@ typedef idmint_status id_parser(const idmint_layout *layout, const char *text, s
 
 /* For the vector parser, which loads an ID's first and last 16 characters side by side. */
 typedef struct {
-    uint8_t from_same_half[32], from_other_half[32]; /* shuffles that line the fields up */
+    uint8_t line_up[32];              /* a shuffle that gives each field its place */
     uint8_t expected[32], leeway[32]; /* the reserved text; the most that a digit may differ by */
     uint8_t zeros[32]; /* all '0': one load, where the compiler would take three steps */
     uint8_t check_weights[5][32];

@@ -1,5 +1,6 @@
-/* Parsing a plain ID of 16 to 32 characters in one vector: its first sixteen characters beside its
- * last sixteen. Whatever is not such an ID goes to the portable parser, which also explains it. */
+/* Parsing a plain ID in one vector: its first sixteen characters, which hold the time, beside its
+ * last sixteen, which must hold the rest. Whatever is not such an ID goes to the portable parser,
+ * which also explains it. */
 #include "id/check.h"
 #include "id/kernels.h"
 
@@ -101,9 +102,7 @@ INLINE idmint_status parse_as(uint32_t radix, bool has_check, const idmint_layou
                   layout->digit_of[(uint8_t)text[length - 1]])))
         return parse_portable(layout, text, length, out, error);
 
-    __m256i swapped = _mm256_permute2x128_si256(digits, digits, 1);
-    __m256i fields = _mm256_or_si256(_mm256_shuffle_epi8(digits, load(plan->from_same_half)),
-                                     _mm256_shuffle_epi8(swapped, load(plan->from_other_half)));
+    __m256i fields = _mm256_shuffle_epi8(digits, load(plan->line_up));
     uint32_t square = radix * radix;
     uint64_t fourth = square * square;
     __m256i twos = _mm256_maddubs_epi16(fields, _mm256_set1_epi16((short)(radix | 1U << 8)));
@@ -151,14 +150,11 @@ static uint32_t byte_of(const idmint_layout *layout, uint32_t place)
     return place < 16 ? place : place + 32 - layout->length;
 }
 
-static void plan_field(idmint_layout *layout, uint32_t place, uint32_t width, uint32_t end)
+/* `place` counts within the half of the vector that the field stays in. */
+static void plan_field(vector_plan *plan, uint32_t place, uint32_t width, uint32_t end)
 {
-    for (uint32_t to = end - width; to < end; to++, place++) {
-        uint32_t from = byte_of(layout, place);
-        uint8_t *shuffle =
-            from / 16 == to / 16 ? layout->plan.from_same_half : layout->plan.from_other_half;
-        shuffle[to] = from % 16;
-    }
+    for (uint32_t to = end - width; to < end; to++, place++)
+        plan->line_up[to] = (uint8_t)place;
 }
 
 /* In base 32, the term of each bit. In base 36, what a and b add to each coefficient. */
@@ -180,17 +176,17 @@ void adopt_parse_avx2(idmint_layout *layout)
     vector_plan *plan = &layout->plan;
     plan->seconds_per_tick = (layout->tick_nanoseconds - 1) / NANOSECONDS_PER_SECOND + 1;
     int128 most_seconds = (int128)layout->time_values * layout->eras * plan->seconds_per_tick;
-    if (layout->length < 16 || layout->length > 32 || layout->host_width > NARROW_FIELD ||
-        layout->random_width > NARROW_FIELD || most_seconds > INT64_MAX / 4 * 3)
+    if (layout->length < 16 || layout->length - layout->host_at > 16 ||
+        layout->host_width > NARROW_FIELD || layout->random_width > NARROW_FIELD ||
+        most_seconds > INT64_MAX / 4 * 3)
         return;
 
     plan->epoch_ticks = (uint64_t)(layout->epoch.nanoseconds / layout->tick_nanoseconds);
     plan->epoch_nanoseconds = layout->epoch.nanoseconds % layout->tick_nanoseconds;
-    memset(plan->from_same_half, NO_BYTE, sizeof plan->from_same_half);
-    memset(plan->from_other_half, NO_BYTE, sizeof plan->from_other_half);
-    plan_field(layout, 0, layout->time_width, TIME_END);
-    plan_field(layout, layout->host_at, layout->host_width, HOST_END);
-    plan_field(layout, layout->random_at, layout->random_width, RANDOM_END);
+    memset(plan->line_up, NO_BYTE, sizeof plan->line_up);
+    plan_field(plan, 0, layout->time_width, TIME_END);
+    plan_field(plan, layout->host_at + 16 - layout->length, layout->host_width, HOST_END);
+    plan_field(plan, layout->random_at + 16 - layout->length, layout->random_width, RANDOM_END);
 
     memset(plan->zeros, '0', sizeof plan->zeros);
     memset(plan->leeway, (int)layout->radix - 1, sizeof plan->leeway);
