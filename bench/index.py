@@ -46,12 +46,19 @@ def in_turns(tables: Sequence[Table], timing: Callable[[Table], float]) -> Timin
     return {table.name: median(row[i] for row in rounds) for i, table in enumerate(tables)}
 
 
-def query(tables: Sequence[Table], is_right: Callable[[Table], bool], count: int = 1) -> Timings:
+def query(
+    tables: Sequence[Table], is_right: Callable[[Table], bool], count: int = 1, warm_ups: int = 0
+) -> Timings:
     def ask(table: Table) -> None:
         if not is_right(table):
             raise SystemExit(f"a query on the table keyed by {table.name} gave a wrong answer")
 
-    return in_turns(tables, lambda table: nanoseconds_each(lambda: ask(table), count))
+    def timing(table: Table) -> float:
+        for _ in range(warm_ups):
+            ask(table)
+        return nanoseconds_each(lambda: ask(table), count)
+
+    return in_turns(tables, timing)
 
 
 def inserts(tables: Sequence[Table], batch: int, rows: int) -> Timings:
@@ -71,7 +78,8 @@ def measure(title: str, sizes: str, tables: Sequence[Table], batch: int) -> dict
     by_time = "a count of a tenth of the rows, by time"
     found = {
         "a row, over the whole load": loading,
-        "a look-up by key": query(tables, lambda t: t.look_up(batch) == batch, batch),
+        # The tables share the server's buffers, and a cold one would pay for its place in the turn.
+        "a look-up by key": query(tables, lambda t: t.look_up(batch) == batch, batch, warm_ups=3),
         f"the time of row {row:,}": query(
             tables, lambda t: edges[89] < t.time_of_row(row - 1) < edges[90]
         ),
