@@ -22,10 +22,18 @@ typedef struct {
     id_number head;
 } stream;
 
+/* For the control, whose makers must meet in the same slots however they are scheduled. */
+static idmint_instant stopped_clock(void *context)
+{
+    (void)context;
+    return (idmint_instant){1800000000, 0};
+}
+
 static _Noreturn void make_ids(int pipe, size_t count, bool shared)
 {
     static char ids[CHUNK * ID_LENGTH + 1];
-    idmint_generator_options options = IDMINT_GENERATOR_OPTIONS(.private_mark = !shared);
+    idmint_generator_options options =
+        IDMINT_GENERATOR_OPTIONS(.private_mark = !shared, .clock = shared ? NULL : stopped_clock);
     idmint_generator *generator;
     require(idmint_generator_open(&generator, &options, &bench_error));
     FILE *out = fdopen(pipe, "w");
@@ -97,7 +105,7 @@ static size_t count_repeats(size_t each, bool shared)
     if (seen != each * MAKERS)
         errx(1, "%zu IDs arrived, not %zu", seen, each * MAKERS);
     printf("  %-44s %zu repeats in %zu IDs, %.1f s\n",
-           shared ? "one state directory" : "as a control, a mark each and one host code", repeats,
+           shared ? "one state directory" : "as a control, a mark each, a stopped clock", repeats,
            seen, seconds_now() - start);
     return repeats;
 }
@@ -105,6 +113,7 @@ static size_t count_repeats(size_t each, bool shared)
 int main(int argc, char **argv)
 {
     bench_start(argc, argv, "A soak of four processes");
-    count_repeats(scaled(25000000), false);
+    if (count_repeats(scaled(25000000), false) == 0)
+        errx(1, "the control had no repeat, so the check proves nothing");
     return count_repeats(scaled(250000000), true) != 0;
 }
