@@ -154,7 +154,7 @@ idmint_status idmint_new_many(idmint_generator *generator, char *out, size_t siz
     for (; count; tick++, slot = 0) {
         char model[LONGEST_ID];
         write_model(generator, taken.terms, tick, model);
-        size_t run = layout->slots_per_tick - slot < count ? layout->slots_per_tick - slot : count;
+        size_t run = smaller(layout->slots_per_tick - slot, count);
         layout->write_run(layout, random, model, slot, run, out);
         out += run * layout->length;
         count -= run;

@@ -1,5 +1,7 @@
 #include "pool/reserve.h"
 
+#include "base/hints.h"
+
 #include <string.h>
 
 /* A draw of more than this fills the cipher's pipeline by itself. */
@@ -50,8 +52,8 @@ static idmint_status refill_and_take(idmint_pool *pool, int64_t *out, size_t cou
 }
 
 /* Out of line, so that the common draw needs no stack frame. */
-static __attribute__((noinline)) idmint_status draw_locked(idmint_pool *pool, int64_t *out,
-                                                           size_t count, idmint_error *error)
+static NOINLINE idmint_status draw_locked(idmint_pool *pool, int64_t *out, size_t count,
+                                          idmint_error *error)
 {
     low_warning warning = {0};
     pthread_mutex_lock(&pool->lock);

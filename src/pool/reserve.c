@@ -1,6 +1,7 @@
 #include "pool/reserve.h"
 
 #include "base/error.h"
+#include "base/instant.h"
 #include "base/system.h"
 #include "pool/call.h"
 #include "pool/extend.h"
@@ -13,7 +14,7 @@ enum { SHARE = 16 };
 /* A block is meant to last a second, so that a crash loses little of a pool that is used slowly.
  * Where the store is slow or crowded it lasts 100 waits, up to a minute: the more clients queue,
  * the less often each of them comes. */
-enum { SECOND = 1000000000, WAITS_IN_SPAN = 100, LONGEST_WAIT = SECOND / WAITS_IN_SPAN * 60 };
+enum { WAITS_IN_SPAN = 100, LONGEST_WAIT = NANOSECONDS_PER_SECOND / WAITS_IN_SPAN * 60 };
 
 enum { FASTEST_GROWTH = 16 };
 
@@ -22,12 +23,12 @@ enum { FASTEST_GROWTH = 16 };
 static uint64_t size_for_demand(pool_state *state)
 {
     int64_t now = monotonic_nanoseconds();
-    uint64_t span = larger(SECOND, (uint64_t)state->usual_wait * WAITS_IN_SPAN);
+    uint64_t span = larger(NANOSECONDS_PER_SECOND, (uint64_t)state->usual_wait * WAITS_IN_SPAN);
     uint64_t lasted = (uint64_t)(now - state->last_nanoseconds);
     state->last_nanoseconds = now;
     if (lasted >= span)
         return state->last_size / (lasted / span);
-    uint64_t growth = smaller(span / larger(lasted, SECOND), FASTEST_GROWTH);
+    uint64_t growth = smaller(span / larger(lasted, NANOSECONDS_PER_SECOND), FASTEST_GROWTH);
     return state->last_size * larger(growth, 2);
 }
 
