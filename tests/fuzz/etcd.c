@@ -105,11 +105,7 @@ static void read_lists(store_connection *connection, bool of_claims)
                       ? etcd_claims(connection, "hosts-36-2", &claims, &count, &fuzz_error)
                       : connection->operations->list(connection, &names, &count, &fuzz_error)))
         return;
-    for (size_t i = 0; i < count; i++)
-        require(of_claims ? memchr(claims[i].hostname, 0, sizeof claims[i].hostname)
-                          : memchr(names[i], 0, sizeof names[i]));
-    free(names);
-    free(claims);
+    check_and_free_list(of_claims, names, claims, count);
 }
 
 /* Gives whether the store says that it wrote. */

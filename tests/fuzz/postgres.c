@@ -80,11 +80,7 @@ static void read_lists(bool of_claims)
     if (!succeeds(of_claims ? postgres_claims(NULL, "hosts-36-2", &claims, &count, &fuzz_error)
                             : postgres_list(NULL, &names, &count, &fuzz_error)))
         return;
-    for (size_t i = 0; i < count; i++)
-        require(of_claims ? memchr(claims[i].hostname, 0, sizeof claims[i].hostname)
-                          : memchr(names[i], 0, sizeof names[i]));
-    free(names);
-    free(claims);
+    check_and_free_list(of_claims, names, claims, count);
 }
 
 static void reserve(void)

@@ -91,3 +91,13 @@ void silence_reports(void)
         stderr = nowhere = fopen("/dev/null", "w");
     require(nowhere);
 }
+
+void check_and_free_list(bool of_claims, char (*names)[IDMINT_NAME_SIZE], claim_record *claims,
+                         size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        require(of_claims ? memchr(claims[i].hostname, 0, sizeof claims[i].hostname)
+                          : memchr(names[i], 0, sizeof names[i]));
+    free(names);
+    free(claims);
+}

@@ -2,6 +2,8 @@
 #ifndef IDMINT_TESTS_FUZZ_H
 #define IDMINT_TESTS_FUZZ_H
 
+#include "store/store.h"
+
 #include <idmint.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -28,6 +30,10 @@ uint64_t take_number(fuzz_input *input, size_t bytes);
 char *take_line(fuzz_input *input);
 
 bool same_instant(idmint_instant one, idmint_instant other);
+
+/* Requires that each name in a store's list, of claims or else of pools, has an end. */
+void check_and_free_list(bool of_claims, char (*names)[IDMINT_NAME_SIZE], claim_record *claims,
+                         size_t count);
 
 /* A directory under $TMPDIR, emptied by each call and removed at exit. */
 const char *empty_scratch(void);
