@@ -1,6 +1,7 @@
 /* Reading the string that describes a layout. */
 #include "base/bytes.h"
 #include "base/error.h"
+#include "id/format/alphabets.h"
 #include "id/format/layout.h"
 
 #include <string.h>
@@ -117,9 +118,9 @@ static idmint_status set_hash(draft *into, const char *value, idmint_error *erro
 static idmint_status set_alphabet(draft *into, const char *value, idmint_error *error)
 {
     if (strcmp(value, "base36") == 0)
-        into->layout->alphabet = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+        into->layout->alphabet = ALPHABET_BASE36;
     else if (strcmp(value, "crockford") == 0)
-        into->layout->alphabet = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+        into->layout->alphabet = ALPHABET_CROCKFORD;
     else
         return fail(error, IDMINT_INVALID, "alphabet= takes base36 or crockford, not '%s'",
                     shown(value).text);

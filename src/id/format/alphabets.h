@@ -1,0 +1,10 @@
+/* The alphabets that have names. Each ascends in ASCII, so that text sorts as its number does. */
+#ifndef IDMINT_ID_FORMAT_ALPHABETS_H
+#define IDMINT_ID_FORMAT_ALPHABETS_H
+
+#define ALPHABET_BASE36 "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define ALPHABET_CROCKFORD "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+/* No vowel, no Y, and no 0, 1 or 3, which read as vowels: it spells no word. */
+#define ALPHABET_SAFE "2456789BCDFGHJKLMNPQRSTVWXZ"
+
+#endif
