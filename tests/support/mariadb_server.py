@@ -1,49 +1,123 @@
-"""A throw-away MariaDB server on a private socket, with one empty database."""
+"""A throw-away MariaDB or MySQL server, with the empty database `shop`.
 
+with MySQLServer() as server:
+    subprocess.run(server.client, input=b"SELECT 1")
+    idmint("pool", "list", "--store", server.url(server.new_database()))
+"""
+
+import itertools
 import os
 import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
-from servers import Server, wait_until
+from servers import Server, free_ports, memory_or_disk, wait_until
 
 SERVER = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
 CLIENT = shutil.which("mariadb")
+MYSQL_SERVER = shutil.which("mysqld", path=Path.home() / ".cache/idmint/mysql/bin")
+MYSQL_CLIENT = shutil.which("mysql", path=Path.home() / ".cache/idmint/mysql/bin")
 
 
 class MariaDBServer(Server):
-    """It has no accounts, and so needs no installation step; only this user can reach it."""
+    """It listens on a private socket, and with `tcp` on loopback too. `settings` are options of the
+    server, without the dashes. Only with `accounts` does it check who connects, since MariaDB needs
+    a slow installation step for that; root then has no password."""
 
-    process = None
+    program, client_program = SERVER, CLIENT
+    own_settings = {"innodb-log-file-size": "8M", "table-open-cache": 400}
+
+    def __init__(self, settings=None, tcp=False, accounts=False, parent=None):
+        self.process = None
+        self.accounts = accounts
+        self.directory = Path(
+            tempfile.mkdtemp(prefix="idmint-maria-", dir=parent or memory_or_disk())
+        )
+        self.data, self.log = self.directory / "data", self.directory / "log.err"
+        self.socket = self.directory / "socket"
+        self.port = free_ports(1)[0] if tcp else None
+        self.settings = {
+            "datadir": self.data,
+            "tmpdir": self.directory,
+            "log-error": self.log,
+            "socket": self.socket,
+            **({"user": "root"} if os.geteuid() == 0 else {}),
+            **({"port": self.port, "bind-address": "127.0.0.1"} if tcp else {"skip-networking": 1}),
+            **self.own_settings,
+            **(settings or {}),
+        }
+        self._numbers = itertools.count()
+        self._connect = [self.client_program, "--no-defaults", f"--socket={self.socket}"]
+        self._connect += ["--user=root", "--batch", "--skip-column-names"]
+        # With --force it goes on after an error, as it does for someone who types `source`.
+        self.client = [*self._connect, "--force", "shop"]
+
+    def _options(self):
+        return ["--no-defaults", *(f"--{name}={value}" for name, value in self.settings.items())]
+
+    def _install(self):
+        if self.accounts:
+            script = ["mariadb-install-db", *self._options(), "--skip-test-db"]
+            script += ["--auth-root-authentication-method=normal", "--skip-name-resolve"]
+            subprocess.run(script, check=True, capture_output=True)
+        else:
+            self.data.mkdir()
+            self.settings["skip-grant-tables"] = 1
 
     def start(self):
-        self.directory = Path(tempfile.mkdtemp(prefix="idmint-maria-", dir="/tmp"))
-        data, self.log = self.directory / "data", self.directory / "log"
         self.log.touch()
-        (data / "shop").mkdir(parents=True)
-        place = ["--no-defaults", f"--socket={self.directory}/socket"]
-        # With --force it goes on after an error, as it does for someone who types `source`.
-        self.client = [CLIENT, *place, "--batch", "--skip-column-names", "--force", "shop"]
-        options = [
-            f"--datadir={data}",
-            f"--tmpdir={self.directory}",
-            f"--log-error={self.log}",
-            "--skip-networking",
-            "--skip-grant-tables",
-            "--innodb-log-file-size=8M",
-            "--innodb-flush-log-at-trx-commit=0",
-            *(["--user=root"] if os.geteuid() == 0 else []),
-        ]
-        self.process = subprocess.Popen([SERVER, *place, *options], stdin=subprocess.DEVNULL)
-        wait_until(self._answers, "MariaDB answered")
+        self._install()
+        self._launch()
+        self.execute("CREATE DATABASE shop", None)
+
+    def _launch(self):
+        self.process = subprocess.Popen([self.program, *self._options()], stdin=subprocess.DEVNULL)
+        wait_until(self._answers, "the server answered")
 
     def _answers(self):
-        assert self.process.poll() is None, f"MariaDB ended:\n{self.log.read_text()}"
-        return subprocess.run(self.client, input=b"", capture_output=True).returncode == 0
+        assert self.process.poll() is None, f"the server ended:\n{self.log.read_text()}"
+        return subprocess.run(self._connect, input=b"", capture_output=True).returncode == 0
 
-    def close(self):
+    def kill(self):
         if self.process:
             self.process.kill()
             self.process.wait()
+
+    def crash_and_restart(self):
+        assert self.accounts, "a server that was never installed cannot recover"
+        self.kill()
+        self._launch()
+
+    def close(self):
+        self.kill()
         shutil.rmtree(self.directory, ignore_errors=True)
+
+    def execute(self, sql, database="shop"):
+        """Gives the rows, as lists of text."""
+        command = [*self._connect, *([database] if database else [])]
+        done = subprocess.run(command, input=sql, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return [line.split("\t") for line in done.stdout.splitlines()]
+
+    def new_database(self, options=""):
+        name = f"test{next(self._numbers)}"
+        self.execute(f"CREATE DATABASE {name} {options}")
+        return name
+
+    def url(self, database="shop", user="root", port=None):
+        """The store's location. `port` is that of a relay."""
+        if port or self.port:
+            return f"mysql://{user}@127.0.0.1:{port or self.port}/{database}"
+        return f"mysql://{user}@localhost/{database}?socket={self.socket}"
+
+
+class MySQLServer(MariaDBServer):
+    """conda-forge's MySQL 8.4, from `scripts/conda-tool mysql`. It always has accounts."""
+
+    program, client_program = MYSQL_SERVER, MYSQL_CLIENT
+    own_settings = {"innodb-redo-log-capacity": "16M", "mysqlx": "OFF", "performance-schema": "OFF"}
+
+    def _install(self):
+        self.accounts = True
+        subprocess.run([self.program, *self._options(), "--initialize-insecure"], check=True)
