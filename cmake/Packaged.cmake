@@ -28,6 +28,18 @@ if(shipped_sqlite)
                  ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/idmint/${shipped_sqlite} COPYONLY)
 endif()
 
+# What a package installs in its user's own database.
+add_subdirectory(${PROJECT_SOURCE_DIR}/sqlite sqlite)
+if(APPLE)
+  set_target_properties(idmint_sqlite PROPERTIES SUFFIX .dylib)
+endif()
+add_dependencies(idmint_packaged idmint_sqlite)
+include(${PROJECT_SOURCE_DIR}/postgres/Scripts.cmake)
+idmint_postgres_sql(script plain/if_needed.sql)
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/idmint_postgres.sql "${script}")
+install(PROGRAMS $<TARGET_FILE:idmint_sqlite> DESTINATION databases)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/idmint_postgres.sql DESTINATION databases)
+
 list(TRANSFORM system_libraries PREPEND " -l" OUTPUT_VARIABLE flags)
 string(JOIN "" flags ${flags})
 file(CONFIGURE OUTPUT cc @ONLY CONTENT [[#!/bin/sh

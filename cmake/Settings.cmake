@@ -56,13 +56,15 @@ function(idmint_module target path part)
   cmake_path(GET path FILENAME name)
   add_library(${target} MODULE ${ARGN})
   target_link_libraries(${target} PRIVATE idmint_inner_${part})
-  if(IDMINT_FORM STREQUAL packaged)
-    # zig's linker has no --exclude-libs, and the only modules of this form are stores.
-    target_link_options(${target} PRIVATE
-      -Wl,--version-script=${PROJECT_SOURCE_DIR}/src/store/module.map)
-    set(name idmint-${name})
-  else()
+  if(NOT IDMINT_FORM STREQUAL packaged)
     target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  elseif(LINUX)
+    # zig's linker has no --exclude-libs.
+    target_link_options(${target} PRIVATE -Wl,--undefined-version
+      -Wl,--version-script=${PROJECT_SOURCE_DIR}/src/store/module.map)
+  endif()
+  if(IDMINT_FORM STREQUAL packaged AND folder)
+    set(name idmint-${name})
   endif()
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/${folder})

@@ -1,7 +1,8 @@
 /* The entry point, and the table of SQL functions. */
 #include "extension.h"
 
-#include <pthread.h>
+#include "os/os.h"
+
 #include <stdlib.h>
 
 SQLITE_EXTENSION_INIT1
@@ -120,11 +121,11 @@ static int define_all(extension_state *state)
 /* Only the first load writes the pointer, which other threads' connections read with no lock. */
 static bool adopt_routines(const sqlite3_api_routines *routines)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
+    static os_mutex lock;
+    os_lock(&lock);
     if (!sqlite3_api)
         sqlite3_api = routines;
-    pthread_mutex_unlock(&lock);
+    os_unlock(&lock);
     return sqlite3_api == routines;
 }
 

@@ -1,6 +1,8 @@
 /* The SQL functions for pools. */
 #include "extension.h"
 
+#include "os/os.h"
+
 #include <string.h>
 
 static idmint_status read_name(const sql_call *call, const char **name)
@@ -156,7 +158,7 @@ idmint_status sql_pool_create(const sql_call *call)
     if (status == IDMINT_OK)
         status = idmint_pool_create(call->state->store, name, range.min, range.max, &settings,
                                     call->error);
-    explicit_bzero(key, sizeof key);
+    os_wipe(key, sizeof key);
     return status;
 }
 

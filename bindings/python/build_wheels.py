@@ -85,6 +85,7 @@ def build_wheel(target: str, version: str, out: Path, work: Path) -> None:
     compile_module(target, native, package, work)
     if (native / "idmint").is_dir():
         shutil.copytree(native / "idmint", package / "idmint")
+    shutil.copytree(native / "databases", package / "databases")
     shutil.copytree(native / "licenses", about / "licenses")
     description = (ROOT / "docs/python.md").read_text("utf-8")
     metadata = METADATA.format(version=version, description=description)

@@ -1,0 +1,25 @@
+-- Gives this database idmint's functions. It installs or upgrades the plain SQL edition, unless the
+-- database has the extension, or a plain edition that is as recent.
+DO $if_needed$
+DECLARE
+    is_on_path constant boolean := pg_catalog.to_regprocedure('idmint_draw(text)') IS NOT NULL;
+    extension_home constant regnamespace :=
+        (SELECT extnamespace FROM pg_catalog.pg_extension WHERE extname = 'idmint');
+BEGIN
+    IF extension_home IS NOT NULL AND NOT is_on_path THEN
+        RAISE 'the idmint extension is in the schema %, which is not in search_path', extension_home
+            USING ERRCODE = 'undefined_function';
+    ELSIF extension_home IS NULL AND (NOT is_on_path OR (SELECT edition FROM (
+\ir schema/code_versions.sql
+           ) AS versions) < @code_version@) THEN
+        -- In a block of its own, so that an error does not quote the whole script.
+        BEGIN
+            EXECUTE $plain$
+\ir plain/edition.sql
+$plain$;
+        EXCEPTION WHEN OTHERS THEN
+            RAISE '%', SQLERRM USING ERRCODE = SQLSTATE;
+        END;
+    END IF;
+END
+$if_needed$;
