@@ -29,10 +29,12 @@ if(shipped_sqlite)
 endif()
 
 # What a package installs in its user's own database.
-add_subdirectory(${PROJECT_SOURCE_DIR}/sqlite sqlite)
 if(APPLE)
-  set_target_properties(idmint_sqlite PROPERTIES SUFFIX .dylib)
+  # zig's linker makes no bundles.
+  set(CMAKE_SHARED_MODULE_CREATE_C_FLAGS -dynamiclib)
+  set(CMAKE_SHARED_MODULE_SUFFIX .dylib)
 endif()
+add_subdirectory(${PROJECT_SOURCE_DIR}/sqlite sqlite)
 add_dependencies(idmint_packaged idmint_sqlite)
 include(${PROJECT_SOURCE_DIR}/postgres/Scripts.cmake)
 idmint_postgres_sql(script plain/if_needed.sql)
