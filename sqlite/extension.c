@@ -35,6 +35,7 @@ static const definition definitions[] = {
     {"idmint_new", 0, 1, HARMLESS, .without_store = sql_new},
     {"idmint_at", 2, 3, PURE, .without_store = sql_at},
     {"idmint_floor", 1, 2, PURE, .without_store = sql_floor},
+    {"idmint_between", 3, 4, PURE, .without_store = sql_between},
     {"idmint_time", 1, 2, PURE, .without_store = sql_time},
     {"idmint_format", 1, 2, PURE, .without_store = sql_format},
     {"idmint_draw", 1, 1, WRITING, .on_pool = sql_draw},

@@ -33,7 +33,7 @@ typedef struct {
 /* It sets the call's result, or fails. */
 typedef idmint_status sql_function(const sql_call *call);
 
-sql_function sql_new, sql_at, sql_floor, sql_time, sql_format;
+sql_function sql_new, sql_at, sql_floor, sql_time, sql_format, sql_between;
 sql_function sql_pool_create, sql_pool_drop;
 
 /* The same for a function whose first argument names an existing pool. */

@@ -1,6 +1,8 @@
 /* The SQL functions for IDs. */
 #include "extension.h"
 
+#include "id/format/span.h"
+
 #include <string.h>
 
 static idmint_status layout_text(const sql_call *call, int position, const char **out)
@@ -43,15 +45,15 @@ static idmint_status find_generator(const sql_call *call, idmint_generator **out
     return cache_add(generators, options.layout, *out, call->error);
 }
 
-static idmint_status read_time(const sql_call *call, idmint_instant *out)
+static idmint_status read_time(const sql_call *call, int position, idmint_instant *out)
 {
-    int type = sqlite3_value_type(call->arguments[0]);
+    int type = sqlite3_value_type(call->arguments[position]);
     if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
         return fail(call->error, IDMINT_INVALID,
                     "the time must be text, since a number could be Unix time or a Julian day; "
                     "use datetime(x, 'unixepoch') or datetime(x)");
     const char *text;
-    idmint_status status = text_of(call->arguments[0], "the time", &text, call->error);
+    idmint_status status = text_of(call->arguments[position], "the time", &text, call->error);
     return status == IDMINT_OK ? idmint_instant_parse(text, strlen(text), NULL, out, call->error)
                                : status;
 }
@@ -81,7 +83,7 @@ idmint_status sql_at(const sql_call *call)
     char id[IDMINT_ID_SIZE];
     idmint_status status = find_layout(call, 2, &layout);
     if (status == IDMINT_OK)
-        status = read_time(call, &time);
+        status = read_time(call, 0, &time);
     if (status == IDMINT_OK)
         status = count_of(call->arguments[1], "the key", &key, call->error);
     if (status == IDMINT_OK)
@@ -96,7 +98,7 @@ idmint_status sql_floor(const sql_call *call)
     char id[IDMINT_ID_SIZE];
     idmint_status status = find_layout(call, 1, &layout);
     if (status == IDMINT_OK)
-        status = read_time(call, &time);
+        status = read_time(call, 0, &time);
     if (status == IDMINT_OK)
         status = idmint_floor(layout, time, id, sizeof id, call->error);
     return give_text(call, status, id);
@@ -131,4 +133,24 @@ idmint_status sql_format(const sql_call *call)
     if (status == IDMINT_OK)
         status = idmint_format(layout, id, strlen(id), "-", grouped, sizeof grouped, call->error);
     return give_text(call, status, grouped);
+}
+
+idmint_status sql_between(const sql_call *call)
+{
+    const char *id;
+    idmint_layout *layout;
+    time_span span;
+    bool holds;
+    idmint_status status = find_layout(call, 3, &layout);
+    if (status == IDMINT_OK)
+        status = text_of(call->arguments[0], "the ID", &id, call->error);
+    if (status == IDMINT_OK)
+        status = read_time(call, 1, &span.from);
+    if (status == IDMINT_OK)
+        status = read_time(call, 2, &span.to);
+    if (status == IDMINT_OK)
+        status = span_holds(layout, span, id, strlen(id), &holds, call->error);
+    if (status == IDMINT_OK)
+        sqlite3_result_int(call->context, holds);
+    return status;
 }

@@ -1,6 +1,7 @@
 /* Making and reading IDs, and the state behind them. */
 #include "extension.h"
 
+#include "id/format/span.h"
 #include "layouts.h"
 
 #include <access/htup_details.h>
@@ -12,7 +13,7 @@
 /* Where the server's times start, in seconds since 1970. */
 static const int64 server_epoch = (int64)(POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE) * SECS_PER_DAY;
 
-static idmint_instant instant_of(TimestampTz time)
+static idmint_instant finite_instant(TimestampTz time)
 {
     if (TIMESTAMP_NOT_FINITE(time))
         ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
@@ -41,7 +42,7 @@ SQL_FUNCTION(sql_new)
 
 SQL_FUNCTION(sql_at)
 {
-    idmint_instant time = instant_of(PG_GETARG_TIMESTAMPTZ(0));
+    idmint_instant time = finite_instant(PG_GETARG_TIMESTAMPTZ(0));
     int64 key = PG_GETARG_INT64(1);
     if (key < 0)
         ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
@@ -55,7 +56,7 @@ SQL_FUNCTION(sql_at)
 
 SQL_FUNCTION(sql_floor)
 {
-    idmint_instant time = instant_of(PG_GETARG_TIMESTAMPTZ(0));
+    idmint_instant time = finite_instant(PG_GETARG_TIMESTAMPTZ(0));
     char id[IDMINT_ID_SIZE];
     idmint_error error;
     require(idmint_floor(layout_named(PG_GETARG_TEXT_PP(1)), time, id, sizeof id, &error), &error);
@@ -70,6 +71,45 @@ SQL_FUNCTION(sql_time)
     idmint_error error;
     require(idmint_parse(layout, VARDATA_ANY(id), VARSIZE_ANY_EXHDR(id), &fields, &error), &error);
     PG_RETURN_TIMESTAMPTZ(timestamp_of(fields.time));
+}
+
+static idmint_instant end_of_span(TimestampTz time)
+{
+    if (TIMESTAMP_NOT_FINITE(time))
+        return (idmint_instant){TIMESTAMP_IS_NOBEGIN(time) ? PG_INT64_MIN : PG_INT64_MAX, 0};
+    return finite_instant(time);
+}
+
+static time_span span_at(FunctionCallInfo fcinfo, int position)
+{
+    return (time_span){end_of_span(PG_GETARG_TIMESTAMPTZ(position)),
+                       end_of_span(PG_GETARG_TIMESTAMPTZ(position + 1))};
+}
+
+SQL_FUNCTION(sql_span_least)
+{
+    char bound[IDMINT_ID_SIZE];
+    span_least(layout_named(PG_GETARG_TEXT_PP(2)), span_at(fcinfo, 0), bound);
+    PG_RETURN_TEXT_P(cstring_to_text(bound));
+}
+
+SQL_FUNCTION(sql_span_greatest)
+{
+    char bound[IDMINT_ID_SIZE];
+    span_greatest(layout_named(PG_GETARG_TEXT_PP(2)), span_at(fcinfo, 0), bound);
+    PG_RETURN_TEXT_P(cstring_to_text(bound));
+}
+
+SQL_FUNCTION(sql_span_holds)
+{
+    const text *id = PG_GETARG_TEXT_PP(0);
+    const idmint_layout *layout = layout_named(PG_GETARG_TEXT_PP(3));
+    bool holds;
+    idmint_error error;
+    require(span_holds(layout, span_at(fcinfo, 1), VARDATA_ANY(id), VARSIZE_ANY_EXHDR(id), &holds,
+                       &error),
+            &error);
+    PG_RETURN_BOOL(holds);
 }
 
 SQL_FUNCTION(sql_format)

@@ -10,6 +10,7 @@ DECLARE
     callers_checks constant text := pg_catalog.current_setting('check_function_bodies');
     script constant text := $script$
 \ir plain/ids.sql
+\ir plain/between.sql
 \ir plain/permutation.sql
 \ir functions/all.sql
 SELECT idmint_internal.install_store(upgrading => true);

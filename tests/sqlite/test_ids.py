@@ -1,5 +1,6 @@
 """IDs in the SQLite extension."""
 
+import itertools
 import json
 from datetime import UTC, datetime, timedelta
 
@@ -43,6 +44,19 @@ def test_a_span_of_time_is_a_search_of_the_index(database):
                WHERE id >= idmint_floor('2012-05-21') AND id < idmint_floor('2012-05-22')"""
     assert database.column(query) == ["2012-05-21"]
     assert "SEARCH" in str(database.rows(f"EXPLAIN QUERY PLAN {query}"))
+
+
+def test_between_is_right_for_any_span(database):
+    times = ["1975-01-01", "2012-05-21", "2026-01-01", "2090-01-01", "2300-01-01"]
+    for start, end in itertools.product(["1900-01-01", *times, "9999-12-31"], repeat=2):
+        found = [
+            t for t in times if database.call("between", database.call("at", t, 7), start, end)
+        ]
+        assert found == [t for t in times if start <= t < end]
+    assert database.call("between", "0" * 20, "1970-01-01", "1970-01-02", "20") == 1
+    assert database.call("between", ID, None, TIME) is None
+    with refused("20 characters"):
+        database.call("between", "0" * 20, TIME, TIME)
 
 
 def test_back_filling_rows_of_one_timestamp(database):
