@@ -7,6 +7,7 @@
 #include "support/store.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { VALUES_A_READ = 4096 };
 
@@ -38,10 +39,8 @@ static int widen_to_pool(idmint_pool *pool, int *width)
 }
 
 /* Returns how many of the values left the process, whole or in part. */
-static size_t print_values(const int64_t *values, size_t count, int width)
+static size_t print_lines(const char *text, size_t size, size_t count)
 {
-    static char text[VALUES_A_READ * DECIMAL_LINE_ROOM];
-    size_t size = decimal_lines(text, values, count, width);
     size_t written = write_whole_lines(text, size);
     if (written == size)
         return count;
@@ -53,10 +52,39 @@ static size_t print_values(const int64_t *values, size_t count, int width)
     return begun;
 }
 
+static idmint_status code_lines(const idmint_code_format *format, const int64_t *values,
+                                size_t count, char *text, size_t *size, idmint_error *error)
+{
+    idmint_status status = IDMINT_OK;
+    for (size_t i = 0; status == IDMINT_OK && i < count; i++) {
+        status = idmint_code_write(format, values[i], text + *size, IDMINT_CODE_SIZE, error);
+        *size += strlen(text + *size);
+        text[(*size)++] = '\n';
+    }
+    return status;
+}
+
+/* Adds the values that left the process to `used`. */
+static int print_piece(idmint_batch *batch, const idmint_code_format *format, size_t count,
+                       int width, uint64_t *used)
+{
+    _Static_assert(IDMINT_CODE_SIZE >= DECIMAL_LINE_ROOM, "codes are the longer lines");
+    static int64_t values[VALUES_A_READ];
+    static char text[VALUES_A_READ * IDMINT_CODE_SIZE];
+    size_t size = 0;
+    idmint_error error;
+    if (idmint_batch_read(batch, values, count, &error) != IDMINT_OK ||
+        (format && code_lines(format, values, count, text, &size, &error) != IDMINT_OK))
+        return report_error(&error);
+    if (!format)
+        size = decimal_lines(text, values, count, width);
+    *used += print_lines(text, size, count);
+    return EXIT_DONE;
+}
+
 /* Draws and prints `count` values, and adds those that were written to `printed`. */
 static int draw_block(idmint_pool *pool, uint64_t count, uint64_t *printed)
 {
-    static int64_t values[VALUES_A_READ];
     idmint_batch *batch;
     idmint_error error;
     if (idmint_batch_open(&batch, pool, count, &error) != IDMINT_OK)
@@ -66,10 +94,7 @@ static int draw_block(idmint_pool *pool, uint64_t count, uint64_t *printed)
     uint64_t used = 0;
     while (status == EXIT_DONE && used < count && !output_failed()) {
         size_t piece = count - used < VALUES_A_READ ? count - used : VALUES_A_READ;
-        if (idmint_batch_read(batch, values, piece, &error) == IDMINT_OK)
-            used += print_values(values, piece, width);
-        else
-            status = report_error(&error);
+        status = print_piece(batch, idmint_pool_format(pool), piece, width, &used);
         progress_update(*printed + used);
     }
     *printed += used;
@@ -110,7 +135,7 @@ static int run(int count, char **arguments)
 const command pool_draw_command = {
     .name = "pool draw",
     .usage = "NAME [-n N] [--pad] [--block N]",
-    .summary = "Take values from a pool",
+    .summary = "Take numbers or codes from a pool",
     .details = "Prints all N values, or none and exits with 3. If the output fails or a signal\n"
                "stops the command, the values that were not written go back to the pool; after\n"
                "kill -9 they are lost. With --block, at most one block is lost, and each block\n"

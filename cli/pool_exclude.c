@@ -8,16 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int advance, force, dry_run, as_json;
+static int advance, force, dry_run, as_json, skips_misfits;
 
-static void print_report(size_t count, const idmint_exclude_report *report)
+static void print_report(const value_list *values, const idmint_exclude_report *report)
 {
     const struct {
         const char *name;
         uint64_t count;
         const char *meaning;
     } lines[] = {
-        {"read", count, "values in the input"},
+        {"read", values->count, "values in the input"},
         {"added", report->added, "will not be drawn"},
         {"known", report->known, "were excluded before"},
         {"outside", report->outside, "are in no range; kept for a later one"},
@@ -25,9 +25,10 @@ static void print_report(size_t count, const idmint_exclude_report *report)
         {"repeated", report->repeated, "came more than once"},
         {"skipped", report->skipped, "other values were passed by --advance"},
         {"strays", report->strays, "do not seem to have come from the pool"},
+        {"misfits", values->misfits, "other lines are not codes of the pool's format"},
     };
     json_t *object = as_json ? json_object() : NULL;
-    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+    for (size_t i = 0; i < sizeof lines / sizeof *lines - !skips_misfits; i++) {
         if (as_json && json_object_set_new(object, lines[i].name, json_unsigned(lines[i].count))) {
             json_decref(object);
             object = NULL;
@@ -39,11 +40,12 @@ static void print_report(size_t count, const idmint_exclude_report *report)
         output_json(object);
 }
 
-static void warn_of_strays(const idmint_exclude_report *report)
+static void warn_of_strays(const idmint_pool *pool, const idmint_exclude_report *report)
 {
-    char names[IDMINT_STRAYS_NAMED * sizeof ", -9223372036854775808"] = "";
+    char name[IDMINT_CODE_SIZE], names[IDMINT_STRAYS_NAMED * (sizeof ", " + sizeof name)] = "";
     for (size_t i = 0; i < report->strays && i < IDMINT_STRAYS_NAMED; i++)
-        sprintf(names + strlen(names), "%s%" PRId64, i ? ", " : "", report->stray_values[i]);
+        sprintf(names + strlen(names), "%s%s", i ? ", " : "",
+                idmint_pool_name_value(pool, report->stray_values[i], name));
     report_warning("without --force, this advance is refused because of %s%s", names,
                    report->strays > IDMINT_STRAYS_NAMED ? " and others" : "");
 }
@@ -61,11 +63,13 @@ static int exclude(idmint_pool *pool, const value_list *values)
     progress_clear();
     if (status != IDMINT_OK)
         return report_error(&error);
-    if (!values->count)
+    if (!values->count && values->misfits)
+        report_warning("no line fits the format; is this the right column, and the right pool?");
+    else if (!values->count)
         report_warning("the input holds no values; did the export that made it fail?");
-    print_report(values->count, &report);
+    print_report(values, &report);
     if (report.strays)
-        warn_of_strays(&report);
+        warn_of_strays(pool, &report);
     if (dry_run)
         report_note("this was a dry run, so nothing was excluded");
     return EXIT_DONE;
@@ -80,11 +84,18 @@ static int run(int count, char **arguments)
     if (status != EXIT_DONE)
         return status;
     value_list values = {0};
-    status = read_value_list(count > 1 ? arguments[1] : NULL, false, &values);
+    if (skips_misfits && !idmint_pool_format(opened.pool))
+        status = report_usage("--skip-misfits is for a pool of codes");
+    else
+        status = read_value_list(opened.pool, count > 1 ? arguments[1] : NULL,
+                                 skips_misfits ? LIST_SKIPS_MISFITS : LIST_STRICT, &values);
     if (status == EXIT_DONE)
         status = exclude(opened.pool, &values);
     else if (status == EXIT_FAILED)
-        report_note("nothing was excluded");
+        report_note("nothing was excluded%s",
+                    values.misfits && !skips_misfits
+                        ? "; --skip-misfits goes on past lines that are not codes of this format"
+                        : "");
     free(values.items);
     return close_pool(&opened, status);
 }
@@ -92,6 +103,8 @@ static int run(int count, char **arguments)
 static const struct poptOption options[] = {
     FLAG_OPTION("advance", &advance, "repair a pool restored from an old backup"),
     FLAG_OPTION("force", &force, "advance even to stray numbers"),
+    FLAG_OPTION("skip-misfits", &skips_misfits,
+                "skip and count lines that are not codes of the format"),
     FLAG_OPTION("dry-run", &dry_run, "print the counts, and change nothing"),
     FLAG_OPTION("json", &as_json, "print the counts as JSON"),
     MORE_OPTIONS(value_list_options),
@@ -101,8 +114,8 @@ static const struct poptOption options[] = {
 const command pool_exclude_command = {
     .name = "pool exclude",
     .usage = "NAME [--column C] [--dry-run] [--advance [--force]] [FILE]",
-    .summary = "Keep numbers that are already in use from being drawn",
-    .details = "Reads one number a line, or a column of CSV or TSV, from FILE or standard\n"
+    .summary = "Keep numbers or codes that are already in use from being drawn",
+    .details = "Reads one value a line, or a column of CSV or TSV, from FILE or standard\n"
                "input. If any line is in doubt, nothing changes. Running it again is harmless.\n"
                "\n"
                "--advance also skips all that comes before the last of the numbers in the\n"
@@ -110,7 +123,8 @@ const command pool_exclude_command = {
                "that order and would use up much of the pool, so it is refused by name. Exclude\n"
                "strays first without --advance. --force says that the pool did issue them.\n",
     .examples = "  psql -Atc 'SELECT customer_no FROM customers' | idmint pool exclude customers\n"
-                "  idmint pool exclude customers --column customer_no customers.csv\n",
+                "  idmint pool exclude customers --column customer_no customers.csv\n"
+                "  idmint pool exclude gifts --skip-misfits old-vouchers.txt\n",
     .options = options,
     .least_arguments = 1,
     .most_arguments = 2,

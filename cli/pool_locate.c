@@ -1,7 +1,7 @@
-#include "support/arguments.h"
 #include "support/output.h"
 #include "support/pool_json.h"
 #include "support/store.h"
+#include "support/value_list.h"
 
 #include <inttypes.h>
 
@@ -50,17 +50,19 @@ static int run(int count, char **arguments)
     (void)count;
     int64_t value;
     opened_pool opened;
-    int status = integer_argument("VALUE", arguments[1], &value);
-    if (status == EXIT_DONE)
-        status = open_pool(&opened, arguments[0]);
-    return status == EXIT_DONE ? close_pool(&opened, locate(opened.pool, value)) : status;
+    int status = open_pool(&opened, arguments[0]);
+    if (status != EXIT_DONE)
+        return status;
+    status = value_argument(opened.pool, arguments[1], &value);
+    return close_pool(&opened, status == EXIT_DONE ? locate(opened.pool, value) : status);
 }
 
 const command pool_locate_command = {
     .name = "pool locate",
     .usage = "NAME VALUE [--json]",
     .summary = "Say whether a value is in a pool, and where",
-    .details = "The position counts from 0 through the pool's order. The state is one of:\n"
+    .details = "A pool of codes takes a code, and pays no heed to its ? places. The position\n"
+               "counts from 0 through the pool's order. The state is one of:\n"
                "  fresh     not reached yet\n"
                "  used      drawn, or reserved by a program that has not given it back\n"
                "  excluded  in use before the pool reached it\n"

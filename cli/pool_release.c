@@ -15,26 +15,26 @@ static int release(idmint_pool *pool, const value_list *values)
     return status == IDMINT_OK ? EXIT_DONE : report_error(&error);
 }
 
-static int read_arguments(size_t count, char **words, value_list *values)
+static int read_arguments(const idmint_pool *pool, size_t count, char **words, value_list *values)
 {
     if (value_list_options_were_given())
         return report_usage("the options for a list go with a file, not with values; write a file "
-                            "whose name is a number as ./%s",
+                            "whose name is a value as ./%s",
                             words[0]);
     if (count == 1 && access(words[0], F_OK) == 0)
         return report_usage("'%s' is a value and also a file here; write ./%s for the file, or "
                             "give the value on standard input",
                             words[0], words[0]);
-    *values = (value_list){calloc(count, sizeof *values->items), count};
+    *values = (value_list){.items = calloc(count, sizeof *values->items), .count = count};
     int status = values->items ? EXIT_DONE : report_failure("out of memory");
     for (size_t i = 0; i < count && status == EXIT_DONE; i++)
-        status = integer_argument("VALUE", words[i], &values->items[i]);
+        status = value_argument(pool, words[i], &values->items[i]);
     return status;
 }
 
 static int release_list(idmint_pool *pool, const char *path, value_list *values)
 {
-    int status = read_value_list(path, !force, values);
+    int status = read_value_list(pool, path, force ? LIST_STRICT : LIST_WARY, values);
     if (status == EXIT_FAILED)
         report_note("nothing was released");
     if (status == EXIT_DONE)
@@ -47,27 +47,33 @@ static int release_list(idmint_pool *pool, const char *path, value_list *values)
 }
 
 /* A mistyped value is reported as one, rather than as a missing file. */
-static bool names_a_list(const char *word)
+static bool names_a_list(const idmint_pool *pool, const char *word)
 {
-    return !is_whole_number(word) && (strcmp(word, "-") == 0 || !strspn(word, "+-0123456789") ||
-                                      strpbrk(word, "./") || access(word, F_OK) == 0);
+    const idmint_code_format *format = idmint_pool_format(pool);
+    int64_t value;
+    if (format ? idmint_code_read(format, word, strlen(word), &value, NULL) == IDMINT_OK
+               : is_whole_number(word))
+        return false;
+    return strcmp(word, "-") == 0 || (!format && !strspn(word, "+-0123456789")) ||
+           strpbrk(word, "./") || access(word, F_OK) == 0;
 }
 
 static int run(int count, char **arguments)
 {
-    bool is_list = count == 1 || (count == 2 && names_a_list(arguments[1]));
-    value_list values = {0};
     opened_pool opened;
-    int status = is_list ? EXIT_DONE : read_arguments((size_t)count - 1, arguments + 1, &values);
-    if (status == EXIT_DONE)
-        status = open_pool(&opened, arguments[0]);
-    if (status == EXIT_DONE) {
-        status = is_list ? release_list(opened.pool, count > 1 ? arguments[1] : NULL, &values)
-                         : release(opened.pool, &values);
-        status = close_pool(&opened, status);
+    int status = open_pool(&opened, arguments[0]);
+    if (status != EXIT_DONE)
+        return status;
+    value_list values = {0};
+    if (count == 1 || (count == 2 && names_a_list(opened.pool, arguments[1]))) {
+        status = release_list(opened.pool, count > 1 ? arguments[1] : NULL, &values);
+    } else {
+        status = read_arguments(opened.pool, (size_t)count - 1, arguments + 1, &values);
+        if (status == EXIT_DONE)
+            status = release(opened.pool, &values);
     }
     free(values.items);
-    return status;
+    return close_pool(&opened, status);
 }
 
 static const struct poptOption options[] = {
@@ -82,7 +88,7 @@ const command pool_release_command = {
                "you drew and that no row has. If one has not been drawn, or has been released\n"
                "already, none is released.\n"
                "\n"
-               "With no VALUE, reads one number a line, or a column of CSV or TSV, from FILE or\n"
+               "With no VALUE, reads one value a line, or a column of CSV or TSV, from FILE or\n"
                "standard input. If any line is in doubt, or could be a total, none is released.\n",
     .examples = "  idmint pool release customers 482913\n"
                 "  idmint pool release customers --column customer_no closed.csv\n",

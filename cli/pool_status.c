@@ -43,9 +43,23 @@ static void print_count(const char *label, uint64_t count, uint64_t part, const 
     putchar('\n');
 }
 
+static void print_guess(double chance)
+{
+    if (chance == 0)
+        printf("%-12shits no code yet\n", "a guess");
+    else if (chance >= 0.1)
+        printf("%-12shits a code in use %.0f times in 100\n", "a guess", 100 * chance);
+    else
+        printf(chance > 1e-9 ? "%-12shits a code in use once in %.0f\n"
+                             : "%-12shits a code in use once in %.1e\n",
+               "a guess", 1 / chance);
+}
+
 static void print_text(const idmint_pool_info *info)
 {
     printf("%-12s%s%s\n", "pool", info->name, info->retired ? " (retired)" : "");
+    if (*info->format)
+        printf("%-12s%s\n", "format", info->format);
     for (size_t i = 0; i < info->range_count; i++)
         printf("%-12s%" PRId64 "..%" PRId64 "\n", "range", info->ranges[i].min,
                info->ranges[i].max);
@@ -58,6 +72,8 @@ static void print_text(const idmint_pool_info *info)
         printf("%-12s%" PRId64 "\n", "grows to", info->grow_to);
     if (info->warn_below > 0)
         printf("%-12s%" PRIu64 "%s\n", "warn below", info->warn_below, info->low ? " (LOW)" : "");
+    if (*info->format)
+        print_guess(info->guess_chance);
     print_bar(info);
 }
 

@@ -63,6 +63,7 @@ typedef enum idmint_status {
     IDMINT_UNAVAILABLE = 10, /* the store is busy or out of reach, which may pass */
     IDMINT_SYSTEM = 11,      /* the operating system or the store refused: disk, permissions */
     IDMINT_NO_MEMORY = 12,
+    IDMINT_BAD_CODE = 13, /* the text is not a code of this format */
 } idmint_status;
 
 typedef struct idmint_error {
@@ -401,6 +402,70 @@ IDMINT_API idmint_status idmint_permutation_run(const idmint_permutation *permut
                                                 uint64_t first, size_t count, int64_t *out,
                                                 idmint_error *error);
 
+/* ---- Codes ---- A format never changes, so threads and forked children may share it.
+ *
+ * A code format turns a number into text such as INV-630021. It is a pattern, and then settings
+ * after commas: "GIFT-****-????,check". In the pattern, # is a digit, * is a character of the
+ * alphabet, and ? is a random one. The # and * places hold the number. */
+
+typedef struct idmint_code_format idmint_code_format;
+
+/* Enough for any code, and for the text of any format, each with a NUL. */
+#define IDMINT_CODE_SIZE 129
+#define IDMINT_CODE_FORMAT_SIZE 256
+
+/* A bad format is IDMINT_INVALID, with the place and the cause. */
+IDMINT_API idmint_status idmint_code_format_open(idmint_code_format **out, const char *text,
+                                                 idmint_error *error);
+IDMINT_API void idmint_code_format_close(idmint_code_format *format);
+
+typedef struct idmint_code_format_info {
+    size_t size;
+    const char *text;     /* as it was given; strings here last as long as the format */
+    const char *alphabet; /* as it is printed */
+    size_t length;        /* of each code, with its delimiters and check */
+    uint64_t capacity;    /* its codes hold the numbers from 0 to one less than this */
+    double variants;      /* of each number's code, through its ? places; 1 with none */
+    uint32_t random_places, check_places;
+} idmint_code_format_info;
+#define IDMINT_CODE_FORMAT_INFO IDMINT_SIZED_(idmint_code_format_info, )
+
+IDMINT_API void idmint_code_format_describe(const idmint_code_format *format,
+                                            idmint_code_format_info *out);
+
+/* A number's code, with new random characters each time. A number that the format cannot hold is
+ * IDMINT_OUT_OF_RANGE. */
+IDMINT_API idmint_status idmint_code_write(const idmint_code_format *format, int64_t value,
+                                           char *out, size_t size, idmint_error *error);
+/* The number in a code. It ignores what idmint_parse does. Wrong fixed text, a wrong length or a
+ * wrong check is IDMINT_BAD_CODE. The ? places are not part of the number: to accept a secret code,
+ * compare all of idmint_code_normalize's result with the code that you stored. */
+IDMINT_API idmint_status idmint_code_read(const idmint_code_format *format, const char *text,
+                                          size_t length, int64_t *out, idmint_error *error);
+/* Reads a code in the same way, and gives it as it was first written. */
+IDMINT_API idmint_status idmint_code_normalize(const idmint_code_format *format, const char *text,
+                                               size_t length, char *out, size_t size,
+                                               idmint_error *error);
+
+/* ---- Hiding ---- Shows a row's integer key as a code, and back. It needs no store, and is no
+ * access check. A hider never changes, so threads and forked children may share it. */
+
+typedef struct idmint_hider idmint_hider;
+
+/* The format must have no ? place. Formats whose fixed letters and digits differ give unrelated
+ * codes under one key. Closing wipes the key. */
+IDMINT_API idmint_status idmint_hider_open(idmint_hider **out, const char *format,
+                                           const uint8_t key[IDMINT_KEY_SIZE], idmint_error *error);
+IDMINT_API void idmint_hider_close(idmint_hider *hider);
+IDMINT_API const idmint_code_format *idmint_hider_format(const idmint_hider *hider);
+
+/* The one code of a number from 0 to the format's capacity less one. */
+IDMINT_API idmint_status idmint_hide(const idmint_hider *hider, int64_t number, char *out,
+                                     size_t size, idmint_error *error);
+/* Reads a code as idmint_code_read does, and gives the number that it hides. */
+IDMINT_API idmint_status idmint_reveal(const idmint_hider *hider, const char *text, size_t length,
+                                       int64_t *out, idmint_error *error);
+
 /* ---- Stores ---- Threads may share a store. A forked child makes its own connection. */
 
 typedef struct idmint_store idmint_store;
@@ -459,6 +524,13 @@ typedef struct idmint_pool_settings {
 IDMINT_API idmint_status idmint_pool_create(idmint_store *store, const char *name, int64_t min,
                                             int64_t max, const idmint_pool_settings *settings,
                                             idmint_error *error);
+/* A pool of codes. Its format never changes. It holds the numbers of its codes, so every call
+ * below works on it, with idmint_code_write and idmint_code_read to convert. `range` is NULL for
+ * all that the format holds. */
+IDMINT_API idmint_status idmint_code_pool_create(idmint_store *store, const char *name,
+                                                 const char *format, const idmint_range *range,
+                                                 const idmint_pool_settings *settings,
+                                                 idmint_error *error);
 /* Forgets the pool and what it issued. Its open handles use up their blocks, and then get
  * IDMINT_NOT_FOUND, even if another pool has taken the name. */
 IDMINT_API idmint_status idmint_pool_drop(idmint_store *store, const char *name,
@@ -506,6 +578,16 @@ IDMINT_API idmint_status idmint_draw_many(idmint_pool *pool, int64_t *out, size_
  * block in hand, about one call in 1,000 gives false. */
 IDMINT_API bool idmint_try_draw(idmint_pool *pool, int64_t *out);
 
+/* The format of a pool of codes, which lasts as long as the handle; NULL for a pool of numbers. */
+IDMINT_API const idmint_code_format *idmint_pool_format(const idmint_pool *pool);
+/* Draws from a pool of codes. For a pool of numbers it is IDMINT_INVALID. */
+IDMINT_API idmint_status idmint_draw_code(idmint_pool *pool, char *out, size_t size,
+                                          idmint_error *error);
+/* Names a value in a message: as a number, or as a code with ? where the value does not decide the
+ * character. Gives `out`. */
+IDMINT_API const char *idmint_pool_name_value(const idmint_pool *pool, int64_t value,
+                                              char out[IDMINT_CODE_SIZE]);
+
 /* A draw of any size, for one thread of the process that opened it. Its memory grows only with the
  * excluded and returned values that it passes. */
 typedef struct idmint_batch idmint_batch;
@@ -542,6 +624,10 @@ typedef struct idmint_pool_info {
     bool retired; /* it was dumped to move elsewhere, and refuses every draw and change */
     size_t range_count;
     idmint_range ranges[IDMINT_MOST_RANGES]; /* in the order of use */
+    char format[IDMINT_CODE_FORMAT_SIZE];    /* empty for a pool of numbers */
+    /* For codes: the chance that a well-formed code, guessed blindly within the pool's ranges, is
+     * one that is used or excluded. */
+    double guess_chance;
 } idmint_pool_info;
 #define IDMINT_POOL_INFO IDMINT_SIZED_(idmint_pool_info, )
 

@@ -1,5 +1,5 @@
-# The library, in three parts: the layers over the system and the ciphers, the core (IDs and the
-# permutation), and pools with their stores and claims.
+# The library, in three parts: the layers over the system and the ciphers, the core (IDs, the
+# permutation and codes), and pools with their stores and claims.
 
 # library_part(NAME SOURCE...) makes the object library idmint_NAME_objects.
 function(library_part name)
@@ -38,7 +38,7 @@ else()
 endif()
 target_link_libraries(idmint_system_objects PUBLIC PkgConfig::Ciphers ${system_libraries})
 
-idmint_sources(sources base id/format id/generator id/state shuffle)
+idmint_sources(sources base id/format id/generator id/state shuffle code)
 library_part(core ${sources})
 set(core_parts idmint_system_objects idmint_core_objects)
 

@@ -27,6 +27,8 @@ public enum IdmintStatus
     System,
     /// <summary>The library ran out of memory.</summary>
     NoMemory,
+    /// <summary>The text is not a code of the format.</summary>
+    BadCode,
 }
 
 /// <summary>A failure that the library reported, with its message.</summary>

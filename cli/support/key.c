@@ -10,7 +10,7 @@ enum { LARGEST_KEY_FILE = 4096 };
 static char *key_text, *key_file;
 
 const struct poptOption key_options[] = {
-    TEXT_OPTION("key", '\0', &key_text, "HEX", "32 hexadecimal digits (default: a fresh key)"),
+    TEXT_OPTION("key", '\0', &key_text, "HEX", "the secret key, as 32 hexadecimal digits"),
     TEXT_OPTION("key-file", '\0', &key_file, "FILE", "the same, kept out of the process list"),
     POPT_TABLEEND};
 

@@ -44,6 +44,10 @@ json_t *json_pool(const idmint_pool_info *info)
     int failed = 0;
     for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++)
         failed |= json_object_set_new(object, fields[i].key, fields[i].value);
+    if (*info->format) {
+        failed |= json_object_set_new(object, "format", json_string(info->format));
+        failed |= json_object_set_new(object, "guess_chance", json_real(info->guess_chance));
+    }
     if (!failed)
         return object;
     json_decref(object);

@@ -11,11 +11,23 @@ bool value_list_options_were_given(void);
 typedef struct {
     int64_t *items;
     size_t count;
+    uint64_t misfits; /* lines that are no codes of the format: skipped, or the fault */
 } value_list;
 
-/* `path` is NULL or "-" for standard input. With `is_wary`, a number that may be a total, a header
- * or the stump of a value is a fault too. Reports the first fault and returns the exit status.
- * `values` starts as zeros; free its items either way. */
-int read_value_list(const char *path, bool is_wary, value_list *values);
+typedef enum {
+    LIST_STRICT,
+    LIST_WARY, /* a number that may be a total, a header or the stump of a value is a fault too */
+    /* For a list in which a value too many does no harm: skips what cannot be a code, and takes a
+     * code that may have lost its leading zeros. */
+    LIST_SKIPS_MISFITS,
+} list_manner;
+
+/* Reads numbers, or the pool's codes. `path` is NULL or "-" for standard input. Reports the first
+ * fault and returns the exit status. `values` starts as zeros; free its items either way. */
+int read_value_list(const idmint_pool *pool, const char *path, list_manner manner,
+                    value_list *values);
+
+/* One number or code from the command line. */
+int value_argument(const idmint_pool *pool, const char *text, int64_t *out);
 
 #endif

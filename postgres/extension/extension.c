@@ -22,6 +22,7 @@ static int sqlstate_for(idmint_status status)
     case IDMINT_INVALID:
         return ERRCODE_INVALID_PARAMETER_VALUE;
     case IDMINT_BAD_ID:
+    case IDMINT_BAD_CODE:
         return ERRCODE_INVALID_TEXT_REPRESENTATION;
     case IDMINT_OUT_OF_RANGE:
         return ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE;

@@ -1,7 +1,8 @@
-/* Byte order, and copying text, which ISO C leaves out. */
+/* Byte order, and what ISO C leaves out for text or leaves to the locale. */
 #ifndef IDMINT_BASE_BYTES_H
 #define IDMINT_BASE_BYTES_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -40,6 +41,21 @@ static inline void put_hexadecimal(char *out, const uint8_t *bytes, size_t size)
     for (size_t i = 0; i < 2 * size; i++)
         out[i] = "0123456789abcdef"[(bytes[i / 2] >> (i % 2 ? 0 : 4)) & 15];
     out[2 * size] = '\0';
+}
+
+static inline char upper_case(char character)
+{
+    return (char)(character >= 'a' && character <= 'z' ? character - 'a' + 'A' : character);
+}
+
+static inline char lower_case(char character)
+{
+    return (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
+}
+
+static inline bool is_letter_or_digit(char character)
+{
+    return (character >= '0' && character <= '9') || upper_case(character) != lower_case(character);
 }
 
 /* The length of a text, but at most `most`. */

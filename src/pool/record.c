@@ -1,6 +1,7 @@
 #include "pool/record.h"
 
 #include "base/error.h"
+#include "code/format.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -50,9 +51,41 @@ static idmint_status check_range(const pool_record *record, size_t count, uint64
     return IDMINT_OK;
 }
 
+idmint_status check_fits_format(const pool_record *record, idmint_range range, idmint_error *error)
+{
+    if (!*record->format)
+        return IDMINT_OK;
+    idmint_code_format *format;
+    idmint_status status = idmint_code_format_open(&format, record->format, error);
+    if (status != IDMINT_OK)
+        return status;
+    if (range.min < 0 || (uint64_t)range.max >= format->capacity)
+        status = fail_capacity(format, range.min < 0 ? range.min : range.max, error);
+    idmint_code_format_close(format);
+    return status;
+}
+
 idmint_status check_new_range(const pool_record *record, idmint_range range, idmint_error *error)
 {
-    return check_range(record, record->range_count, record_size(record), range, error);
+    idmint_status status =
+        check_range(record, record->range_count, record_size(record), range, error);
+    return status == IDMINT_OK ? check_fits_format(record, range, error) : status;
+}
+
+static idmint_status check_ranges(const pool_record *record, idmint_error *error)
+{
+    uint64_t size = 0;
+    idmint_range reach = {INT64_MAX, record->grows ? record->grow_to : INT64_MIN};
+    for (size_t i = 0; i < record->range_count; i++) {
+        idmint_range range = record->ranges[i];
+        idmint_status status = check_range(record, i, size, range, error);
+        if (status != IDMINT_OK)
+            return status;
+        size += range_size(range);
+        reach.min = range.min < reach.min ? range.min : reach.min;
+        reach.max = range.max > reach.max ? range.max : reach.max;
+    }
+    return check_fits_format(record, reach, error);
 }
 
 idmint_status check_record(const pool_record *record, idmint_error *error)
@@ -69,13 +102,12 @@ idmint_status check_record(const pool_record *record, idmint_error *error)
     if (record->range_count == 0 || record->range_count > IDMINT_MOST_RANGES)
         return fail(error, IDMINT_DAMAGED, "pool '%s' is damaged: it has %zu ranges", name,
                     record->range_count);
-    uint64_t size = 0;
-    for (size_t i = 0; i < record->range_count; i++) {
-        idmint_error cause;
-        if (check_range(record, i, size, record->ranges[i], &cause) != IDMINT_OK)
-            return fail(error, IDMINT_DAMAGED, "pool '%s' is damaged: %s", name, cause.message);
-        size += range_size(record->ranges[i]);
-    }
+    idmint_error cause;
+    idmint_status status = check_ranges(record, &cause);
+    if (status == IDMINT_NO_MEMORY)
+        return fail_memory(error);
+    if (status != IDMINT_OK)
+        return fail(error, IDMINT_DAMAGED, "pool '%s' is damaged: %s", name, cause.message);
     return IDMINT_OK;
 }
 

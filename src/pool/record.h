@@ -11,8 +11,11 @@ enum { PERMUTATION_VERSION = 1 };
 idmint_status check_pool_name(const char *name, idmint_error *error);
 
 /* For a record from a store or a dump: IDMINT_TOO_NEW for a later permutation, and IDMINT_DAMAGED
- * unless the ranges are disjoint and within the limits. */
+ * unless the ranges are disjoint, and within the limits and the format. */
 idmint_status check_record(const pool_record *record, idmint_error *error);
+
+/* Whether each number of the range has a code; any has, in a pool of numbers. */
+idmint_status check_fits_format(const pool_record *record, idmint_range range, idmint_error *error);
 
 /* Whether the range can be appended to those of the record. */
 idmint_status check_new_range(const pool_record *record, idmint_range range, idmint_error *error);

@@ -43,6 +43,9 @@ typedef struct {
     uint64_t revision;
     size_t range_count;
     idmint_range ranges[IDMINT_MOST_RANGES];
+    /* Empty for a pool of numbers. It never changes, and a store keeps a pool that has one in a
+     * form that 0.1.0 refuses as too new. */
+    char format[IDMINT_CODE_FORMAT_SIZE];
 } pool_record;
 
 typedef struct {

@@ -111,7 +111,7 @@ def span(low, high):
 
 
 INCONSISTENCIES = [
-    ({"version": 2, "cursor": None}, "newer release"),
+    ({"version": 3, "cursor": None}, "newer release"),
     ({"permutation": 2}, "upgrade idmint"),
     ({"permutation": 0}, "permutation"),
     ({"format": "other"}, "not a pool's dump"),

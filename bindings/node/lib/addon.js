@@ -17,6 +17,7 @@ const CODES = [
   "IDMINT_UNAVAILABLE",
   "IDMINT_SYSTEM",
   "IDMINT_NO_MEMORY",
+  "IDMINT_BAD_CODE",
 ];
 
 class IdmintError extends Error {

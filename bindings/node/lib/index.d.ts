@@ -26,7 +26,8 @@ export type ErrorCode =
   | "IDMINT_TOO_NEW"
   | "IDMINT_UNAVAILABLE"
   | "IDMINT_SYSTEM"
-  | "IDMINT_NO_MEMORY";
+  | "IDMINT_NO_MEMORY"
+  | "IDMINT_BAD_CODE";
 
 /** A failure of the library. An argument that cannot be passed on is a TypeError or a RangeError. */
 export class IdmintError extends Error {

@@ -1,4 +1,5 @@
-/* Finding the characters of an ID in text that was typed or pasted. */
+/* Finding the characters of an ID or a code in text that was typed or pasted. */
+#include "base/bytes.h"
 #include "base/error.h"
 #include "id/format/text.h"
 
@@ -81,15 +82,17 @@ static char spelling_of(const idmint_layout *layout, uint32_t character)
         uint8_t digit = layout->digit_of[character];
         return (char)(digit == NOT_A_DIGIT ? 0 : layout->alphabet[digit]);
     }
-    if (character >= 'a')
-        return (char)(character - 'a' + 'A');
-    bool is_digit =
-        (character >= '0' && character <= '9') || (character >= 'A' && character <= 'Z');
-    return (char)(is_digit ? character : 0);
+    return (char)(is_letter_or_digit((char)character) ? upper_case((char)character) : 0);
 }
 
-static idmint_status refuse_character(excerpt text, uint32_t character, uint8_t first_byte,
-                                      size_t position, const char *why, idmint_error *error)
+static const char *noun_for(idmint_status refusal)
+{
+    return refusal == IDMINT_BAD_CODE ? "a code" : "an ID";
+}
+
+static idmint_status refuse_character(idmint_status refusal, excerpt text, uint32_t character,
+                                      uint8_t first_byte, size_t position, const char *why,
+                                      idmint_error *error)
 {
     char name[24];
     if (character > ' ' && character <= '~')
@@ -98,12 +101,13 @@ static idmint_status refuse_character(excerpt text, uint32_t character, uint8_t 
         snprintf(name, sizeof name, "U+%04X", character);
     else
         snprintf(name, sizeof name, "the byte 0x%02X", first_byte);
-    return fail(error, IDMINT_BAD_ID, "'%s' is not an ID: %s at position %zu %s", text.text, name,
-                position, why);
+    return fail(error, refusal, "'%s' is not %s: %s at position %zu %s", text.text,
+                noun_for(refusal), name, position, why);
 }
 
-idmint_status id_characters(const idmint_layout *layout, const char *text, size_t length,
-                            char out[LONGEST_ID], size_t *count, idmint_error *error)
+idmint_status typed_characters(idmint_status refusal, const idmint_layout *layout, const char *text,
+                               size_t length, char out[LONGEST_ID], size_t *count,
+                               idmint_error *error)
 {
     uint32_t closers[MOST_WRAPPERS];
     size_t open = 0, found = 0;
@@ -125,13 +129,13 @@ idmint_status id_characters(const idmint_layout *layout, const char *text, size_
             closers[open++] = closer_of(character);
         } else {
             return refuse_character(
-                excerpt_of(text, length), character, first_byte, position,
+                refusal, excerpt_of(text, length), character, first_byte, position,
                 spelt ? "follows the closing quote or brace" : "is not in the alphabet", error);
         }
     }
     if (open)
-        return fail(error, IDMINT_BAD_ID, "'%s' is not an ID: a quote or brace is not closed",
-                    excerpt_of(text, length).text);
+        return fail(error, refusal, "'%s' is not %s: a quote or brace is not closed",
+                    excerpt_of(text, length).text, noun_for(refusal));
     *count = found;
     return IDMINT_OK;
 }

@@ -44,9 +44,18 @@ void id_write(const idmint_layout *layout, uint64_t era, uint64_t tick, uint64_t
               uint64_t random, char *out);
 
 /* Drops what parsing ignores, and gives the other characters as the alphabet spells them; a NULL
- * layout takes all of 0-9A-Z. `count` can pass LONGEST_ID, but no more than that is written. */
-idmint_status id_characters(const idmint_layout *layout, const char *text, size_t length,
-                            char out[LONGEST_ID], size_t *count, idmint_error *error);
+ * layout takes all of 0-9A-Z. `count` can pass LONGEST_ID, but no more than that is written.
+ * `refusal` is IDMINT_BAD_ID or IDMINT_BAD_CODE. */
+idmint_status typed_characters(idmint_status refusal, const idmint_layout *layout, const char *text,
+                               size_t length, char out[LONGEST_ID], size_t *count,
+                               idmint_error *error);
+
+static inline idmint_status id_characters(const idmint_layout *layout, const char *text,
+                                          size_t length, char out[LONGEST_ID], size_t *count,
+                                          idmint_error *error)
+{
+    return typed_characters(IDMINT_BAD_ID, layout, text, length, out, count, error);
+}
 
 /* The same, and checks the length, the reserved text and the check character. */
 idmint_status id_read(const idmint_layout *layout, const char *text, size_t length,

@@ -1,5 +1,6 @@
 #include "id/state/host.h"
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "crypto/crypto.h"
 #include "id/format/text.h"
@@ -18,7 +19,7 @@ static uint64_t hash_sha256(const char *name, uint64_t codes)
     sha256_hash hash;
     crypto_sha256_start(&hash);
     for (; *name; name++) {
-        uint8_t lower = (uint8_t)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
+        char lower = lower_case(*name);
         crypto_sha256_add(&hash, &lower, 1);
     }
     uint8_t digest[8];

@@ -78,6 +78,7 @@ void pool_unlock(idmint_pool *pool)
 static void free_pool(idmint_pool *pool)
 {
     order_close(&pool->state.order);
+    idmint_code_format_close(pool->format);
     free(pool);
 }
 
@@ -96,7 +97,10 @@ idmint_status idmint_pool_open(idmint_pool **out, idmint_store *store, const cha
         status = check_pool_name(name, error);
     if (status == IDMINT_OK)
         status = load_order(store, name, NULL, &pool->state.order, NULL, error);
-    pool->reference = pool->state.order.record.reference;
+    const pool_record *record = &pool->state.order.record;
+    pool->reference = record->reference;
+    if (status == IDMINT_OK && *record->format)
+        status = idmint_code_format_open(&pool->format, record->format, error);
     if (status == IDMINT_OK)
         *out = pool;
     else

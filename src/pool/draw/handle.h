@@ -30,6 +30,7 @@ struct idmint_pool {
     idmint_store *store;
     pool_reference reference;
     idmint_pool_options options;
+    idmint_code_format *format; /* NULL for a pool of numbers */
 };
 
 /* Brings an order up to date with the store. `counts` may be NULL. It needs no lock of its own. */

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/sized.h"
+#include "code/format.h"
 #include "os/os.h"
 #include "pool/call.h"
 #include "pool/draw/handle.h"
@@ -27,7 +28,7 @@ static idmint_status apply_settings(pool_record *record, const idmint_pool_setti
     record->warn_below = settings->warn_below;
     record->grows = settings->grows;
     record->grow_to = settings->grows ? settings->grow_to : 0;
-    return IDMINT_OK;
+    return check_fits_format(record, (idmint_range){0, record->grow_to}, error);
 }
 
 static idmint_status new_record(pool_record *record, const char *name, idmint_range range,
@@ -52,18 +53,40 @@ static idmint_status new_record(pool_record *record, const char *name, idmint_ra
     return IDMINT_OK;
 }
 
-idmint_status idmint_pool_create(idmint_store *store, const char *name, int64_t min, int64_t max,
-                                 const idmint_pool_settings *settings, idmint_error *error)
+/* `format` is empty, or has been opened. */
+static idmint_status create(idmint_store *store, const char *name, const char *format,
+                            idmint_range range, const idmint_pool_settings *settings,
+                            idmint_error *error)
 {
     idmint_pool_settings chosen;
     pool_image image = {0};
+    memcpy(image.record.format, format, strlen(format) + 1);
     idmint_status status = sized_read(&chosen, sizeof chosen, settings, error);
     if (status == IDMINT_OK)
-        status = new_record(&image.record, name, (idmint_range){min, max}, &chosen, error);
+        status = new_record(&image.record, name, range, &chosen, error);
     if (status == IDMINT_OK)
         status = call_store(store, error, create, &image);
     os_wipe(image.record.key, sizeof image.record.key);
     return status;
+}
+
+idmint_status idmint_pool_create(idmint_store *store, const char *name, int64_t min, int64_t max,
+                                 const idmint_pool_settings *settings, idmint_error *error)
+{
+    return create(store, name, "", (idmint_range){min, max}, settings, error);
+}
+
+idmint_status idmint_code_pool_create(idmint_store *store, const char *name, const char *format,
+                                      const idmint_range *range,
+                                      const idmint_pool_settings *settings, idmint_error *error)
+{
+    idmint_code_format *opened;
+    idmint_status status = idmint_code_format_open(&opened, format, error);
+    if (status != IDMINT_OK)
+        return status;
+    idmint_range all = {0, (int64_t)opened->capacity - 1};
+    idmint_code_format_close(opened);
+    return create(store, name, format, range ? *range : all, settings, error);
 }
 
 idmint_status idmint_pool_configure(idmint_pool *pool, const idmint_pool_settings *settings,

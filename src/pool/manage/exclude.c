@@ -53,11 +53,15 @@ static idmint_status preview(attempt *current, idmint_error *error)
 static idmint_status refuse_strays(const attempt *current, idmint_error *error)
 {
     const idmint_exclude_report *report = &current->report;
-    char names[IDMINT_STRAYS_NAMED * sizeof ", -9223372036854775808" + sizeof " and  more" + 20];
-    size_t length = 0, named = smaller(report->strays, IDMINT_STRAYS_NAMED);
-    for (size_t i = 0; i < named; i++)
-        length +=
-            (size_t)sprintf(names + length, "%s%" PRId64, i ? ", " : "", report->stray_values[i]);
+    /* Long codes must leave room in the message for the way out. */
+    enum { ENOUGH = 150 };
+    char name[IDMINT_CODE_SIZE],
+        names[ENOUGH + sizeof ", " + sizeof name + sizeof " and  more" + 20];
+    size_t length = 0, named = 0;
+    for (; named < smaller(report->strays, IDMINT_STRAYS_NAMED) && length <= ENOUGH; named++)
+        length += (size_t)sprintf(
+            names + length, "%s%s", named ? ", " : "",
+            idmint_pool_name_value(current->pool, report->stray_values[named], name));
     if (report->strays > named)
         sprintf(names + length, " and %" PRIu64 " more", report->strays - named);
     bool one = report->strays == 1;

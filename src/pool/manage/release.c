@@ -4,13 +4,12 @@
 #include "pool/draw/handle.h"
 #include "pool/manage/placement.h"
 
-#include <inttypes.h>
-
 static idmint_status refuse(const idmint_pool *pool, int64_t value, const char *reason,
                             idmint_error *error)
 {
-    return fail(error, IDMINT_REFUSED, "cannot release %" PRId64 " to pool '%s': %s", value,
-                pool->reference.name, reason);
+    char name[IDMINT_CODE_SIZE];
+    return fail(error, IDMINT_REFUSED, "cannot release %s to pool '%s': %s",
+                idmint_pool_name_value(pool, value, name), pool->reference.name, reason);
 }
 
 static const char *reason_against(index_state state)

@@ -6,8 +6,9 @@
 #include <string.h>
 
 /* What the handle holds can still be drawn, so it counts as given back. */
-static idmint_status describe(const pool_record *record, const pool_counts *counts, uint64_t held,
-                              idmint_pool_info *out, idmint_error *error)
+static idmint_status describe(const pool_record *record, const idmint_code_format *format,
+                              const pool_counts *counts, uint64_t held, idmint_pool_info *out,
+                              idmint_error *error)
 {
     uint64_t size = record_size(record);
     if (counts->excluded > size || counts->remaining > size - counts->excluded)
@@ -32,6 +33,12 @@ static idmint_status describe(const pool_record *record, const pool_counts *coun
                              .range_count = record->range_count};
     memcpy(info.name, record->reference.name, sizeof info.name);
     memcpy(info.ranges, record->ranges, record->range_count * sizeof *info.ranges);
+    if (format) {
+        idmint_code_format_info about = IDMINT_CODE_FORMAT_INFO;
+        idmint_code_format_describe(format, &about);
+        memcpy(info.format, record->format, sizeof info.format);
+        info.guess_chance = (double)(size - info.remaining) / (double)size / about.variants;
+    }
     sized_write(out, &info, sizeof info);
     return IDMINT_OK;
 }
@@ -48,7 +55,7 @@ idmint_status idmint_pool_status(idmint_pool *pool, idmint_pool_info *out, idmin
     uint64_t held = pool->state.block.left;
     pool_unlock(pool);
     if (status == IDMINT_OK)
-        status = describe(&order.record, &counts, held, out, error);
+        status = describe(&order.record, pool->format, &counts, held, out, error);
     order_close(&order);
     return status;
 }

@@ -74,10 +74,11 @@ static json_t *document_of(const pool_image *image)
     put_hexadecimal(key, record->key, IDMINT_KEY_SIZE);
     // clang-format off
     json_t *document = json_pack(
-        "{ss si ss sb ss sI so so so so so so so so}",
+        "{ss si ss ss* sb ss sI so so so so so so so so}",
         "format", DUMP_FORMAT,
-        "version", DUMP_VERSION,
+        "version", *record->format ? DUMP_VERSION_OF_CODES : DUMP_VERSION_OF_NUMBERS,
         "name", record->reference.name,
+        "code", *record->format ? record->format : NULL,
         "retired", record->retired,
         "key", key,
         "permutation", (json_int_t)record->permutation_version,

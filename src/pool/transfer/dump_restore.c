@@ -145,6 +145,19 @@ static bool read_key(json_t *document, pool_record *record, idmint_error *error)
            refuse(error, "key", "32 hexadecimal digits in lower case");
 }
 
+static bool read_format(json_t *document, pool_record *record, idmint_error *error)
+{
+    if (json_integer_value(json_object_get(document, "version")) < DUMP_VERSION_OF_CODES)
+        return true;
+    const char *text = json_string_value(json_object_get(document, "code"));
+    idmint_code_format *format;
+    if (!text || idmint_code_format_open(&format, text, NULL) != IDMINT_OK)
+        return refuse(error, "code", "a code format");
+    idmint_code_format_close(format);
+    memcpy(record->format, text, strlen(text) + 1);
+    return true;
+}
+
 static bool read_record(json_t *document, pool_record *record, idmint_error *error)
 {
     const char *name = json_string_value(json_object_get(document, "name"));
@@ -160,7 +173,8 @@ static bool read_record(json_t *document, pool_record *record, idmint_error *err
     record->retired = json_is_true(retired);
     record->permutation_version = (uint32_t)permutation;
     record->grows = !json_is_null(json_object_get(document, "grow_to"));
-    return read_key(document, record, error) && read_ranges(document, record, error) &&
+    return read_format(document, record, error) && read_key(document, record, error) &&
+           read_ranges(document, record, error) &&
            read_count(document, "warn_below", &record->warn_below, error) &&
            (!record->grows || read_signed(document, "grow_to", &record->grow_to, error));
 }

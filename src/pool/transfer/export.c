@@ -107,7 +107,7 @@ static idmint_status check_table_is_allowed(const exporter *job, idmint_error *e
     size_t file_name_length = 0;
     for (size_t i = 0; job->table[i]; i++) {
         char next = job->table[i];
-        lower[i] = (char)(next >= 'A' && next <= 'Z' ? next - 'A' + 'a' : next);
+        lower[i] = lower_case(next);
         file_name_length += next == '-' || next == '.' ? strlen("@002d") : 1;
     }
     if (strcmp(lower, "idmint_exports") == 0)

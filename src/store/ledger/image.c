@@ -16,6 +16,7 @@ static idmint_status create(session *current, void *context)
     memcpy(head->reference.name, reference->name,
            text_length(reference->name, IDMINT_NAME_SIZE - 1));
     memcpy(head->reference.identity, reference->identity, IDENTITY_SIZE);
+    head->version = *image->record.format ? LEDGER_VERSION_OF_CODES : LEDGER_VERSION_OF_NUMBERS;
     head->retired = image->record.retired;
     head->cursor = image->cursor;
     idmint_status status = record_write(current, &image->record);

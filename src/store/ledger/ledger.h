@@ -9,7 +9,9 @@
 
 #include "store/store.h"
 
-enum { LEDGER_VERSION = 1, LEDGER_HEAD_SIZE = 296 };
+/* A pool has the lowest version that can hold it, so that earlier releases can share the rest. */
+enum { LEDGER_VERSION_OF_NUMBERS = 1, LEDGER_VERSION_OF_CODES = 2, LEDGER_VERSION = 2 };
+enum { LEDGER_HEAD_SIZE = 296 };
 
 /* A later release may write a longer head: `size` is its whole size, and 0 if there is none. */
 typedef struct {

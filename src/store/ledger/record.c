@@ -8,16 +8,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The words of the page. Each byte of the key is a word, and each range is two. */
+/* The words of the page. Each byte of the key is a word, and each range is two. A pool of codes
+ * has the bytes of its format, with their NUL, as words between the key and the ranges. */
 enum {
     AT_PERMUTATION,
     AT_WARN_BELOW,
     AT_GROWS,
     AT_GROW_TO,
     AT_KEY,
-    AT_RANGES = AT_KEY + IDMINT_KEY_SIZE,
-    MOST_WORDS = AT_RANGES + 2 * IDMINT_MOST_RANGES
+    AT_FORMAT = AT_KEY + IDMINT_KEY_SIZE,
+    MOST_WORDS = AT_FORMAT + IDMINT_CODE_FORMAT_SIZE + 2 * IDMINT_MOST_RANGES
 };
+
+/* The words that the format takes, or SIZE_MAX if it has no end. */
+static size_t format_words(const session *current, const uint64_t *words, size_t count)
+{
+    if (current->head.version < LEDGER_VERSION_OF_CODES)
+        return 0;
+    for (size_t i = 0; i < IDMINT_CODE_FORMAT_SIZE && AT_FORMAT + i < count; i++)
+        if (words[AT_FORMAT + i] == 0)
+            return i + 1;
+    return SIZE_MAX;
+}
 
 idmint_status record_read(session *current, pool_record *record)
 {
@@ -26,7 +38,9 @@ idmint_status record_read(session *current, pool_record *record)
     idmint_status status = page_read(current, current->head.record_page, &words, &count);
     if (status != IDMINT_OK)
         return status;
-    if (count < AT_RANGES + 2 || count > MOST_WORDS) {
+    size_t format_size = format_words(current, words, count), at_ranges = AT_FORMAT + format_size;
+    if (format_size == SIZE_MAX || count < at_ranges + 2 ||
+        (count - at_ranges) / 2 > IDMINT_MOST_RANGES) {
         free(words);
         return session_damaged(current, "the record");
     }
@@ -36,12 +50,14 @@ idmint_status record_read(session *current, pool_record *record)
                             .grow_to = (int64_t)words[AT_GROW_TO],
                             .retired = current->head.retired,
                             .revision = current->head.revision,
-                            .range_count = (count - AT_RANGES) / 2};
+                            .range_count = (count - at_ranges) / 2};
     memcpy(record->reference.name, current->head.reference.name, IDMINT_NAME_SIZE);
     memcpy(record->reference.identity, current->head.reference.identity, IDENTITY_SIZE);
     for (size_t i = 0; i < IDMINT_KEY_SIZE; i++)
         record->key[i] = (uint8_t)words[AT_KEY + i];
-    memcpy(record->ranges, words + AT_RANGES, record->range_count * sizeof(idmint_range));
+    for (size_t i = 0; i < format_size; i++)
+        record->format[i] = (char)words[AT_FORMAT + i];
+    memcpy(record->ranges, words + at_ranges, record->range_count * sizeof(idmint_range));
     os_wipe(words, count * sizeof *words);
     free(words);
     return IDMINT_OK;
@@ -71,13 +87,17 @@ idmint_status record_write(session *current, const pool_record *record)
                                   [AT_GROW_TO] = (uint64_t)record->grow_to};
     for (size_t i = 0; i < IDMINT_KEY_SIZE; i++)
         words[AT_KEY + i] = record->key[i];
-    memcpy(words + AT_RANGES, record->ranges, record->range_count * sizeof(idmint_range));
+    size_t at_ranges = AT_FORMAT;
+    for (const char *byte = record->format; *byte; byte++)
+        words[at_ranges++] = (uint8_t)*byte;
+    at_ranges += *record->format != '\0';
+    memcpy(words + at_ranges, record->ranges, record->range_count * sizeof(idmint_range));
     idmint_status status = measure_ranges(current, record);
     if (status == IDMINT_OK && head->record_page)
         status = page_discard(current, head->record_page);
     if (status == IDMINT_OK)
         status =
-            page_write(current, words, AT_RANGES + 2 * record->range_count, &head->record_page);
+            page_write(current, words, at_ranges + 2 * record->range_count, &head->record_page);
     os_wipe(words, sizeof words);
     return status == IDMINT_OK ? session_raise_revision(current) : status;
 }

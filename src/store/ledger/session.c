@@ -114,7 +114,7 @@ static idmint_status admit(session *current, session_target target)
 {
     const char *label = current->ledger->label;
     if (target.intent == LEDGER_CREATE) {
-        current->head = (pool_head){.version = LEDGER_VERSION, .next_page = 1};
+        current->head = (pool_head){.next_page = 1};
         return current->stored.size == 0
                    ? IDMINT_OK
                    : fail(current->error, IDMINT_EXISTS, "pool '%s' already exists in %s",

@@ -1,6 +1,7 @@
 /* Operations on whole pools. */
 #include "store/postgres/pools.h"
 
+#include "base/error.h"
 #include "store/postgres/operations.h"
 
 #include <stdlib.h>
@@ -31,6 +32,8 @@ idmint_status postgres_create(store_connection *connection, const pool_image *im
                               idmint_error *error)
 {
     const pool_record *record = &image->record;
+    if (*record->format)
+        return fail(error, IDMINT_REFUSED, "this store cannot keep a pool of codes");
     arguments given = pool_arguments(&record->reference);
     add_bytes(&given, record->key, sizeof record->key);
     add_count(&given, record->permutation_version);

@@ -1,0 +1,48 @@
+#include "support/code_list.h"
+
+#include <stdio.h>
+
+static idmint_status print_code(const void *format, const char *text, size_t length,
+                                idmint_error *error)
+{
+    char code[IDMINT_CODE_SIZE];
+    idmint_status status = idmint_code_normalize(format, text, length, code, sizeof code, error);
+    if (status == IDMINT_OK)
+        puts(code);
+    return status;
+}
+
+static int run(int count, char **arguments)
+{
+    idmint_code_format *format = NULL;
+    int status = open_code_format(&format);
+    if (status == EXIT_DONE)
+        status = for_each_code(format, count, arguments, print_code, format);
+    idmint_code_format_close(format);
+    return status;
+}
+
+static const struct poptOption options[] = {MORE_OPTIONS(code_options),
+                                            MORE_OPTIONS(item_list_options), POPT_TABLEEND};
+
+const command code_command = {
+    .name = "code",
+    .usage = "--code FORMAT [TEXT... | --file FILE]",
+    .summary = "Check typed codes, and print each as it should be written",
+    .details = "Case and delimiters do not matter. With no TEXT, reads one code a line, or a\n"
+               "column of CSV or TSV, from FILE or standard input.\n"
+               "\n"
+               "A format is a pattern, and then settings after commas. In the pattern, # is a\n"
+               "digit, * is a character of the alphabet, ? is a random one, and letters, digits,\n"
+               "spaces and - _ . : / stand for themselves. The settings are:\n"
+               "  check              append a character that catches a slip\n"
+               "  check=SCHEME       the same with luhn, damm, verhoeff or mod97, for digits\n"
+               "  alphabet=NAME      safe (the default, with no vowels), crockford or base36\n"
+               "  chars=CHARACTERS   an alphabet of your own\n"
+               "  lower              print the alphabet in lower case\n",
+    .examples = "  idmint code --code 'GIFT-****-****' 'gift 7kwm q9xd'\n"
+                "  idmint code --code '#######,check=luhn' --column number --file customers.csv\n",
+    .options = options,
+    .most_arguments = ANY_NUMBER,
+    .run = run,
+};

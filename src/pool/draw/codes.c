@@ -1,0 +1,39 @@
+/* What a pool of codes adds to a pool of numbers. */
+#include "base/error.h"
+#include "code/format.h"
+#include "id/format/text.h"
+#include "pool/draw/handle.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+const idmint_code_format *idmint_pool_format(const idmint_pool *pool)
+{
+    return pool->format;
+}
+
+idmint_status idmint_draw_code(idmint_pool *pool, char *out, size_t size, idmint_error *error)
+{
+    if (UNLIKELY(!pool->format))
+        return fail(error, IDMINT_INVALID, "pool '%s' has no code format: it issues numbers",
+                    pool->reference.name);
+    if (UNLIKELY(size <= pool->format->length))
+        return require_room(size, pool->format->length, error);
+    int64_t value;
+    idmint_status status = idmint_draw(pool, &value, error);
+    return status == IDMINT_OK ? idmint_code_write(pool->format, value, out, size, error) : status;
+}
+
+const char *idmint_pool_name_value(const idmint_pool *pool, int64_t value,
+                                   char out[IDMINT_CODE_SIZE])
+{
+    const idmint_code_format *format = pool->format;
+    if (!format || idmint_code_write(format, value, out, IDMINT_CODE_SIZE, NULL) != IDMINT_OK) {
+        snprintf(out, IDMINT_CODE_SIZE, "%" PRId64, value);
+        return out;
+    }
+    for (uint32_t i = 0; format->random_count && i < format->place_count; i++)
+        if (format->places[i].kind == PLACE_RANDOM || format->places[i].kind == PLACE_CHECK)
+            out[format->places[i].at] = '?';
+    return out;
+}

@@ -1,0 +1,3 @@
+from pool_commands import name
+
+__all__ = ["name"]

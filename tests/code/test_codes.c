@@ -1,0 +1,247 @@
+#include "support/test.h"
+
+#include "base/bytes.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const uint8_t any_key[IDMINT_KEY_SIZE] = "a key for tests";
+
+static idmint_code_format *open_format(const char *text)
+{
+    idmint_code_format *format;
+    assert_ok(idmint_code_format_open(&format, text, &test_error));
+    return format;
+}
+
+static uint64_t capacity_of(const idmint_code_format *format)
+{
+    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
+    idmint_code_format_describe(format, &info);
+    return info.capacity;
+}
+
+static int64_t value_of(const idmint_code_format *format, const char *code)
+{
+    int64_t value;
+    assert_ok(idmint_code_read(format, code, strlen(code), &value, &test_error));
+    return value;
+}
+
+static void check_hiding(const char *format, const char *key_text, int64_t number, const char *text)
+{
+    uint8_t key[IDMINT_KEY_SIZE];
+    assert_ok(idmint_key_parse(key_text, strlen(key_text), key, &test_error));
+    idmint_hider *hider;
+    assert_ok(idmint_hider_open(&hider, format, key, &test_error));
+    char code[IDMINT_CODE_SIZE];
+    int64_t found;
+    assert_ok(idmint_hide(hider, number, code, sizeof code, &test_error));
+    assert_string_equal(code, text);
+    assert_ok(idmint_reveal(hider, text, strlen(text), &found, &test_error));
+    assert_int_equal(found, number);
+    int64_t past = (int64_t)capacity_of(idmint_hider_format(hider));
+    assert_fails(idmint_hide(hider, past, code, sizeof code, &test_error), IDMINT_OUT_OF_RANGE,
+                 "does not fit");
+    idmint_hider_close(hider);
+}
+
+static void check_vector(char *line)
+{
+    const char *kind = cut_field(&line, '\t'), *format_text = cut_field(&line, '\t');
+    const char *key = cut_field(&line, '\t');
+    int64_t number = strtoll(cut_field(&line, '\t'), NULL, 10), found;
+    const char *text = cut_field(&line, '\t'), *result = cut_field(&line, '\n');
+    idmint_code_format *format;
+    if (strcmp(kind, "bad_format") == 0) {
+        assert_fails(idmint_code_format_open(&format, format_text, &test_error), IDMINT_INVALID,
+                     result);
+        assert_null(format);
+        return;
+    }
+    format = open_format(format_text);
+    char code[IDMINT_CODE_SIZE];
+    if (strcmp(kind, "write") == 0) {
+        assert_ok(idmint_code_write(format, number, code, sizeof code, &test_error));
+        assert_string_equal(code, text);
+        assert_int_equal(value_of(format, text), number);
+    } else if (strcmp(kind, "range") == 0) {
+        assert_fails(idmint_code_write(format, number, code, sizeof code, &test_error),
+                     IDMINT_OUT_OF_RANGE, "does not fit");
+    } else if (strcmp(kind, "read") == 0) {
+        assert_int_equal(value_of(format, text), number);
+        assert_ok(
+            idmint_code_normalize(format, text, strlen(text), code, sizeof code, &test_error));
+        assert_string_equal(code, result);
+    } else if (strcmp(kind, "bad_code") == 0) {
+        assert_fails(idmint_code_read(format, text, strlen(text), &found, &test_error),
+                     IDMINT_BAD_CODE, result);
+    } else {
+        assert_string_equal(kind, "hide");
+        check_hiding(format_text, key, number, text);
+    }
+    idmint_code_format_close(format);
+}
+
+static void the_vectors_hold(void **state)
+{
+    (void)state;
+    FILE *file = fopen("tests/code/vectors.tsv", "r");
+    assert_non_null(file);
+    char line[512];
+    int rows = 0;
+    assert_non_null(fgets(line, sizeof line, file));
+    for (; fgets(line, sizeof line, file); rows++)
+        check_vector(line);
+    fclose(file);
+    assert_true(rows > 200);
+}
+
+static void assert_refused(const idmint_code_format *format, const char *code)
+{
+    int64_t value;
+    if (idmint_code_read(format, code, strlen(code), &value, NULL) != IDMINT_BAD_CODE)
+        fail_msg("the slip %s passes", code);
+}
+
+static void try_slips(const idmint_code_format *format, char *code, const char *characters)
+{
+    for (char *place = code; *place; place++) {
+        const char right = *place;
+        for (const char *wrong = characters; *wrong; wrong++) {
+            *place = *wrong;
+            if (*wrong != right)
+                assert_refused(format, code);
+        }
+        if (place[1] && place[1] != right) {
+            *place = place[1];
+            place[1] = right;
+            assert_refused(format, code);
+            place[1] = *place;
+        }
+        *place = right;
+    }
+}
+
+static void try_every_code(const char *pattern, const char *characters, size_t size)
+{
+    char text[IDMINT_CODE_FORMAT_SIZE], code[IDMINT_CODE_SIZE], slips[64];
+    snprintf(text, sizeof text, "%s,check,chars=%.*s", pattern, (int)size, characters);
+    snprintf(slips, sizeof slips, "%.*s%s", (int)size, characters,
+             strchr(pattern, '#') ? "0123456789" : "");
+    idmint_code_format *format = open_format(text);
+    for (int64_t value = 0, end = (int64_t)capacity_of(format); value < end; value++) {
+        assert_ok(idmint_code_write(format, value, code, sizeof code, &test_error));
+        assert_int_equal(value_of(format, code), value);
+        try_slips(format, code, slips);
+    }
+    idmint_code_format_close(format);
+}
+
+/* Each step of the check can be undone, and looks only at whether its place is odd. So these short
+ * codes hold every case that a longer one has. */
+static void the_check_catches_every_slip_in_alphabets_of_every_size(void **state)
+{
+    (void)state;
+    const char *characters = "Z2Y4X5W6V7U8T9SRQPONMLKJIHGFEDCBA013";
+    for (size_t size = 3; size <= 36; size++) {
+        try_every_code("*", characters, size);
+        try_every_code("**", characters, size);
+        if (size <= 18)
+            try_every_code("***", characters, size);
+        if (size >= 10) {
+            try_every_code("#*", characters, size);
+            try_every_code("*#", characters, size);
+        }
+    }
+    try_every_code("***", "2456789BCDFGHJKLMNPQRSTVWXZ", 27);
+    try_every_code("####", "0123456789", 10);
+}
+
+static void the_check_covers_long_codes_and_random_places(void **state)
+{
+    (void)state;
+    const char *characters = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    uint64_t seed = 1;
+    for (int size = 10; size <= 36; size++) {
+        char text[IDMINT_CODE_FORMAT_SIZE], code[IDMINT_CODE_SIZE];
+        snprintf(text, sizeof text, "G7**#?##*X*?????????*#,check,chars=%s",
+                 characters + 36 - size);
+        idmint_code_format *format = open_format(text);
+        for (int i = 0; i < 20; i++) {
+            int64_t value = (int64_t)(seeded_next(&seed) % capacity_of(format));
+            assert_ok(idmint_code_write(format, value, code, sizeof code, &test_error));
+            assert_int_equal(value_of(format, code), value);
+            try_slips(format, code, characters);
+        }
+        idmint_code_format_close(format);
+    }
+}
+
+static void the_largest_formats_give_every_digit_exactly(void **state)
+{
+    (void)state;
+    const char *formats[] = {"##################", "*************", "************,alphabet=base36",
+                             "#################**,chars=ABCDEFGHI"};
+    uint64_t seed = 2;
+    for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
+        idmint_code_format *format = open_format(formats[i]);
+        uint64_t capacity = capacity_of(format);
+        for (uint64_t round = 0; round < 30000; round++) {
+            uint64_t choices[] = {round, capacity - 1 - round, seeded_next(&seed) % capacity};
+            int64_t value = (int64_t)choices[round % 3];
+            char code[IDMINT_CODE_SIZE];
+            assert_ok(idmint_code_write(format, value, code, sizeof code, &test_error));
+            assert_int_equal(value_of(format, code), value);
+        }
+        idmint_code_format_close(format);
+    }
+}
+
+static void random_places_are_even_and_independent(void **state)
+{
+    (void)state;
+    enum { PLACES = 16, PAIRS = 9, EXPECTED = 2000, TEN_DEVIATIONS = 422 };
+    idmint_code_format *format = open_format("#????????????????,chars=012");
+    int counts[PLACES][PAIRS] = {{0}};
+    for (int i = 0; i < PAIRS * EXPECTED; i++) {
+        char code[IDMINT_CODE_SIZE];
+        assert_ok(idmint_code_write(format, 7, code, sizeof code, &test_error));
+        for (int place = 0; place < PLACES; place++)
+            counts[place][(code[1 + place] - '0') * 3 + code[1 + (place + 1) % PLACES] - '0']++;
+    }
+    for (int i = 0; i < PLACES * PAIRS; i++)
+        assert_true(abs(counts[i / PAIRS][i % PAIRS] - EXPECTED) < TEN_DEVIATIONS);
+    idmint_code_format_close(format);
+}
+
+static void misuse_is_refused(void **state)
+{
+    (void)state;
+    idmint_code_format *format = open_format("INV-####");
+    char code[8] = "", text[IDMINT_CODE_FORMAT_SIZE + 1] = "";
+    assert_fails(idmint_code_write(format, 1, code, sizeof code, &test_error), IDMINT_INVALID, "9");
+    assert_fails(idmint_code_normalize(format, "inv1234", 7, code, sizeof code, &test_error),
+                 IDMINT_INVALID, "9");
+    assert_string_equal(code, "");
+    idmint_code_format_close(format);
+    memset(text, '#', IDMINT_CODE_FORMAT_SIZE);
+    assert_fails(idmint_code_format_open(&format, text, &test_error), IDMINT_INVALID, "over 255");
+    idmint_hider *hider;
+    assert_fails(idmint_hider_open(&hider, "x_***?", any_key, &test_error), IDMINT_INVALID,
+                 "position 6");
+    assert_null(hider);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_vectors_hold),
+        cmocka_unit_test(the_check_catches_every_slip_in_alphabets_of_every_size),
+        cmocka_unit_test(the_check_covers_long_codes_and_random_places),
+        cmocka_unit_test(the_largest_formats_give_every_digit_exactly),
+        cmocka_unit_test(random_places_are_even_and_independent),
+        cmocka_unit_test(misuse_is_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,78 @@
+/* A code format on the first line, a typed code on the second, and then a number. What is written
+ * is read back, what is read is written alike, and a list's reader agrees. */
+#include "reader/code.h"
+#include "support/fuzz.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int64_t read_back(const idmint_code_format *format, const char *code)
+{
+    int64_t number;
+    char again[IDMINT_CODE_SIZE];
+    require(succeeds(idmint_code_read(format, code, strlen(code), &number, &fuzz_error)));
+    require(succeeds(
+        idmint_code_normalize(format, code, strlen(code), again, sizeof again, &fuzz_error)));
+    require(strcmp(code, again) == 0);
+    return number;
+}
+
+static void check_typed(const idmint_code_format *format, const char *typed)
+{
+    char code[IDMINT_CODE_SIZE];
+    size_t length = strlen(typed);
+    idmint_status status =
+        outcome(idmint_code_normalize(format, typed, length, code, sizeof code, &fuzz_error));
+    require(status == IDMINT_OK || status == IDMINT_BAD_CODE);
+    code_column column = code_column_of(format);
+    int64_t listed;
+    idmint_error problem = {0};
+    code_verdict verdict = read_code(&column, &(reader_field){.text = typed, .length = length},
+                                     NULL, &listed, &problem);
+    require(verdict == FIELD_IS_CODE || *problem.message);
+    if (status != IDMINT_OK)
+        return;
+    int64_t number = read_back(format, code);
+    require(judge_code(typed, length, &column) == LOOKS_LIKE_VALUE);
+    /* Where codes are digits, "12345.0" is a number that went through floating point. */
+    if (!column.is_numeric || !strchr(typed, '.'))
+        require(verdict == FIELD_IS_CODE && listed == number);
+}
+
+static void check_number(const idmint_code_format *format, uint64_t seed)
+{
+    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
+    idmint_code_format_describe(format, &info);
+    int64_t number = (int64_t)(seed % info.capacity), revealed;
+    char code[IDMINT_CODE_SIZE];
+    require(succeeds(idmint_code_write(format, number, code, sizeof code, &fuzz_error)));
+    require(strlen(code) == info.length && read_back(format, code) == number);
+
+    idmint_hider *hider;
+    const uint8_t key[IDMINT_KEY_SIZE] = {1};
+    require(succeeds(idmint_hider_open(&hider, info.text, key, &fuzz_error)) ==
+            !info.random_places);
+    if (info.random_places)
+        return;
+    require(succeeds(idmint_hide(hider, number, code, sizeof code, &fuzz_error)));
+    require(succeeds(idmint_reveal(hider, code, info.length, &revealed, &fuzz_error)));
+    require(revealed == number);
+    idmint_hider_close(hider);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_input input = {data, size};
+    char *text = take_line(&input), *typed = take_line(&input);
+    idmint_code_format *format;
+    idmint_status status = outcome(idmint_code_format_open(&format, text, &fuzz_error));
+    require(status == IDMINT_OK || status == IDMINT_INVALID);
+    if (status == IDMINT_OK) {
+        check_typed(format, typed);
+        check_number(format, take_number(&input, 8));
+    }
+    idmint_code_format_close(format);
+    free(text);
+    free(typed);
+    return 0;
+}
