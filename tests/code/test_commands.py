@@ -27,7 +27,7 @@ def test_the_vectors_hold():
     for row in vectors("bad_format"):
         assert row.result in idmint("code", "--code", row.format, "1", status=2).stderr
     for (code_format, key), group in groupby(vectors("hide"), lambda row: (row.format, row.key)):
-        numbers, codes = zip(*((row.number, row.text) for row in group))
+        numbers, codes = zip(*((row.number, row.text) for row in group), strict=True)
         assert hide(code_format, numbers, key) == list(codes)
         assert lines("reveal", "--code", code_format, "--key", key, *codes) == list(numbers)
 
