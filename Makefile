@@ -15,8 +15,8 @@ compile = cmake --build $(BUILD) --parallel $(JOBS)
 # After `sudo make install`, the owner of the checkout must still be able to build and clean.
 hand_back = $(if $(SUDO_USER),trap 'chown -R --from=0 --reference=. $(BUILD)' EXIT;)
 
-.PHONY: build run test build-tests faults faults-etcd faults-postgres bench bench-fill bench-index \
-        bench-peers jobs soak dist install install-postgres package clean
+.PHONY: build run test build-tests faults faults-etcd faults-postgres faults-odbc bench bench-fill \
+        bench-index bench-peers jobs soak dist install install-postgres package clean
 
 build:
 	$(configure)
@@ -36,12 +36,19 @@ test: build-tests
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 faults: build-tests
+	scripts/conda-tool mysql
 	$(MAKE) --jobs=2 --keep-going --output-sync faults-etcd faults-postgres
-	IDMINT_LONG=1 pytest-3 --capture=no tests/faults tests/store/test_everywhere.py -k "not nothing_repeats_on"
+	$(MAKE) faults-odbc
+	IDMINT_LONG=1 pytest-3 --capture=no tests/faults tests/store/test_everywhere.py \
+	    -k "not (nothing_repeats_on or mariadb or mysql)"
 
 # The two stores share the faults, and run side by side: much of a fault's time is waiting.
 faults-etcd faults-postgres:
 	IDMINT_FAULTS=$$((($(FAULTS) + 1) / 2)) pytest-3 --capture=no tests/faults -k $(@:faults-%=repeats_on_%)
+
+faults-odbc:
+	IDMINT_LONG=1 IDMINT_FAULTS=$$(($(FAULTS) / 10 + 2)) pytest-3 --capture=no \
+	    tests/faults tests/store tests/behaviours -k "odbc or mariadb or mysql"
 
 # The manual's jobs for PostgreSQL at full size, with their times.
 jobs: build-tests

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 
 from etcd_server import EtcdCluster, etcd_program
+from mariadb_server import MariaDBServer
 from measure import compare, nanoseconds_each, report, size_factor
 from postgres_server import PostgresServer, installation
 from product import BUILD, idmint, run
@@ -35,12 +36,15 @@ def main() -> None:
         postgres = stack.enter_context(PostgresServer(installation("15"), {"fsync": "on"}, True))
         etcd = stack.enter_context(EtcdCluster(etcd_program("debian"), size=3))
         stores = {"SQLite": f"{folder}/pools.db", "PostgreSQL": postgres.uri(), "etcd": etcd.url()}
+        stores["MariaDB"] = stack.enter_context(MariaDBServer(tcp=True, parent="/var/tmp")).url()
         for store in stores.values():
             idmint("pool", "create", "bench", "--min=1", f"--max={2**32}", "--store", store)
         through = {name: partial(draw, store, values) for name, store in stores.items()}
 
         found = compare(through["etcd"], through["SQLite"], ROUNDS)
         report("a draw through etcd, of three members", "SQLite", found, 0.5, as_speed=True)
+        found = compare(through["MariaDB"], through["SQLite"], ROUNDS)
+        report("a draw through MariaDB", "SQLite", found, 0.5, as_speed=True)
         # A series in the select list is not stored first, so this is nextval at its fastest.
         postgres.execute("CREATE SEQUENCE bare")
         query = f"SELECT count(nextval('bare')) FROM (SELECT generate_series(1, {values})) series"

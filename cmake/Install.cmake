@@ -64,7 +64,7 @@ install(EXPORT idmint NAMESPACE idmint:: FILE idmint-config.cmake
 install(FILES ${made}/idmint-config-version.cmake
         DESTINATION ${libraries}/cmake/idmint COMPONENT development)
 
-foreach(store postgres etcd)
+foreach(store postgres etcd odbc)
   if(TARGET idmint_store_${store})
     install(TARGETS idmint_store_${store} DESTINATION ${libraries}/idmint COMPONENT store_${store})
   endif()

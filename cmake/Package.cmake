@@ -30,6 +30,9 @@ debian_package(store_postgres idmint-store-postgres "${same_release}"
                "The module that keeps pools and host claims in PostgreSQL.")
 debian_package(store_etcd idmint-store-etcd "${same_release}"
                "The module that keeps pools and host claims in etcd.")
+debian_package(store_odbc idmint-store-odbc "${same_release}"
+               "The module that keeps pools and host claims in MySQL, MariaDB or SQL Server.")
+set(CPACK_DEBIAN_STORE_ODBC_PACKAGE_RECOMMENDS odbc-mariadb)
 debian_package(sqlite idmint-sqlite "" "The loadable SQLite extension.")
 find_program(PG_CONFIG pg_config NO_CACHE)
 execute_process(COMMAND ${PG_CONFIG} --version OUTPUT_VARIABLE server ERROR_QUIET)

@@ -472,8 +472,9 @@ typedef struct idmint_store idmint_store;
 
 typedef struct idmint_store_options {
     size_t size;
-    /* An SQLite file's path, postgresql://..., etcd://... or etcds://... The default is
-     * $IDMINT_STORE, or else a file of the user's own. */
+    /* An SQLite file's path, or what starts with postgresql://, mysql://, mariadb://,
+     * sqlserver://, odbc:, etcd:// or etcds://. The default is $IDMINT_STORE, or else a file of the
+     * user's own. */
     const char *location;
     uint64_t time_limit_milliseconds; /* for each call, once it has its turn; 30,000 by default */
 } idmint_store_options;

@@ -9,8 +9,8 @@ static char *time_limit_text;
 
 const struct poptOption store_options[] = {
     TEXT_OPTION("store", '\0', &store_text, "STORE",
-                "an SQLite file, postgresql://... or etcd://...; else $IDMINT_STORE, or a file "
-                "of your own"),
+                "an SQLite file, or a postgresql, mysql, sqlserver or etcd URL, or odbc:...; else "
+                "$IDMINT_STORE, or a file of your own"),
     TEXT_OPTION("time-limit", '\0', &time_limit_text, "T",
                 "how long to wait for the store, such as 500ms or 2m; 30s by default"),
     POPT_TABLEEND};

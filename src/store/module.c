@@ -11,6 +11,9 @@
 #else
 #define MODULE_PREFIX ""
 #endif
+#ifndef MODULE_SUFFIX
+#define MODULE_SUFFIX ".so"
+#endif
 
 os_cause find_module(const char *file, char path[MODULE_PATH_SIZE])
 {
@@ -38,8 +41,13 @@ idmint_status load_module(const module_kind *kind, store_connect **connect, idmi
     return fail(error, IDMINT_SYSTEM, "the %s store is not available: " WITHOUT_MODULES,
                 kind->name);
 #else
+#ifdef ONLY_MODULE
+    if (strcmp(kind->name, ONLY_MODULE) != 0)
+        return fail(error, IDMINT_SYSTEM,
+                    "the %s store is not available: idmint has it only on Linux", kind->name);
+#endif
     char file[32], path[MODULE_PATH_SIZE], problem[sizeof error->message];
-    snprintf(file, sizeof file, MODULE_PREFIX "%s.so", kind->name);
+    snprintf(file, sizeof file, MODULE_PREFIX "%s" MODULE_SUFFIX, kind->name);
     os_cause cause = find_module(file, path);
     if (!path[0])
         return fail_system(error, cause, "cannot look for the %s store's module beside the library",

@@ -17,21 +17,21 @@ static const uint64_t longest_time_limit = UINT64_C(3650) * 24 * 60 * 60 * 1000;
 
 static const module_kind postgres = {"postgres", "libpq 14 or later", "libpq5", "libpq"};
 static const module_kind etcd = {"etcd", "libcurl 7.87 or later", "libcurl4", "libcurl"};
+static const module_kind odbc = {"odbc", "libodbc, from unixODBC", "libodbc2", "unixODBC"};
 
 static const struct {
     const char *prefix;
     const module_kind *module;
 } schemes[] = {
-    {"postgresql://", &postgres},
-    {"postgres://", &postgres},
-    {"etcd://", &etcd},
-    {"etcds://", &etcd},
+    {"postgresql://", &postgres}, {"postgres://", &postgres}, {"etcd://", &etcd},
+    {"etcds://", &etcd},          {"mysql://", &odbc},        {"mariadb://", &odbc},
+    {"sqlserver://", &odbc},      {"odbc:", &odbc},
 };
 
 static idmint_status refuse_location(const char *location, idmint_error *error)
 {
     static const char kinds[] = "a store is an SQLite file's path, or starts with postgresql://, "
-                                "etcd:// or etcds://";
+                                "mysql://, mariadb://, sqlserver://, odbc:, etcd:// or etcds://";
     size_t length = strcspn(location, ":=@");
     if (strncmp(location + length, "://", 3) == 0)
         return fail(error, IDMINT_INVALID, "'%s://' is no known kind of store; %s",

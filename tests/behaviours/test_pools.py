@@ -1,6 +1,7 @@
 """Runs each behaviour of pools.txt through each way to reach a pool."""
 
 import contextlib
+import os
 import random
 import string
 from pathlib import Path
@@ -9,12 +10,14 @@ import pytest
 from behaviour_drivers import Library, Postgres, Refusal, Sqlite, pairs
 from behaviour_table import parse_action, read_table, with_values
 from etcd_server import EtcdCluster, etcd_program
+from mariadb_server import MariaDBServer
 from postgres_editions import Edition, new_server
 from product import SANITIZED
 from servers import memory_or_disk
 from sqlite_extension import Database
 
 LIBRARY = ["library-sqlite", "library-etcd", "library-postgres"]
+LIBRARY += ["library-odbc"] if os.environ.get("IDMINT_LONG") else []
 SQL = ["sqlite-extension", "postgres-extension", "postgres-plain"]
 TABLE = read_table(Path(__file__).with_name("pools.txt"), LIBRARY + SQL)
 
@@ -38,6 +41,8 @@ def driver(request, tmp_path_factory):
         elif name == "library-postgres":
             server = request.getfixturevalue("server")
             made = Library(server.uri(server.new_database()))
+        elif name == "library-odbc":
+            made = Library(stack.enter_context(MariaDBServer()).url())
         elif name == "sqlite-extension":
             made = Sqlite(Database(path), path)
         else:

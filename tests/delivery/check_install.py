@@ -100,7 +100,8 @@ def test_debian_packages(delivered, postgres, tmp_path, monkeypatch):
         run("dpkg-deb", "--extract", package, tmp_path / "root")
     assert "libpq5" in needs["idmint-store-postgres"]
     assert "libcurl" in needs["idmint-store-etcd"]
-    assert not re.search("libpq|libcurl|postgres", needs["idmint"] + needs["idmint-sqlite"])
+    assert "libodbc" in needs["idmint-store-odbc"]
+    assert not re.search("libpq|libcurl|odbc|postgres", needs["idmint"] + needs["idmint-sqlite"])
     # A server of an earlier minor version may lack functions that the headers call.
     assert re.search(r"postgresql-15 \(>= 15\.\d+\)", needs["postgresql-15-idmint"])
     shared = tmp_path / "root/usr/share"

@@ -9,10 +9,11 @@ from collections import Counter, defaultdict
 from statistics import median
 
 import pytest
-from clusters import Etcd, Postgres
+from clusters import Etcd, MySQL, Postgres
 from etcd_server import etcd_program
 from fleet import Fleet
 from fleet_failovers import LIBRARY, RETIREMENT, Failovers
+from mariadb_server import MariaDBServer, MySQLServer
 from product import SANITIZED, idmint
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="libfaketime does not load beside a sanitizer")
@@ -123,6 +124,17 @@ def test_nothing_repeats_on_postgres(tmp_path):
             print(f"  {name:26} {commits[name]:7,} commits; {failovers.cancelled[name]} cancelled")
         check("PostgreSQL 15", fleet, seconds, failovers.repeats_in_moves)
     assert set(failovers.cancelled) == {*commits, LIBRARY, RETIREMENT}
+
+
+ODBC_SERVERS = {"MariaDB": MariaDBServer} | ({"MySQL": MySQLServer} if LEAST_FAULTS > 1 else {})
+
+
+@pytest.mark.parametrize("name", ODBC_SERVERS)
+def test_nothing_repeats_on_odbc(tmp_path, name):
+    chance = random.Random(SEED)
+    with MySQL(ODBC_SERVERS[name]) as cluster, Fleet(tmp_path / "fleet", cluster.url) as fleet:
+        faults = cluster.faults + ClientFaults(fleet, chance).faults
+        check(name, fleet, deal(faults, fleet, chance))
 
 
 def test_a_lagging_standby_repeats_values_until_the_repair(tmp_path):

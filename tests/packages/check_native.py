@@ -59,11 +59,12 @@ def stand_in(name, source, *flags):
 @pytest.mark.parametrize("target", LINUX)
 def test_it_asks_only_for_what_old_systems_have(target):
     files = [native(target) / "libidmint.so", *(native(target) / "idmint").iterdir()]
-    assert len(files) == 4
+    assert len(files) == 5
     for file in files:
         listing = run("readelf", "--wide", "--dynamic", "--dyn-syms", file)
         needed = set(re.findall(r"NEEDED.*\[(.*)\]", listing))
         client = {"idmint-postgres.so": {"libpq.so.5"}, "idmint-etcd.so": {"libcurl.so.4"}}
+        client["idmint-odbc.so"] = {"libodbc.so.2"}
         others = {name for name in needed if not re.match(r"lib(c|m|dl|pthread)\.|ld-", name)}
         assert others == client.get(file.name, set())
         versions = set(re.findall(r" UND \w+@(\S+)", listing))

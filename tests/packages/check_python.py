@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from etcd_server import EtcdCluster, etcd_program
+from mariadb_server import MariaDBServer
 from postgres_server import PostgresServer, installation
 from product import IDMINT, ROOT, lines, run
 
@@ -151,8 +152,9 @@ def test_the_programs_sqlite_loses_nothing(python, sqlite, mode, file, tmp_path)
     [
         (lambda: PostgresServer(installation("15")), PostgresServer.uri, "libpq.so.5"),
         (lambda: EtcdCluster(etcd_program("debian")), EtcdCluster.url, "libcurl.so.4"),
+        (MariaDBServer, MariaDBServer.url, "libodbc.so.2"),
     ],
-    ids=["postgres", "etcd"],
+    ids=["postgres", "etcd", "odbc"],
 )
 def test_a_server_as_the_store(python, start, location, client, tmp_path, monkeypatch):
     program = """import idmint

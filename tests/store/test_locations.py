@@ -63,7 +63,7 @@ def test_a_path_is_only_a_path(tmp_path, name):
 @pytest.mark.parametrize(
     "location, cause",
     [
-        ("mysql://me:hunter2@127.0.0.1/db", "'mysql://' is no known kind of store"),
+        ("oracle://me:hunter2@127.0.0.1/db", "'oracle://' is no known kind of store"),
         ("sqlite:///pools.db", "'sqlite://' is no known kind of store"),
         ("postgresql:/me:hunter2@127.0.0.1", "not understood"),
         ("me:hunter2@127.0.0.1/db", "not understood"),
@@ -84,7 +84,9 @@ def test_a_bad_location_is_refused(tmp_path, location, cause):
     assert files_under(tmp_path) == []
 
 
-@pytest.mark.parametrize("scheme, module", [("etcds", "etcd"), ("postgresql", "postgres")])
+@pytest.mark.parametrize(
+    "scheme, module", [("etcds", "etcd"), ("postgresql", "postgres"), ("mysql", "odbc")]
+)
 def test_a_module_that_is_missing_or_broken_is_named(tmp_path, scheme, module):
     (tmp_path / "lib/idmint").mkdir(parents=True)
     (tmp_path / "bin").mkdir()

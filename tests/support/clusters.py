@@ -1,8 +1,9 @@
-"""Replicated stores behind relays, and the faults that each can be given."""
+"""Stores behind relays, and the faults that each can be given."""
 
 import contextlib
 import re
 import shutil
+import signal
 import subprocess
 import time
 
@@ -155,3 +156,29 @@ class Postgres(Cluster):
         self.lagging = False
         self.primary, self.standby = self.standby, self.primary
         self._rebuild_standby()
+
+
+class MySQL(Cluster):
+    """One server, MariaDB or MySQL, with the binary log on."""
+
+    writes = rb"(UPDATE|INSERT INTO|DELETE FROM) idmint_"
+
+    def __init__(self, kind):
+        super().__init__()
+        settings = {"log-bin": "binary", "sync-binlog": 1, "max-connect-errors": 10**6}
+        self.server = kind(settings, tcp=True, accounts=True)
+        self.faults = [self.crashed, self.replies_lost, self.server_paused]
+
+    def start(self):
+        self.parts.enter_context(self.server)
+        self.relays = [self.relay(self.server.port)]
+        self.url = self.server.url(port=self.relays[0].port)
+
+    def crashed(self):
+        self.server.crash_and_restart()
+
+    def server_paused(self):
+        """Past the clients' time limit, so that statements take effect after they have given up."""
+        self.server.process.send_signal(signal.SIGSTOP)
+        time.sleep(2.5)
+        self.server.process.send_signal(signal.SIGCONT)

@@ -96,7 +96,7 @@ static idmint_status connect_store(store_connection **out, const char *location,
     etcd_store *store = calloc(1, sizeof *store);
     if (!store)
         return fail_memory(error);
-    store->ledger = (ledger_store){{&operations}, &etcd_backend, store->label};
+    store->ledger = (ledger_store){{&operations}, &etcd_backend, .label = store->label};
     idmint_status status = gateway_open(&store->link, location, time_limit_milliseconds, error);
     if (status == IDMINT_OK)
         status = make_contact(&store->link, error);

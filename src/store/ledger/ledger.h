@@ -50,7 +50,8 @@ typedef struct {
 struct ledger_store {
     store_connection connection;
     const ledger_backend *backend;
-    const char *label; /* for messages: "the store '/srv/pools.db'" */
+    const char *label;   /* for messages: "the store '/srv/pools.db'" */
+    uint64_t least_page; /* for a store in which a failed operation's page numbers stay taken */
 };
 
 idmint_status ledger_no_pool(const ledger_store *ledger, const char *name, idmint_error *error);

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/minmax.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +70,8 @@ idmint_status page_read(session *current, uint64_t number, uint64_t **words, siz
 
 idmint_status page_write(session *current, const uint64_t *words, size_t count, uint64_t *number)
 {
-    *number = current->head.next_page++;
+    *number = larger(current->head.next_page, current->ledger->least_page);
+    current->head.next_page = *number + 1;
     current->changed = true;
     uint8_t *bytes = array_resize(NULL, count + 1, LONGEST_NUMBER);
     if (!bytes)

@@ -234,7 +234,7 @@ void sqlite_store_start(sqlite_store *store, const sqlite_owner *owner, const ch
         LEDGER_OPERATIONS, .close = close_store,    .list = list,
         .drop = drop,      .claims = sqlite_claims, .swap_claim = sqlite_swap_claim};
     static const ledger_backend backend = {begin, read_page, write_page, commit, end, 1024};
-    *store = (sqlite_store){.ledger = {{&operations}, &backend, label}, .owner = owner};
+    *store = (sqlite_store){.ledger = {{&operations}, &backend, .label = label}, .owner = owner};
 }
 
 idmint_status sqlite_borrow(store_connection **out, sqlite3 *database, idmint_error *error)

@@ -1,0 +1,64 @@
+#include "store/odbc/dialect.h"
+
+#include <string.h>
+
+#define TABLES "('idmint_format', 'idmint_heads', 'idmint_pages', 'idmint_claims')"
+
+static const server_hazard mysql_hazards[] = {
+    /* A privileged user can write to a replica, whose source would issue the same values. Some
+     * releases give the setting as a word. */
+    {"CONCAT(@@global.read_only) NOT IN ('0', 'OFF')",
+     "the server has read_only on, as a replica does; connect to the primary", IDMINT_UNAVAILABLE},
+    {"@@global.innodb_flush_log_at_trx_commit NOT IN (1, 3)",
+     "a crash could undo a commit; set innodb_flush_log_at_trx_commit = 1", IDMINT_REFUSED},
+    /* Recovery rolls back what the binary log lacks. MariaDB's 3 syncs the commit in InnoDB too. */
+    {"@@global.log_bin AND @@global.sync_binlog <> 1 AND "
+     "@@global.innodb_flush_log_at_trx_commit <> 3",
+     "with the binary log on, a power cut could undo a commit; set sync_binlog = 1",
+     IDMINT_REFUSED},
+    {"NOT @@session.autocommit", "the connection does not commit by itself; leave autocommit on",
+     IDMINT_REFUSED},
+    {"EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND "
+     "table_name IN " TABLES " AND engine <> 'InnoDB')",
+     "an idmint_ table has another engine than InnoDB; use ALTER TABLE ... ENGINE = InnoDB",
+     IDMINT_REFUSED},
+    {0},
+};
+
+static const server_hazard sql_server_hazards[] = {
+    {"DATABASEPROPERTYEX(DB_NAME(), 'Updateability') = 'READ_ONLY'",
+     "the database is read-only, as a secondary is; connect to the primary", IDMINT_UNAVAILABLE},
+    {"EXISTS (SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND delayed_durability = 2)",
+     "a crash could undo a commit; set the database's DELAYED_DURABILITY to DISABLED or ALLOWED",
+     IDMINT_REFUSED},
+    {"DB_NAME() = 'tempdb'", "a restart empties tempdb; use another database", IDMINT_REFUSED},
+    {0},
+};
+
+static const server_hazard postgres_hazards[] = {
+    {"pg_is_in_recovery()", "the server is a standby; connect to the primary", IDMINT_UNAVAILABLE},
+    {"current_setting('fsync') = 'off' OR current_setting('synchronous_commit') = 'off'",
+     "a crash could undo a commit; turn fsync and synchronous_commit on", IDMINT_REFUSED},
+    {"EXISTS (SELECT 1 FROM pg_class WHERE relname IN " TABLES " AND relpersistence = 'u')",
+     "a crash would empty an idmint_ table; use ALTER TABLE ... SET LOGGED", IDMINT_REFUSED},
+    {0},
+};
+
+const sql_dialect *dialect_of(const char *product)
+{
+    /* A server's default for sql_select_limit would cut lists short. */
+    static const sql_dialect mysql = {
+        "SET SESSION autocommit = 1, sql_select_limit = 18446744073709551615", "", "MEDIUMTEXT",
+        "ENGINE = InnoDB DEFAULT CHARACTER SET ascii", mysql_hazards};
+    /* NOCOUNT would hide whether a swap was made, and some drivers' TEXTSIZE cuts pages short. */
+    static const sql_dialect sql_server = {
+        "SET NOCOUNT OFF; SET IMPLICIT_TRANSACTIONS OFF; SET TEXTSIZE 2147483647", "dbo.",
+        "VARCHAR(MAX)", "", sql_server_hazards};
+    static const sql_dialect postgres = {"SET client_min_messages = error", "public.", "TEXT", "",
+                                         postgres_hazards};
+    if (strcmp(product, "MySQL") == 0 || strcmp(product, "MariaDB") == 0)
+        return &mysql;
+    if (strcmp(product, "Microsoft SQL Server") == 0)
+        return &sql_server;
+    return strcmp(product, "PostgreSQL") == 0 ? &postgres : NULL;
+}

@@ -1,0 +1,24 @@
+/* All that differs between servers. */
+#ifndef IDMINT_STORE_ODBC_DIALECT_H
+#define IDMINT_STORE_ODBC_DIALECT_H
+
+#include <idmint.h>
+
+/* A state of the server in which a commit could be lost, and so its values issued again. */
+typedef struct {
+    const char *condition; /* in SQL */
+    const char *remedy;
+    idmint_status status;
+} server_hazard;
+
+typedef struct {
+    const char *session; /* a statement that starts each connection */
+    const char *schema;  /* before a table's name, so that all users mean the same table */
+    const char *long_text, *table_options;
+    const server_hazard *hazards; /* up to one with no condition */
+} sql_dialect;
+
+/* By ODBC's SQL_DBMS_NAME; NULL for a product whose commits idmint cannot vouch for. */
+const sql_dialect *dialect_of(const char *product);
+
+#endif

@@ -1,0 +1,107 @@
+#include "store/odbc/odbc.h"
+
+#include "base/bytes.h"
+#include "base/error.h"
+#include "base/minmax.h"
+#include "store/backoff.h"
+
+#include <inttypes.h>
+
+idmint_status row_enter(odbc_store *store, const char *name, ledger_intent intent,
+                        idmint_error *error)
+{
+    store->name = name;
+    store->pool = stored_name_of(name);
+    store->intent = intent;
+    store->lost = false;
+    return tables_enter(&store->link, intent, &store->has_tables, error);
+}
+
+/* A head that is not hexadecimal reads as one byte, which the ledger reports as damage. */
+static void read_head(const char *cell, stored_head *head)
+{
+    size_t digits = strlen(cell);
+    head->size = digits / 2;
+    if (digits % 2 != 0 ||
+        !read_hexadecimal(cell, head->bytes, smaller(head->size, sizeof head->bytes)))
+        head->size = 1;
+}
+
+idmint_status row_read(odbc_store *store, head_row *out, idmint_error *error)
+{
+    odbc_link *link = &store->link;
+    *out = (head_row){.next_page = 1};
+    if (!store->has_tables)
+        return IDMINT_OK;
+    idmint_status status = link_run(link, error,
+                                    "SELECT revision, next_page, staged_from, ousted, head "
+                                    "FROM %sidmint_heads WHERE pool = '%s'",
+                                    link->dialect->schema, store->pool.digits);
+    if (status != IDMINT_OK || link->reply.cells.count == 0)
+        return status;
+    char **cells = link->reply.cells.items;
+    if (link->reply.cells.count != 5 || !cell_as_integer(cells[0], &out->revision) ||
+        !cell_as_integer(cells[1], &out->next_page) ||
+        !cell_as_integer(cells[2], &out->staged_from) || !cell_as_integer(cells[3], &out->ousted) ||
+        out->revision == 0 || out->next_page < 1 || out->next_page > INT64_MAX / 2 ||
+        out->staged_from < 0 || out->staged_from > out->next_page)
+        return fail(error, IDMINT_DAMAGED, "the row of pool '%s' in idmint_heads of %s is damaged",
+                    store->name, link->label);
+    read_head(cells[4], &out->head);
+    return IDMINT_OK;
+}
+
+idmint_status row_lose(odbc_store *store, idmint_error *error)
+{
+    store->lost = true;
+    return fail(error, IDMINT_UNAVAILABLE,
+                "pool '%s' in %s is busy: other writers kept coming first until the time limit",
+                store->name, store->link.label);
+}
+
+idmint_status row_swap(odbc_store *store, head_row next, idmint_error *error)
+{
+    odbc_link *link = &store->link;
+    idmint_status status = new_revision(&next.revision, error);
+    if (status != IDMINT_OK)
+        return status;
+    /* A mark leaves the head alone, which may be longer than the part that was read. */
+    bool new_head = next.head.size != store->row.head.size ||
+                    memcmp(next.head.bytes, store->row.head.bytes, LEDGER_HEAD_SIZE) != 0;
+    char head[2 * LEDGER_HEAD_SIZE + 1] = "";
+    if (new_head)
+        put_hexadecimal(head, next.head.bytes, next.head.size);
+    int64_t started = os_monotonic_nanoseconds();
+    if (store->row.revision == 0)
+        status =
+            link_run(link, error,
+                     "INSERT INTO %sidmint_heads (pool, revision, next_page, staged_from, "
+                     "ousted, head) VALUES ('%s', %" PRId64 ", %" PRId64 ", %" PRId64 ", 0, '%s')",
+                     link->dialect->schema, store->pool.digits, next.revision, next.next_page,
+                     next.staged_from, head);
+    else
+        status = link_run(link, error,
+                          "UPDATE %sidmint_heads SET revision = %" PRId64 ", next_page = %" PRId64
+                          ", staged_from = %" PRId64 ", ousted = %" PRId64 "%s%s%s"
+                          " WHERE pool = '%s' AND revision = %" PRId64,
+                          link->dialect->schema, next.revision, next.next_page, next.staged_from,
+                          next.ousted, new_head ? ", head = '" : "", head, new_head ? "'" : "",
+                          store->pool.digits, store->row.revision);
+    bool won;
+    status = link_swapped(link, status, &won, error);
+    store->last_swap = os_monotonic_nanoseconds();
+    store->swap_time = store->last_swap - started;
+    if (won)
+        store->row = next;
+    return status == IDMINT_OK && !won ? row_lose(store, error) : status;
+}
+
+/* A swap that loses ends just as the winner's does, so a second try at once has an even chance. */
+bool wait_after_losing(const odbc_store *store, unsigned attempt)
+{
+    const odbc_link *link = &store->link;
+    if (attempt % 2 == 1)
+        return os_monotonic_nanoseconds() < link->deadline;
+    uint64_t longest = (uint64_t)(store->swap_time + MILLISECOND) << smaller(attempt / 2 + 1, 5);
+    return back_off(link->deadline, (int64_t)smaller(longest, (uint64_t)link->time_limit / 30));
+}

@@ -1,0 +1,288 @@
+/* A password may have strayed into any part of a bad location, so no message quotes one. */
+#include "store/odbc/location.h"
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#define DIGITS "0123456789"
+#define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS
+
+static bool consists_of(const char *text, const char *allowed)
+{
+    return *text && !text[strspn(text, allowed)];
+}
+
+/* Here and in is_among, case does not count. */
+static bool mentions(const char *text, const char *word)
+{
+    for (; *text; text++)
+        if (strncasecmp(text, word, strlen(word)) == 0)
+            return true;
+    return false;
+}
+
+static bool is_among(const char *name, const char *const *names)
+{
+    while (*names && strcasecmp(name, *names) != 0)
+        names++;
+    return *names;
+}
+
+static idmint_status add_keyword(odbc_location *location, const char *name, const char *value,
+                                 idmint_error *error)
+{
+    if (location->keyword_count == MOST_KEYWORDS)
+        return fail(error, IDMINT_INVALID, "the store's location has more than %d settings",
+                    MOST_KEYWORDS);
+    location->keywords[location->keyword_count++] = (keyword){name, value};
+    return IDMINT_OK;
+}
+
+/* ---- odbc:CONNECTION-STRING ---- It is read only to check it and to find its passwords. */
+
+/* As cut_field. Gives NULL if a brace is left open or something follows it. */
+static char *cut_value(char **rest)
+{
+    char *value = *rest + strspn(*rest, " "), *from = value + 1, *to = value;
+    *rest = value;
+    if (*value != '{')
+        return cut_field(rest, ';');
+    for (; *from != '}' || from[1] == '}'; from += *from == '}' ? 2 : 1) {
+        if (!*from)
+            return NULL;
+        *to++ = *from;
+    }
+    *to = '\0';
+    *rest = from + 1 + strspn(from + 1, " ");
+    return *cut_field(rest, ';') ? NULL : value;
+}
+
+static idmint_status read_connection_string(odbc_location *location, char *rest,
+                                            idmint_error *error)
+{
+    static const char *const sources[] = {"DRIVER", "DSN", "FILEDSN", NULL};
+    bool has_source = false;
+    idmint_status status = IDMINT_OK;
+    while (status == IDMINT_OK && rest && *(rest += strspn(rest, "; "))) {
+        const char *name = cut_field(&rest, '='), *value = rest ? cut_value(&rest) : NULL;
+        if (!value || !consists_of(name, LETTERS_AND_DIGITS "_- "))
+            return fail(error, IDMINT_INVALID,
+                        "setting %zu of the connection string is not NAME=VALUE; put a value that "
+                        "has ';' in braces, and write '}' twice there",
+                        location->keyword_count + 1);
+        has_source |= is_among(name, sources);
+        status = add_keyword(location, name, value, error);
+    }
+    /* Without one, the driver manager would take whichever data source is its default. */
+    if (status == IDMINT_OK && !has_source)
+        return fail(error, IDMINT_INVALID,
+                    "the connection string after odbc: needs DSN=NAME or Driver={NAME}");
+    return status;
+}
+
+/* ---- URLs ---- */
+
+static idmint_status refuse_url(const char *problem, idmint_error *error)
+{
+    return fail(error, IDMINT_INVALID,
+                "the store's URL %s; the form is "
+                "SCHEME://USER:PASSWORD@HOST:PORT/DATABASE?NAME=VALUE, with %%XX for special "
+                "characters ('/' is %%2F, '?' is %%3F, '@' is %%40 and '%%' is %%25)",
+                problem);
+}
+
+static idmint_status unescape(char *text, idmint_error *error)
+{
+    char *out = text;
+    for (; *text; out++) {
+        bool escaped = *text == '%';
+        if (!escaped)
+            *out = *text;
+        else if (!read_hexadecimal(text + 1, out, 1) || !*out)
+            return refuse_url("has a '%' that does not stand for a character", error);
+        text += escaped ? 3 : 1;
+    }
+    *out = '\0';
+    return IDMINT_OK;
+}
+
+static idmint_status add_escaped(odbc_location *location, const char *name, char *value,
+                                 idmint_error *error)
+{
+    if (!value || !*value)
+        return IDMINT_OK;
+    idmint_status status = unescape(value, error);
+    return status == IDMINT_OK ? add_keyword(location, name, value, error) : status;
+}
+
+static idmint_status read_server(odbc_location *location, char *rest, idmint_error *error)
+{
+    bool bracketed = *rest == '[';
+    rest += bracketed;
+    location->host = cut_field(&rest, bracketed ? ']' : ':');
+    if (!consists_of(location->host,
+                     bracketed ? DIGITS "abcdefABCDEF:." : LETTERS_AND_DIGITS ".-_") ||
+        (bracketed && (!rest || *cut_field(&rest, ':'))))
+        return refuse_url("needs one host, by name or address", error);
+    if (!rest)
+        return IDMINT_OK;
+    unsigned long port = consists_of(rest, DIGITS) ? strtoul(rest, NULL, 10) : 0;
+    location->port = (unsigned)port;
+    return port >= 1 && port <= 65535 ? IDMINT_OK
+                                      : refuse_url("needs a port from 1 to 65535", error);
+}
+
+static idmint_status read_settings(odbc_location *location, char *query, idmint_error *error)
+{
+    /* Drivers differ in which of two they take, and the wrong one would be another store. */
+    static const char *const taken[] = {"DSN",  "FILEDSN", "SERVER",   "SERVERNAME", "ADDRESS",
+                                        "ADDR", "PORT",    "DATABASE", "DB",         NULL};
+    idmint_status status = IDMINT_OK;
+    for (char *value; status == IDMINT_OK && (value = cut_field(&query, '&'));) {
+        const char *name = cut_field(&value, '=');
+        if (!value || !*value || !consists_of(name, LETTERS_AND_DIGITS "_-"))
+            return refuse_url("has a setting that is not NAME=VALUE", error);
+        if (is_among(name, taken))
+            return refuse_url("names the server or the database among its settings", error);
+        status = add_escaped(location, name, value, error);
+        if (status == IDMINT_OK && strcasecmp(name, "driver") == 0)
+            location->driver = location->keywords[--location->keyword_count].value;
+    }
+    return status;
+}
+
+static idmint_status read_url(odbc_location *location, char *rest, idmint_error *error)
+{
+    char *at = strrchr(rest, '@');
+    if (at && (size_t)(at - rest) > strcspn(rest, "/?"))
+        return refuse_url("has '@' after a '/' or '?'", error);
+    char *query = at ? at + 1 : rest, *database = cut_field(&query, '?');
+    idmint_status status = read_server(location, cut_field(&database, '/'), error);
+    if (status != IDMINT_OK)
+        return status;
+    if (!database || !*database || strpbrk(database, "/;&="))
+        return refuse_url("needs the name of a database after the host", error);
+    location->database = database;
+    status = add_escaped(location, "DATABASE", database, error);
+    if (at && status == IDMINT_OK) {
+        *at = '\0';
+        status = add_escaped(location, "UID", cut_field(&rest, ':'), error);
+    }
+    if (at && status == IDMINT_OK)
+        status = add_escaped(location, "PWD", rest, error);
+    return status == IDMINT_OK ? read_settings(location, query, error) : status;
+}
+
+idmint_status location_parse(odbc_location *out, const char *text, idmint_error *error)
+{
+    *out = (odbc_location){0};
+    const char *rest = strchr(text, ':') + 1;
+    if (strlen(text) > LONGEST_LOCATION)
+        return fail(error, IDMINT_INVALID, "the store's location is longer than %d bytes",
+                    LONGEST_LOCATION);
+    put_text(out->parts, rest);
+    if (strncmp(text, "odbc:", strlen("odbc:")) == 0) {
+        out->whole = rest;
+        return read_connection_string(out, out->parts, error);
+    }
+    out->kind = strncmp(text, "sqlserver:", strlen("sqlserver:")) == 0 ? SQL_SERVER_URL : MYSQL_URL;
+    return read_url(out, out->parts + strlen("//"), error);
+}
+
+/* ---- The connection string of a URL ---- */
+
+unsigned location_rank_driver(const odbc_location *location, const char *driver)
+{
+    static const char microsoft[] = "ODBC Driver ";
+    if (location->kind == MYSQL_URL)
+        return mentions(driver, "MariaDB") ? 2 : mentions(driver, "MySQL");
+    /* The highest NN in "ODBC Driver NN for SQL Server". */
+    if (strncmp(driver, microsoft, strlen(microsoft)) != 0 || !strstr(driver, " for SQL Server"))
+        return 0;
+    return (unsigned)strtoul(driver + strlen(microsoft), NULL, 10);
+}
+
+static void spell_keyword(growing_text *out, const char *name, const char *value)
+{
+    text_add(out, "%s={", name);
+    for (; *value; value++)
+        text_add(out, "%c%s", *value, *value == '}' ? "}" : "");
+    text_add(out, "};");
+}
+
+/* This driver passes over a name that it does not know, reads "true" as 0, and without SSLVERIFY
+ * accepts a server that has no TLS. Each would leave a connection unencrypted in silence. */
+static idmint_status finish_for_mariadb(const odbc_location *location, growing_text *out,
+                                        idmint_error *error)
+{
+    static const char *const files[] = {"sslca", "sslcapath", "sslcert", "sslkey", NULL};
+    static const char *const others[] = {"DATABASE", "UID", "PWD", "socket", NULL};
+    for (size_t i = 0; i < location->keyword_count; i++) {
+        keyword given = location->keywords[i];
+        if (is_among(given.name, files) ||
+            (strcasecmp(given.name, "sslverify") == 0 && strcmp(given.value, "1") == 0))
+            text_add(out, ";SSLVERIFY=1");
+        else if (!is_among(given.name, others))
+            return fail(error, IDMINT_INVALID,
+                        "with MariaDB's driver, the settings of a URL are sslverify=1, sslca, "
+                        "sslcapath, sslcert, sslkey, socket and driver; for others, give a "
+                        "connection string after odbc:");
+    }
+    return IDMINT_OK;
+}
+
+static idmint_status refuse_no_driver(const odbc_location *location, idmint_error *error)
+{
+    return fail(error, IDMINT_SYSTEM, "no ODBC driver for %s, or name one with ?driver=NAME",
+                location->kind == MYSQL_URL
+                    ? "MySQL or MariaDB is installed; install MariaDB Connector/ODBC (odbc-mariadb "
+                      "on Debian or Ubuntu, mariadb-connector-odbc on Red Hat)"
+                    : "SQL Server is installed; install Microsoft's ODBC Driver 18 for SQL Server "
+                      "(its package is msodbcsql18)");
+}
+
+idmint_status location_spell(const odbc_location *location, const char *driver, unsigned seconds,
+                             growing_text *out, idmint_error *error)
+{
+    if (location->kind == GIVEN_WHOLE) {
+        text_add(out, "%s", location->whole);
+        return IDMINT_OK;
+    }
+    if (!driver)
+        return refuse_no_driver(location, error);
+    spell_keyword(out, "DRIVER", driver);
+    for (size_t i = 0; i < location->keyword_count; i++)
+        spell_keyword(out, location->keywords[i].name, location->keywords[i].value);
+    if (location->kind == SQL_SERVER_URL) {
+        text_add(out, "SERVER=tcp:%s,%u", location->host, location->port ? location->port : 1433);
+        return IDMINT_OK;
+    }
+    text_add(out, "SERVER=%s;", location->host);
+    if (location->port)
+        text_add(out, "PORT=%u;", location->port);
+    bool mariadb = mentions(driver, "MariaDB") || mentions(driver, "maodbc");
+    const char *joint = mariadb ? "_" : "";
+    text_add(out, "READ%sTIMEOUT=%u;WRITE%sTIMEOUT=%u", joint, seconds, joint, seconds);
+    return mariadb ? finish_for_mariadb(location, out, error) : IDMINT_OK;
+}
+
+bool location_may_quote(const odbc_location *location, const char *message)
+{
+    static const char *const secrets[] = {"pwd", "password", "secret", "token", NULL};
+    for (size_t i = 0; i < location->keyword_count; i++) {
+        keyword given = location->keywords[i];
+        for (const char *const *word = secrets; *word; word++) {
+            bool quoted =
+                mentions(given.name, *word) && *given.value && strstr(message, given.value);
+            /* As in "UID=me PWD=secret", which lacks a semicolon. */
+            bool strayed = !mentions(given.name, *word) && mentions(given.value, *word) &&
+                           strchr(given.value, '=');
+            if (quoted || strayed)
+                return false;
+        }
+    }
+    return true;
+}

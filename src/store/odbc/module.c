@@ -1,0 +1,102 @@
+/* Connecting, and the operations that do not go through the ledger. */
+#include "store/odbc/odbc.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_names(const void *one, const void *other)
+{
+    return strcmp(one, other);
+}
+
+static idmint_status list(store_connection *connection, char (**names)[IDMINT_NAME_SIZE],
+                          size_t *count, idmint_error *error)
+{
+    odbc_link *link = &((odbc_store *)connection)->link;
+    const cell_list *cells = &link->reply.cells;
+    bool has_tables;
+    *names = NULL;
+    *count = 0;
+    idmint_status status = tables_enter(link, LEDGER_READ, &has_tables, error);
+    if (status == IDMINT_OK && has_tables)
+        status = link_run(link, error, "SELECT pool FROM %sidmint_heads WHERE head <> ''",
+                          link->dialect->schema);
+    if (status != IDMINT_OK || !has_tables || cells->count == 0)
+        return status;
+    char(*found)[IDMINT_NAME_SIZE] = calloc(cells->count, sizeof *found);
+    if (!found)
+        return fail_memory(error);
+    for (size_t i = 0; i < cells->count; i++) {
+        if (!cell_as_text(cells->items[i], found[i], sizeof *found)) {
+            free(found);
+            return fail(error, IDMINT_DAMAGED, "a pool's name in %s is damaged", link->label);
+        }
+    }
+    /* The server's order would be that of its collation. */
+    qsort(found, cells->count, sizeof *found, compare_names);
+    *names = found;
+    *count = cells->count;
+    return IDMINT_OK;
+}
+
+static idmint_status try_to_drop(odbc_store *store, idmint_error *error)
+{
+    head_row *row = &store->row;
+    store->lost = false;
+    idmint_status status = row_read(store, row, error);
+    if (status != IDMINT_OK)
+        return status;
+    if (row->head.size == 0)
+        return ledger_no_pool(&store->ledger, store->name, error);
+    head_row dropped = {.next_page = row->next_page,
+                        .ousted = row->staged_from ? row->revision : row->ousted};
+    status = row_swap(store, dropped, error);
+    if (status == IDMINT_OK)
+        pages_delete(store, &(index_run){0, (uint64_t)row->next_page}, 1);
+    return status;
+}
+
+static idmint_status drop(store_connection *connection, const char *name, idmint_error *error)
+{
+    odbc_store *store = (odbc_store *)connection;
+    idmint_status status = row_enter(store, name, LEDGER_CHANGE, error);
+    if (status != IDMINT_OK)
+        return status;
+    unsigned attempt = 0;
+    do
+        status = try_to_drop(store, error);
+    while (store->lost && wait_after_losing(store, attempt++));
+    return status;
+}
+
+static void close_store(store_connection *connection, bool forked)
+{
+    link_close(&((odbc_store *)connection)->link, forked);
+    free(connection);
+}
+
+static idmint_status connect_store(store_connection **out, const char *location,
+                                   uint64_t time_limit_milliseconds, idmint_error *error)
+{
+    static const store_operations operations = {
+        LEDGER_OPERATIONS, .close = close_store,  .list = list,
+        .drop = drop,      .claims = odbc_claims, .swap_claim = odbc_swap_claim,
+    };
+    odbc_store *store = calloc(1, sizeof *store);
+    if (!store)
+        return fail_memory(error);
+    store->ledger = (ledger_store){{&operations}, &odbc_backend, .label = store->link.label};
+    idmint_status status = link_open(&store->link, location, time_limit_milliseconds, error);
+    /* So that a wrong location, password or format shows when the store is opened. */
+    if (status == IDMINT_OK)
+        status = tables_enter(&store->link, LEDGER_READ, &store->has_tables, error);
+    if (status == IDMINT_OK)
+        *out = &store->ledger.connection;
+    else
+        close_store(&store->ledger.connection, false);
+    return status;
+}
+
+IDMINT_API const store_module idmint_store_module = {IDMINT_VERSION, connect_store};
