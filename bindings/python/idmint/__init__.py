@@ -7,7 +7,9 @@ the calls that other threads are in, and later calls fail.
 from idmint import _native
 from idmint._native import after_snapshot as after_snapshot
 from idmint._native import new_key as new_key
+from idmint.codes import CodeFormat, Hider
 from idmint.errors import (
+    BadCodeError,
     BadIdError,
     DamagedError,
     Error,
@@ -53,8 +55,10 @@ __version__ = _native.version
 
 # No functions: `from idmint import *` must not hide the built-in `format`, or a program's `parse`.
 __all__ = [
+    "BadCodeError",
     "BadIdError",
     "Claim",
+    "CodeFormat",
     "DamagedError",
     "Error",
     "ExcludePreview",
@@ -64,6 +68,7 @@ __all__ = [
     "Fields",
     "Generator",
     "GeneratorState",
+    "Hider",
     "InvalidError",
     "Layout",
     "NotFoundError",

@@ -63,6 +63,12 @@ class UnavailableError(Error):
     status = 10
 
 
+class BadCodeError(Error, ValueError):
+    """The text is not a code of this format."""
+
+    status = 13
+
+
 def error_for(status: int, message: str) -> Error:
     kind = next((kind for kind in Error.__subclasses__() if kind.status == status), Error)
     error = kind(message)

@@ -7,7 +7,7 @@ from dataclasses import fields
 from datetime import timedelta
 from functools import partial
 from types import EllipsisType
-from typing import Literal, get_args, overload
+from typing import Any, Literal, get_args, overload
 
 from idmint import _native
 from idmint._arguments import (
@@ -22,6 +22,7 @@ from idmint._arguments import (
 from idmint._awaiting import Turns
 from idmint._children import give_back_when_a_child_ends
 from idmint._handle import Connected
+from idmint.codes import CodeFormat
 from idmint.errors import InvalidError
 from idmint.records import (
     Claim,
@@ -60,6 +61,23 @@ class Store(Connected):
     ) -> None:
         """Both ends are included. The key, which sets the order, is a fresh one by default."""
         _native.pool_create(self, c_text(name), min, max, warn_below, grow_to, key)
+
+    def create_code_pool(
+        self,
+        name: str,
+        format: str | CodeFormat,
+        *,
+        min: int = 0,
+        max: int | None = None,
+        warn_below: int = 0,
+        grow_to: int | None = None,
+        key: bytes | str | None = None,
+    ) -> None:
+        """A pool of all the codes in a format, or of those for the numbers from `min` to `max`."""
+        format = format if isinstance(format, CodeFormat) else CodeFormat(format)
+        span = min, format.capacity - 1 if max is None else max
+        texts = c_text(name), c_text(format.text)
+        _native.code_pool_create(self, *texts, *span, warn_below, grow_to, key)
 
     def drop_pool(self, name: str) -> None:
         _native.pool_drop(self, c_text(name))
@@ -142,6 +160,8 @@ class Pool(_native.Pool, Connected):
         arguments = store, c_text(name), largest_block, on_low or None
         Connected.__init__(self, _native.pool_open, *arguments)
         self.__turns = Turns()
+        format = _native.pool_format(self)
+        self.__format = self.format = None if format is None else CodeFormat(format)
         store._pools.add(self)
         give_back_when_a_child_ends(self)
 
@@ -158,6 +178,28 @@ class Pool(_native.Pool, Connected):
 
     async def draw_many_async(self, count: int) -> list[int]:
         return await self.__turns.take(lambda: None, partial(_native.draw_many, self, count))
+
+    def draw_code(self) -> str:
+        return self.__codes().write(super().draw())
+
+    def draw_codes(self, count: int) -> list[str]:
+        """All `count` codes, or none."""
+        return list(map(self.__codes().write, _native.draw_many(self, count)))
+
+    async def draw_code_async(self) -> str:
+        return self.__codes().write(await Pool.draw_async(self))
+
+    def __codes(self) -> CodeFormat:
+        if self.__format is None:
+            raise InvalidError("this is a pool of numbers, and has no codes")
+        return self.__format
+
+    def __numbers(self, values: Iterable[int | str]) -> Iterable[Any]:
+        if self.__format is None:
+            return values
+        if isinstance(values, str):
+            raise TypeError("a list of codes is needed, not one str")
+        return [self.__format.read(each) if isinstance(each, str) else each for each in values]
 
     def give_back(self) -> None:
         """Gives back what it reserved ahead and stays open, for a process that may be frozen."""
@@ -191,7 +233,7 @@ class Pool(_native.Pool, Connected):
     @overload
     def exclude(
         self,
-        values: Iterable[int],
+        values: Iterable[int | str],
         *,
         advance: bool = False,
         force: bool = False,
@@ -201,7 +243,7 @@ class Pool(_native.Pool, Connected):
     @overload
     def exclude(
         self,
-        values: Iterable[int],
+        values: Iterable[int | str],
         *,
         advance: bool = False,
         force: bool = False,
@@ -210,7 +252,7 @@ class Pool(_native.Pool, Connected):
 
     def exclude(
         self,
-        values: Iterable[int],
+        values: Iterable[int | str],
         *,
         advance: bool = False,
         force: bool = False,
@@ -220,15 +262,16 @@ class Pool(_native.Pool, Connected):
 
         An advance to values that the pool does not seem to have issued needs `force`.
         """
-        counts, strays, stray_values = _native.exclude(self, values, advance, force, dry_run)
+        numbers = self.__numbers(values)
+        counts, strays, stray_values = _native.exclude(self, numbers, advance, force, dry_run)
         return ExcludePreview(*counts, strays, stray_values) if dry_run else ExcludeReport(*counts)
 
-    def release(self, values: Iterable[int]) -> None:
+    def release(self, values: Iterable[int | str]) -> None:
         """Gives your word that these values are free, to be drawn again."""
-        _native.release(self, values)
+        _native.release(self, self.__numbers(values))
 
-    def locate(self, value: int) -> ValueLocation:
-        state, reached, position, covering = _native.locate(self, value)
+    def locate(self, value: int | str) -> ValueLocation:
+        state, reached, position, covering = _native.locate(self, *self.__numbers([value]))
         return ValueLocation(get_args(ValueState)[state], reached, position, covering)
 
     def export(

@@ -64,6 +64,8 @@ class PoolInfo(PoolStatus):
     low: bool
     retired: bool  # it was dumped to move elsewhere, and refuses every draw and change
     ranges: list[tuple[int, int]]  # in the order of use, with both ends included
+    format: str | None = None  # of a pool of codes
+    guess_chance: float | None = None  # that a blind guess at a code is one that is in use
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,11 @@ static inline void *handle_pointer(handle *self, const handle_kind *kind)
     return NULL;
 }
 
+/* Whether a function succeeded that never waits, whose first parameter is the handle's pointer and
+ * whose last is the error. */
+#define PLAIN_CALL(self, kind, error, function, ...)                                               \
+    (handle_pointer(self, kind) && succeeded(function((self)->pointer, __VA_ARGS__, error), error))
+
 /* Between these two, the pointer stays good. */
 bool handle_enter(handle *self, const handle_kind *kind);
 void handle_leave(handle *self);

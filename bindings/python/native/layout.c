@@ -13,10 +13,7 @@ static idmint_status free_layout(void *layout, idmint_error *error)
 
 const handle_kind layout_kind = {free_layout};
 
-/* Whether a function succeeded whose first parameter is the layout, and whose last is the error. */
-#define LAYOUT_CALL(self, error, function, ...)                                                    \
-    (handle_pointer(self, &layout_kind) &&                                                         \
-     succeeded(function((self)->pointer, __VA_ARGS__, error), error))
+#define LAYOUT_CALL(self, ...) PLAIN_CALL(self, &layout_kind, __VA_ARGS__)
 
 static PyObject *layout_open(PyObject *module, PyObject *arguments)
 {

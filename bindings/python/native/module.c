@@ -43,17 +43,10 @@ static PyObject *add_type(PyObject *module, PyType_Spec *specification, PyObject
 
 static int set_up(PyObject *module)
 {
-    PyMethodDef *const tables[] = {claim_functions,
-                                   generator_functions,
-                                   handle_functions,
-                                   layout_functions,
-                                   permutation_functions,
-                                   pool_functions,
-                                   store_functions,
-                                   time_functions,
-                                   transfer_functions,
-                                   upkeep_functions,
-                                   NULL};
+    PyMethodDef *const tables[] = {claim_functions,    code_functions,   generator_functions,
+                                   handle_functions,   layout_functions, permutation_functions,
+                                   pool_functions,     store_functions,  time_functions,
+                                   transfer_functions, upkeep_functions, NULL};
     for (PyMethodDef *const *table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) != 0)
             return -1;

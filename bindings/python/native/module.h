@@ -42,9 +42,9 @@ static inline PyObject *none_if(bool succeeded)
         name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL | METH_KEYWORDS, doc          \
     }
 
-extern PyMethodDef claim_functions[], generator_functions[], handle_functions[], layout_functions[],
-    permutation_functions[], pool_functions[], store_functions[], time_functions[],
-    transfer_functions[], upkeep_functions[];
+extern PyMethodDef claim_functions[], code_functions[], generator_functions[], handle_functions[],
+    layout_functions[], permutation_functions[], pool_functions[], store_functions[],
+    time_functions[], transfer_functions[], upkeep_functions[];
 extern PyType_Spec handle_type, layout_type, generator_type, pool_type;
 
 #endif

@@ -51,6 +51,20 @@ static PyObject *pool_open(PyObject *module, PyObject *arguments)
     return none_if(opened);
 }
 
+static PyObject *pool_format(PyObject *module, PyObject *object)
+{
+    (void)module;
+    handle *self;
+    if (!as_handle(object, &self) || !handle_pointer(self, &pool_kind))
+        return NULL;
+    const idmint_code_format *format = idmint_pool_format(self->pointer);
+    if (!format)
+        return none_if(true);
+    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
+    idmint_code_format_describe(format, &info);
+    return PyUnicode_FromString(info.text);
+}
+
 static bool draw_at_once(handle *self, int64_t *value)
 {
     return self->open_as == &pool_kind && idmint_try_draw(self->pointer, value);
@@ -107,11 +121,9 @@ static PyObject *give_back(PyObject *module, PyObject *object)
 }
 
 PyMethodDef pool_functions[] = {
-    {"pool_open", pool_open, METH_VARARGS, NULL},
-    {"try_draw", try_draw, METH_O, NULL},
-    {"draw_many", draw_many, METH_VARARGS, NULL},
-    {"give_back", give_back, METH_O, NULL},
-    {0},
+    {"pool_open", pool_open, METH_VARARGS, NULL}, {"pool_format", pool_format, METH_O, NULL},
+    {"try_draw", try_draw, METH_O, NULL},         {"draw_many", draw_many, METH_VARARGS, NULL},
+    {"give_back", give_back, METH_O, NULL},       {0},
 };
 
 static PyMethodDef methods[] = {

@@ -32,6 +32,25 @@ static PyObject *pool_create(PyObject *module, PyObject *arguments)
                         idmint_pool_create(store->pointer, name, min, max, &settings, &error)));
 }
 
+static PyObject *code_pool_create(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *store;
+    const char *name, *format;
+    idmint_range range;
+    optional_key key;
+    idmint_pool_settings settings = IDMINT_POOL_SETTINGS();
+    if (!PyArg_ParseTuple(arguments, "O&yyO&O&O&O&O&", as_handle, &store, &name, &format, as_signed,
+                          &range.min, as_signed, &range.max, as_unsigned, &settings.warn_below,
+                          as_growth, &settings, as_key, &key))
+        return NULL;
+    settings.key = key.given ? key.bytes : NULL;
+    idmint_error error;
+    return none_if(
+        CALL(store, &store_kind, &error,
+             idmint_code_pool_create(store->pointer, name, format, &range, &settings, &error)));
+}
+
 static PyObject *configure(PyObject *module, PyObject *arguments)
 {
     (void)module;
@@ -74,14 +93,16 @@ static PyObject *pool_info(PyObject *module, PyObject *object)
     if (!as_handle(object, &self) ||
         !CALL(self, &pool_kind, &error, idmint_pool_status(self->pointer, &info, &error)))
         return NULL;
-    return Py_BuildValue("KKKKKsKKKKNNNN", (count_argument)info.values, (count_argument)info.used,
+    return Py_BuildValue("KKKKKsKKKKNNNNzN", (count_argument)info.values, (count_argument)info.used,
                          (count_argument)info.excluded, (count_argument)info.remaining,
                          (count_argument)info.returned, info.name, (count_argument)info.released,
                          (count_argument)info.outside, (count_argument)info.room,
                          (count_argument)info.warn_below,
                          info.grows ? PyLong_FromLongLong(info.grow_to) : none_if(true),
                          PyBool_FromLong(info.low), PyBool_FromLong(info.retired),
-                         list_of(info.ranges, info.range_count, sizeof *info.ranges, range_at));
+                         list_of(info.ranges, info.range_count, sizeof *info.ranges, range_at),
+                         *info.format ? info.format : NULL,
+                         *info.format ? PyFloat_FromDouble(info.guess_chance) : none_if(true));
 }
 
 static PyObject *exclude(PyObject *module, PyObject *arguments)
@@ -146,8 +167,13 @@ static PyObject *locate(PyObject *module, PyObject *arguments)
 }
 
 PyMethodDef upkeep_functions[] = {
-    {"pool_create", pool_create, METH_VARARGS, NULL}, {"configure", configure, METH_VARARGS, NULL},
-    {"extend", extend, METH_VARARGS, NULL},           {"pool_info", pool_info, METH_O, NULL},
-    {"exclude", exclude, METH_VARARGS, NULL},         {"release", release, METH_VARARGS, NULL},
-    {"locate", locate, METH_VARARGS, NULL},           {0},
+    {"pool_create", pool_create, METH_VARARGS, NULL},
+    {"code_pool_create", code_pool_create, METH_VARARGS, NULL},
+    {"configure", configure, METH_VARARGS, NULL},
+    {"extend", extend, METH_VARARGS, NULL},
+    {"pool_info", pool_info, METH_O, NULL},
+    {"exclude", exclude, METH_VARARGS, NULL},
+    {"release", release, METH_VARARGS, NULL},
+    {"locate", locate, METH_VARARGS, NULL},
+    {0},
 };

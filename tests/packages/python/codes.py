@@ -1,0 +1,81 @@
+"""Code formats, hiding, and pools of codes."""
+
+import asyncio
+import pickle
+import re
+
+import idmint
+import pytest
+from code_vectors import vectors
+
+GIFT = "GIFT-***-????,check"
+KEY = bytes(range(16))
+
+
+def test_the_vectors_that_succeed():
+    for _, text, _, number, code, _ in vectors("write"):
+        format = idmint.CodeFormat(text)
+        assert (format.write(int(number)), format.read(code)) == (code, int(number))
+    for _, text, _, number, typed, code in vectors("read"):
+        format = idmint.CodeFormat(text)
+        assert (format.read(typed), format.normalize(typed)) == (int(number), code)
+    for _, text, key, number, code, _ in vectors("hide"):
+        hider = idmint.Hider(text, key)
+        assert (hider.hide(int(number)), hider.reveal(code)) == (code, int(number))
+
+
+def test_the_vectors_that_fail():
+    for _, text, _, number, _, _ in vectors("range"):
+        for write in (idmint.CodeFormat(text).write, idmint.Hider(text, KEY).hide):
+            with pytest.raises(idmint.OutOfRangeError):
+                write(int(number))
+    for _, text, _, _, typed, message in vectors("bad_code"):
+        for read in (idmint.CodeFormat(text).read, idmint.CodeFormat(text).normalize):
+            with pytest.raises(idmint.BadCodeError, match=re.escape(message)):
+                read(typed)
+    for _, text, _, _, _, message in vectors("bad_format"):
+        with pytest.raises(idmint.InvalidError, match=re.escape(message)):
+            idmint.CodeFormat(text)
+
+
+def test_formats_and_hiders_can_be_pickled():
+    hider = idmint.Hider(idmint.CodeFormat("INV-###"), KEY)
+    copy = pickle.loads(pickle.dumps(hider))
+    assert copy.reveal(hider.hide(42)) == 42
+    assert (copy.format.write(7), copy.format.length, copy.format.capacity) == ("INV-007", 7, 1000)
+    with pytest.raises(TypeError, match="needs a key"):
+        idmint.Hider("###", None)
+
+
+def test_a_pool_issues_each_code_once(store):
+    store.create_code_pool("invoices", "INV-###", min=100, max=199)
+    pool = idmint.Pool(store, "invoices")
+    codes = [pool.draw_code(), asyncio.run(pool.draw_code_async()), *pool.draw_codes(98)]
+    assert sorted(codes) == [f"INV-{number}" for number in range(100, 200)]
+    with pytest.raises(idmint.ExhaustedError):
+        pool.draw_code()
+    pool.release(["inv 150"])
+    assert pool.draw_code() == "INV-150"
+
+
+def test_upkeep_takes_codes(store):
+    store.create_code_pool("gifts", GIFT)
+    pool = idmint.Pool(store, "gifts")
+    code = pool.format.write(5)
+    with pytest.raises(idmint.BadCodeError):
+        pool.exclude([code, "GIFT-?"])
+    with pytest.raises(TypeError, match="a list of codes"):
+        pool.exclude(code)
+    assert pool.exclude([code.lower(), 6]).added == 2
+    assert pool.locate(code).state == pool.locate(5).state == "excluded"
+    info = pool.info()
+    assert (info.format, info.values) == (GIFT, 27**3)
+    assert info.guess_chance == pytest.approx(2 / 27**7)
+
+
+def test_a_pool_of_numbers_has_no_codes(pool):
+    assert pool.format is pool.info().format is pool.info().guess_chance is None
+    for draw in (pool.draw_code, lambda: pool.draw_codes(3)):
+        with pytest.raises(idmint.InvalidError, match="pool of numbers"):
+            draw()
+    assert pool.status().used == 0
