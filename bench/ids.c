@@ -145,7 +145,8 @@ static const struct {
             {"parsing a plain ID", parse, 200000, 0.35},
             {"an ID in a batch", make_batches, 1000000, 0.05}};
 
-static const char *const layouts[] = {"spoken", "16,check", "16,alphabet=crockford"};
+static const char *const layouts[] = {"spoken", "16,check", "16,alphabet=crockford", "public",
+                                      "public,prefix=cus_"};
 
 enum { LAYOUT_COUNT = sizeof layouts / sizeof layouts[0] };
 

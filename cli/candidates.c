@@ -11,7 +11,7 @@ enum { DEFAULT_COUNT = 200, CLOCK_ALLOWANCE_SECONDS = 86400 };
 static char *count_text;
 static int as_sql;
 
-/* IDs hold only digits and letters, so they need no escaping. */
+/* No ID or prefix holds a quote or a backslash, so they need no escaping. */
 static void print_sql(const idmint_candidate *found, size_t count)
 {
     for (size_t i = 0; i < count; i++)

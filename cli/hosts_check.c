@@ -65,7 +65,7 @@ static void step(code_walk *walk)
         walk->code[i] = strchr(walk->alphabet, walk->code[i])[1];
         if (walk->code[i])
             return;
-        walk->code[i] = '0';
+        walk->code[i] = walk->alphabet[0];
     }
     walk->has_ended = true;
 }
@@ -100,7 +100,7 @@ static void find_clashes(fleet *all, const idmint_layout_info *info)
     qsort(all->items, all->count, sizeof(host), by_code);
     code_walk walk = {
         .alphabet = info->alphabet, .next = all->items, .end = all->items + all->count};
-    memset(walk.code, '0', info->host_width);
+    memset(walk.code, info->alphabet[0], info->host_width);
     for (host *first = all->items, *next = first + 1; next < walk.end; next++) {
         if (strcmp(first->code, next->code) != 0) {
             first = next;

@@ -94,7 +94,7 @@ static int assess(const char *name, const question *asked, assessment *out)
     return status == IDMINT_OK ? EXIT_DONE : report_error(&error);
 }
 
-/* `spoken` is as long as `20` and holds less, so it is never the answer. */
+/* `spoken` and `public` are as long as `20` and hold less, so they are never the answer. */
 static int find_presets(const question *asked, answer *out)
 {
     static const char *const presets[] = {"16", "20", "25"};

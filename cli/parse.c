@@ -3,6 +3,7 @@
 #include "support/output.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static int as_json;
 
@@ -57,8 +58,9 @@ static idmint_status show(const idmint_layout *layout, const char *text, size_t 
     idmint_layout_info info = IDMINT_LAYOUT_INFO;
     idmint_layout_describe(layout, &info);
     const char *random = id.id + idmint_layout_length(layout) - info.has_check - info.random_width;
-    const char *reserved = id.id + info.time_width + info.host_width;
-    id.host = (field){id.id + info.time_width, (int)info.host_width};
+    const char *host = id.id + strlen(info.prefix) + info.time_width;
+    const char *reserved = host + info.host_width;
+    id.host = (field){host, (int)info.host_width};
     id.reserved = (field){reserved, (int)(random - reserved)};
     id.random = (field){random, (int)info.random_width};
     id.has_era = info.has_era;

@@ -117,7 +117,7 @@ IDMINT_API idmint_status idmint_instant_format(idmint_instant instant, char *out
 
 typedef struct idmint_layout idmint_layout;
 
-/* Enough for any ID or field, without delimiters, and a NUL. */
+/* Enough for any ID with its prefix, or any field, and a NUL. */
 #define IDMINT_ID_SIZE 65
 /* Enough for any ID with its delimiters, and a NUL. */
 #define IDMINT_GROUPED_SIZE 320
@@ -128,7 +128,7 @@ IDMINT_API idmint_status idmint_layout_open(idmint_layout **out, const char *tex
                                             idmint_error *error);
 IDMINT_API void idmint_layout_close(idmint_layout *layout);
 
-/* The characters in an ID, without delimiters. */
+/* The characters in an ID, with its prefix and without delimiters between its groups. */
 IDMINT_API size_t idmint_layout_length(const idmint_layout *layout);
 
 typedef struct idmint_layout_info {
@@ -140,6 +140,7 @@ typedef struct idmint_layout_info {
     int64_t tick_nanoseconds;
     idmint_instant epoch;
     uint64_t slots_per_tick;
+    const char *prefix; /* what stands before the time field; empty if nothing does */
 } idmint_layout_info;
 #define IDMINT_LAYOUT_INFO IDMINT_SIZED_(idmint_layout_info, )
 
@@ -161,14 +162,16 @@ typedef struct idmint_fields {
     uint64_t era; /* how often the time field has wrapped: 0 for Z */
 } idmint_fields;
 
-/* Ignores case, white space, delimiters, and braces or quotes around the ID. */
+/* Ignores case, white space, delimiters, and braces or quotes around the ID. If the layout has a
+ * prefix, the text must have it. */
 IDMINT_API idmint_status idmint_parse(const idmint_layout *layout, const char *text, size_t length,
                                       idmint_fields *out, idmint_error *error);
 /* The plain ID with these fields. The era follows from the time. */
 IDMINT_API idmint_status idmint_compose(const idmint_layout *layout, const idmint_fields *fields,
                                         char *out, size_t size, idmint_error *error);
 /* Reads an ID as idmint_parse does and writes it in upper case, with `delimiter` between the
- * layout's groups: any of - _ . : / and space. NULL or "" gives the plain form. */
+ * layout's groups: any of - _ . : / and space. NULL or "" gives the plain form. A prefix is
+ * written as the layout has it. */
 IDMINT_API idmint_status idmint_format(const idmint_layout *layout, const char *text, size_t length,
                                        const char *delimiter, char *out, size_t size,
                                        idmint_error *error);
@@ -304,7 +307,7 @@ IDMINT_API idmint_status idmint_to_words(const idmint_layout *layout, const char
 
 /* Whether the layout's IDs fit in a UUID. If not, the next two calls give IDMINT_INVALID. */
 IDMINT_API bool idmint_fits_uuid(const idmint_layout *layout);
-/* A version 8 UUID. UUIDs compare, byte by byte, as their IDs do. */
+/* A version 8 UUID, which leaves out a prefix. UUIDs compare, byte by byte, as their IDs do. */
 IDMINT_API idmint_status idmint_to_uuid(const idmint_layout *layout, const char *text,
                                         size_t length, char *out, size_t size, idmint_error *error);
 /* The plain ID that such a UUID holds. Case, hyphens and braces do not matter. */

@@ -14,7 +14,7 @@ _idmint() {
     if [ "$COMP_CWORD" -eq 1 ]; then
         words="$(cut -d ' ' -f 1 <<<"$commands" | uniq) --help --version"
     elif [ "$previous" = --layout ]; then
-        words="16 20 25 spoken"
+        words="16 20 25 spoken public"
     elif [[ $current == -* ]]; then
         # shellcheck disable=SC2086 # a name may be two words
         words=$("$idmint" $name --help 2>/dev/null | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')

@@ -29,7 +29,7 @@ $idmint $name --help 2>/dev/null | sed -n 's/^  \(-., \|    \)--/--/p' | while r
     # An option's choices are those that its help gives as "a, b or c".
     action=_files
     [[ $about == ([a-z]##, )#[a-z]##' or '[a-z]## ]] && action="(${${about//,/}/ or / })"
-    [[ $option == --layout=* ]] && action='(16 20 25 spoken)'
+    [[ $option == --layout=* ]] && action='(16 20 25 spoken public)'
     about="[${about//(#b)([][:])/\\$match[1]}]"
     [[ $option == *=* ]] && specs+=("${option%=*}=$about:${option#*=}:$action") || specs+=($option$about)
 done

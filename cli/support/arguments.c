@@ -41,7 +41,7 @@ char *layout_text;
 
 const struct poptOption layout_options[] = {
     TEXT_OPTION("layout", '\0', &layout_text, "L",
-                "16 (default), 20, 25 or spoken; settings; or both"),
+                "16 (default), 20, 25, spoken or public; settings; or both"),
     POPT_TABLEEND};
 
 int open_layout(idmint_layout **out)

@@ -23,11 +23,12 @@ static size_t count_where(int (*test)(int), const char *text, size_t length)
     return count;
 }
 
-/* An ID that fits in a UUID has fewer than 32 characters, so it is never taken for one. */
+/* An ID that fits in a UUID reaches 32 characters only by its prefix, and is then read as an ID. */
 static bool is_uuid(const idmint_layout *layout, const char *text, size_t length)
 {
     return length >= UUID_DIGITS && count_where(isalnum, text, length) == UUID_DIGITS &&
-           count_where(isxdigit, text, length) == UUID_DIGITS && idmint_fits_uuid(layout);
+           count_where(isxdigit, text, length) == UUID_DIGITS && idmint_fits_uuid(layout) &&
+           idmint_parse(layout, text, length, &(idmint_fields){0}, NULL) != IDMINT_OK;
 }
 
 static idmint_status act(const idmint_layout *layout, const char *text, size_t length,
@@ -40,19 +41,40 @@ static idmint_status act(const idmint_layout *layout, const char *text, size_t l
     return status == IDMINT_OK ? action(layout, id, strlen(id), error) : status;
 }
 
+/* Capitals and digits, about as many as an ID has. Where IDs have a prefix, any may go before. */
+static bool is_near_miss(const idmint_layout *layout, const char *prefix, const char *text,
+                         size_t length)
+{
+    size_t start = length;
+    while (start &&
+           (isupper((unsigned char)text[start - 1]) || isdigit((unsigned char)text[start - 1])))
+        start--;
+    size_t found = length - start, wanted = idmint_layout_length(layout) - strlen(prefix);
+    return found + 1 >= wanted && (*prefix || (start == 0 && found <= wanted + 1));
+}
+
+static int is_underscore(int character)
+{
+    return character == '_';
+}
+
 /* A header such as "customer_reference" can have an ID's length, but IDs nearly always have a
  * digit, and headers nearly never have two. */
 static appearance judge(const char *text, size_t length, const void *layout)
 {
     size_t digits = count_where(isdigit, text, length);
+    idmint_layout_info info = IDMINT_LAYOUT_INFO;
+    idmint_layout_describe(layout, &info);
     idmint_fields fields;
-    if (idmint_parse(layout, text, length, &fields, NULL) == IDMINT_OK)
-        return digits || !memchr(text, '_', length) ? LOOKS_LIKE_VALUE : LOOKS_LIKE_LABEL;
+    if (idmint_parse(layout, text, length, &fields, NULL) == IDMINT_OK) {
+        bool has_words = count_where(is_underscore, text, length) >
+                         count_where(is_underscore, info.prefix, strlen(info.prefix));
+        return digits || !has_words ? LOOKS_LIKE_VALUE : LOOKS_LIKE_LABEL;
+    }
     if (is_uuid(layout, text, length))
         return LOOKS_LIKE_VALUE;
-    size_t capitals = count_where(isupper, text, length), wanted = idmint_layout_length(layout);
-    bool is_near_miss = digits + capitals == length && length + 1 >= wanted && length <= wanted + 1;
-    bool is_label = digits < 2 && count_where(isalpha, text, length) > 0 && !is_near_miss;
+    bool is_label = digits < 2 && count_where(isalpha, text, length) > 0 &&
+                    !is_near_miss(layout, info.prefix, text, length);
     return is_label ? LOOKS_LIKE_LABEL : LOOKS_DOUBTFUL;
 }
 

@@ -19,9 +19,9 @@ static void check_spelling(const idmint_layout *layout, const char *text)
 {
     char epoch[IDMINT_INSTANT_SIZE], *spelt;
     require(succeeds(idmint_instant_format(layout->epoch, epoch, sizeof epoch, &fuzz_error)));
-    require(asprintf(&spelt, "%s,time=%u,host=%u,random=%u,epoch=%s,%s%s", text, layout->time_width,
-                     layout->host_width, layout->random_width, epoch,
-                     layout->has_era ? "era" : "reserved=", layout->reserved) > 0);
+    require(asprintf(&spelt, "%s,prefix=%s,time=%u,host=%u,random=%u,epoch=%s,%s%s", text,
+                     layout->prefix, layout->time_width, layout->host_width, layout->random_width,
+                     epoch, layout->has_era ? "era" : "reserved=", layout->reserved) > 0);
     idmint_layout *again;
     require(succeeds(idmint_layout_open(&again, spelt, &fuzz_error)));
     require(again->length == layout->length && again->group_starts == layout->group_starts);
@@ -71,7 +71,7 @@ static void check_generator(const idmint_layout *layout, const char *text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     /* Short enough to be spelt out within the limit. */
-    char *text = strndup((const char *)data, size < 800 ? size : 800);
+    char *text = strndup((const char *)data, size < 750 ? size : 750);
     idmint_layout *layout;
     idmint_status status = outcome(idmint_layout_open(&layout, text, &fuzz_error));
     require(status == IDMINT_OK || status == IDMINT_INVALID);

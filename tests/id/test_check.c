@@ -30,7 +30,7 @@ static void the_scheme_is_frozen(void **state)
 /* Changes a character other than the two at `place` until the ID is valid. */
 static void make_valid(const idmint_layout *layout, char *id, size_t place)
 {
-    size_t last = layout->length - 1, free_place = place + 1 < last ? last : 0;
+    size_t last = layout->length - 1, free_place = place + 1 < last ? last : layout->time_at;
     for (const char *digit = layout->alphabet; *digit; digit++) {
         id[free_place] = *digit;
         if (id[last] == check_character(layout, id))
@@ -57,17 +57,22 @@ static void try_pair(const idmint_layout *layout, char *id, size_t place, char l
 static void every_wrong_character_and_swap_is_caught(void **state)
 {
     (void)state;
-    static const char *const layouts[] = {"spoken", "16,check",
+    static const char *const layouts[] = {"spoken",
+                                          "16,check",
+                                          "public",
+                                          "public,prefix=cus_",
                                           "time=12,host=12,era,random=12,check",
-                                          "time=12,host=12,era,random=12,check,alphabet=crockford"};
+                                          "time=12,host=12,era,random=12,check,alphabet=crockford",
+                                          "time=12,host=12,era,random=12,check,alphabet=safe"};
     uint64_t seed = 4;
     /* Under a sanitizer, only the short ones. */
-    for (size_t i = 0; i < 2 + scaled_down(2); i++) {
+    for (size_t i = 0; i < (scaled_down(1) ? 7 : 3); i++) {
         idmint_layout *layout = layout_of(layouts[i]);
         char id[LONGEST_ID] = "";
-        for (size_t place = 0; place < layout->length; place++)
+        memcpy(id, layout->prefix, layout->time_at);
+        for (size_t place = layout->time_at; place < layout->length; place++)
             id[place] = layout->alphabet[seeded_next(&seed) % layout->radix];
-        for (size_t place = 0; place + 1 < layout->length; place++)
+        for (size_t place = layout->time_at; place + 1 < layout->length; place++)
             for (const char *left = layout->alphabet; *left; left++)
                 for (const char *right = layout->alphabet; *right; right++)
                     if (left != right)

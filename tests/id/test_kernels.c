@@ -19,16 +19,20 @@ static idmint_layout *some_layout(void)
 {
     static const char *const units[] = {"us", "us",     "us",   "100ns", "ms",
                                         "s",  "minute", "hour", "day"};
-    static const char *const middles[] = {"", ",era", ",reserved=Z", ",reserved=A1B2C3D4E"};
+    static const char *const middles[] = {"", ",era", ",reserved=Z", ",reserved=B2C4D5F6G"};
+    static const char *const alphabets[] = {"base36", "crockford", "safe"};
+    static const char *const prefixes[] = {
+        "", "", "", "cus_", "7", "Sixteen-letters:", "seventeen/letters"};
     static const char *const epochs[] = {"1970-01-01", "1900-01-01",
                                          "2012-05-21T15:24:08.999999937Z"};
     /* The kernels have ways of their own for sixteen characters, and for three random ones. */
     bool usual = below(4) == 0;
     char text[200];
-    snprintf(text, sizeof text, "time=%d,host=%d,random=%d,unit=%s,epoch=%s%s%s%s",
+    snprintf(text, sizeof text,
+             "time=%d,host=%d,random=%d,unit=%s,epoch=%s%s%s,alphabet=%s,prefix=%s",
              usual ? 10 : (int)below(12) + 1, usual ? 2 : (int)below(13),
              usual ? 3 : (int)below(13), units[below(9)], epochs[below(3)], middles[below(4)],
-             below(2) ? ",check" : "", below(2) ? ",alphabet=crockford" : "");
+             below(2) ? ",check" : "", alphabets[below(3)], prefixes[below(7)]);
     return layout_of(text);
 }
 
@@ -171,9 +175,9 @@ static void assert_slots_are_filled(const idmint_layout *layout)
 static void runs_reach_every_value_of_a_slot(void **state)
 {
     (void)state;
-    static const char *const layouts[] = {"16", "20", "spoken"};
+    static const char *const layouts[] = {"16", "20", "spoken", "public"};
     assert_ok(random_prepare(&thread_random, 0, &test_error));
-    for (size_t i = 0; i < (scaled_down(1) ? 3 : 1); i++) {
+    for (size_t i = 0; i < (scaled_down(1) ? 4 : 1); i++) {
         idmint_layout *layout = layout_of(layouts[i]);
         for (size_t k = 0; k < text_kernel_count; k++) {
             use_kernel(layout, &text_kernels[k]);

@@ -2,9 +2,11 @@
 
 import itertools
 import json
+import sqlite3
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from id_vectors import wrong_answers
 from product import lines
 from sqlite_extension import Database, refused, series
 
@@ -20,7 +22,9 @@ def test_defaults_ascend_across_connections_and_the_command_line(database, path)
     assert ids == sorted(set(ids)) and len(ids) == 1003
 
 
-@pytest.mark.parametrize(("layout", "length"), [(20, 20), ("25", 25), ("spoken", 20)])
+@pytest.mark.parametrize(
+    ("layout", "length"), [(20, 20), ("25", 25), ("spoken", 20), ("public,prefix=cus_", 24)]
+)
 def test_a_new_id_carries_the_time(database, layout, length):
     before = datetime.now(UTC)
     made = database.call("new", layout)
@@ -28,6 +32,17 @@ def test_a_new_id_carries_the_time(database, layout, length):
     assert len(made) == length
     assert before <= datetime.fromisoformat(time) <= datetime.now(UTC) + timedelta(seconds=1)
     assert json.loads(*lines("parse", "--json", "--layout", layout, made))["time"] == time
+
+
+def test_the_vectors(database):
+    def answer(row):
+        key = [int(row.key)] if row.call == "at" else []
+        try:
+            return database.call(row.call, row.text, *key, row.layout)
+        except sqlite3.Error:
+            return "-"
+
+    assert wrong_answers(answer, ("at", "time", "format")) == []
 
 
 def test_reading_and_showing(database):

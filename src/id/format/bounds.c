@@ -1,4 +1,5 @@
 /* The IDs at which a time begins and a span ends. */
+#include "base/bytes.h"
 #include "base/error.h"
 #include "id/format/text.h"
 
@@ -58,7 +59,7 @@ idmint_status idmint_bounds(const idmint_layout *layout, idmint_instant from, id
     id_write(layout, start.era, start.tick, 0, 0, low);
     low[layout->length] = '\0';
     if (ends_era)
-        memset(high, 'Z', layout->length + 1);
+        memset(put_bytes(high, layout->prefix, layout->time_at), 'Z', body_length(layout) + 1);
     else
         id_write(layout, end.era, end.tick, 0, 0, high);
     high[layout->length + ends_era] = '\0';

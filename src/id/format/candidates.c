@@ -7,6 +7,7 @@
  * single ones off the end of a list. */
 #include "base/bytes.h"
 #include "base/error.h"
+#include "id/format/prefix.h"
 #include "id/format/text.h"
 
 enum {
@@ -66,7 +67,7 @@ static int confusion_cost(char heard, char meant)
 static void tabulate_costs(search *state)
 {
     const idmint_layout *layout = state->layout;
-    for (size_t i = 0; i < state->heard_length; i++) {
+    for (size_t i = layout->time_at; i < state->heard_length; i++) {
         uint8_t as_read = layout->digit_of[(uint8_t)state->heard[i]];
         for (uint32_t digit = 0; digit < layout->radix; digit++) {
             int cost = confusion_cost(state->heard[i], layout->alphabet[digit]);
@@ -110,7 +111,7 @@ static void step(search *state, size_t heard_at, size_t meant_at, int budget, in
 static void try_dropped(search *state, size_t heard_at, size_t meant_at, int budget)
 {
     for (const char *digit = state->layout->alphabet; *digit; digit++) {
-        bool is_double = meant_at > 0 && state->meant[meant_at - 1] == *digit;
+        bool is_double = meant_at > state->layout->time_at && state->meant[meant_at - 1] == *digit;
         state->meant[meant_at] = *digit;
         step(state, heard_at, meant_at + 1, budget, is_double ? COST_DOUBLING : COST_DROPPED);
     }
@@ -139,7 +140,8 @@ static void explore(search *state, size_t heard_at, size_t meant_at, int budget)
     if (heard_left < meant_left)
         try_dropped(state, heard_at, meant_at, budget);
     if (heard_left > meant_left) {
-        bool is_double = heard_at > 0 && state->heard[heard_at - 1] == state->heard[heard_at];
+        bool is_double = heard_at > state->layout->time_at &&
+                         state->heard[heard_at - 1] == state->heard[heard_at];
         step(state, heard_at + 1, meant_at, budget, is_double ? COST_DOUBLING : COST_STRAY);
     }
     if (heard_left >= 2 && meant_left >= 2)
@@ -159,7 +161,7 @@ static void explore_all(search *state, int most_slips)
 {
     state->most_slips = most_slips;
     for (int budget = 0; budget <= MOST_COST; budget++)
-        explore(state, 0, 0, budget);
+        explore(state, state->layout->time_at, state->layout->time_at, budget);
 }
 
 idmint_status idmint_candidates(const idmint_layout *layout, const char *text, size_t length,
@@ -171,14 +173,16 @@ idmint_status idmint_candidates(const idmint_layout *layout, const char *text, s
                     IDMINT_MOST_CANDIDATES, most);
     search state = {.layout = layout, .latest = latest, .found = out, .most = most};
     idmint_status status =
-        id_characters(NULL, text, length, state.heard, &state.heard_length, error);
+        heard_characters(layout, text, length, state.heard, &state.heard_length, error);
     if (status != IDMINT_OK)
         return status;
     if (state.heard_length + 1 < layout->length || state.heard_length > layout->length + 1 ||
         state.heard_length > LONGEST_ID)
         return fail(error, IDMINT_BAD_ID,
-                    "'%s' has %zu characters and the layout has %u, which is too far off to mend",
-                    excerpt_of(text, length).text, state.heard_length, layout->length);
+                    "'%s' has %zu characters%s and the layout has %u, which is too far off to mend",
+                    excerpt_of(text, length).text, state.heard_length - layout->time_at,
+                    after_prefix(layout), body_length(layout));
+    memcpy(state.meant, layout->prefix, layout->time_at);
     tabulate_costs(&state);
     explore_all(&state, 1);
     explore_all(&state, MOST_COST);

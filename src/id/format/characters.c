@@ -1,6 +1,6 @@
 /* Finding the characters of an ID or a code in text that was typed or pasted. */
-#include "base/bytes.h"
 #include "base/error.h"
+#include "id/format/prefix.h"
 #include "id/format/text.h"
 
 #include <stdio.h>
@@ -76,13 +76,10 @@ static uint32_t closer_of(uint32_t character)
 /* As the alphabet spells it, or 0 if it is no digit. */
 static char spelling_of(const idmint_layout *layout, uint32_t character)
 {
-    if (character > 'z')
-        return 0;
-    if (layout) {
-        uint8_t digit = layout->digit_of[character];
-        return (char)(digit == NOT_A_DIGIT ? 0 : layout->alphabet[digit]);
-    }
-    return (char)(is_letter_or_digit((char)character) ? upper_case((char)character) : 0);
+    if (!layout || character > 'z')
+        return capital_of(character);
+    uint8_t digit = layout->digit_of[character];
+    return (char)(digit == NOT_A_DIGIT ? 0 : layout->alphabet[digit]);
 }
 
 static const char *noun_for(idmint_status refusal)
@@ -105,18 +102,22 @@ static idmint_status refuse_character(idmint_status refusal, excerpt text, uint3
                 noun_for(refusal), name, position, why);
 }
 
-idmint_status typed_characters(idmint_status refusal, const idmint_layout *layout, const char *text,
-                               size_t length, char out[LONGEST_ID], size_t *count,
-                               idmint_error *error)
+/* Passes over `skipped` letters and digits, and puts the others after the `count` in `out`. */
+static idmint_status gather(idmint_status refusal, const idmint_layout *layout, const char *text,
+                            size_t length, size_t skipped, char out[LONGEST_ID], size_t *count,
+                            idmint_error *error)
 {
     uint32_t closers[MOST_WRAPPERS];
-    size_t open = 0, found = 0;
-    bool ended = false;
+    size_t open = 0, found = *count;
+    bool started = false, ended = false;
     for (size_t at = 0, position = 1; at < length; position++) {
         uint8_t first_byte = (uint8_t)text[at];
         uint32_t character = next_character(text, length, &at);
-        char spelt = spelling_of(layout, character);
-        if (spelt && !ended) {
+        char spelt = spelling_of(skipped ? NULL : layout, character);
+        started |= spelt != 0;
+        if (spelt && !ended && skipped) {
+            skipped--;
+        } else if (spelt && !ended) {
             if (found < LONGEST_ID)
                 out[found] = spelt;
             found++;
@@ -125,7 +126,7 @@ idmint_status typed_characters(idmint_status refusal, const idmint_layout *layou
         } else if (open && character == closers[open - 1]) {
             open--;
             ended = true;
-        } else if (!found && !ended && open < MOST_WRAPPERS && closer_of(character)) {
+        } else if (!started && !ended && open < MOST_WRAPPERS && closer_of(character)) {
             closers[open++] = closer_of(character);
         } else {
             return refuse_character(
@@ -138,4 +139,39 @@ idmint_status typed_characters(idmint_status refusal, const idmint_layout *layou
                     excerpt_of(text, length).text, noun_for(refusal));
     *count = found;
     return IDMINT_OK;
+}
+
+idmint_status typed_characters(idmint_status refusal, const idmint_layout *layout, const char *text,
+                               size_t length, char out[LONGEST_ID], size_t *count,
+                               idmint_error *error)
+{
+    *count = 0;
+    return gather(refusal, layout, text, length, 0, out, count, error);
+}
+
+static idmint_status gather_with_prefix(const idmint_layout *layout, const idmint_layout *spelling,
+                                        const char *text, size_t length, char out[LONGEST_ID],
+                                        size_t *count, idmint_error *error)
+{
+    if (!layout || layout->time_at == 0)
+        return typed_characters(IDMINT_BAD_ID, spelling, text, length, out, count, error);
+    idmint_status status = prefix_require(layout, text, length, error);
+    if (status != IDMINT_OK)
+        return status;
+    *count = layout->time_at;
+    memcpy(out, layout->prefix, *count);
+    return gather(IDMINT_BAD_ID, spelling, text, length, strlen(layout->prefix_letters), out, count,
+                  error);
+}
+
+idmint_status id_characters(const idmint_layout *layout, const char *text, size_t length,
+                            char out[LONGEST_ID], size_t *count, idmint_error *error)
+{
+    return gather_with_prefix(layout, layout, text, length, out, count, error);
+}
+
+idmint_status heard_characters(const idmint_layout *layout, const char *text, size_t length,
+                               char out[LONGEST_ID], size_t *count, idmint_error *error)
+{
+    return gather_with_prefix(layout, NULL, text, length, out, count, error);
 }

@@ -15,7 +15,8 @@ idmint_status parse_portable(const idmint_layout *layout, const char *text, size
         .host = read_digits(layout, id + layout->host_at, layout->host_width),
         .random = read_digits(layout, id + layout->random_at, layout->random_width),
         .era = layout->eras - 1 - read_digits(layout, id + layout->reserved_at, layout->has_era)};
-    status = layout_instant(layout, fields.era, read_digits(layout, id, layout->time_width),
+    status = layout_instant(layout, fields.era,
+                            read_digits(layout, id + layout->time_at, layout->time_width),
                             &fields.time, error);
     if (status == IDMINT_OK)
         *out = fields;

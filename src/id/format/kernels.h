@@ -27,7 +27,7 @@ void adopt_parse_avx2(idmint_layout *layout);
 /* The check terms of all that comes before the random field. */
 static inline uint64_t check_sum_of_model(const idmint_layout *layout, const char *model)
 {
-    return layout->has_check ? check_sum(layout, model, 0, layout->random_at) : 0;
+    return layout->has_check ? check_sum(layout, model, layout->time_at, layout->random_at) : 0;
 }
 
 static inline void copy_id(char *out, const char *id, size_t length)

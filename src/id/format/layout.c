@@ -45,9 +45,11 @@ static void read_as(idmint_layout *layout, char character, uint32_t digit)
 static void tabulate_digits(idmint_layout *layout)
 {
     memset(layout->digit_of, NOT_A_DIGIT, sizeof layout->digit_of);
-    read_as(layout, 'O', 0);
-    read_as(layout, 'I', 1);
-    read_as(layout, 'L', 1);
+    if (layout->radix == 32) {
+        read_as(layout, 'O', 0);
+        read_as(layout, 'I', 1);
+        read_as(layout, 'L', 1);
+    }
     for (uint32_t high = 0; high < layout->radix; high++) {
         read_as(layout, layout->alphabet[high], high);
         for (uint32_t low = 0; low < layout->radix; low++) {
@@ -108,7 +110,8 @@ void idmint_layout_describe(const idmint_layout *layout, idmint_layout_info *out
                                .has_check = layout->has_check,
                                .tick_nanoseconds = layout->tick_nanoseconds,
                                .epoch = layout->epoch,
-                               .slots_per_tick = layout->slots_per_tick};
+                               .slots_per_tick = layout->slots_per_tick,
+                               .prefix = layout->prefix};
     sized_write(out, &info, sizeof info);
 }
 

@@ -33,6 +33,8 @@ typedef struct {
     uint8_t expected[32], leeway[32]; /* the reserved text; the most that a digit may differ by */
     uint8_t zeros[32]; /* all '0': one load, where the compiler would take three steps */
     uint8_t check_weights[5][32];
+    uint32_t prefix_bytes;    /* a bit for each */
+    id_parser *parse_body;    /* for text that has the prefix */
     int64_t seconds_per_tick; /* 1 for units below a second */
     /* The fraction of the epoch's second, split so that nanoseconds never carry. */
     uint64_t epoch_ticks;
@@ -41,19 +43,19 @@ typedef struct {
 
 struct idmint_layout {
     /* As the settings say. */
-    const char *alphabet;
-    uint32_t radix, time_width, host_width, random_width;
+    char alphabet[LARGEST_RADIX + 1]; /* long enough for a vector's load */
     bool has_era, has_check;
+    uint32_t radix, time_width, host_width, random_width;
     host_hash hash;
     int64_t tick_nanoseconds;
     idmint_instant epoch;
     char reserved[IDMINT_ID_SIZE]; /* empty with an era */
     uint64_t group_starts;         /* bit n is set if a delimiter goes before character n */
 
-    /* The time field starts at 0, and the check character is the last. */
-    uint32_t host_at, reserved_at, random_at, length;
-    uint64_t time_values, host_values, random_values; /* radix to the power of the width */
+    /* The prefix ends where the time field starts, and the check character is the last. */
+    uint32_t time_at, host_at, reserved_at, random_at, length;
     uint32_t eras;                                    /* 1 without an era character */
+    uint64_t time_values, host_values, random_values; /* radix to the power of the width */
     uint64_t slots_per_tick, slot_values;             /* their product is random_values */
     divisor ticks_per_second;                         /* 1 for units above a second */
     bool has_default_shape;
@@ -66,7 +68,16 @@ struct idmint_layout {
     uint8_t digit_of[256]; /* as parsing reads a byte, or NOT_A_DIGIT */
     char digit_pairs[LARGEST_RADIX * LARGEST_RADIX][2];
     uint64_t check_terms[LONGEST_ID][LARGEST_RADIX]; /* see check.h */
+
+    char prefix[IDMINT_ID_SIZE];         /* as written */
+    char prefix_letters[IDMINT_ID_SIZE]; /* its letters and digits, in upper case */
 };
+
+/* The body of an ID is all that follows its prefix. */
+static inline uint32_t body_length(const idmint_layout *layout)
+{
+    return layout->length - layout->time_at;
+}
 
 /* Fills in the settings and the places of the fields, in a layout that is all zeros. */
 idmint_status layout_read_settings(idmint_layout *layout, const char *text, idmint_error *error);

@@ -1,6 +1,6 @@
-/* Parsing a plain ID in one vector: its first sixteen characters, which hold the time, beside its
- * last sixteen, which must hold the rest. Whatever is not such an ID goes to the portable parser,
- * which also explains it. */
+/* Parsing a plain ID in one vector: the first sixteen characters of its body, which hold the time,
+ * beside its last sixteen, which must hold the rest. Whatever is not such an ID goes to the
+ * portable parser, which also explains it. */
 #include "id/format/check.h"
 #include "id/format/kernels.h"
 
@@ -75,6 +75,24 @@ INLINE uint32_t check_base36(const vector_plan *plan, __m256i digits)
     return (sums & 0xFFFF) % 6 + (sums >> 16) % 6 * 6;
 }
 
+/* The check character has a weight too, so a valid ID sums to a multiple of 27. */
+INLINE bool passes_base27(const vector_plan *plan, __m256i digits)
+{
+    __m128i half = fold_halves(_mm256_maddubs_epi16(digits, load(plan->check_weights[0])), false);
+    uint64_t words = (uint64_t)_mm_cvtsi128_si64(_mm_add_epi32(half, _mm_srli_si128(half, 8)));
+    /* The product adds the four words, whose sum is below 2^16. */
+    return (uint32_t)(words * 0x1000100010001 >> 48) % 27 == 0;
+}
+
+INLINE bool passes_check(uint32_t radix, const idmint_layout *layout, __m256i digits, char last)
+{
+    const vector_plan *plan = &layout->plan;
+    if (radix == 27)
+        return passes_base27(plan, digits);
+    return (radix == 36 ? check_base36(plan, digits) : check_base32(plan, digits)) ==
+           layout->digit_of[(uint8_t)last];
+}
+
 INLINE idmint_instant instant_of_ticks(const idmint_layout *layout, uint64_t ticks)
 {
     const vector_plan *plan = &layout->plan;
@@ -92,14 +110,12 @@ INLINE idmint_status parse_as(uint32_t radix, bool has_check, const idmint_layou
     if (UNLIKELY(length != layout->length))
         return parse_portable(layout, text, length, out, error);
     const vector_plan *plan = &layout->plan;
-    __m256i characters =
-        _mm256_loadu2_m128i((const __m128i *)(text + length - 16), (const __m128i *)text);
+    __m256i characters = _mm256_loadu2_m128i((const __m128i *)(text + length - 16),
+                                             (const __m128i *)(text + layout->time_at));
     __m256i digits = digits_of(layout, characters);
     __m256i wrong = _mm256_subs_epu8(digits ^ load(plan->expected), load(plan->leeway));
     if (UNLIKELY(!_mm256_testz_si256(wrong, wrong)) ||
-        (has_check &&
-         UNLIKELY((radix == 36 ? check_base36(plan, digits) : check_base32(plan, digits)) !=
-                  layout->digit_of[(uint8_t)text[length - 1]])))
+        (has_check && UNLIKELY(!passes_check(radix, layout, digits, text[length - 1]))))
         return parse_portable(layout, text, length, out, error);
 
     __m256i fields = _mm256_shuffle_epi8(digits, load(plan->line_up));
@@ -144,10 +160,34 @@ static idmint_status parse_checked_base32(const idmint_layout *layout, const cha
     return parse_as(32, true, layout, text, length, out, error);
 }
 
+static idmint_status parse_base27(const idmint_layout *layout, const char *text, size_t length,
+                                  idmint_fields *out, idmint_error *error)
+{
+    return parse_as(27, false, layout, text, length, out, error);
+}
+
+static idmint_status parse_checked_base27(const idmint_layout *layout, const char *text,
+                                          size_t length, idmint_fields *out, idmint_error *error)
+{
+    return parse_as(27, true, layout, text, length, out, error);
+}
+
+static idmint_status parse_prefixed(const idmint_layout *layout, const char *text, size_t length,
+                                    idmint_fields *out, idmint_error *error)
+{
+    if (UNLIKELY(length != layout->length))
+        return parse_portable(layout, text, length, out, error);
+    __m128i same = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)text),
+                                  _mm_loadu_si128((const __m128i *)layout->prefix));
+    if (UNLIKELY(layout->plan.prefix_bytes & ~(uint32_t)_mm_movemask_epi8(same)))
+        return parse_portable(layout, text, length, out, error);
+    return layout->plan.parse_body(layout, text, length, out, error);
+}
+
 /* Where in the vector a character of the ID is. */
 static uint32_t byte_of(const idmint_layout *layout, uint32_t place)
 {
-    return place < 16 ? place : place + 32 - layout->length;
+    return place < layout->time_at + 16 ? place - layout->time_at : place + 32 - layout->length;
 }
 
 /* `place` counts within the half of the vector that the field stays in. */
@@ -157,10 +197,16 @@ static void plan_field(vector_plan *plan, uint32_t place, uint32_t width, uint32
         plan->line_up[to] = (uint8_t)place;
 }
 
-/* In base 32, the term of each bit. In base 36, what a and b add to each coefficient. */
+/* In base 27, a digit's weight. In base 32, the term of each bit. In base 36, what a and b add to
+ * each coefficient. */
 static void plan_check(idmint_layout *layout, uint32_t place)
 {
     const uint64_t *terms = layout->check_terms[place];
+    if (layout->radix == 27) {
+        bool is_check = place == layout->length - 1;
+        layout->plan.check_weights[0][byte_of(layout, place)] = is_check ? 26 : (uint8_t)terms[1];
+        return;
+    }
     for (uint32_t row = 0; row < (layout->radix == 32 ? 5 : 4); row++) {
         uint32_t term = check_reduce(layout, terms[layout->radix == 32 ? 1 << row
                                                    : row % 2           ? 6
@@ -176,7 +222,7 @@ void adopt_parse_avx2(idmint_layout *layout)
     vector_plan *plan = &layout->plan;
     plan->seconds_per_tick = (layout->tick_nanoseconds - 1) / NANOSECONDS_PER_SECOND + 1;
     int128 most_seconds = (int128)layout->time_values * layout->eras * plan->seconds_per_tick;
-    if (layout->length < 16 || layout->length - layout->host_at > 16 ||
+    if (body_length(layout) < 16 || layout->time_at > 16 || layout->length - layout->host_at > 16 ||
         layout->host_width > NARROW_FIELD || layout->random_width > NARROW_FIELD ||
         most_seconds > INT64_MAX / 4 * 3)
         return;
@@ -195,10 +241,14 @@ void adopt_parse_avx2(idmint_layout *layout)
         plan->expected[byte] = layout->digit_of[(uint8_t)layout->reserved[i]];
         plan->leeway[byte] = 0;
     }
-    for (uint32_t place = 0; layout->has_check && place < layout->length - 1; place++)
+    for (uint32_t place = layout->time_at; layout->has_check && place < layout->length; place++)
         plan_check(layout, place);
     if (layout->radix == 36)
-        layout->parse = layout->has_check ? parse_checked_base36 : parse_base36;
+        plan->parse_body = layout->has_check ? parse_checked_base36 : parse_base36;
+    else if (layout->radix == 32)
+        plan->parse_body = layout->has_check ? parse_checked_base32 : parse_base32;
     else
-        layout->parse = layout->has_check ? parse_checked_base32 : parse_base32;
+        plan->parse_body = layout->has_check ? parse_checked_base27 : parse_base27;
+    plan->prefix_bytes = (1U << layout->time_at) - 1;
+    layout->parse = layout->time_at ? parse_prefixed : plan->parse_body;
 }

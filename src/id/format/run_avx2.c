@@ -65,8 +65,10 @@ INLINE __m256i take_digit(uint32_t radix, __m256i *values)
         *values = _mm256_srli_epi16(whole, 5);
         return _mm256_and_si256(whole, each(31));
     }
-    *values = _mm256_srli_epi16(_mm256_mulhi_epu16(whole, each(58255)), 5);
-    return _mm256_sub_epi16(whole, times(*values, 36));
+    /* Exact below the cube of the radix. */
+    *values = radix == 36 ? _mm256_srli_epi16(_mm256_mulhi_epu16(whole, each(58255)), 5)
+                          : _mm256_srli_epi16(_mm256_mulhi_epu16(whole, each(38837)), 4);
+    return _mm256_sub_epi16(whole, times(*values, radix));
 }
 
 /* The method of check.h, on the random field alone, added to the model's result. */
@@ -100,6 +102,16 @@ INLINE __m256i check_base32(const __m256i *digits, size_t width, uint32_t model)
     return sum;
 }
 
+INLINE __m256i check_base27(const __m256i *digits, size_t width, uint32_t model)
+{
+    /* A multiple of 27 above all that seven digits take away, and below the cube. */
+    __m256i sum = each(model + 27 * 256);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < width; i++)
+        sum = _mm256_sub_epi16(sum, _mm256_slli_epi16(digits[i], (int)(width - i)));
+    return take_digit(27, &sum);
+}
+
 INLINE void draw_digits(run_plan *plan, run_shape shape, uint64_t slot, const __m256i *words)
 {
     uint32_t radix = shape.radix;
@@ -123,8 +135,9 @@ INLINE void draw_digits(run_plan *plan, run_shape shape, uint64_t slot, const __
         word = times(word, radix);
     }
     if (shape.has_check)
-        digits[shape.width] = radix == 36 ? check_base36(digits, shape.width, plan->model_check)
-                                          : check_base32(digits, shape.width, plan->model_check);
+        digits[shape.width] = radix == 36   ? check_base36(digits, shape.width, plan->model_check)
+                              : radix == 32 ? check_base32(digits, shape.width, plan->model_check)
+                                            : check_base27(digits, shape.width, plan->model_check);
 }
 
 /* Two neighbouring columns as characters. */
@@ -216,12 +229,14 @@ INLINE void plan_run(run_plan *plan, const idmint_layout *layout, const char *mo
     plan->head_values = heads_of(layout) / (uint32_t)layout->slots_per_tick;
     plan->model_check = check_reduce(layout, check_sum_of_model(layout, model));
 
-    /* Digits share a word only where that leaves them exactly uniform. */
+    /* Digits share a word where that leaves them exactly uniform, or so nearly that two hosts pick
+     * the same value under 1.0001 times as often. */
+    uint32_t most_outcomes = layout->radix == 32 ? 65536 : 1024;
     plan->fresh_words = 0;
     uint32_t outcomes = plan->head_values;
     for (size_t i = HEAD_WIDTH; i < layout->random_width; i++) {
         outcomes *= layout->radix;
-        if (layout->radix != 32 || outcomes > 65536) {
+        if (outcomes > most_outcomes) {
             plan->fresh_words |= 1U << i;
             outcomes = layout->radix;
         }
@@ -267,6 +282,8 @@ INLINE void write_by_width(const run_request *run, uint32_t radix, bool has_chec
         write_blocks(run, (run_shape){radix, 3, has_check, true});
     else if (width == 3)
         write_blocks(run, (run_shape){radix, 3, has_check, false});
+    else if (width == 4 && radix == 27)
+        write_blocks(run, (run_shape){radix, 4, has_check, false});
     else if (width == 5)
         write_blocks(run, (run_shape){radix, 5, has_check, false});
     else
@@ -285,6 +302,10 @@ static void write_run_avx2(const idmint_layout *layout, random_stream *random, c
         write_by_width(&run, 36, true);
     else if (layout->radix == 36)
         write_by_width(&run, 36, false);
+    else if (layout->radix == 27 && layout->has_check)
+        write_by_width(&run, 27, true);
+    else if (layout->radix == 27)
+        write_by_width(&run, 27, false);
     else if (layout->has_check)
         write_by_width(&run, 32, true);
     else
@@ -293,7 +314,7 @@ static void write_run_avx2(const idmint_layout *layout, random_stream *random, c
 
 void adopt_run_avx2(idmint_layout *layout)
 {
-    if (layout->length >= TAIL_WIDTH && layout->random_width >= HEAD_WIDTH &&
+    if (body_length(layout) >= TAIL_WIDTH && layout->random_width >= HEAD_WIDTH &&
         layout->random_width + layout->has_check <= TAIL_WIDTH &&
         heads_of(layout) % layout->slots_per_tick == 0)
         layout->write_run = write_run_avx2;

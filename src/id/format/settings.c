@@ -2,7 +2,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "id/format/alphabets.h"
-#include "id/format/layout.h"
+#include "id/format/prefix.h"
 
 #include <string.h>
 
@@ -23,6 +23,7 @@ static const struct {
     {"20", "time=11,host=4,random=5"},
     {"25", "time=12,host=6,random=7"},
     {"spoken", "alphabet=crockford,time=11,host=3,random=5,check"},
+    {"public", "alphabet=safe,time=11,host=4,random=4,check"},
 };
 
 static excerpt shown(const char *text)
@@ -117,15 +118,18 @@ static idmint_status set_hash(draft *into, const char *value, idmint_error *erro
 
 static idmint_status set_alphabet(draft *into, const char *value, idmint_error *error)
 {
-    if (strcmp(value, "base36") == 0)
-        into->layout->alphabet = ALPHABET_BASE36;
-    else if (strcmp(value, "crockford") == 0)
-        into->layout->alphabet = ALPHABET_CROCKFORD;
-    else
-        return fail(error, IDMINT_INVALID, "alphabet= takes base36 or crockford, not '%s'",
+    const char *alphabet = alphabet_named(value);
+    if (!alphabet)
+        return fail(error, IDMINT_INVALID, "alphabet= takes base36, crockford or safe, not '%s'",
                     shown(value).text);
-    into->layout->radix = (uint32_t)strlen(into->layout->alphabet);
+    into->layout->radix = (uint32_t)strlen(alphabet);
+    memcpy(into->layout->alphabet, alphabet, into->layout->radix + 1);
     return IDMINT_OK;
+}
+
+static idmint_status set_prefix(draft *into, const char *value, idmint_error *error)
+{
+    return prefix_set(into->layout, value, error);
 }
 
 static idmint_status set_groups(draft *into, const char *value, idmint_error *error)
@@ -146,9 +150,10 @@ static idmint_status set_groups(draft *into, const char *value, idmint_error *er
 static const struct {
     const char *name;
     idmint_status (*set)(draft *into, const char *value, idmint_error *error);
-} setters[] = {{"time", set_time}, {"host", set_host},         {"random", set_random},
-               {"unit", set_unit}, {"epoch", set_epoch},       {"reserved", set_reserved},
-               {"hash", set_hash}, {"alphabet", set_alphabet}, {"groups", set_groups}};
+} setters[] = {{"time", set_time},    {"host", set_host},         {"random", set_random},
+               {"unit", set_unit},    {"epoch", set_epoch},       {"reserved", set_reserved},
+               {"hash", set_hash},    {"alphabet", set_alphabet}, {"groups", set_groups},
+               {"prefix", set_prefix}};
 
 static char *trimmed(char *text)
 {
@@ -189,10 +194,11 @@ static idmint_status apply_setting(draft *into, char *setting, idmint_error *err
     } else if (!*name) {
         return fail(error, IDMINT_INVALID, "a setting is empty");
     } else {
-        return fail(error, IDMINT_INVALID,
-                    "'%s' is neither a preset (16, 20, 25, spoken) nor a setting (time, host, "
-                    "random, unit, epoch, era, reserved, hash, alphabet, check, groups)",
-                    shown(name).text);
+        return fail(
+            error, IDMINT_INVALID,
+            "'%s' is neither a preset (16, 20, 25, spoken, public) nor a setting (time, host, "
+            "random, unit, epoch, era, reserved, hash, alphabet, check, groups, prefix)",
+            shown(name).text);
     }
     return value ? fail(error, IDMINT_INVALID, "%s takes no value", name) : IDMINT_OK;
 }
@@ -231,14 +237,15 @@ static idmint_status place_fields(idmint_layout *layout, idmint_error *error)
                     excerpt_of(stray, 1).text);
     if (layout->hash == HASH_FUNCULAR && layout->radix != 36)
         return fail(error, IDMINT_INVALID,
-                    "hash=funcular gives base 36, so it cannot go with alphabet=crockford");
-    layout->host_at = layout->time_width;
+                    "hash=funcular gives base 36, so it cannot go with another alphabet");
+    layout->time_at = (uint32_t)strlen(layout->prefix);
+    layout->host_at = layout->time_at + layout->time_width;
     layout->reserved_at = layout->host_at + layout->host_width;
     layout->random_at = layout->reserved_at + layout->has_era + (uint32_t)strlen(layout->reserved);
     layout->length = layout->random_at + layout->random_width + layout->has_check;
     if (layout->length > LONGEST_ID)
-        return fail(error, IDMINT_INVALID, "its IDs have %u characters; the limit is %d",
-                    layout->length, LONGEST_ID);
+        return fail(error, IDMINT_INVALID, "its IDs have %u characters%s; the limit is %d",
+                    layout->length, layout->time_at ? " with the prefix" : "", LONGEST_ID);
     return IDMINT_OK;
 }
 
@@ -246,15 +253,16 @@ static idmint_status place_groups(const draft *from, idmint_error *error)
 {
     idmint_layout *layout = from->layout;
     bool repeats = from->group_count == 1;
-    uint32_t at = 0;
+    uint32_t at = layout->time_at;
     for (size_t i = 0; repeats ? at < layout->length : i < from->group_count; i++) {
         at += from->groups[repeats ? 0 : i];
         if (at < layout->length)
             layout->group_starts |= UINT64_C(1) << at;
     }
     if (!repeats && at != layout->length)
-        return fail(error, IDMINT_INVALID, "groups= adds up to %u, and its IDs have %u characters",
-                    at, layout->length);
+        return fail(error, IDMINT_INVALID,
+                    "groups= adds up to %u, and its IDs have %u characters%s", at - layout->time_at,
+                    body_length(layout), after_prefix(layout));
     return IDMINT_OK;
 }
 

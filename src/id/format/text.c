@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "id/format/check.h"
+#include "id/format/prefix.h"
 
 #include <inttypes.h>
 
@@ -25,7 +26,8 @@ uint64_t read_digits(const idmint_layout *layout, const char *text, size_t width
 void id_write(const idmint_layout *layout, uint64_t era, uint64_t tick, uint64_t host,
               uint64_t random, char *out)
 {
-    write_digits(layout, tick, layout->time_width, out);
+    memcpy(out, layout->prefix, layout->time_at);
+    write_digits(layout, tick, layout->time_width, out + layout->time_at);
     write_digits(layout, host, layout->host_width, out + layout->host_at);
     if (layout->has_era)
         out[layout->reserved_at] = layout->alphabet[layout->radix - 1 - era];
@@ -46,8 +48,9 @@ idmint_status id_read(const idmint_layout *layout, const char *text, size_t leng
         return status;
     if (count != layout->length)
         return fail(error, IDMINT_BAD_ID,
-                    "'%s' is not an ID: it has %zu characters, and the layout has %u",
-                    excerpt_of(text, length).text, count, layout->length);
+                    "'%s' is not an ID: it has %zu characters%s, and the layout has %u",
+                    excerpt_of(text, length).text, count - layout->time_at, after_prefix(layout),
+                    body_length(layout));
     int reserved_width = (int)strlen(layout->reserved);
     if (memcmp(out + layout->reserved_at, layout->reserved, (size_t)reserved_width) != 0)
         return fail(error, IDMINT_BAD_ID,

@@ -30,16 +30,18 @@ INLINE void write_in_radix(const idmint_layout *layout, uint64_t radix, uint64_t
 /* `value` must fit in `width` digits. */
 INLINE void write_digits(const idmint_layout *layout, uint64_t value, size_t width, char *out)
 {
-    if (UNLIKELY(layout->radix == 32))
+    if (!UNLIKELY(layout->radix != 36))
+        write_in_radix(layout, 36, value, width, out);
+    else if (layout->radix == 32)
         write_in_radix(layout, 32, value, width, out);
     else
-        write_in_radix(layout, 36, value, width, out);
+        write_in_radix(layout, 27, value, width, out);
 }
 
 /* The characters must be digits of the layout. */
 uint64_t read_digits(const idmint_layout *layout, const char *text, size_t width);
 
-/* The layout's length in characters, with the check character. Each value must fit its field. */
+/* The layout's length in characters, prefix and check too. Each value must fit its field. */
 void id_write(const idmint_layout *layout, uint64_t era, uint64_t tick, uint64_t host,
               uint64_t random, char *out);
 
@@ -50,14 +52,15 @@ idmint_status typed_characters(idmint_status refusal, const idmint_layout *layou
                                size_t length, char out[LONGEST_ID], size_t *count,
                                idmint_error *error);
 
-static inline idmint_status id_characters(const idmint_layout *layout, const char *text,
-                                          size_t length, char out[LONGEST_ID], size_t *count,
-                                          idmint_error *error)
-{
-    return typed_characters(IDMINT_BAD_ID, layout, text, length, out, count, error);
-}
+/* The same for an ID. It must have the layout's prefix, which is given as the layout spells it. */
+idmint_status id_characters(const idmint_layout *layout, const char *text, size_t length,
+                            char out[LONGEST_ID], size_t *count, idmint_error *error);
 
-/* The same, and checks the length, the reserved text and the check character. */
+/* The same, but takes all of 0-9A-Z after the prefix. */
+idmint_status heard_characters(const idmint_layout *layout, const char *text, size_t length,
+                               char out[LONGEST_ID], size_t *count, idmint_error *error);
+
+/* As id_characters, and checks the length, the reserved text and the check character. */
 idmint_status id_read(const idmint_layout *layout, const char *text, size_t length,
                       char out[LONGEST_ID], idmint_error *error);
 

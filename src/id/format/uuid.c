@@ -1,5 +1,6 @@
-/* An ID as a version 8 UUID. Its characters, less any check character, are one number, which fills
- * the UUID's 122 free bits from the top. Users store these, so the mapping can never change. */
+/* An ID as a version 8 UUID. Its characters, less any prefix and check character, are one number,
+ * which fills the UUID's 122 free bits from the top. Users store these, so the mapping can never
+ * change. */
 #include "base/error.h"
 #include "id/format/check.h"
 #include "id/format/text.h"
@@ -10,7 +11,7 @@ static const char hex[] = "0123456789abcdef";
 
 static uint32_t width_of(const idmint_layout *layout)
 {
-    return layout->length - layout->has_check;
+    return body_length(layout) - layout->has_check;
 }
 
 /* How far up the number is moved; negative if it does not fit. */
@@ -36,8 +37,11 @@ static idmint_status refuse_layout(const idmint_layout *layout, idmint_error *er
 {
     return fail(error, IDMINT_INVALID,
                 "this layout does not fit in a UUID: its IDs have %u characters, and %d bits hold "
-                "%d; 16, 20 and spoken fit",
-                width_of(layout), FREE_BITS, layout->radix == 36 ? 23 : 24);
+                "%d; 16, 20, spoken and public fit",
+                width_of(layout), FREE_BITS,
+                layout->radix == 36   ? 23
+                : layout->radix == 32 ? 24
+                                      : 25);
 }
 
 static uint128 low_bits(uint128 value, int count)
@@ -71,7 +75,7 @@ idmint_status idmint_to_uuid(const idmint_layout *layout, const char *text, size
         return status;
     uint128 number = 0;
     for (uint32_t i = 0; i < width_of(layout); i++)
-        number = number * layout->radix + layout->digit_of[(uint8_t)id[i]];
+        number = number * layout->radix + layout->digit_of[(uint8_t)id[layout->time_at + i]];
     uint128 uuid = uuid_around(number << spare);
     for (int i = 0; i < HEX_DIGITS; i++, uuid <<= 4) {
         if (i >= 8 && i <= 20 && i % 4 == 0)
@@ -103,7 +107,8 @@ static bool read_free_bits(const idmint_layout *layout, uint128 free_bits, int s
 {
     uint128 number = free_bits >> spare;
     for (uint32_t i = width_of(layout); i-- > 0; number /= layout->radix)
-        id[i] = layout->alphabet[number % layout->radix];
+        id[layout->time_at + i] = layout->alphabet[number % layout->radix];
+    memcpy(id, layout->prefix, layout->time_at);
     if (layout->has_check)
         id[layout->length - 1] = check_character(layout, id);
     return number == 0 && low_bits(free_bits, spare) == 0 &&

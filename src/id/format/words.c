@@ -23,8 +23,11 @@ idmint_status idmint_to_words(const idmint_layout *layout, const char *text, siz
     if (status != IDMINT_OK)
         return status;
     char words[IDMINT_WORDS_SIZE];
-    char *end = put_text(words, word_for(id[0]));
-    for (uint32_t i = 1; i < layout->length; i++)
+    char *end = words;
+    for (const char *letter = layout->prefix_letters; *letter; letter++)
+        end = put_text(put_text(end, word_for(*letter)), letter[1] ? " " : " - ");
+    end = put_text(end, word_for(id[layout->time_at]));
+    for (uint32_t i = layout->time_at + 1; i < layout->length; i++)
         end = put_text(put_text(end, layout->group_starts >> i & 1 ? " - " : " "), word_for(id[i]));
     status = require_room(size, (size_t)(end - words), error);
     if (status == IDMINT_OK)

@@ -36,7 +36,7 @@ INLINE void write_model(const idmint_generator *generator, const id_terms *terms
             layout->alphabet[layout->radix - 1 - tick / layout->time_values];
         tick %= layout->time_values;
     }
-    write_digits(layout, tick, layout->time_width, model);
+    write_digits(layout, tick, layout->time_width, model + layout->time_at);
 }
 
 INLINE void remember_tick(recent_tick *recent, const idmint_generator *generator,

@@ -13,7 +13,8 @@ typedef struct {
     divisor tick_nanoseconds, slots_per_tick;
     uint64_t shift; /* how many nanoseconds before 1970 tick 0 starts */
     /* Of the mark's file. It leaves out all that cannot tell two layouts' slots apart, so that
-     * layouts which differ only in spelling, era or reserved text, or host width, share a mark. */
+     * layouts which differ only in spelling, prefix, era or reserved text, or host width, share a
+     * mark. */
     char name[STATE_NAME_SIZE];
 } mark_scale;
 
