@@ -430,6 +430,7 @@ typedef struct idmint_code_format_info {
     uint64_t capacity;    /* its codes hold the numbers from 0 to one less than this */
     double variants;      /* of each number's code, through its ? places; 1 with none */
     uint32_t random_places, check_places;
+    uint32_t places; /* all the letters and digits of a code */
 } idmint_code_format_info;
 #define IDMINT_CODE_FORMAT_INFO IDMINT_SIZED_(idmint_code_format_info, )
 

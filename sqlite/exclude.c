@@ -6,16 +6,49 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static idmint_status append(value_list *values, sqlite3_value *item, idmint_error *error)
+typedef struct {
+    const idmint_pool *pool;
+    bool skips_misfits;
+    value_list values;
+    uint64_t misfits;
+} listing;
+
+/* A column of numbers has dropped the leading zeros of its codes. A value too many does no harm. */
+static bool read_with_zeros(const idmint_code_format *format, sqlite3_value *item, int64_t *out)
 {
-    if (values->count == IDMINT_MOST_LISTED)
-        return fail(error, IDMINT_OUT_OF_RANGE, "one call takes at most %d values",
-                    IDMINT_MOST_LISTED);
-    int64_t *added = list_append(values);
-    return added ? integer_of(item, "each value", added, error) : fail_memory(error);
+    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
+    idmint_code_format_describe(format, &info);
+    int64_t number;
+    if (integer_of(item, "", &number, NULL) != IDMINT_OK || number < 0)
+        return false;
+    char code[IDMINT_CODE_SIZE];
+    int length = snprintf(code, sizeof code, "%0*" PRId64, (int)info.places, number);
+    return idmint_code_read(format, code, (size_t)length, out, NULL) == IDMINT_OK;
 }
 
-static idmint_status read_values(const sql_call *call, value_list *values)
+static idmint_status append(listing *list, sqlite3_value *item, idmint_error *error)
+{
+    const idmint_code_format *format = idmint_pool_format(list->pool);
+    int64_t value;
+    bool may_lack_zeros =
+        format && (list->skips_misfits || sqlite3_value_type(item) != SQLITE_TEXT);
+    idmint_status status = value_of(list->pool, item, "each value", &value, error);
+    if (status != IDMINT_OK && !(may_lack_zeros && read_with_zeros(format, item, &value))) {
+        bool is_skipped = status == IDMINT_BAD_CODE && list->skips_misfits;
+        list->misfits += is_skipped;
+        return is_skipped ? IDMINT_OK : status;
+    }
+    if (list->values.count == IDMINT_MOST_LISTED)
+        return fail(error, IDMINT_OUT_OF_RANGE, "one call takes at most %d values",
+                    IDMINT_MOST_LISTED);
+    int64_t *added = list_append(&list->values);
+    if (!added)
+        return fail_memory(error);
+    *added = value;
+    return IDMINT_OK;
+}
+
+static idmint_status read_values(const sql_call *call, listing *list)
 {
     const char *json;
     idmint_status status = text_of(call->arguments[1], "the JSON array", &json, call->error);
@@ -32,7 +65,7 @@ static idmint_status read_values(const sql_call *call, value_list *values)
         code = sqlite3_bind_text(items, 1, json, -1, SQLITE_STATIC);
     while (status == IDMINT_OK && (code == SQLITE_OK || code == SQLITE_ROW))
         if ((code = sqlite3_step(items)) == SQLITE_ROW)
-            status = append(values, sqlite3_column_value(items, 0), call->error);
+            status = append(list, sqlite3_column_value(items, 0), call->error);
     if (status == IDMINT_OK && code != SQLITE_DONE)
         status = fail(call->error, IDMINT_INVALID, "cannot read the values as a JSON array: %s",
                       sqlite3_errmsg(database));
@@ -40,36 +73,40 @@ static idmint_status read_values(const sql_call *call, value_list *values)
     return status;
 }
 
-static void give_report(const sql_call *call, const idmint_exclude_report *report)
+static void give_report(const sql_call *call, const idmint_exclude_report *report, uint64_t misfits)
 {
-    char json[256], strays[40] = "";
+    char json[256], strays[40] = "", skipped[40] = "";
+    if (misfits > 0)
+        snprintf(skipped, sizeof skipped, ",\"misfits\":%" PRIu64, misfits);
     if (report->strays > 0)
         snprintf(strays, sizeof strays, ",\"strays\":%" PRIu64, report->strays);
     snprintf(json, sizeof json,
              "{\"added\":%" PRIu64 ",\"known\":%" PRIu64 ",\"outside\":%" PRIu64
-             ",\"issued\":%" PRIu64 ",\"skipped\":%" PRIu64 "%s}",
-             report->added, report->known, report->outside, report->issued, report->skipped,
-             strays);
+             ",\"issued\":%" PRIu64 ",\"skipped\":%" PRIu64 "%s%s}",
+             report->added, report->known, report->outside, report->issued, report->skipped, strays,
+             skipped);
     sqlite3_result_text(call->context, json, -1, SQLITE_TRANSIENT);
 }
 
 idmint_status sql_exclude(const sql_call *call, idmint_pool *pool)
 {
-    static const char *const flag_names[] = {"advance", "force", "dry_run"};
-    int64_t flags[3] = {0};
-    value_list values = {0};
+    static const char *const flag_names[] = {"advance", "force", "dry_run", "skip_misfits"};
+    int64_t flags[4] = {0};
     idmint_exclude_report report = IDMINT_EXCLUDE_REPORT;
-    idmint_status status = read_values(call, &values);
-    for (int i = 0; status == IDMINT_OK && i < 3 && i + 2 < call->count; i++)
+    idmint_status status = IDMINT_OK;
+    for (int i = 0; status == IDMINT_OK && i + 2 < call->count; i++)
         status = integer_of(call->arguments[i + 2], flag_names[i], &flags[i], call->error);
+    listing list = {.pool = pool, .skips_misfits = flags[3] != 0};
+    if (status == IDMINT_OK)
+        status = read_values(call, &list);
     idmint_exclude_options options =
         IDMINT_EXCLUDE_OPTIONS(.advance = flags[0] != 0, .force = flags[1] != 0,
                                .dry_run = flags[2] != 0);
     if (status == IDMINT_OK)
-        status =
-            idmint_pool_exclude(pool, values.items, values.count, &options, &report, call->error);
+        status = idmint_pool_exclude(pool, list.values.items, list.values.count, &options, &report,
+                                     call->error);
     if (status == IDMINT_OK)
-        give_report(call, &report);
-    free(values.items);
+        give_report(call, &report, list.misfits);
+    free(list.values.items);
     return status;
 }

@@ -14,7 +14,7 @@ SQLITE_EXTENSION_INIT3
 typedef struct {
     sqlite3 *database;
     int references;
-    cache layouts, generators, pools;
+    cache layouts, generators, formats, hiders, pools;
     store_connection *connection;
     idmint_store *store;
     bool in_store;
@@ -34,13 +34,14 @@ typedef struct {
 typedef idmint_status sql_function(const sql_call *call);
 
 sql_function sql_new, sql_at, sql_floor, sql_time, sql_format, sql_between;
-sql_function sql_pool_create, sql_pool_drop;
+sql_function sql_code, sql_hide, sql_reveal;
+sql_function sql_pool_create, sql_code_pool_create, sql_pool_drop;
 
 /* The same for a function whose first argument names an existing pool. */
 typedef idmint_status pool_function(const sql_call *call, idmint_pool *pool);
 idmint_status call_on_pool(const sql_call *call, pool_function *run);
 
-pool_function sql_draw, sql_release, sql_remaining, sql_exclude;
+pool_function sql_draw, sql_draw_code, sql_release, sql_remaining, sql_exclude;
 pool_function sql_pool_extend, sql_pool_warn_below, sql_pool_grow_to;
 
 extern const sqlite3_module pools_table;
@@ -61,6 +62,11 @@ idmint_status text_of(sqlite3_value *value, const char *what, const char **out,
                       idmint_error *error);
 idmint_status integer_of(sqlite3_value *value, const char *what, int64_t *out, idmint_error *error);
 idmint_status count_of(sqlite3_value *value, const char *what, uint64_t *out, idmint_error *error);
+/* A number, or for a pool of codes the number in a code. */
+idmint_status value_of(const idmint_pool *pool, sqlite3_value *value, const char *what,
+                       int64_t *out, idmint_error *error);
+/* Makes the code the call's result if `status` is IDMINT_OK, and gives `status`. */
+idmint_status give_code(const sql_call *call, idmint_status status, const char *code);
 /* Whether the call has this argument, and it is not NULL. */
 bool is_given(const sql_call *call, int position);
 

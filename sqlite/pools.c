@@ -49,10 +49,16 @@ idmint_status sql_draw(const sql_call *call, idmint_pool *pool)
     return status;
 }
 
+idmint_status sql_draw_code(const sql_call *call, idmint_pool *pool)
+{
+    char code[IDMINT_CODE_SIZE];
+    return give_code(call, idmint_draw_code(pool, code, sizeof code, call->error), code);
+}
+
 idmint_status sql_release(const sql_call *call, idmint_pool *pool)
 {
     int64_t value;
-    idmint_status status = integer_of(call->arguments[1], "the value", &value, call->error);
+    idmint_status status = value_of(pool, call->arguments[1], "the value", &value, call->error);
     return status == IDMINT_OK ? idmint_pool_release(pool, &value, 1, call->error) : status;
 }
 
@@ -65,12 +71,13 @@ idmint_status sql_remaining(const sql_call *call, idmint_pool *pool)
     return status;
 }
 
-/* The range in the second and third arguments. */
-static idmint_status read_range(const sql_call *call, idmint_range *range)
+/* The range in the argument at `position` and the next. */
+static idmint_status read_range(const sql_call *call, int position, idmint_range *range)
 {
-    idmint_status status = integer_of(call->arguments[1], "the minimum", &range->min, call->error);
+    idmint_status status =
+        integer_of(call->arguments[position], "the minimum", &range->min, call->error);
     return status == IDMINT_OK
-               ? integer_of(call->arguments[2], "the maximum", &range->max, call->error)
+               ? integer_of(call->arguments[position + 1], "the maximum", &range->max, call->error)
                : status;
 }
 
@@ -82,7 +89,7 @@ idmint_status sql_pool_extend(const sql_call *call, idmint_pool *pool)
             integer_of(call->arguments[1], "the maximum", &range.max, call->error);
         return status == IDMINT_OK ? idmint_pool_extend_to(pool, range.max, call->error) : status;
     }
-    idmint_status status = read_range(call, &range);
+    idmint_status status = read_range(call, 1, &range);
     return status == IDMINT_OK ? idmint_pool_extend(pool, range.min, range.max, call->error)
                                : status;
 }
@@ -131,12 +138,12 @@ idmint_status sql_pool_grow_to(const sql_call *call, idmint_pool *pool)
     return change_setting(call, pool, read_grow_to);
 }
 
-static idmint_status read_key(const sql_call *call, uint8_t key[IDMINT_KEY_SIZE])
+static idmint_status read_key(const sql_call *call, int position, uint8_t key[IDMINT_KEY_SIZE])
 {
-    if (!is_given(call, 3))
+    if (!is_given(call, position))
         return idmint_key_new(key, call->error);
     const char *text;
-    idmint_status status = text_of(call->arguments[3], "the key", &text, call->error);
+    idmint_status status = text_of(call->arguments[position], "the key", &text, call->error);
     return status == IDMINT_OK ? idmint_key_parse(text, strlen(text), key, call->error) : status;
 }
 
@@ -148,9 +155,9 @@ idmint_status sql_pool_create(const sql_call *call)
     idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.key = key);
     idmint_status status = read_name(call, &name);
     if (status == IDMINT_OK)
-        status = read_range(call, &range);
+        status = read_range(call, 1, &range);
     if (status == IDMINT_OK)
-        status = read_key(call, key);
+        status = read_key(call, 3, key);
     if (status == IDMINT_OK)
         status = read_warn_below(call, 4, &settings);
     if (status == IDMINT_OK)
@@ -158,6 +165,29 @@ idmint_status sql_pool_create(const sql_call *call)
     if (status == IDMINT_OK)
         status = idmint_pool_create(call->state->store, name, range.min, range.max, &settings,
                                     call->error);
+    os_wipe(key, sizeof key);
+    return status;
+}
+
+idmint_status sql_code_pool_create(const sql_call *call)
+{
+    const char *name, *format;
+    idmint_range range;
+    bool is_narrowed = call->count > 3;
+    uint8_t key[IDMINT_KEY_SIZE];
+    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.key = key);
+    if (call->count == 4)
+        return fail(call->error, IDMINT_INVALID, "give a maximum after the minimum");
+    idmint_status status = read_name(call, &name);
+    if (status == IDMINT_OK)
+        status = text_of(call->arguments[1], "the format", &format, call->error);
+    if (status == IDMINT_OK)
+        status = read_key(call, 2, key);
+    if (status == IDMINT_OK && is_narrowed)
+        status = read_range(call, 3, &range);
+    if (status == IDMINT_OK)
+        status = idmint_code_pool_create(call->state->store, name, format,
+                                         is_narrowed ? &range : NULL, &settings, call->error);
     os_wipe(key, sizeof key);
     return status;
 }

@@ -4,9 +4,11 @@
 
 #include <stdlib.h>
 
+/* Programs may count on what SELECT * gives, so later columns are hidden from it. */
 static const char columns[] =
     "CREATE TABLE x (name TEXT, ranges TEXT, size INT, used INT, excluded INT, returned INT, "
-    "remaining INT, percent_full REAL, warn_below INT, grow_to INT, low INT, retired INT)";
+    "remaining INT, percent_full REAL, warn_below INT, grow_to INT, low INT, retired INT, "
+    "format TEXT HIDDEN, guess_chance REAL HIDDEN)";
 enum {
     NAME,
     RANGES,
@@ -19,7 +21,9 @@ enum {
     WARN_BELOW,
     GROW_TO,
     LOW,
-    RETIRED
+    RETIRED,
+    FORMAT,
+    GUESS_CHANCE
 };
 
 typedef struct {
@@ -180,8 +184,13 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
                                 [RETIRED] = pool->retired};
     if (column == RANGES)
         return give_ranges(context, pool);
-    if (column == NAME)
-        sqlite3_result_text(context, pool->name, -1, SQLITE_TRANSIENT);
+    if (column >= FORMAT && !*pool->format)
+        return SQLITE_OK;
+    if (column == NAME || column == FORMAT)
+        sqlite3_result_text(context, column == NAME ? pool->name : pool->format, -1,
+                            SQLITE_TRANSIENT);
+    else if (column == GUESS_CHANCE)
+        sqlite3_result_double(context, pool->guess_chance);
     else if (column == PERCENT_FULL)
         sqlite3_result_double(context, percent_full(pool));
     else if (column != GROW_TO || pool->grows)

@@ -14,6 +14,16 @@ static void close_generator(void *generator)
     idmint_generator_close(generator);
 }
 
+static void close_format(void *format)
+{
+    idmint_code_format_close(format);
+}
+
+static void close_hider(void *hider)
+{
+    idmint_hider_close(hider);
+}
+
 /* A handle holds no values, so this never touches the database, which may be closing. */
 static void close_pool(void *pool)
 {
@@ -29,6 +39,8 @@ extension_state *state_open(sqlite3 *database)
                                .references = 1,
                                .layouts.close = close_layout,
                                .generators.close = close_generator,
+                               .formats.close = close_format,
+                               .hiders.close = close_hider,
                                .pools.close = close_pool};
     if (sqlite_borrow(&state->connection, database, NULL) == IDMINT_OK) {
         if (store_wrap(&state->store, state->connection, NULL) == IDMINT_OK)
@@ -46,6 +58,8 @@ void state_release(void *state)
         return;
     cache_clear(&released->layouts);
     cache_clear(&released->generators);
+    cache_clear(&released->formats);
+    cache_clear(&released->hiders);
     cache_clear(&released->pools);
     idmint_store_close(released->store);
     free(released);

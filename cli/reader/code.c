@@ -20,13 +20,11 @@ code_column code_column_of(const idmint_code_format *format)
 {
     idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
     idmint_code_format_describe(format, &info);
-    size_t pattern = strcspn(info.text, ","), places = info.check_places;
-    for (size_t i = 0; i < pattern; i++)
-        places += isalnum((unsigned char)info.text[i]) || strchr("#*?", info.text[i]);
+    size_t pattern = strcspn(info.text, ",");
     bool is_numeric = strspn(info.text, "#0123456789 -") == pattern ||
                       (strspn(info.text, "#*?0123456789 -") == pattern &&
                        !count_where(isalpha, info.alphabet, strlen(info.alphabet)));
-    return (code_column){format, places, is_numeric};
+    return (code_column){format, info.places, is_numeric};
 }
 
 appearance judge_code(const char *text, size_t length, const void *context)

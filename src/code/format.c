@@ -271,6 +271,7 @@ void idmint_code_format_describe(const idmint_code_format *format, idmint_code_f
                                     .capacity = format->capacity,
                                     .variants = 1,
                                     .random_places = format->random_count,
+                                    .places = format->place_count,
                                     .check_places = format->check.width};
     for (uint32_t i = 0; i < format->random_count; i++)
         info.variants *= format->alphabet.size;
