@@ -82,7 +82,7 @@ static void windows_has_its_own_spellings(void **state)
 
     idmint_store *store;
     assert_fails(open_store(&store, "C:pools.db"), IDMINT_INVALID, "not understood");
-    assert_fails(open_store(&store, "mysql://host/base"), IDMINT_INVALID, "no known kind");
+    assert_fails(open_store(&store, "oracle://host/base"), IDMINT_INVALID, "no known kind");
     assert_fails(open_store(&store, "NUL"), IDMINT_INVALID, "not a regular file");
     assert_fails(open_store(&store, "caf\xE9.db"), IDMINT_SYSTEM, "");
 }
