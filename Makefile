@@ -3,7 +3,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 SIZE ?= 1
-BENCHMARKS ?= ids packaged permutation tenfold pool contention crowd migration backfill sqlite postgres \
+BENCHMARKS ?= ids packaged permutation tenfold pool codes contention crowd migration backfill sqlite postgres \
               stores node python dotnet
 FAULTS ?= 1000
 PREFIX ?= /usr/local
