@@ -80,7 +80,7 @@ static int run(int count, char **arguments)
 static const struct poptOption options[] = {
     TEXT_OPTION("to", '\0', &form_text, "FORM", "plain, grouped, words or uuid"),
     TEXT_OPTION("delimiter", '\0', &delimiter_text, "TEXT", "between groups (default -)"),
-    MORE_OPTIONS(layout_options), MORE_OPTIONS(id_list_options), POPT_TABLEEND};
+    MORE_OPTIONS(layout_options), MORE_OPTIONS(item_list_options), POPT_TABLEEND};
 
 const command convert_command = {
     .name = "convert",

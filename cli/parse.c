@@ -82,7 +82,7 @@ static int run(int count, char **arguments)
 
 static const struct poptOption options[] = {
     FLAG_OPTION("json", &as_json, "print one JSON object a line"), MORE_OPTIONS(layout_options),
-    MORE_OPTIONS(id_list_options), POPT_TABLEEND};
+    MORE_OPTIONS(item_list_options), POPT_TABLEEND};
 
 const command parse_command = {
     .name = "parse",

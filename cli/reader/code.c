@@ -8,14 +8,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static size_t count_where(int (*test)(int), const char *text, size_t length)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < length; i++)
-        count += test((unsigned char)text[i]) != 0;
-    return count;
-}
-
 code_column code_column_of(const idmint_code_format *format)
 {
     idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;

@@ -31,4 +31,13 @@ typedef struct {
 } shown_text;
 shown_text shown(const char *text, size_t length);
 
+/* `test` is such as isdigit. */
+static inline size_t count_where(int (*test)(int), const char *text, size_t length)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += test((unsigned char)text[i]) != 0;
+    return count;
+}
+
 #endif

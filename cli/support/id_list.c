@@ -1,27 +1,11 @@
 #include "support/id_list.h"
 
-#include "reader/reader.h"
-#include "support/output.h"
+#include "reader/fields.h"
 
 #include <ctype.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { UUID_DIGITS = 32 };
-
-static char *file_text;
-
-const struct poptOption id_list_options[] = {
-    TEXT_OPTION("file", '\0', &file_text, "FILE", "read the IDs from a file"),
-    MORE_OPTIONS(list_options), POPT_TABLEEND};
-
-static size_t count_where(int (*test)(int), const char *text, size_t length)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < length; i++)
-        count += test((unsigned char)text[i]) != 0;
-    return count;
-}
 
 /* An ID that fits in a UUID reaches 32 characters only by its prefix, and is then read as an ID. */
 static bool is_uuid(const idmint_layout *layout, const char *text, size_t length)
@@ -31,9 +15,15 @@ static bool is_uuid(const idmint_layout *layout, const char *text, size_t length
            idmint_parse(layout, text, length, &(idmint_fields){0}, NULL) != IDMINT_OK;
 }
 
-static idmint_status act(const idmint_layout *layout, const char *text, size_t length,
-                         id_action *action, idmint_error *error)
+typedef struct {
+    const idmint_layout *layout;
+    id_action *action;
+} id_job;
+
+static idmint_status act(const void *job, const char *text, size_t length, idmint_error *error)
 {
+    const idmint_layout *layout = ((const id_job *)job)->layout;
+    id_action *action = ((const id_job *)job)->action;
     if (!is_uuid(layout, text, length))
         return action(layout, text, length, error);
     char id[IDMINT_ID_SIZE];
@@ -78,38 +68,8 @@ static appearance judge(const char *text, size_t length, const void *layout)
     return is_label ? LOOKS_LIKE_LABEL : LOOKS_DOUBTFUL;
 }
 
-static int for_each_row(const idmint_layout *layout, id_action *action)
-{
-    reader *input;
-    int status = reader_open(&input, &(reader_request){
-                                         .path = file_text,
-                                         .columns = {{"--column", column_text, judge}},
-                                         .context = layout,
-                                     });
-    if (status != EXIT_DONE)
-        return status;
-    idmint_error error;
-    uint64_t rows = 0;
-    for (const reader_field *row; !output_failed() && (row = reader_next(input)); rows++)
-        if (act(layout, row->text, row->length, action, &error) != IDMINT_OK)
-            reader_fault(input, "%s", error.message);
-    bool skipped_all = rows == 0 && reader_line(input) > 0;
-    status = reader_close(input);
-    return status == EXIT_DONE && skipped_all ? report_failure("the list holds no IDs") : status;
-}
-
 int for_each_id(const idmint_layout *layout, int count, char **arguments, id_action *action)
 {
-    if (count == 0 || (count == 1 && strcmp(arguments[0], "-") == 0))
-        return for_each_row(layout, action);
-    if (file_text)
-        return report_usage("give IDs or --file, not both");
-    int status = EXIT_DONE;
-    idmint_error error;
-    for (int i = 0; i < count; i++)
-        if (act(layout, arguments[i], strlen(arguments[i]), action, &error) != IDMINT_OK)
-            status =
-                report_failure("%s%s", error.message,
-                               access(arguments[i], F_OK) ? "" : "; to read a file, use --file");
-    return status;
+    return for_each_item(&(item_kind){"IDs", judge, layout, COMMAS_SEPARATE}, count, arguments, act,
+                         &(id_job){layout, action});
 }

@@ -2,10 +2,7 @@
 #ifndef IDMINT_CLI_ID_LIST_H
 #define IDMINT_CLI_ID_LIST_H
 
-#include "support/command.h"
-
-/* --file, and the reader's options. */
-extern const struct poptOption id_list_options[];
+#include "support/item_list.h"
 
 /* Gets text that may or may not be an ID, and prints its result. */
 typedef idmint_status id_action(const idmint_layout *layout, const char *text, size_t length,
