@@ -55,8 +55,8 @@ static appearance judge(const char *text, size_t length, const void *layout)
     size_t digits = count_where(isdigit, text, length);
     idmint_layout_info info = IDMINT_LAYOUT_INFO;
     idmint_layout_describe(layout, &info);
-    idmint_fields fields;
-    if (idmint_parse(layout, text, length, &fields, NULL) == IDMINT_OK) {
+    idmint_fields parsed;
+    if (idmint_parse(layout, text, length, &parsed, NULL) == IDMINT_OK) {
         bool has_words = count_where(is_underscore, text, length) >
                          count_where(is_underscore, info.prefix, strlen(info.prefix));
         return digits || !has_words ? LOOKS_LIKE_VALUE : LOOKS_LIKE_LABEL;
