@@ -3,7 +3,7 @@ CREATE EXTENSION idmint;
 SELECT idmint_pool_create('customers', 100000, 999999);
 
 CREATE TABLE customer (
-    id     idmint PRIMARY KEY DEFAULT idmint_new(),
+    id     text COLLATE "C" PRIMARY KEY DEFAULT idmint_new(),
     number int UNIQUE NOT NULL DEFAULT idmint_draw('customers'),
     name   text
 );

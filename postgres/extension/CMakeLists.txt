@@ -54,7 +54,8 @@ function(build_for pg_config)
     # The server's macros need the first three.
     target_compile_options(${target} PRIVATE -fno-strict-aliasing -fwrapv -Wno-sign-conversion
                            -fno-plt -fno-semantic-interposition -idirafter ${fallback_headers})
-    target_link_options(${target} PRIVATE LINKER:-Bsymbolic)
+    target_link_options(${target} PRIVATE LINKER:-Bsymbolic
+                        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     # For the tests, which run the extension on each of these servers.
     file(WRITE ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/postgres/${major}/built-for ${pg_config})
   endif()

@@ -1,7 +1,7 @@
 /* Loading the library, and its errors as the server's. */
 #include "extension.h"
 
-#include "layouts.h"
+#include "host_code.h"
 
 #include <utils/guc.h>
 

@@ -1,12 +1,15 @@
 #include "layouts.h"
 
+#include "host_code.h"
+#include "id/generator/open.h"
+#include "mark_count.h"
+
 #include <miscadmin.h>
 #include <storage/fd.h>
 #include <utils/builtins.h>
-#include <utils/guc.h>
 #include <utils/memutils.h>
 
-enum { MOST_OPEN = 8, LONGEST_NAME = 1024 };
+enum { MOST_OPEN = 8, LONGEST_NAME = 1024, MOST_MARKS = 64 };
 
 typedef struct {
     char *name;
@@ -18,8 +21,6 @@ typedef struct {
 /* A ring: the next layout to be opened takes the place of the oldest. */
 static open_layout open_layouts[MOST_OPEN];
 static size_t oldest;
-
-static char *host_code;
 
 static void close_generator(open_layout *entry)
 {
@@ -64,23 +65,6 @@ const idmint_layout *layout_named(const text *name)
     return find_layout(name)->layout;
 }
 
-/* One setting serves layouts whose host fields differ in width, so it is padded as a number is. */
-static const char *host_code_for(const open_layout *entry)
-{
-    idmint_layout_info info = IDMINT_LAYOUT_INFO;
-    idmint_layout_describe(entry->layout, &info);
-    if (!*host_code || info.host_width == 0)
-        return NULL;
-    const char *digits = host_code + strspn(host_code, "0");
-    int padding = (int)info.host_width - (int)strlen(digits);
-    if (padding < 0)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("idmint.host_code is '%s', and the host field of layout '%s' holds %u "
-                       "characters",
-                       host_code, entry->name, info.host_width));
-    return psprintf("%.*s%s", padding, "000000000000", digits);
-}
-
 /* Made here, so that it has the access mode that the server gives to its own folders. */
 char *state_directory(void)
 {
@@ -93,14 +77,33 @@ char *state_directory(void)
     return directory;
 }
 
+/* Any role can name layouts, and a mark is never removed. The presets are exempt, so that no role
+ * can use up the room that others need for them. */
+static void require_room_for_mark(const open_layout *entry, const char *directory)
+{
+    if (!strchr(entry->name, '=') || superuser())
+        return;
+    mark_count marks;
+    idmint_error error;
+    require(count_marks(directory, entry->layout, &marks, &error), &error);
+    if (!marks.has_own && marks.all >= MOST_MARKS)
+        ereport(
+            ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+            errmsg("layout '%s' needs a new mark file, and the server has reached its limit of %d",
+                   entry->name, MOST_MARKS),
+            errhint("A superuser can add the file by making one ID of this layout."));
+}
+
 static void open_generator(open_layout *entry)
 {
     require_known_version();
     idmint_generator_options options =
-        IDMINT_GENERATOR_OPTIONS(.layout = entry->name, .host_code = host_code_for(entry),
+        IDMINT_GENERATOR_OPTIONS(.layout = entry->name,
+                                 .host_code = host_code_for(entry->layout, entry->name),
                                  .state_directory = state_directory());
+    require_room_for_mark(entry, options.state_directory);
     idmint_error error;
-    require(idmint_generator_open(&entry->generator, &options, &error), &error);
+    require(generator_open_as(&entry->generator, &options, server_name(), &error), &error);
 }
 
 idmint_generator *generator_for(const text *name)
@@ -111,26 +114,8 @@ idmint_generator *generator_for(const text *name)
     return entry->generator;
 }
 
-static bool check_host_code(char **value, void **extra, GucSource source)
+void close_generators(void)
 {
-    (void)extra, (void)source;
-    size_t length = 0;
-    while (isascii((*value)[length]) && isalnum((unsigned char)(*value)[length]))
-        length++;
-    GUC_check_errdetail("A host code is at most 12 letters and digits.");
-    return length <= 12 && (*value)[length] == '\0';
-}
-
-static void assign_host_code(const char *value, void *extra)
-{
-    (void)value, (void)extra;
     for (size_t i = 0; i < MOST_OPEN; i++)
         close_generator(&open_layouts[i]);
-}
-
-void define_host_code_setting(void)
-{
-    DefineCustomStringVariable("idmint.host_code", "Sets the host field of new IDs.",
-                               "When it is empty, the field comes from the host name.", &host_code,
-                               "", PGC_SUSET, 0, check_host_code, assign_host_code, NULL);
 }

@@ -11,6 +11,7 @@ idmint_generator *generator_for(const text *name);
 /* The folder of the marks, in the data directory. It is made if it is missing. */
 char *state_directory(void);
 
-void define_host_code_setting(void);
+/* Each opens again when it is next needed. */
+void close_generators(void);
 
 #endif

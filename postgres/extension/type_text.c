@@ -2,8 +2,10 @@
 #include "packed_id.h"
 
 #include "id/format/text.h"
+#include "type_times.h"
 
 #include <libpq/pqformat.h>
+#include <utils/array.h>
 #include <utils/builtins.h>
 
 enum { BASE = 37 };
@@ -45,12 +47,33 @@ static Datum refuse(FunctionCallInfo fcinfo, int sqlstate, const char *cause, co
     PG_RETURN_NULL();
 }
 
-static Datum read_id(FunctionCallInfo fcinfo, const char *input, size_t input_length)
+static Datum refuse_length(FunctionCallInfo fcinfo, const char *characters, size_t length,
+                           int32 wanted)
+{
+    return refuse(fcinfo, ERRCODE_INVALID_TEXT_REPRESENTATION,
+                  psprintf("'%.*s' has %zu characters, and idmint(%d) takes exactly %d",
+                           (int)length, characters, length, wanted, wanted),
+                  NULL);
+}
+
+/* The server gives a column's modifier to input functions however they are declared. */
+static int32 modifier_of(FunctionCallInfo fcinfo)
+{
+    return PG_NARGS() == 3 ? PG_GETARG_INT32(2) : -1;
+}
+
+static Datum read_id(FunctionCallInfo fcinfo, const char *input, size_t input_length,
+                     int32 modifier)
 {
     char characters[LONGEST_ID];
     size_t length;
     idmint_error error;
-    if (id_characters(NULL, input, input_length, characters, &length, &error))
+    idmint_status status = id_characters(NULL, input, input_length, characters, &length, &error);
+    /* Text with no delimiter may be the type's own output, which must always be read back. */
+    if ((status != IDMINT_OK || length != input_length) && is_written_time(input, input_length))
+        return refuse(fcinfo, ERRCODE_INVALID_TEXT_REPRESENTATION,
+                      psprintf("'%.*s' is a date or a time", (int)input_length, input), TIME_HINT);
+    if (status != IDMINT_OK)
         return refuse(fcinfo, ERRCODE_INVALID_TEXT_REPRESENTATION, error.message, NULL);
     if (length == 0)
         return refuse(fcinfo, ERRCODE_INVALID_TEXT_REPRESENTATION, "it has no letter or digit",
@@ -60,6 +83,8 @@ static Datum read_id(FunctionCallInfo fcinfo, const char *input, size_t input_le
             fcinfo, ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
             psprintf("it has %zu characters, and the type holds %d", length, PACKED_LENGTH),
             "Keep longer IDs in a column of type text COLLATE \"C\".");
+    if (modifier >= 0 && length != (size_t)modifier)
+        return refuse_length(fcinfo, characters, length, modifier);
 
     packed_id *id = palloc(sizeof *id);
     id->high = pack_half(characters, length);
@@ -70,13 +95,13 @@ static Datum read_id(FunctionCallInfo fcinfo, const char *input, size_t input_le
 SQL_FUNCTION(sql_in)
 {
     const char *input = PG_GETARG_CSTRING(0);
-    return read_id(fcinfo, input, strlen(input));
+    return read_id(fcinfo, input, strlen(input), modifier_of(fcinfo));
 }
 
 SQL_FUNCTION(sql_from_text)
 {
     const text *input = PG_GETARG_TEXT_PP(0);
-    return read_id(fcinfo, VARDATA_ANY(input), VARSIZE_ANY_EXHDR(input));
+    return read_id(fcinfo, VARDATA_ANY(input), VARSIZE_ANY_EXHDR(input), -1);
 }
 
 /* The binary form is the characters, so that a driver can use its codec for text. */
@@ -84,7 +109,7 @@ SQL_FUNCTION(sql_receive)
 {
     StringInfo message = (StringInfo)PG_GETARG_POINTER(0);
     int length = message->len - message->cursor;
-    return read_id(fcinfo, pq_getmsgbytes(message, length), (size_t)length);
+    return read_id(fcinfo, pq_getmsgbytes(message, length), (size_t)length, modifier_of(fcinfo));
 }
 
 SQL_FUNCTION(sql_out)
@@ -100,4 +125,27 @@ SQL_FUNCTION(sql_to_text)
     text *out = palloc(VARHDRSZ + PACKED_LENGTH);
     SET_VARSIZE(out, VARHDRSZ + unpack_id(packed_id_of(PG_GETARG_DATUM(0)), VARDATA(out)));
     PG_RETURN_TEXT_P(out);
+}
+
+/* The modifier of idmint(16) is the number of characters. */
+SQL_FUNCTION(sql_modifier_in)
+{
+    int count;
+    const int32 *modifiers = ArrayGetIntegerTypmods(PG_GETARG_ARRAYTYPE_P(0), &count);
+    if (count != 1 || modifiers[0] < 1 || modifiers[0] > PACKED_LENGTH)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("the type idmint takes one length, from 1 to %d", PACKED_LENGTH),
+                errhint("Keep longer IDs in a column of type text COLLATE \"C\"."));
+    PG_RETURN_INT32(modifiers[0]);
+}
+
+/* Unlike char(n), it neither pads nor cuts, even in an explicit cast. */
+SQL_FUNCTION(sql_require_length)
+{
+    char characters[PACKED_LENGTH];
+    size_t length = unpack_id(packed_id_of(PG_GETARG_DATUM(0)), characters);
+    int32 modifier = PG_GETARG_INT32(1);
+    if (modifier >= 0 && length != (size_t)modifier)
+        return refuse_length(fcinfo, characters, length, modifier);
+    return PG_GETARG_DATUM(0);
 }

@@ -1,6 +1,7 @@
 """The ID functions."""
 
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -82,7 +83,8 @@ def test_the_command_line_reads_the_same(db):
     id, made = db.row("SELECT id, idmint_time(id) FROM idmint_new() id")
     parsed = json.loads(lines("parse", "--json", id)[0])
     assert datetime.fromisoformat(parsed["time"]) == made
-    assert parsed["host"] == lines("new")[0][10:12]
+    name = f"{socket.gethostname()}:{db.server.data}"
+    assert parsed["host"] == lines("new", "--hostname", name)[0][10:12]
 
 
 def test_backfill_keeps_rows_of_one_time_distinct_and_in_order(db):

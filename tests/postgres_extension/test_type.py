@@ -6,7 +6,7 @@ import string
 import struct
 
 import pytest
-from postgres_extension import refused
+from postgres_extension import binary_copy, plan, refused
 
 ID = "D657BHF6ZI6EZ3A2"
 ALPHABET = string.digits + string.ascii_uppercase
@@ -30,10 +30,6 @@ def ids(db):
     ids = sample_ids(5000)
     db.run("CREATE TABLE t AS SELECT unnest(%s::idmint[]) AS id", ids)
     return sorted(ids)
-
-
-def plan(db, query, *values):
-    return "\n".join(db.column("EXPLAIN " + query, *values))
 
 
 @pytest.mark.parametrize(
@@ -204,11 +200,6 @@ def test_hash_partitions_share_the_rows(db, ids):
     db.run("INSERT INTO p SELECT * FROM t")
     assert 2300 < db.value("SELECT count(*) FROM p0") < 2700
     assert db.column("SELECT id FROM p WHERE id = %s", ids[9]) == [ids[9]]
-
-
-def binary_copy(field):
-    row = struct.pack("!hi", 1, len(field)) + field
-    return io.BytesIO(b"PGCOPY\n\xff\r\n\0" + bytes(8) + row + b"\xff\xff")
 
 
 def test_binary_form_round_trips(db, ids):

@@ -6,7 +6,9 @@ installation, with the extension added, is all it takes.
 
 import contextlib
 import functools
+import io
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
@@ -100,3 +102,12 @@ def refused(sqlstate, cause=""):
         assert error.pgcode == sqlstate and cause in error.pgerror, f"{error.pgcode}: {error}"
     else:
         raise AssertionError(f"no error {sqlstate}")
+
+
+def plan(db, query, *values):
+    return "\n".join(db.column("EXPLAIN " + query, *values))
+
+
+def binary_copy(field):
+    row = struct.pack("!hi", 1, len(field)) + field
+    return io.BytesIO(b"PGCOPY\n\xff\r\n\0" + bytes(8) + row + b"\xff\xff")

@@ -102,6 +102,7 @@ class PostgresServer(Server):
         self.host = "127.0.0.1" if tcp else str(self.directory)
         self.port = free_ports(1)[0] if tcp else 5432
         self.process = None
+        self.arguments = []  # for the next start
         self.settings = {
             **QUICK_SETTINGS,
             "listen_addresses": "127.0.0.1" if tcp else "",
@@ -150,7 +151,7 @@ class PostgresServer(Server):
         (self.data / "postgresql.conf").write_text("".join(lines))
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [self.binaries / "postgres", "-D", self.data],
+                [self.binaries / "postgres", "-D", self.data, *self.arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

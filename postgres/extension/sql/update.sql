@@ -5,6 +5,7 @@
 -- This fails if the session has loaded a library that is older than the script.
 SELECT idmint_version();
 
+\ir extension/sql/type_update.sql
 \ir extension/sql/between.sql
 \ir functions/all.sql
 

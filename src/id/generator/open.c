@@ -1,4 +1,5 @@
 /* Opening and closing a generator. */
+#include "id/generator/open.h"
 #include "base/error.h"
 #include "base/sized.h"
 #include "id/generator/terms.h"
@@ -10,14 +11,16 @@
 #include <stdlib.h>
 
 static idmint_status choose_host(idmint_generator *generator,
-                                 const idmint_generator_options *options, idmint_error *error)
+                                 const idmint_generator_options *options, const char *default_name,
+                                 idmint_error *error)
 {
     if (options->host_code && options->hostname)
         return fail(error, IDMINT_INVALID, "give a host code or a host name, not both");
     generator->host_is_given = options->host_code || options->hostname;
     if (options->host_code)
         return host_of_code(generator->layout, options->host_code, &generator->own_host, error);
-    return host_of_name(generator->layout, options->hostname, &generator->own_host, error);
+    return host_of_name(generator->layout, options->hostname ? options->hostname : default_name,
+                        &generator->own_host, error);
 }
 
 static idmint_instant read_coarse_clock(void *context)
@@ -72,7 +75,7 @@ static idmint_status open_mark(idmint_generator *generator, const idmint_generat
 }
 
 static idmint_status set_up(idmint_generator *generator, const idmint_generator_options *options,
-                            idmint_error *error)
+                            const char *default_name, idmint_error *error)
 {
     static _Atomic uint64_t last_serial;
     generator->serial = ++last_serial;
@@ -81,7 +84,7 @@ static idmint_status set_up(idmint_generator *generator, const idmint_generator_
     if (status == IDMINT_OK)
         status = choose_timing(generator, options, error);
     if (status == IDMINT_OK)
-        status = choose_host(generator, options, error);
+        status = choose_host(generator, options, default_name, error);
     if (status != IDMINT_OK)
         return status;
     measure_ticks(generator, options->largest_lead_milliseconds);
@@ -96,8 +99,8 @@ static idmint_status set_up(idmint_generator *generator, const idmint_generator_
     return status;
 }
 
-idmint_status idmint_generator_open(idmint_generator **out, const idmint_generator_options *options,
-                                    idmint_error *error)
+idmint_status generator_open_as(idmint_generator **out, const idmint_generator_options *options,
+                                const char *default_name, idmint_error *error)
 {
     *out = NULL;
     idmint_generator_options chosen;
@@ -107,12 +110,18 @@ idmint_status idmint_generator_open(idmint_generator **out, const idmint_generat
     idmint_generator *generator = calloc(1, sizeof *generator);
     if (!generator)
         return fail_memory(error);
-    status = set_up(generator, &chosen, error);
+    status = set_up(generator, &chosen, default_name, error);
     if (status == IDMINT_OK)
         *out = generator;
     else
         idmint_generator_close(generator);
     return status;
+}
+
+idmint_status idmint_generator_open(idmint_generator **out, const idmint_generator_options *options,
+                                    idmint_error *error)
+{
+    return generator_open_as(out, options, NULL, error);
 }
 
 void idmint_generator_close(idmint_generator *generator)
