@@ -1,55 +1,23 @@
 """The jobs of docs/postgres-operations.md. IDMINT_LONG=1 runs them at full size."""
 
 import contextlib
-import os
 import random
 import subprocess
-import threading
 import time
 
 import psycopg2.errors
+from jobs import LONG, beside, run_patiently, timed
 from manual import sql_under
-from postgres_editions import FULL, KEY, Edition, PoolSession, at_once, new_server, shuffled
+from postgres_editions import FULL, KEY, Edition, PoolSession, new_server, shuffled
 from postgres_extension import refused
 from postgres_server import AS_SERVER_USER, SUPERUSER, PostgresServer
 from servers import wait_until
 
-LONG = bool(os.environ.get("IDMINT_LONG"))
 INSERT = "INSERT INTO customer DEFAULT VALUES RETURNING number"
 
 
 def commands(heading):
     return sql_under("postgres-operations.md", heading)
-
-
-def run_patiently(db, statements):
-    for statement in statements:
-        while True:
-            with contextlib.suppress(psycopg2.errors.LockNotAvailable):
-                db.run(statement)
-                break
-            time.sleep(0.2)
-
-
-def timed(action, *arguments):
-    start = time.monotonic()
-    result = action(*arguments)
-    return time.monotonic() - start, result
-
-
-def beside(main, *loops):
-    """Repeats each of the loops in a thread until `main` has ended. An error in any is raised."""
-    ended = threading.Event()
-
-    def work(action):
-        try:
-            action()
-            while action is not main and not ended.is_set():
-                action()
-        finally:
-            ended.set()
-
-    at_once(work, [main, *loops])
 
 
 # ---- From a retry loop to a pool ----

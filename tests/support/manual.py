@@ -9,4 +9,5 @@ def sql_under(page, heading):
     """The statements of the first SQL block after a heading of docs/PAGE."""
     text = (ROOT / "docs" / page).read_text()
     block = re.search(rf"^#+ {re.escape(heading)}\n.*?^```sql\n(.*?)^```", text, re.M | re.S)[1]
-    return [statement.strip() for statement in block.split(";\n") if statement.strip()]
+    statements = re.findall(r"((?:\$\$.*?\$\$|.)*?)(?:;\n|\Z)", block, re.S)
+    return [statement.strip() for statement in statements if statement.strip()]
