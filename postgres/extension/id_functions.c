@@ -86,17 +86,11 @@ static time_span span_at(FunctionCallInfo fcinfo, int position)
                        end_of_span(PG_GETARG_TIMESTAMPTZ(position + 1))};
 }
 
-SQL_FUNCTION(sql_span_least)
+SQL_FUNCTION(sql_span_bound)
 {
     char bound[IDMINT_ID_SIZE];
-    span_least(layout_named(PG_GETARG_TEXT_PP(2)), span_at(fcinfo, 0), bound);
-    PG_RETURN_TEXT_P(cstring_to_text(bound));
-}
-
-SQL_FUNCTION(sql_span_greatest)
-{
-    char bound[IDMINT_ID_SIZE];
-    span_greatest(layout_named(PG_GETARG_TEXT_PP(2)), span_at(fcinfo, 0), bound);
+    span_bound(layout_named(PG_GETARG_TEXT_PP(3)), span_at(fcinfo, 1),
+               (span_side)PG_GETARG_INT32(0), bound);
     PG_RETURN_TEXT_P(cstring_to_text(bound));
 }
 

@@ -1,6 +1,6 @@
--- idmint_between for text. An edition supplies three functions of a span ("from", "to", layout):
+-- idmint_between for text. An edition supplies two functions of a span ("from", "to", layout):
 --
---   idmint_internal.span_least(...), span_greatest(...) RETURNS text: bounds for an index
+--   idmint_internal.span_bound(side integer, ...) RETURNS text: for an index; see src/id/format/span.h
 --   idmint_internal.span_holds(id text, ...) RETURNS boolean: the answer, since eras share bounds
 
 -- Whether the collation of the argument puts IDs in the order of their bytes. The samples try each
@@ -37,8 +37,10 @@ CREATE OR REPLACE FUNCTION idmint_between(id pg_catalog.%1$s, "from" timestamptz
                                           layout text DEFAULT '16')
 RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN idmint_internal.sorts_ids($4)
-                THEN $1 OPERATOR(pg_catalog.>=) idmint_internal.span_least($2, $3, $4)::pg_catalog.%1$s
-                 AND $1 OPERATOR(pg_catalog.<=) idmint_internal.span_greatest($2, $3, $4)::pg_catalog.%1$s
+                THEN $1 OPERATOR(pg_catalog.>=) idmint_internal.span_bound(0, $2, $3, $4)::pg_catalog.%1$s
+                 AND $1 OPERATOR(pg_catalog.<=) idmint_internal.span_bound(1, $2, $3, $4)::pg_catalog.%1$s
+                 AND ($1 OPERATOR(pg_catalog.>=) idmint_internal.span_bound(2, $2, $3, $4)::pg_catalog.%1$s
+                   OR $1 OPERATOR(pg_catalog.<=) idmint_internal.span_bound(3, $2, $3, $4)::pg_catalog.%1$s)
                 ELSE true END
            AND idmint_internal.span_holds($1::pg_catalog.text, $2, $3, $4)::integer
                OPERATOR(pg_catalog.<>) 0

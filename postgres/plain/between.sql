@@ -8,18 +8,19 @@ BEGIN
                  layout.time_values::numeric * CASE WHEN layout.has_era THEN layout.radix ELSE 1 END);
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint_internal.span_bound(layout idmint_internal.layout, first numeric,
-                                                      ending numeric, is_upper boolean)
+CREATE OR REPLACE FUNCTION idmint_internal.bound_of_ticks(layout idmint_internal.layout, first numeric,
+                                                          ending numeric, side integer)
 RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    is_upper constant boolean := side % 2 = 1;
     tick numeric := CASE WHEN is_upper THEN ending - 1 ELSE first END;
     filler text := CASE WHEN is_upper THEN 'Z' END;
     after_time constant integer := layout.host_width + layout.has_era::integer + length(layout.reserved)
                                    + layout.random_width + layout.has_check::integer;
     id text;
 BEGIN
-    -- The bounds of an empty span take in nothing, and those of one that crosses eras everything.
-    IF first >= ending OR div(first, layout.time_values) <> div(ending - 1, layout.time_values) THEN
+    -- These bounds take in everything, or for an empty span nothing.
+    IF first >= ending OR div(ending - 1, layout.time_values) - div(first, layout.time_values) <> side / 2 THEN
         filler := CASE WHEN is_upper = (first < ending) THEN 'Z' ELSE '0' END;
         tick := CASE filler WHEN 'Z' THEN layout.time_values - 1 ELSE 0 END;
     END IF;
@@ -54,17 +55,12 @@ BEGIN
     RETURN tick >= first COLLATE "C" AND tick < ending COLLATE "C";
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint_internal.span_least("from" timestamptz, "to" timestamptz, layout text)
+CREATE OR REPLACE FUNCTION idmint_internal.span_bound(side integer, "from" timestamptz, "to" timestamptz,
+                                                      layout text)
 RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN idmint_internal.span_bound(idmint_internal.read_layout(layout),
+RETURN idmint_internal.bound_of_ticks(idmint_internal.read_layout(layout),
     idmint_internal.ticks_before(idmint_internal.read_layout(layout), "from"),
-    idmint_internal.ticks_before(idmint_internal.read_layout(layout), "to"), false);
-
-CREATE OR REPLACE FUNCTION idmint_internal.span_greatest("from" timestamptz, "to" timestamptz, layout text)
-RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN idmint_internal.span_bound(idmint_internal.read_layout(layout),
-    idmint_internal.ticks_before(idmint_internal.read_layout(layout), "from"),
-    idmint_internal.ticks_before(idmint_internal.read_layout(layout), "to"), true);
+    idmint_internal.ticks_before(idmint_internal.read_layout(layout), "to"), side);
 
 CREATE OR REPLACE FUNCTION idmint_internal.span_holds(id text, "from" timestamptz, "to" timestamptz,
                                                       layout text)

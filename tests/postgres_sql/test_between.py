@@ -48,6 +48,10 @@ def test_it_searches_the_index_and_the_planner_knows_how_many_rows(edition, db):
         (plan,) = db.value(f"EXPLAIN (ANALYZE, FORMAT JSON) {query}")
         assert "Index Cond" in str(plan) and plan["Plan"]["Rows Removed by Filter"] == 0
         assert plan["Plan"]["Actual Rows"] == 200 and 150 < plan["Plan"]["Plan Rows"] < 250
+        past_the_era = """SELECT FROM t
+                          WHERE idmint_between(id, now() - interval '9.5 h', '2100-01-01')"""
+        assert len(db.rows(past_the_era)) == 9
+        assert "BitmapOr" in str(db.rows(f"EXPLAIN {past_the_era}"))
 
 
 def test_null_and_another_layout(db):
@@ -87,3 +91,15 @@ def test_the_samples_judge_each_language_as_all_pairs_of_characters_do(db, icu):
                           = array_agg(id ORDER BY id COLLATE "C"))
                FROM t"""
     assert len(names) > 50 and [name for name in names if db.value(query.format(name))] == []
+
+
+@pytest.mark.parametrize("edition", ["extension-15"], indirect=True)
+@pytest.mark.parametrize("layout", ["public", "16,prefix=cus_"])
+def test_a_prefix_and_the_safe_alphabet(edition, db, layout):
+    for kind in column_types(edition):
+        db.run(f"""DROP TABLE IF EXISTS t; CREATE TABLE t (id {kind} PRIMARY KEY, day int);
+                   INSERT INTO t SELECT idmint_at(make_date(2026, 1, n), n, '{layout}'), n
+                   FROM generate_series(1, 9) n""")
+        query = "SELECT day FROM t WHERE idmint_between(id, '2026-01-07', %s, %s) ORDER BY day"
+        assert db.column(query, "2026-01-09", layout) == [7, 8]
+        assert db.column(query, "infinity", layout) == [7, 8, 9]

@@ -115,7 +115,9 @@ def test_monthly_partitions_are_pruned_and_searched(edition, fresh):
         fresh.run("SET plan_cache_mode = force_generic_plan")
         tables, plan = scans("EXECUTE q('2026-01-31Z', '2026-02-02Z')")
         assert tables == {"event_2026_01", "event_2026_02"} and "Index Cond" in plan
-        assert fresh.value(select.format("'2026-03-01Z'", "'2100-01-01Z'")) == fresh.value(
+        past_the_era = select.format("'2026-03-01Z'", "'2100-01-01Z'")
+        assert scans(past_the_era)[0] == {"event_other"}
+        assert fresh.value(past_the_era) == fresh.value(
             "SELECT count(*) FROM event WHERE detail::timestamptz >= '2026-03-01Z'"
         )
         new = fresh.row("BEGIN; INSERT INTO event VALUES (idmint_at(now(), 1)) RETURNING *")

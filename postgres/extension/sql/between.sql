@@ -1,17 +1,18 @@
-CREATE OR REPLACE FUNCTION idmint_internal.span_least("from" timestamptz, "to" timestamptz, layout text)
-RETURNS text LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_span_least';
-CREATE OR REPLACE FUNCTION idmint_internal.span_greatest("from" timestamptz, "to" timestamptz, layout text)
-RETURNS text LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_span_greatest';
+CREATE OR REPLACE FUNCTION idmint_internal.span_bound(side integer, "from" timestamptz, "to" timestamptz,
+                                                      layout text)
+RETURNS text LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_span_bound';
 -- The cost has it run after the comparisons.
 CREATE OR REPLACE FUNCTION idmint_internal.span_holds(id text, "from" timestamptz, "to" timestamptz,
                                                       layout text)
-RETURNS boolean LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 3 AS 'MODULE_PATHNAME', 'sql_span_holds';
+RETURNS boolean LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10 AS 'MODULE_PATHNAME', 'sql_span_holds';
 
 \ir functions/between.sql
 
 CREATE OR REPLACE FUNCTION idmint_between(id idmint, "from" timestamptz, "to" timestamptz,
                                           layout text DEFAULT '16')
 RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN id >= idmint_internal.span_least("from", "to", layout)::idmint
-   AND id <= idmint_internal.span_greatest("from", "to", layout)::idmint
+RETURN id >= idmint_internal.span_bound(0, "from", "to", layout)::idmint
+   AND id <= idmint_internal.span_bound(1, "from", "to", layout)::idmint
+   AND (id >= idmint_internal.span_bound(2, "from", "to", layout)::idmint
+        OR id <= idmint_internal.span_bound(3, "from", "to", layout)::idmint)
    AND idmint_internal.span_holds(id::text, "from", "to", layout)::integer <> 0;

@@ -36,30 +36,21 @@ static void write_filled(const idmint_layout *layout, uint128 tick, char filler,
     memset(out + layout->host_at, filler, layout->length - layout->host_at);
 }
 
-static bool crosses_eras(const idmint_layout *layout, uint128 first, uint128 end)
-{
-    return first / layout->time_values != (end - 1) / layout->time_values;
-}
-
-/* Within an era this is idmint_floor's ID, so a partition that ends there is passed over. */
-void span_least(const idmint_layout *layout, time_span span, char out[IDMINT_ID_SIZE])
+void span_bound(const idmint_layout *layout, time_span span, span_side side,
+                char out[IDMINT_ID_SIZE])
 {
     uint128 first = ticks_before(layout, span.from), end = ticks_before(layout, span.to);
-    if (first >= end)
-        write_filled(layout, layout->time_values - 1, 'Z', out);
-    else if (crosses_eras(layout, first, end))
-        write_filled(layout, 0, '0', out);
-    else
+    uint128 eras_crossed = (end - 1) / layout->time_values - first / layout->time_values;
+    bool is_upper = side == SPAN_GREATEST || side == SPAN_HEAD;
+    bool is_narrow = first < end && eras_crossed == (side >= SPAN_TAIL);
+    /* A narrow lower bound is idmint_floor's ID, so a partition that ends there is passed over. The
+     * other bounds take in everything, or for an empty span nothing. */
+    if (is_narrow && !is_upper)
         write_floor(layout, first, out);
-}
-
-void span_greatest(const idmint_layout *layout, time_span span, char out[IDMINT_ID_SIZE])
-{
-    uint128 first = ticks_before(layout, span.from), end = ticks_before(layout, span.to);
-    if (first >= end)
-        write_filled(layout, 0, '0', out);
-    else if (crosses_eras(layout, first, end))
+    else if (is_narrow)
+        write_filled(layout, end - 1, 'Z', out);
+    else if (is_upper == (first < end))
         write_filled(layout, layout->time_values - 1, 'Z', out);
     else
-        write_filled(layout, end - 1, 'Z', out);
+        write_filled(layout, 0, '0', out);
 }

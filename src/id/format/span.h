@@ -13,9 +13,13 @@ typedef struct {
 idmint_status span_holds(const idmint_layout *layout, time_span span, const char *text,
                          size_t length, bool *out, idmint_error *error);
 
-/* Text as long as an ID, and a NUL, such that least <= id <= greatest for each ID of the span. IDs
- * of other eras lie between them too. */
-void span_least(const idmint_layout *layout, time_span span, char out[IDMINT_ID_SIZE]);
-void span_greatest(const idmint_layout *layout, time_span span, char out[IDMINT_ID_SIZE]);
+/* Each ID of a span has least <= id <= greatest, and also id >= tail or id <= head. The second pair
+ * serves a span that takes in the tail of one era and the head of the next. SQL has these numbers.
+ */
+typedef enum { SPAN_LEAST = 0, SPAN_GREATEST = 1, SPAN_TAIL = 2, SPAN_HEAD = 3 } span_side;
+
+/* Text as long as an ID, and a NUL. IDs of other eras may lie within the bounds too. */
+void span_bound(const idmint_layout *layout, time_span span, span_side side,
+                char out[IDMINT_ID_SIZE]);
 
 #endif
