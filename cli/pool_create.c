@@ -7,11 +7,14 @@
 #include <string.h>
 
 static char *min_text, *max_text;
+static int if_not_exists;
 
 static const struct poptOption options[] = {
     TEXT_OPTION("min", '\0', &min_text, "A", "the lowest value"),
     TEXT_OPTION("max", '\0', &max_text, "B", "the highest value"),
     MORE_OPTIONS(code_options),
+    FLAG_OPTION("if-not-exists", &if_not_exists,
+                "leave the pool as it is, if it was made in the same way"),
     MORE_OPTIONS(key_options),
     MORE_OPTIONS(settings_options),
     MORE_OPTIONS(store_options),
@@ -57,11 +60,12 @@ static int run(int count, char **arguments)
     (void)count;
     idmint_range range = {0};
     uint8_t key[IDMINT_KEY_SIZE];
-    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.key = key);
+    idmint_pool_settings settings =
+        IDMINT_POOL_SETTINGS(.key = key_was_given() ? key : NULL, .if_not_exists = if_not_exists);
     int status = read_range(&range);
     if (status == EXIT_DONE)
         status = read_settings(&settings);
-    if (status == EXIT_DONE)
+    if (status == EXIT_DONE && settings.key)
         status = read_key(key);
     if (status == EXIT_DONE)
         status = create(arguments[0], range, &settings);

@@ -522,6 +522,9 @@ typedef struct idmint_pool_settings {
     /* A draw that cannot be met first adds a range above the others, up to grow_to at most. */
     bool grows;
     int64_t grow_to;
+    /* Creating succeeds, and changes nothing, if the pool exists with the same first range, the
+     * same format and, where one is given, the same key. */
+    bool if_not_exists;
 } idmint_pool_settings;
 #define IDMINT_POOL_SETTINGS(...) IDMINT_SIZED_(idmint_pool_settings, __VA_ARGS__)
 

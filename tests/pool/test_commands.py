@@ -24,6 +24,20 @@ def test_a_pool_follows_the_shuffle_of_its_key(name):
     assert KEY not in idmint("pool", "status", name, "--json").stdout
 
 
+def test_creating_can_be_repeated_but_not_changed(name):
+    def again(*options, **expected):
+        return idmint("pool", "create", name, "--if-not-exists", *options, **expected).stderr
+
+    again("--min=1", "--max=9", "--key", KEY)
+    drawn = draw(name, 4)
+    idmint("pool", "extend", name, "--max=20")
+    again("--min=1", "--max=9")
+    assert "another range" in again("--min=1", "--max=20", status=1)
+    assert "another format" in again("--min=1", "--max=9", "--code=#", status=1)
+    assert "another key" in again("--min=1", "--max=9", "--key", KEY[::-1], status=1)
+    assert sorted(drawn + draw_rest(name)) == list(range(1, 21))
+
+
 def test_a_draw_is_all_or_nothing(name):
     create(name, -5, 5)
     assert draw(name, 0) == []

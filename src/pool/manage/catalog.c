@@ -53,6 +53,43 @@ static idmint_status new_record(pool_record *record, const char *name, idmint_ra
     return IDMINT_OK;
 }
 
+/* What the existing pool was made with that the wanted one is not, or NULL. */
+static const char *difference_from(const pool_record *found, const pool_record *wanted,
+                                   bool has_key)
+{
+    if (strcmp(found->format, wanted->format) != 0)
+        return "format";
+    if (memcmp(found->ranges, wanted->ranges, sizeof *found->ranges) != 0)
+        return "range";
+    return has_key && !found->reference.keyless &&
+                   memcmp(found->key, wanted->key, sizeof found->key) != 0
+               ? "key"
+               : NULL;
+}
+
+static idmint_status check_existing(idmint_store *store, const pool_record *wanted, bool has_key,
+                                    idmint_error *error)
+{
+    pool_record found = {0};
+    idmint_status status = call_store(store, error, load, wanted->reference.name, &found, NULL);
+    const char *difference = status == IDMINT_OK ? difference_from(&found, wanted, has_key) : NULL;
+    os_wipe(found.key, sizeof found.key);
+    return difference ? fail(error, IDMINT_EXISTS, "pool '%s' already exists, with another %s",
+                             wanted->reference.name, difference)
+                      : status;
+}
+
+/* It looks first, so that a user who may only draw can make the call too. */
+static idmint_status create_if_missing(idmint_store *store, const pool_image *image, bool has_key,
+                                       idmint_error *error)
+{
+    idmint_status status = check_existing(store, &image->record, has_key, error);
+    if (status != IDMINT_NOT_FOUND)
+        return status;
+    status = call_store(store, error, create, image);
+    return status == IDMINT_EXISTS ? check_existing(store, &image->record, has_key, error) : status;
+}
+
 /* `format` is empty, or has been opened. */
 static idmint_status create(idmint_store *store, const char *name, const char *format,
                             idmint_range range, const idmint_pool_settings *settings,
@@ -65,7 +102,8 @@ static idmint_status create(idmint_store *store, const char *name, const char *f
     if (status == IDMINT_OK)
         status = new_record(&image.record, name, range, &chosen, error);
     if (status == IDMINT_OK)
-        status = call_store(store, error, create, &image);
+        status = chosen.if_not_exists ? create_if_missing(store, &image, chosen.key, error)
+                                      : call_store(store, error, create, &image);
     os_wipe(image.record.key, sizeof image.record.key);
     return status;
 }
