@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from mariadb_server import MariaDBServer
 from product import ROOT, run
 
 WINE = ROOT / "scripts/wine"
@@ -78,6 +79,16 @@ def test_the_c_tests(programs):
 
     with ThreadPoolExecutor(2) as threads:
         assert not "".join(threads.map(failure_of, names))
+
+
+def test_the_odbc_store(programs):
+    """Wine passes ODBC calls on to this machine's driver."""
+    with MariaDBServer(tcp=True) as server:
+        variables = os.environ | {"IDMINT_TEST_STORE": server.url()}
+        tests = "*" if os.environ.get("IDMINT_LONG") else "one_rival_wins_each_race"
+        output = run(WINE, programs / "store_conformance.exe", tests, env=variables)
+        assert "OK ] one_rival_wins_each_race" in output
+        assert server.execute("SELECT 1 FROM idmint_claims")
 
 
 def test_only_a_restart_moves_the_mark_to_the_ceiling(probe, machine, tmp_path):

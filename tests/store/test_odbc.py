@@ -80,6 +80,15 @@ def test_conformance(server, setting):
         assert server.execute("SELECT level FROM seen", database) == [[level]]
 
 
+if LONG:
+
+    def test_threads_and_forked_children_share_pools(server, database):
+        run(
+            BUILD / "tests/pool_sharing",
+            env=os.environ | {"IDMINT_TEST_STORE": server.url(database)},
+        )
+
+
 if not SANITIZED:
 
     @pytest.mark.parametrize("level", LEVELS if LONG else LEVELS[3:])

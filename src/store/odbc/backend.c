@@ -149,8 +149,7 @@ static idmint_status explain_missing_page(odbc_store *store, idmint_error *error
 {
     head_row now;
     idmint_status status = row_read(store, &now, error);
-    return status == IDMINT_OK && now.revision != store->row.revision ? row_lose(store, error)
-                                                                      : status;
+    return status == IDMINT_OK && now.revision != store->row.revision ? row_lose(store) : status;
 }
 
 static idmint_status read_page(ledger_store *ledger, uint64_t number, uint8_t **bytes, size_t *size,
@@ -207,7 +206,7 @@ static idmint_status confirm_ousting(odbc_store *store, idmint_error *error)
     head_row now;
     idmint_status status = row_read(store, &now, error);
     if (status == IDMINT_OK && now.ousted == store->row.revision)
-        return row_lose(store, error);
+        return row_lose(store);
     store->lost = store->marked = false;
     if (status != IDMINT_OK)
         return status;
@@ -253,7 +252,7 @@ static idmint_status end(ledger_store *ledger, idmint_status status, bool *again
     else if (store->marked && store->link.worker)
         clear_mark(store, NULL);
     store->marked = false;
-    *again = lost && store->link.worker && wait_after_losing(store, store->attempt);
+    *again = lost && row_may_retry(store, store->attempt, error);
     return status;
 }
 

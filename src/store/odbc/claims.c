@@ -67,21 +67,21 @@ idmint_status odbc_swap_claim(store_connection *connection, const char *space,
     if (status != IDMINT_OK)
         return status;
     if (claim->revision == 0)
-        status = link_run(link, error,
-                          "INSERT INTO %sidmint_claims (holder, hostname, valid_from, valid_until, "
-                          "revision, code_space, code) VALUES ('%s', '%s', %" PRId64 ", %" PRId64
-                          ", %" PRId64 ", '%s', %" PRId64 ")",
-                          link->dialect->schema, holder, hostname, claim->from, claim->until,
-                          revision, stored_name_of(space).digits, (int64_t)claim->code);
+        status =
+            link_swap(link, &won, error,
+                      "INSERT INTO %sidmint_claims (holder, hostname, valid_from, valid_until, "
+                      "revision, code_space, code) VALUES ('%s', '%s', %" PRId64 ", %" PRId64
+                      ", %" PRId64 ", '%s', %" PRId64 ")",
+                      link->dialect->schema, holder, hostname, claim->from, claim->until, revision,
+                      stored_name_of(space).digits, (int64_t)claim->code);
     else
         status =
-            link_run(link, error,
-                     "UPDATE %sidmint_claims SET holder = '%s', hostname = '%s', "
-                     "valid_from = %" PRId64 ", valid_until = %" PRId64 ", revision = %" PRId64
-                     " WHERE code_space = '%s' AND code = %" PRId64 " AND revision = %" PRId64,
-                     link->dialect->schema, holder, hostname, claim->from, claim->until, revision,
-                     stored_name_of(space).digits, (int64_t)claim->code, (int64_t)claim->revision);
-    status = link_swapped(link, status, &won, error);
+            link_swap(link, &won, error,
+                      "UPDATE %sidmint_claims SET holder = '%s', hostname = '%s', "
+                      "valid_from = %" PRId64 ", valid_until = %" PRId64 ", revision = %" PRId64
+                      " WHERE code_space = '%s' AND code = %" PRId64 " AND revision = %" PRId64,
+                      link->dialect->schema, holder, hostname, claim->from, claim->until, revision,
+                      stored_name_of(space).digits, (int64_t)claim->code, (int64_t)claim->revision);
     *stale = status == IDMINT_OK && !won;
     return status;
 }

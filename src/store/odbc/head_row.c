@@ -51,12 +51,10 @@ idmint_status row_read(odbc_store *store, head_row *out, idmint_error *error)
     return IDMINT_OK;
 }
 
-idmint_status row_lose(odbc_store *store, idmint_error *error)
+idmint_status row_lose(odbc_store *store)
 {
     store->lost = true;
-    return fail(error, IDMINT_UNAVAILABLE,
-                "pool '%s' in %s is busy: other writers kept coming first until the time limit",
-                store->name, store->link.label);
+    return IDMINT_UNAVAILABLE;
 }
 
 idmint_status row_swap(odbc_store *store, head_row next, idmint_error *error)
@@ -71,37 +69,40 @@ idmint_status row_swap(odbc_store *store, head_row next, idmint_error *error)
     char head[2 * LEDGER_HEAD_SIZE + 1] = "";
     if (new_head)
         put_hexadecimal(head, next.head.bytes, next.head.size);
+    bool won;
     int64_t started = os_monotonic_nanoseconds();
     if (store->row.revision == 0)
         status =
-            link_run(link, error,
-                     "INSERT INTO %sidmint_heads (pool, revision, next_page, staged_from, "
-                     "ousted, head) VALUES ('%s', %" PRId64 ", %" PRId64 ", %" PRId64 ", 0, '%s')",
-                     link->dialect->schema, store->pool.digits, next.revision, next.next_page,
-                     next.staged_from, head);
+            link_swap(link, &won, error,
+                      "INSERT INTO %sidmint_heads (pool, revision, next_page, staged_from, "
+                      "ousted, head) VALUES ('%s', %" PRId64 ", %" PRId64 ", %" PRId64 ", 0, '%s')",
+                      link->dialect->schema, store->pool.digits, next.revision, next.next_page,
+                      next.staged_from, head);
     else
-        status = link_run(link, error,
-                          "UPDATE %sidmint_heads SET revision = %" PRId64 ", next_page = %" PRId64
-                          ", staged_from = %" PRId64 ", ousted = %" PRId64 "%s%s%s"
-                          " WHERE pool = '%s' AND revision = %" PRId64,
-                          link->dialect->schema, next.revision, next.next_page, next.staged_from,
-                          next.ousted, new_head ? ", head = '" : "", head, new_head ? "'" : "",
-                          store->pool.digits, store->row.revision);
-    bool won;
-    status = link_swapped(link, status, &won, error);
+        status = link_swap(link, &won, error,
+                           "UPDATE %sidmint_heads SET revision = %" PRId64 ", next_page = %" PRId64
+                           ", staged_from = %" PRId64 ", ousted = %" PRId64 "%s%s%s"
+                           " WHERE pool = '%s' AND revision = %" PRId64,
+                           link->dialect->schema, next.revision, next.next_page, next.staged_from,
+                           next.ousted, new_head ? ", head = '" : "", head, new_head ? "'" : "",
+                           store->pool.digits, store->row.revision);
     store->last_swap = os_monotonic_nanoseconds();
     store->swap_time = store->last_swap - started;
     if (won)
         store->row = next;
-    return status == IDMINT_OK && !won ? row_lose(store, error) : status;
+    return status == IDMINT_OK && !won ? row_lose(store) : status;
 }
 
 /* A swap that loses ends just as the winner's does, so a second try at once has an even chance. */
-bool wait_after_losing(const odbc_store *store, unsigned attempt)
+bool row_may_retry(const odbc_store *store, unsigned attempt, idmint_error *error)
 {
     const odbc_link *link = &store->link;
-    if (attempt % 2 == 1)
-        return os_monotonic_nanoseconds() < link->deadline;
     uint64_t longest = (uint64_t)(store->swap_time + MILLISECOND) << smaller(attempt / 2 + 1, 5);
-    return back_off(link->deadline, (int64_t)smaller(longest, (uint64_t)link->time_limit / 30));
+    longest = attempt % 2 ? 1 : smaller(longest, (uint64_t)link->time_limit / 30);
+    if (link->worker && back_off(link->deadline, (int64_t)longest))
+        return true;
+    describe_error(error, IDMINT_UNAVAILABLE,
+                   "pool '%s' in %s is busy: other writers kept coming first until the time limit",
+                   store->name, link->label);
+    return false;
 }

@@ -69,7 +69,7 @@ bool link_lacked_table(const odbc_link *link)
     return state_starts(link, "42S02") || state_starts(link, "42P01");
 }
 
-bool link_met_duplicate(const odbc_link *link)
+static bool met_duplicate(const odbc_link *link)
 {
     return state_starts(link, "23");
 }
@@ -127,7 +127,7 @@ static idmint_status run(odbc_link *link, const char *statement, idmint_error *e
     if (!link->reply.failed)
         return status;
     /* Class 42 is rights, and tables that are not as expected. */
-    if (!was_rolled_back(link) && (state_starts(link, "42") || link_met_duplicate(link)))
+    if (!was_rolled_back(link) && (state_starts(link, "42") || met_duplicate(link)))
         return report(link, IDMINT_SYSTEM, "a statement was refused by", error);
     link_disconnect(link);
     return report(link, IDMINT_UNAVAILABLE, "a statement failed in", error);
@@ -152,15 +152,23 @@ idmint_status link_run(odbc_link *link, idmint_error *error, const char *format,
     return link_run_text(link, &statement, error);
 }
 
-idmint_status link_swapped(odbc_link *link, idmint_status status, bool *won, idmint_error *error)
+idmint_status link_swap(odbc_link *link, bool *won, idmint_error *error, const char *format, ...)
 {
+    growing_text statement = {0};
+    idmint_error cause;
+    va_list values;
+    va_start(values, format);
+    text_add_list(&statement, format, values);
+    va_end(values);
+    idmint_status status = link_run_text(link, &statement, &cause);
     *won = status == IDMINT_OK && link->reply.changed_rows == 1;
     if (status == IDMINT_OK && !*won && link->reply.changed_rows != 0)
         return fail(error, IDMINT_SYSTEM,
                     "%s reports %" PRId64 " changed rows for a statement that changes one at most; "
                     "take any triggers off the idmint_ tables, and keep their primary keys",
                     link->label, link->reply.changed_rows);
-    return link_met_duplicate(link) ? IDMINT_OK : status;
+    return status == IDMINT_OK || met_duplicate(link) ? IDMINT_OK
+                                                      : fail(error, status, "%s", cause.message);
 }
 
 static idmint_status start_session(odbc_link *link, idmint_error *error)

@@ -32,12 +32,12 @@ idmint_status link_run(odbc_link *link, idmint_error *error, const char *format,
 /* As link_run, and frees the text. */
 idmint_status link_run_text(odbc_link *link, growing_text *statement, idmint_error *error);
 
-/* Why the last statement failed. */
-bool link_lacked_table(const odbc_link *link);
-bool link_met_duplicate(const odbc_link *link);
+/* For an INSERT of one row, or an UPDATE of one if it is as expected: whether the row was written.
+ */
+idmint_status link_swap(odbc_link *link, bool *won, idmint_error *error, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
 
-/* Takes the status of an INSERT of one row, or of an UPDATE of one if it is as expected, and tells
- * whether the row was written. */
-idmint_status link_swapped(odbc_link *link, idmint_status status, bool *won, idmint_error *error);
+/* Whether that is why the last statement failed. */
+bool link_lacked_table(const odbc_link *link);
 
 #endif

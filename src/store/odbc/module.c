@@ -67,7 +67,7 @@ static idmint_status drop(store_connection *connection, const char *name, idmint
     unsigned attempt = 0;
     do
         status = try_to_drop(store, error);
-    while (store->lost && wait_after_losing(store, attempt++));
+    while (store->lost && row_may_retry(store, attempt++, error));
     return status;
 }
 

@@ -41,12 +41,12 @@ idmint_status row_enter(odbc_store *store, const char *name, ledger_intent inten
                         idmint_error *error);
 idmint_status row_read(odbc_store *store, head_row *out, idmint_error *error);
 /* Writes `next` with a new revision, if the row is still the store's `row`, which it then becomes.
- * Losing the race sets `lost` and gives IDMINT_UNAVAILABLE. */
+ * Losing the race is as row_lose. */
 idmint_status row_swap(odbc_store *store, head_row next, idmint_error *error);
-/* Sets `lost` and gives IDMINT_UNAVAILABLE. */
-idmint_status row_lose(odbc_store *store, idmint_error *error);
-/* Pauses after a lost race. Gives false if the time is up. */
-bool wait_after_losing(const odbc_store *store, unsigned attempt);
+/* Sets `lost` and gives IDMINT_UNAVAILABLE, with no message, since another try may succeed. */
+idmint_status row_lose(odbc_store *store);
+/* Pauses after a lost race. If the time is up, it gives false and the message. */
+bool row_may_retry(const odbc_store *store, unsigned attempt, idmint_error *error);
 
 /* For pages that no head can refer to any more. A failure only leaves them taking up room. */
 void pages_delete(odbc_store *store, const index_run *runs, size_t count);

@@ -123,10 +123,9 @@ static idmint_status make_tables(odbc_link *link, idmint_error *error)
                                        dialect->schema, tables[i].name) != IDMINT_OK))
             return status;
     }
-    idmint_status status =
-        link_run(link, error, "INSERT INTO %sidmint_format (version) VALUES (%d)", dialect->schema,
-                 TABLES_VERSION);
-    return link_met_duplicate(link) ? IDMINT_OK : status;
+    bool first;
+    return link_swap(link, &first, error, "INSERT INTO %sidmint_format (version) VALUES (%d)",
+                     dialect->schema, TABLES_VERSION);
 }
 
 idmint_status tables_enter(odbc_link *link, ledger_intent intent, bool *present,
@@ -135,14 +134,18 @@ idmint_status tables_enter(odbc_link *link, ledger_intent intent, bool *present,
     bool writing = intent != LEDGER_READ, was_connected = link->worker;
     *present = false;
     link_renew_deadline(link);
-    idmint_status status = tables_examine(link, writing, present, error);
+    /* The caller's error stays untouched by failures that are got round. */
+    idmint_error cause;
+    idmint_status status = tables_examine(link, writing, present, &cause);
     /* The server may have closed the connection while it was idle. */
     if (status == IDMINT_UNAVAILABLE && was_connected &&
         os_monotonic_nanoseconds() < link->deadline)
-        status = tables_examine(link, writing, present, error);
-    if (status != IDMINT_OK || *present || intent != LEDGER_CREATE)
-        return status;
-    status = make_tables(link, error);
-    /* MySQL may have put another engine in the place of the one asked for. */
-    return status == IDMINT_OK ? tables_examine(link, true, present, error) : status;
+        status = tables_examine(link, writing, present, &cause);
+    if (status == IDMINT_OK && !*present && intent == LEDGER_CREATE) {
+        status = make_tables(link, &cause);
+        /* MySQL may have put another engine in the place of the one asked for. */
+        if (status == IDMINT_OK)
+            status = tables_examine(link, true, present, &cause);
+    }
+    return status == IDMINT_OK ? status : fail(error, status, "%s", cause.message);
 }
