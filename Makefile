@@ -16,7 +16,7 @@ compile = cmake --build $(BUILD) --parallel $(JOBS)
 hand_back = $(if $(SUDO_USER),trap 'chown -R --from=0 --reference=. $(BUILD)' EXIT;)
 
 .PHONY: build run test build-tests faults faults-etcd faults-postgres faults-odbc bench bench-fill \
-        bench-index bench-peers jobs soak dist install install-postgres package clean
+        bench-index bench-peers jobs soak dist install uninstall install-postgres package clean
 
 build:
 	$(configure)
@@ -85,7 +85,7 @@ install:
 
 # State directories and stores stay.
 uninstall:
-	sed 's|^|$(DESTDIR)|' $(BUILD)/install_manifest.txt | xargs -d '\n' rm -f --
+	xargs -a $(BUILD)/install_manifest.txt -d '\n' -I FILE rm -f -- "$(DESTDIR)FILE"
 
 package:
 	scripts/install-packages build databases packaging
