@@ -8,7 +8,7 @@ from math import log
 from statistics import fmean
 
 from chart import Line, line_chart, short_time
-from fill_methods import EXTENSION, KEY, METHODS, OTHER_RANDOM, SCATTERED, Method
+from fill_methods import EXTENSION, KEY, METHODS, OTHER_RANDOM, PLAIN, POPPED, SCATTERED, Method
 from measure import size_factor
 from postgres_extension import ExtensionServer, built_versions
 from product import BUILD, idmint, lines
@@ -98,6 +98,11 @@ def report_phases(fills: dict[Method, Fill], size: int) -> None:
             ["times as fast as the next random method", f"{lead:.2f}", f"1 {verdict(lead > 1)}"],
             [f"against {SCATTERED.name}", f"{floor:.2f}", f"1.3 {verdict(floor <= 1.3)}"],
         ],
+    )
+    plain = fills[PLAIN].mean(0, size) / fills[POPPED].mean(0, size)
+    print_table(
+        ["the plain edition", "ratio", "target"],
+        [[f"against {POPPED.name}", f"{plain:.2f}", f"1.5 {verdict(plain <= 1.5)}"]],
     )
 
 

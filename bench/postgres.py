@@ -139,6 +139,14 @@ def plain_draws(db: Session) -> None:
         found = compare(work(db, pool, rows[0]), work(db, sequence, rows[1]), ROUNDS)
         report(f"a plain SQL draw {name}", "nextval()", found, target)
 
+    small, large = new_pool(db, 10_000), new_pool(db, 1_000_000)
+    for call in (small, large):
+        db.run(f"SELECT {call}")  # the first draw from a small range makes a table
+    found = compare(calls(db, small, min(rows[0], 1_500)), calls(db, large, rows[0]), ROUNDS)
+    report("a plain SQL draw in a range of 10,000", "one in a million", found, 5)
+    timings = calls(db, "idmint_new()", scaled(20_000)), calls(db, "gen_random_uuid()", rows[1])
+    report("a plain SQL ID", "gen_random_uuid()", compare(*timings, ROUNDS), 8)
+
 
 def main() -> None:
     if not built_versions():

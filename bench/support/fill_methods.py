@@ -52,6 +52,8 @@ POOL = f"SELECT idmint_pool_create('customers', 1, {{size}}, '{KEY}')"
 POOLED = CUSTOMER.format("DEFAULT idmint_draw('customers')")
 
 EXTENSION = Method("idmint extension", BLUE, "", POOL, INSERT, "extension", POOLED)
+PLAIN = Method("idmint plain SQL", SKY, "", POOL, INSERT, "plain", POOLED)
+POPPED = Method("shuffled table, straight in", GREEN, "6 3", QUEUE, STRAIGHT.format(POP))
 SCATTERED = Method(
     "identity, scattered key",
     GREY,
@@ -83,8 +85,8 @@ OTHER_RANDOM = [
         QUEUE,
         f"{POP} INTO drawn; INSERT INTO customer VALUES (drawn, 'a name');",
     ),
-    Method("shuffled table, straight in", GREEN, "6 3", QUEUE, STRAIGHT.format(POP)),
+    POPPED,
     Method("shuffled table, used flag", GREEN, "2 3", FLAGGED, STRAIGHT.format(FLAG)),
-    Method("idmint plain SQL", SKY, "", POOL, INSERT, "plain", POOLED),
+    PLAIN,
 ]
 METHODS = [*OTHER_RANDOM, EXTENSION, SCATTERED, IDENTITY]

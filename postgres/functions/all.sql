@@ -2,6 +2,7 @@
 --
 --   idmint_internal.permute(key bytea, min bigint, max bigint, index bigint) RETURNS bigint
 --   idmint_internal.unpermute(key bytea, min bigint, max bigint, numbers bigint[]) RETURNS bigint[]
+--   idmint_internal.drawn_value(pool integer, ...), which is permute for a draw from the pool with that id
 --   idmint_draw(name text) RETURNS bigint
 --
 -- Indices there count from 0 within the range. No signature names anything in the store, so the

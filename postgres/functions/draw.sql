@@ -157,6 +157,6 @@ BEGIN
             PERFORM idmint_internal.warn_if_low(pool_name);
         END IF;
     END IF;
-    RETURN idmint_internal.permute(pool.key, pool.mins[place], pool.maxes[place],
-                                   index - pool.starts[place]);
+    RETURN idmint_internal.drawn_value(pool.id, pool.key, pool.mins[place], pool.maxes[place],
+                                       index - pool.starts[place]);
 END $$;

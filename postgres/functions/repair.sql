@@ -117,7 +117,8 @@ BEGIN
     END IF;
     image := idmint.image(pool);
     numbers := image.outside || idmint.take_seen(name) || ARRAY(
-        SELECT idmint_internal.permute(pool.key, pool.mins[place], pool.maxes[place], index - pool.starts[place])
+        SELECT idmint_internal.drawn_value(pool.id, pool.key, pool.mins[place], pool.maxes[place],
+                                           index - pool.starts[place])
         FROM (SELECT generate_series(lower(run), upper(run) - 1) AS index
               FROM unnest(int8multirange(int8range(0, image.cursor)) + idmint.set_of(image.excluded)
                           - idmint.from_runs(image.unused) - idmint.from_runs(image.released)) AS run) AS used,

@@ -126,6 +126,7 @@ BEGIN
     DELETE FROM idmint.released_count WHERE pool_id = pool_row.id;
     DELETE FROM idmint.give_back_turn WHERE pool_id = pool_row.id;
     DELETE FROM idmint.uncounted WHERE pool_id = pool_row.id;
+    DELETE FROM idmint.round_table WHERE key = pool_row.key AND pool_id = pool_row.id;
     DELETE FROM idmint.seen WHERE seen.pool_name = pool_row.name;
     EXECUTE 'DROP SEQUENCE ' || array_to_string(pool_row.cursors || pool_row.permit, ', ');
 END $$;

@@ -7,6 +7,10 @@ SELECT idmint_version();
 
 \ir extension/sql/type_update.sql
 \ir extension/sql/between.sql
+CREATE OR REPLACE FUNCTION idmint_internal.drawn_value(pool integer, key bytea, min bigint, max bigint,
+                                                       index bigint)
+RETURNS bigint LANGUAGE sql RETURN idmint_internal.permute(key, min, max, index);
+
 \ir functions/all.sql
 
 SELECT idmint_upgrade();

@@ -1,5 +1,5 @@
 -- Gives released indices a random order and a count that is quick to read (see released.sql), and adds
--- three small tables.
+-- some small tables.
 
 -- Indices leave from the front of the order. Until a vacuum each draw walks over what they leave in
 -- the index, so the vacuum must not wait for a share of a large table.
@@ -47,6 +47,17 @@ CREATE TABLE idmint.seen (
     drawn boolean NOT NULL,
     PRIMARY KEY (pool_name, value)
 );
+
+-- What the plain edition has worked out from the keys of small ranges. Any row may be lost or doubled.
+CREATE UNLOGGED TABLE idmint.round_table (
+    pool_id integer NOT NULL,
+    key bytea NOT NULL,
+    min bigint NOT NULL,
+    max bigint NOT NULL,
+    results smallint[] NOT NULL
+);
+ALTER TABLE idmint.round_table ALTER results SET STORAGE EXTERNAL;
+CREATE INDEX round_table_range ON idmint.round_table (key, min);
 
 IF installed = 1 THEN
     DROP FUNCTION idmint.jump, idmint.step, idmint.leap, idmint.take_runs;
