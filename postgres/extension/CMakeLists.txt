@@ -68,6 +68,8 @@ include(${PROJECT_SOURCE_DIR}/postgres/Scripts.cmake)
 function(write_script versions source)
   idmint_postgres_sql(text extension/sql/${source})
   string(REPLACE @managing@ idmint_plpgsql text "${text}")
+  # Any of them may be there already, taken over from the plain edition: see sql/switch_start.sql.
+  string(REPLACE "CREATE FUNCTION idmint_" "CREATE OR REPLACE FUNCTION idmint_" text "${text}")
   set(script ${CMAKE_CURRENT_BINARY_DIR}/idmint--${versions}.sql)
   file(WRITE ${script} "${text}")
   set(scripts ${scripts} ${script} PARENT_SCOPE)

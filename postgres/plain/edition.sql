@@ -16,11 +16,13 @@ DECLARE
 SELECT idmint_internal.install_store(upgrading => true);
 SELECT idmint.require_version(1);
 \ir plain/draw.sql
+\ir plain/uninstall.sql
 $script$;
     crypto text;
     space regnamespace;
     settled text[];
     old_functions oid[];
+    old_versions text[];
     added record;
 BEGIN
     IF home IS NULL OR home IN ('idmint', 'idmint_internal') THEN
@@ -46,7 +48,8 @@ BEGIN
     settled := ARRAY(SELECT name FROM (
 \ir schema/objects.sql
     ) AS objects);
-    old_functions := ARRAY(SELECT oid FROM pg_proc WHERE starts_with(proname, 'idmint_'));
+    SELECT coalesce(array_agg(oid), '{}'), coalesce(array_agg(oid || ' ' || xmin), '{}')
+    INTO old_functions, old_versions FROM pg_proc WHERE starts_with(proname, 'idmint_');
     IF space IS NULL THEN
         CREATE SCHEMA idmint_internal;
     END IF;
@@ -63,14 +66,20 @@ BEGIN
         PERFORM set_config('search_path', quote_ident(home) || ', pg_temp', true);
         EXECUTE replace(replace(replace(script, '@managing@', 'plpgsql'), '@extschema@', quote_ident(home)),
                         '@pgcrypto@', crypto);
-        -- Whoever upgrades the edition, its owner must be able to do so next time.
+        -- The functions that the script has just made or replaced, and not users' own with such names.
         FOR added IN
             SELECT new.oid::regprocedure AS name, draw.proowner::regrole AS owner
             FROM pg_proc AS draw JOIN pg_proc AS new USING (pronamespace)
             WHERE draw.oid = to_regprocedure(format('%I.idmint_draw(text)', home))
-              AND starts_with(new.proname, 'idmint_') AND new.oid <> ALL (old_functions)
+              AND starts_with(new.proname, 'idmint_') AND new.oid || ' ' || new.xmin <> ALL (old_versions)
         LOOP
-            EXECUTE format('ALTER FUNCTION %s OWNER TO %s', added.name, added.owner);
+            -- See members.sql.
+            EXECUTE format('COMMENT ON FUNCTION %s IS %L', added.name,
+                           'part of the plain SQL edition of idmint');
+            -- Whoever upgrades the edition, its owner must be able to do so next time.
+            IF added.name::oid <> ALL (old_functions) THEN
+                EXECUTE format('ALTER FUNCTION %s OWNER TO %s', added.name, added.owner);
+            END IF;
         END LOOP;
     END LOOP;
 

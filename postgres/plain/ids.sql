@@ -1,38 +1,25 @@
 -- The ID functions. Each hands the work on with its layout read, which the planner does just once.
 
+-- A UUID comes from the server's strong source, and costs less than pgcrypto's bytes.
 CREATE OR REPLACE FUNCTION idmint_internal.random_below(bound bigint) RETURNS bigint LANGUAGE sql
-RETURN (('x' || encode(@pgcrypto@.gen_random_bytes(8), 'hex'))::bit(64)::bigint & 9223372036854775807)
-       % bound;
+RETURN (uuid_hash_extended(gen_random_uuid(), 0) & 9223372036854775807) % bound;
 
 \ir plain/layout.sql
 \ir plain/text.sql
 \ir plain/mark.sql
-
-CREATE OR REPLACE FUNCTION idmint_internal.host(layout idmint_internal.layout) RETURNS bigint
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    code constant text := idmint_internal.spelt(layout.radix, current_setting('idmint.host_code', true));
-BEGIN
-    IF coalesce(code, '') = '' OR layout.host_width = 0 THEN
-        RETURN idmint_internal.host_seed() % layout.host_values;
-    ELSIF length(ltrim(code, '0')) > layout.host_width OR ltrim(code, layout.alphabet) <> '' THEN
-        RAISE 'idmint.host_code is %, and the layout''s host field holds % characters of %',
-            quote_literal(code), layout.host_width, layout.alphabet
-            USING ERRCODE = 'invalid_parameter_value';
-    END IF;
-    RETURN idmint_internal.number(layout.alphabet, code);
-END $$;
+\ir plain/host.sql
 
 -- The place of the mark within its tick gives the random field, so that IDs ascend with it. Where a
 -- nanosecond spans several values, one of them is picked.
 CREATE OR REPLACE FUNCTION idmint_internal.new_id(layout idmint_internal.layout) RETURNS text
-LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    phase constant bigint := layout.epoch % layout.tick;
     moment constant bigint := idmint_internal.advance_mark(
-        layout.tick, (layout.epoch % layout.tick)::bigint, (layout.tick - 1) / layout.random_values + 1);
-    place constant numeric := (moment - layout.epoch) % layout.tick;
-    low constant bigint := div(place * layout.random_values, layout.tick);
-    high constant bigint := div((place + 1) * layout.random_values, layout.tick);
+        layout.tick, phase, (layout.tick - 1) / layout.random_values + 1);
+    scaled constant numeric := ((moment - phase) % layout.tick)::numeric * layout.random_values;
+    low constant bigint := div(scaled, layout.tick);
+    high constant bigint := div(scaled + layout.random_values, layout.tick);
 BEGIN
     RETURN idmint_internal.compose(layout, moment, idmint_internal.host(layout),
                                    low + idmint_internal.random_below(greatest(1, high - low)));

@@ -17,7 +17,7 @@ END $$;
 -- Moves the mark on and gives it: to a random place in the clock's tick if it is before that, and
 -- otherwise by `step`. Ticks begin `phase` nanoseconds after those that count from 1970.
 CREATE OR REPLACE FUNCTION idmint_internal.advance_mark(tick bigint, phase bigint, step bigint)
-RETURNS bigint LANGUAGE plpgsql STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+RETURNS bigint LANGUAGE plpgsql STRICT AS $$
 DECLARE
     mark constant regclass := CASE tick
         WHEN 100 THEN 'idmint_internal.mark_100ns'::regclass

@@ -4,13 +4,14 @@ CREATE OR REPLACE FUNCTION idmint_internal.digits(alphabet text, number bigint, 
 RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     radix constant integer := octet_length(alphabet);
-    digits text := '';
+    letters constant bytea := decode(alphabet, 'escape'); -- to index text, the server counts characters
+    digits bytea := substr(letters, 1, width);
 BEGIN
-    FOR place IN 1..width LOOP
-        digits := substr(alphabet, (number % radix)::integer + 1, 1) || digits;
+    FOR place IN REVERSE width - 1..0 LOOP
+        digits := set_byte(digits, place, get_byte(letters, (number % radix)::integer));
         number := number / radix;
     END LOOP;
-    RETURN digits;
+    RETURN encode(digits, 'escape');
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.number(alphabet text, digits text) RETURNS bigint

@@ -88,7 +88,7 @@ def test_a_failure_is_short_and_leaves_nothing(edition):
     ]
 
 
-def test_each_edition_stands_back_from_the_other(edition):
+def test_it_stands_back_from_the_extension(edition):
     db = edition.new_session(install=False)
     if str(db.major) not in built_versions():
         pytest.skip("the extension is not built")
@@ -98,8 +98,6 @@ def test_each_edition_stands_back_from_the_other(edition):
         db.run(plain_script())
     superuser.run("DROP EXTENSION idmint")
     db.run(plain_script())
-    with refused("42710", "plain SQL edition"):
-        superuser.run("CREATE EXTENSION idmint")
     db.close()
 
 
@@ -119,6 +117,25 @@ def test_the_permutation_vectors(db):
             *(key, low, high, index),
             *(key, low, high, value),
         ) == (value, [index])
+
+
+def test_a_small_ranges_stored_rounds_follow_its_key(db):
+    stored = "SELECT count(*) FROM idmint.round_table"
+    db.create(1, 10000)
+    other = db.another()
+    db.run("BEGIN")
+    drawn = db.draw(3) + other.draw(3)  # each makes the table, and neither waits
+    db.run("COMMIT")
+    assert drawn + db.draw(3) == shuffled(1, 10000, count=9) and db.value(stored) == 2
+    db.run("SELECT idmint_pool_rekey('p')")
+    assert db.value(stored) == 0 and db.draw(3) != shuffled(1, 10000, 9, 3)
+    db.run("SELECT idmint_pool_drop('p')")
+    db.create(1, 10000)
+    db.run("SELECT idmint_pool_extend('p', 20000), idmint_draw('p')")
+    db.run("SELECT idmint.reserve('p', NULL, 1, 9999)")
+    assert db.draw(3) == shuffled(10001, 20000, count=3)
+    db.exclude(shuffled(10001, 20000, 3, 1))
+    assert db.draw() == shuffled(10001, 20000, 4, 1)
 
 
 def test_a_session_in_which_backslashes_escape(db):
@@ -257,6 +274,27 @@ def test_the_host_code_can_be_set(db):
         db.run("SELECT idmint_new()")
 
 
+def test_only_the_owner_sets_the_databases_host_code(fresh):
+    clerk = fresh.another(fresh.server.new_role())
+    host = "SELECT substr(idmint_new(), 11, 2)"
+    clerk.run("SET idmint.host_code = 'ZZ'")
+    assert clerk.value(host) == "ZZ"
+    fresh.run("SELECT idmint_set_host_code('1'); SELECT idmint_set_host_code('k7')")
+    fresh.run(plain_script())
+    assert clerk.value(host) == "K7"
+    for attempt in ("SELECT idmint_set_host_code('ZZ')", "DELETE FROM idmint_internal.host_code"):
+        with refused("42501"):
+            clerk.run(attempt)
+    for code in ("ABC", "K-", "'"):
+        with refused("22023", "the host code is"):
+            fresh.run("SELECT idmint_set_host_code(%s)", code)
+    assert clerk.value(host) == "K7"
+    fresh.run("SELECT idmint_set_host_code('ABC', '20')")
+    assert clerk.value("SELECT substr(idmint_new('20'), 12, 4)") == "0ABC"
+    fresh.run("SELECT idmint_set_host_code(NULL)")
+    assert clerk.value(host) == "ZZ"
+
+
 @pytest.mark.parametrize(
     "locale, pair", [("cs", ["CH", "CI"]), ("da", ["AA", "AB"]), ("et", ["0Y", "0Z"])]
 )
@@ -269,14 +307,8 @@ def test_the_documented_column_keeps_time_order(db, locale, pair):
     assert db.column("SELECT id FROM t ORDER BY local") != ids
 
 
-def test_the_manuals_examples_run_and_the_extension_can_take_over(fresh):
+def test_the_manuals_examples_run(fresh):
     page = (ROOT / "docs/postgres-sql.md").read_text()
     examples = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
-    (removal,) = [example for example in examples if example.startswith("DROP")]
-    examples.remove(removal)
-    assert "2|0|1|0|0" in fresh.server.psql("".join(examples), fresh.database, fresh.user).stdout
-    fresh.run(removal)
-    assert fresh.column("SELECT proname FROM pg_proc WHERE proname LIKE 'idmint%'") == []
-    if str(fresh.major) in built_versions():
-        fresh.another(SUPERUSER).run("CREATE EXTENSION idmint")
-        assert fresh.value("SELECT idmint_remaining('customers')") == 899999
+    script = "".join(example for example in examples if "idmint_uninstall" not in example)
+    assert "2|0|1|0|0" in fresh.server.psql(script, fresh.database, fresh.user).stdout

@@ -313,10 +313,3 @@ def test_the_check_finds_each_column_once_and_refuses_to_find_none(db):
     with refused("55000", "does not seem to have issued"):
         db.run("SELECT idmint_repair('p')")
     assert db.value("SELECT added FROM idmint_repair('p', force => true)") == 2
-
-
-def test_the_manuals_removal_leaves_no_pool_function(edition):
-    db = Edition("plain", edition.server).new_session()
-    for statement in sql_under("postgres-sql.md", "Removing it"):
-        db.run(statement)
-    assert db.column("SELECT proname FROM pg_proc WHERE starts_with(proname, 'idmint_')") == []

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import select
-import shutil
 import socket
 import subprocess
 import threading
@@ -11,6 +10,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from pgbouncer import pgbouncer
 from postgres_editions import (
     FULL,
     KEY,
@@ -20,9 +20,9 @@ from postgres_editions import (
     new_server,
     shuffled,
 )
-from postgres_server import AS_SERVER_USER, SUPERUSER
+from postgres_server import SUPERUSER
 from product import BUILD, SANITIZED, idmint, lines
-from servers import free_ports, wait_until
+from servers import wait_until
 
 UNAVAILABLE = "failed 10 "
 PATIENT, HASTY = 120000, 500
@@ -109,27 +109,8 @@ def test_the_model_on_a_later_server(server_of, version):
 @pytest.fixture
 def pooler(db):
     """A URI that leads through pgbouncer in transaction mode."""
-    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
-    if not program:
-        pytest.skip("pgbouncer is not installed")
-    server, port = db.server, free_ports(1)[0]
-    (server.directory / "users").write_text(f'"{db.user}" ""\n')
-    (server.directory / "pooler.ini").write_text(
-        f"[databases]\n* = host={server.host} port={server.port}\n"
-        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
-        "auth_type = trust\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 2\n"
-    )
-    with subprocess.Popen(
-        [program, "-q", "pooler.ini"], cwd=server.directory, **AS_SERVER_USER
-    ) as pooler:
-        uri = f"postgresql://{db.user}@127.0.0.1:{port}/{db.database}"
-        try:
-            while idmint("pool", "list", "--store", uri, status=None).returncode != 0:
-                assert pooler.poll() is None
-                time.sleep(0.02)
-            yield uri
-        finally:
-            pooler.kill()
+    with pgbouncer(db.server, db.database, [db.user]) as port:
+        yield f"postgresql://{db.user}@127.0.0.1:{port}/shop"
 
 
 def test_through_a_transaction_pooler(db, pooler):

@@ -5,6 +5,7 @@ import re
 import threading
 
 import pytest
+from postgres_catalog import description, dump_of
 from postgres_editions import (
     FULL,
     KEY,
@@ -79,25 +80,6 @@ def pool(db, command, *arguments):
 
 def check(db):
     return idmint("store", "upgrade", "--check", "--store", db.uri, status=None)
-
-
-def dump_of(db, *options):
-    text = db.server.run("pg_dump", *options, db.server.uri(db.database)).stdout
-    return re.sub(r"^\\(un)?restrict .*", "", text, flags=re.M)
-
-
-def description(db):
-    """All of a database's definitions, with those that pg_dump leaves to the extension."""
-    functions = db.rows("""
-        SELECT oid::regprocedure::text, pg_get_functiondef(oid), proowner::regrole,
-               ARRAY(SELECT unnest(proacl)::text ORDER BY 1),
-               (SELECT count(*) FROM pg_depend WHERE objid = pg_proc.oid AND deptype = 'e')
-        FROM pg_proc WHERE oid >= 16384 AND prokind = 'f' AND proname <> 'host_seed' ORDER BY 1""")
-    members = db.column("""SELECT pg_describe_object(classid, objid, 0) FROM pg_depend
-                           WHERE deptype = 'e' ORDER BY 1""")
-    # The plain edition draws a host code for each database.
-    dump = re.sub(r"(host_seed\(\) RETURNS.*\n.*\n *RETURN ).*", r"\1", dump_of(db, "-s"))
-    return dump.splitlines(), functions, members
 
 
 def test_an_upgraded_database_equals_a_new_one(edition, empty):

@@ -6,3 +6,4 @@
 \ir extension/sql/ids.sql
 \ir extension/sql/support.sql
 \ir extension/sql/update.sql
+\ir extension/sql/switch_end.sql

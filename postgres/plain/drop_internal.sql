@@ -1,0 +1,10 @@
+-- Drops the plain edition's schema idmint_internal. Nothing cascades, so this fails if anything else
+-- depends on the schema or was put in it.
+EXECUTE (SELECT 'DROP FUNCTION ' || string_agg(oid::regprocedure::text, ', ')
+         FROM pg_proc WHERE pronamespace = 'idmint_internal'::regnamespace);
+EXECUTE (SELECT 'DROP TYPE ' || string_agg(oid::regclass::text, ', ')
+         FROM pg_class WHERE relnamespace = 'idmint_internal'::regnamespace AND relkind = 'c');
+EXECUTE (SELECT 'DROP SEQUENCE ' || string_agg(oid::regclass::text, ', ')
+         FROM pg_class WHERE relnamespace = 'idmint_internal'::regnamespace AND starts_with(relname, 'mark_'));
+DROP TABLE idmint_internal.host_code;
+DROP SCHEMA idmint_internal;

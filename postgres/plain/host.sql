@@ -1,0 +1,42 @@
+-- The host field of new IDs: the owner's code, or else the session's setting, or else the database's own.
+
+DO $$
+BEGIN
+    IF to_regclass('idmint_internal.host_code') IS NULL THEN
+        CREATE TABLE idmint_internal.host_code (
+            only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+            code text NOT NULL
+        );
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint_internal.host(layout idmint_internal.layout) RETURNS bigint
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    code text;
+BEGIN
+    SELECT host_code.code INTO code FROM idmint_internal.host_code;
+    code := coalesce(code, current_setting('idmint.host_code', true), '');
+    IF code = '' OR layout.host_width = 0 THEN
+        RETURN idmint_internal.host_seed() % layout.host_values;
+    END IF;
+    code := idmint_internal.spelt(layout.radix, code);
+    IF length(ltrim(code, '0')) > layout.host_width OR ltrim(code, layout.alphabet) <> '' THEN
+        RAISE '% is %, and the layout''s host field holds % characters of %',
+            CASE WHEN FOUND THEN 'the host code' ELSE 'idmint.host_code' END,
+            quote_literal(left(code, 90)), layout.host_width, layout.alphabet
+            USING ERRCODE = 'invalid_parameter_value';
+    END IF;
+    RETURN idmint_internal.number(layout.alphabet, code);
+END $$;
+
+-- With the caller's rights, so only the table's owner can. The layout is one that the code must fit.
+CREATE OR REPLACE FUNCTION idmint_set_host_code(code text, layout text DEFAULT '16') RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    DELETE FROM idmint_internal.host_code WHERE only_row;
+    IF code <> '' THEN
+        INSERT INTO idmint_internal.host_code VALUES (true, code);
+        PERFORM idmint_internal.host(idmint_internal.read_layout(coalesce(layout, '16')));
+    END IF;
+END $$;
