@@ -123,7 +123,7 @@ def test_a_program_for_the_first_release_still_compiles_and_runs(feed, tmp_path,
 
 
 @pytest.mark.parametrize("runtime", [8, 10, "wine"])
-@pytest.mark.parametrize("group", ["Ids", "Pools", "Awaiting"])
+@pytest.mark.parametrize("group", ["Ids", "PublicIds", "Pools", "Awaiting"])
 def test_the_interface(checks, runtime, group):
     assert checks(runtime, group) == []
 

@@ -16,7 +16,7 @@ from product import IDMINT, ROOT, lines, run
 PROGRAMS = Path(__file__).with_name("python")
 TOPICS = [
     PROGRAMS / f"{name}.py"
-    for name in ("as_released", "ids", "pools", "codes", "concurrency", "processes")
+    for name in ("as_released", "ids", "public_ids", "pools", "codes", "concurrency", "processes")
 ]
 LINUX = "manylinux_2_28_x86_64"
 EXAMPLE_OUTPUT = r"[0-9A-Z]{16} [1-9]\d{5}\nmade at 20\d\d-.*\n"

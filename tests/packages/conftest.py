@@ -9,6 +9,7 @@ from product import ROOT, run
 # The checks change directory.
 if "IDMINT_DIST" in os.environ:
     os.environ["IDMINT_DIST"] = os.path.abspath(os.environ["IDMINT_DIST"])
+os.environ["ID_VECTORS"] = str(ROOT / "tests/id/vectors.tsv")
 
 
 @pytest.fixture(scope="session")

@@ -27,7 +27,7 @@ public sealed unsafe class IdLayout : IDisposable
 
     delegate int Rewriter(ReadOnlySpan<byte> text, nint length, byte* result, nint size, Error* error);
 
-    /// <summary>The characters in an ID, without delimiters.</summary>
+    /// <summary>The characters in a plain ID, with any prefix.</summary>
     public int Length { get; }
 
     /// <summary>Whether <see cref="ToGuid"/> and <see cref="FromGuid"/> can be used.</summary>

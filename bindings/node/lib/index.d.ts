@@ -57,7 +57,7 @@ export class Layout {
   /** A preset, settings or both, such as "16,epoch=2012-01-01". */
   constructor(text?: string);
   readonly text: string;
-  /** The characters in an ID, without delimiters. */
+  /** The characters in a plain ID, with any prefix. */
   readonly length: number;
   readonly fitsUuid: boolean;
 
