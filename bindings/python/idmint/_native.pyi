@@ -103,22 +103,13 @@ def give_back(pool: Pool, /) -> None: ...
 def pool_create(
     store: Handle,
     name: bytes,
+    format: bytes | None,
     min: int,
     max: int,
     warn_below: int,
     grow_to: int | None,
     key: bytes | str | None,
-    /,
-) -> None: ...
-def code_pool_create(
-    store: Handle,
-    name: bytes,
-    format: bytes,
-    min: int,
-    max: int,
-    warn_below: int,
-    grow_to: int | None,
-    key: bytes | str | None,
+    if_not_exists: bool,
     /,
 ) -> None: ...
 def configure(pool: Pool, warn_below: int, grow_to: int | None, /) -> None: ...

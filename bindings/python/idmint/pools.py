@@ -58,9 +58,14 @@ class Store(Connected):
         warn_below: int = 0,
         grow_to: int | None = None,
         key: bytes | str | None = None,
+        if_not_exists: bool = False,
     ) -> None:
-        """Both ends are included. The key, which sets the order, is a fresh one by default."""
-        _native.pool_create(self, c_text(name), min, max, warn_below, grow_to, key)
+        """Both ends are included. The key, which sets the order, is a fresh one by default.
+
+        With `if_not_exists`, a pool that was made in the same way is left as it is.
+        """
+        settings = warn_below, grow_to, key, if_not_exists
+        _native.pool_create(self, c_text(name), None, min, max, *settings)
 
     def create_code_pool(
         self,
@@ -72,12 +77,13 @@ class Store(Connected):
         warn_below: int = 0,
         grow_to: int | None = None,
         key: bytes | str | None = None,
+        if_not_exists: bool = False,
     ) -> None:
         """A pool of all the codes in a format, or of those for the numbers from `min` to `max`."""
         format = format if isinstance(format, CodeFormat) else CodeFormat(format)
         span = min, format.capacity - 1 if max is None else max
         texts = c_text(name), c_text(format.text)
-        _native.code_pool_create(self, *texts, *span, warn_below, grow_to, key)
+        _native.pool_create(self, *texts, *span, warn_below, grow_to, key, if_not_exists)
 
     def drop_pool(self, name: str) -> None:
         _native.pool_drop(self, c_text(name))

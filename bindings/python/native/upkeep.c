@@ -14,41 +14,28 @@ static int as_growth(PyObject *grow_to, void *out)
     return !settings->grows || as_signed(grow_to, &settings->grow_to);
 }
 
+/* The format is None for a pool of numbers. */
 static PyObject *pool_create(PyObject *module, PyObject *arguments)
-{
-    (void)module;
-    handle *store;
-    const char *name;
-    int64_t min, max;
-    optional_key key;
-    idmint_pool_settings settings = IDMINT_POOL_SETTINGS();
-    if (!PyArg_ParseTuple(arguments, "O&yO&O&O&O&O&", as_handle, &store, &name, as_signed, &min,
-                          as_signed, &max, as_unsigned, &settings.warn_below, as_growth, &settings,
-                          as_key, &key))
-        return NULL;
-    settings.key = key.given ? key.bytes : NULL;
-    idmint_error error;
-    return none_if(CALL(store, &store_kind, &error,
-                        idmint_pool_create(store->pointer, name, min, max, &settings, &error)));
-}
-
-static PyObject *code_pool_create(PyObject *module, PyObject *arguments)
 {
     (void)module;
     handle *store;
     const char *name, *format;
     idmint_range range;
     optional_key key;
+    int if_not_exists;
     idmint_pool_settings settings = IDMINT_POOL_SETTINGS();
-    if (!PyArg_ParseTuple(arguments, "O&yyO&O&O&O&O&", as_handle, &store, &name, &format, as_signed,
-                          &range.min, as_signed, &range.max, as_unsigned, &settings.warn_below,
-                          as_growth, &settings, as_key, &key))
+    if (!PyArg_ParseTuple(arguments, "O&yO&O&O&O&O&O&p", as_handle, &store, &name, as_c_text,
+                          &format, as_signed, &range.min, as_signed, &range.max, as_unsigned,
+                          &settings.warn_below, as_growth, &settings, as_key, &key, &if_not_exists))
         return NULL;
     settings.key = key.given ? key.bytes : NULL;
+    settings.if_not_exists = if_not_exists;
     idmint_error error;
-    return none_if(
-        CALL(store, &store_kind, &error,
-             idmint_code_pool_create(store->pointer, name, format, &range, &settings, &error)));
+    return none_if(CALL(
+        store, &store_kind, &error,
+        format
+            ? idmint_code_pool_create(store->pointer, name, format, &range, &settings, &error)
+            : idmint_pool_create(store->pointer, name, range.min, range.max, &settings, &error)));
 }
 
 static PyObject *configure(PyObject *module, PyObject *arguments)
@@ -168,7 +155,7 @@ static PyObject *locate(PyObject *module, PyObject *arguments)
 
 PyMethodDef upkeep_functions[] = {
     {"pool_create", pool_create, METH_VARARGS, NULL},
-    {"code_pool_create", code_pool_create, METH_VARARGS, NULL},
+
     {"configure", configure, METH_VARARGS, NULL},
     {"extend", extend, METH_VARARGS, NULL},
     {"pool_info", pool_info, METH_O, NULL},

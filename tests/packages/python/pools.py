@@ -19,6 +19,16 @@ def test_a_pool_follows_its_permutation(store):
     assert order.indices(values) == list(range(1000)) and order.index(values[5]) == 5
 
 
+def test_creating_a_pool_only_if_it_is_missing(store, pool):
+    pool.draw_many(5)
+    store.create_pool("p", 1, 1_000_000, if_not_exists=True)
+    assert pool.status().used >= 5
+    with pytest.raises(idmint.ExistsError):
+        store.create_pool("p", 1, 2, if_not_exists=True)
+    for _ in range(2):
+        store.create_code_pool("codes", "###", if_not_exists=True)
+
+
 def test_settings_change_one_at_a_time(pool):
     pool.configure(grow_to=3_000_000)
     pool.configure(warn_below=5)
