@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import subprocess
 import sys
 import time
 import timeit
@@ -15,19 +14,15 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from measure import Comparison, compare, nanoseconds_each, report, size_factor
-from product import BUILD, ROOT
+from product import BUILD
+from wheels import install_wheel
 
 PAUSE_SECONDS = 5
 ROUNDS = 31
 
 
 def install(folder: Path) -> Any:
-    wheels = os.environ.get("IDMINT_DIST", folder)
-    if wheels == folder:
-        target = "linux-arm64" if os.uname().machine == "aarch64" else "linux-x64"
-        subprocess.check_call([ROOT / "bindings/python/build", folder, target])
-    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--root-user-action=ignore"]
-    subprocess.check_call([*pip, "--no-index", f"--find-links={wheels}", f"-t{folder}", "idmint"])
+    install_wheel(folder)
     sys.path.insert(0, str(folder))
     return __import__("idmint")
 

@@ -1,0 +1,126 @@
+"""Look-ups on columns of IDs and codes."""
+
+from contextlib import suppress
+from datetime import date, datetime, time
+from typing import Any
+
+from django.core.exceptions import FieldError
+from django.db.models import Lookup, Transform, lookups
+from django.utils import timezone
+
+from idmint._arguments import Time
+from idmint._id_columns import first_id_after, first_id_at
+
+
+class _Search(Lookup):
+    """As the admin's search box makes."""
+
+    rhs: Any
+
+    def get_prep_lookup(self) -> Any:
+        if isinstance(self.rhs, str):
+            self.rhs = self.lhs.output_field.search_term(self.rhs)
+        return super().get_prep_lookup()
+
+
+class _Comparison(Lookup):
+    """Refuses other text, such as a date, which would quietly select the wrong rows."""
+
+    def get_prep_lookup(self) -> Any:
+        for value in self.rhs if isinstance(self.rhs, list | tuple) else [self.rhs]:
+            if value and not hasattr(value, "resolve_expression"):
+                self.lhs.output_field.normalize(str(value))
+        return super().get_prep_lookup()
+
+
+def _mixed(mixin: type, *bases: type) -> list[type]:
+    """They are made attributes of this module, so that queries can be pickled."""
+    mixed = [type(base.__name__, (mixin, base), {"__module__": __name__}) for base in bases]
+    globals().update({lookup.__name__: lookup for lookup in mixed})
+    return mixed
+
+
+TEXT_LOOKUPS = _mixed(
+    _Search,
+    lookups.IExact,
+    lookups.Contains,
+    lookups.IContains,
+    lookups.StartsWith,
+    lookups.IStartsWith,
+) + _mixed(
+    _Comparison,
+    lookups.GreaterThan,
+    lookups.GreaterThanOrEqual,
+    lookups.LessThan,
+    lookups.LessThanOrEqual,
+    lookups.Range,
+)
+
+
+def _aware(value: Any) -> Time:
+    """As for a DateTimeField, a date or a time with no zone is in the project's zone."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = datetime.fromisoformat(value)
+    if isinstance(value, date) and not isinstance(value, datetime):
+        value = datetime.combine(value, time.min)
+    if isinstance(value, datetime) and timezone.is_naive(value):
+        value = timezone.make_aware(value, timezone.get_default_timezone())
+    aware: Time = value
+    return aware
+
+
+class _TimeComparison(Lookup):
+    """Compares the column itself with IDs, so that its index serves."""
+
+    prepare_rhs = False
+    edges: tuple[tuple[str, Any], ...]
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        column, column_parameters = compiler.compile(self.lhs.lhs)
+        layout = self.lhs.output_field.reader
+        times = self.rhs if self.lookup_name == "range" else [self.rhs]
+        conditions, parameters = [], []
+        for (operator, edge), value in zip(self.edges, times, strict=True):
+            conditions.append(f"{column} {operator} %s")
+            parameters += [*column_parameters, edge(layout, _aware(value))]
+        return f"({' AND '.join(conditions)})", parameters
+
+
+class _Since(_TimeComparison):
+    lookup_name, edges = "gte", ((">=", first_id_at),)
+
+
+class _After(_TimeComparison):
+    lookup_name, edges = "gt", ((">=", first_id_after),)
+
+
+class _Before(_TimeComparison):
+    lookup_name, edges = "lt", (("<", first_id_at),)
+
+
+class _Until(_TimeComparison):
+    lookup_name, edges = "lte", (("<", first_id_after),)
+
+
+class _Within(_TimeComparison):
+    lookup_name, edges = "range", _Since.edges + _Until.edges
+
+
+class IdTime(Transform):
+    """The `time` of `id__time__gte`."""
+
+    lookup_name = "time"
+    _comparisons = {each.lookup_name: each for each in (_Since, _After, _Before, _Until, _Within)}
+    _usage = "an ID's time only serves in a filter, with gte, gt, lt, lte or range"
+
+    def get_lookup(self, name: str) -> type:
+        if name not in self._comparisons:
+            raise FieldError(self._usage)
+        return self._comparisons[name]
+
+    def get_transform(self, name: str) -> None:
+        raise FieldError(self._usage)
+
+    def as_sql(self, compiler: Any, connection: Any) -> None:
+        raise FieldError(self._usage)

@@ -1,0 +1,104 @@
+"""Types whose values have one spelling in the database, and many for people."""
+
+from typing import Any
+
+from sqlalchemy import String, TypeDecorator, and_, true, type_coerce
+from sqlalchemy.sql import operators
+
+from idmint._arguments import Time
+from idmint._id_columns import DEFAULT_LAYOUT, first_id_at
+from idmint.codes import CodeFormat
+from idmint.errors import BadCodeError, BadIdError
+from idmint.ids import Layout
+
+_MATCHES = (operators.eq, operators.ne, operators.in_op, operators.not_in_op)
+_ORDERS = (
+    *(operators.lt, operators.le, operators.gt, operators.ge),
+    # The operator for the two ends of BETWEEN.
+    operators.and_,
+)
+
+
+class _Text(TypeDecorator):
+    """Storing bad text, or comparing its order, is an error. Looking it up finds no row."""
+
+    impl = String
+
+    def normalize(self, text: str) -> str:
+        raise NotImplementedError
+
+    def load_dialect_impl(self, dialect: Any) -> Any:
+        # Czech and Danish, among others, put IDs out of time order. SQLite compares bytes already.
+        collation = "C" if dialect.name == "postgresql" else None
+        return dialect.type_descriptor(String(self.impl_instance.length, collation=collation))
+
+    def process_bind_param(self, value: Any, dialect: Any) -> str | None:
+        return None if value is None else self.normalize(str(value))
+
+    def coerce_compared_value(self, op: Any, value: Any) -> Any:
+        if op in _MATCHES:
+            return _Sought(self)
+        return self if op in _ORDERS else String()
+
+
+class _Sought(TypeDecorator):
+    impl = String
+    cache_ok = True
+
+    def __init__(self, stored: _Text) -> None:
+        super().__init__()
+        self.stored = stored
+
+    def process_bind_param(self, value: Any, dialect: Any) -> str | None:
+        try:
+            return self.stored.process_bind_param(value, dialect)
+        except (BadIdError, BadCodeError):
+            return ""
+
+
+class Id(_Text):
+    """A time-ordered ID."""
+
+    cache_ok = True
+
+    def __init__(self, layout: str = DEFAULT_LAYOUT) -> None:
+        self.layout = layout
+        self.reader = Layout(layout)
+        super().__init__(self.reader.length)
+
+    def __repr__(self) -> str:
+        return f"Id({self.layout!r})"
+
+    def normalize(self, text: str) -> str:
+        return self.reader.format(text, "")
+
+    class Comparator(TypeDecorator.Comparator):
+        def made_between(self, start: Time | None = None, stop: Time | None = None) -> Any:
+            """From `start` until just before `stop`. It uses the column's index."""
+
+            def edge(time: Time) -> Any:
+                return type_coerce(first_id_at(self.type.reader, time), String())
+
+            return and_(
+                true() if start is None else self.expr >= edge(start),
+                true() if stop is None else self.expr < edge(stop),
+            )
+
+    comparator_factory = Comparator
+
+
+class Code(_Text):
+    """A code in this format."""
+
+    cache_ok = True
+
+    def __init__(self, format: str) -> None:
+        self.format = format
+        self.reader = CodeFormat(format)
+        super().__init__(self.reader.length)
+
+    def __repr__(self) -> str:
+        return f"Code({self.format!r})"
+
+    def normalize(self, text: str) -> str:
+        return self.reader.normalize(text)

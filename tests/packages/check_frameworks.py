@@ -1,0 +1,178 @@
+"""Django and SQLAlchemy, each as a small application that has only the wheel."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from postgres_server import PostgresServer, installation
+from product import ROOT, run
+from servers import wait_until
+
+HERE = Path(__file__).parent
+WORKERS = 4
+POOLS = [
+    '"customers", 100000, 999999',
+    '"orders", 1, 10**6',
+    '"vouchers", code="GIFT-****-????,check"',
+]
+# It puts AA after ZZ. A test's database is a copy of template1, so that one gets it.
+DANISH = "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'da' IS_TEMPLATE true"
+
+
+@pytest.fixture(scope="module")
+def tools():
+    return Path(run(ROOT / "scripts/conda-tool", "frameworks").strip(), "bin")
+
+
+@pytest.fixture(scope="module")
+def package(packages, tools, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    source = ["--no-index", "--find-links", packages("python", "linux-x64")]
+    run(tools / "pip", "install", *source, "--target", folder, "idmint")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def environment(package, tools, monkeypatch):
+    monkeypatch.setenv("PATH", f"{tools}:{os.environ['PATH']}")
+    monkeypatch.setenv("PYTHONPATH", f"{package}:.")
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "settings")
+    monkeypatch.setenv("PYTHONWARNINGS", "error::DeprecationWarning")
+
+
+@pytest.fixture(params=["sqlite"])
+def server(request):
+    """None for SQLite. A server has no idmint, and its role `shop` is no superuser."""
+    if request.param == "sqlite":
+        yield None
+        return
+    with PostgresServer(installation("15")) as server:
+        server.execute("ALTER DATABASE template1 IS_TEMPLATE false")
+        server.execute("DROP DATABASE template1")
+        server.execute(f"CREATE DATABASE template1 {DANISH}")
+        server.execute("CREATE ROLE shop LOGIN CREATEDB")
+        server.execute("CREATE DATABASE shop", user="shop")
+        yield server
+
+
+def sign_up(_=None):
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect("web.socket")
+        connection.sendall(b"GET /sign-up HTTP/1.0\r\nHost: shop\r\n\r\n")
+        head, _, body = connection.makefile("rb").read().partition(b"\r\n\r\n")
+    assert b" 200 " in head, body
+    return json.loads(body)
+
+
+def serve_with_no_repeat(application):
+    """Gives the count of customers that were made."""
+    options = ["--preload", f"--workers={WORKERS}", "--bind=unix:web.socket", "--no-control-socket"]
+    answers = []
+
+    def all_have_served():
+        answers.extend(clients.map(sign_up, range(200)))
+        return len({answer["worker"] for answer in answers}) == WORKERS
+
+    with subprocess.Popen(["gunicorn", *options, application]) as web:
+        try:
+            wait_until(lambda: web.poll() is not None or Path("web.socket").exists(), "it listened")
+            with ThreadPoolExecutor(2 * WORKERS) as clients:
+                wait_until(all_have_served, "every worker had served")
+        finally:
+            web.terminate()
+    for kind, each in (("ids", 3), ("numbers", 3), ("codes", 1)):
+        assert len({key for answer in answers for key in answer[kind]}) == each * len(answers)
+    return 3 * len(answers)
+
+
+def django_project(server, monkeypatch):
+    def database(name):
+        if server:
+            place = {"HOST": server.host, "USER": "shop", "CONN_MAX_AGE": 60}
+            return {"ENGINE": "django.db.backends.postgresql", "NAME": name, **place}
+        options = {"timeout": 100, "init_command": "PRAGMA synchronous = OFF"}
+        return {"ENGINE": "django.db.backends.sqlite3", "NAME": name + ".db", "OPTIONS": options}
+
+    shutil.copytree(HERE / "django", ".", dirs_exist_ok=True)
+    databases = {"default": database("shop"), "other": database("other")}
+    monkeypatch.setenv("SHOP_DATABASES", json.dumps(databases))
+    manage("makemigrations", "shop")
+    # After the tables, which is the harder order.
+    Path("shop/migrations/0002_pools.py").write_text(f"""
+from django.db import migrations
+from idmint.django import CreatePool
+
+class Migration(migrations.Migration):
+    dependencies = [("shop", "0001_initial")]
+    operations = [{", ".join(f"CreatePool({pool})" for pool in POOLS)}]
+""")
+
+
+def manage(*arguments):
+    return run("python", "manage.py", *arguments)
+
+
+def django_value(query):
+    program = f"print(connection.cursor().execute({query!r}).fetchone()[0])"
+    return manage("shell", "-v0", "-c", f"from django.db import connection; {program}").strip()
+
+
+def test_django(server, monkeypatch):
+    django_project(server, monkeypatch)
+    migration = Path("shop/migrations/0001_initial.py").read_text()
+    assert "idmint.django.IdField(layout='20', primary_key=True" in migration
+    assert "idmint.django.PoolField('customers')" in migration
+    manage("migrate")
+    assert "No changes" in manage("makemigrations", "--check")
+    assert "idmint_pool_create('customers'" in manage("sqlmigrate", "shop", "0002")
+    manage("test", "--parallel=2")
+    made = serve_with_no_repeat("wsgi")
+    # The tests have used none of the real pool.
+    assert django_value("SELECT used FROM idmint_pools WHERE name = 'customers'") == str(made)
+
+
+def test_sqlalchemy(server, monkeypatch):
+    shutil.copytree(HERE / "sqlalchemy", ".", dirs_exist_ok=True)
+    url = (
+        f"postgresql+psycopg://shop@/shop?host={server.host}"
+        if server
+        else "sqlite:///shop.db?timeout=100"
+    )
+    monkeypatch.setenv("SHOP_URL", url)
+    run("alembic", "init", "migrations")
+    shutil.move("env.py", "migrations/env.py")
+    run("alembic", "revision", "--autogenerate")
+    (revision,) = Path("migrations/versions").glob("*.py")
+    pools = "".join(f"    idmint.sqlalchemy.create_pool(op.get_bind(), {pool})\n" for pool in POOLS)
+    revision.write_text(revision.read_text().replace("    # ### end", pools + "    # ### end", 1))
+    assert "idmint.sqlalchemy.Id('20')" in revision.read_text()
+
+    script = run("alembic", "upgrade", "head", "--sql")
+    assert "idmint_pool_create('customers'" in script
+    if server:
+        server.psql(script, server.new_database("shop"), "shop")
+    run("alembic", "upgrade", "head")
+    table = "Table('not_ours', MetaData(), Column('a', Integer)).create(engine)"
+    run("python", "-c", f"from sqlalchemy import *; from shop import engine; {table}")
+    assert "No new upgrade operations" in run("alembic", "check")
+    unhooked = subprocess.run(["alembic", "-x", "no-hook", "check"], capture_output=True, text=True)
+    assert "remove_table" in unhooked.stdout and "idmint" in unhooked.stdout
+
+    run("pytest", "-q", "-W", "error::sqlalchemy.exc.SAWarning", "behaviour.py")
+    serve_with_no_repeat("shop")
+
+
+def test_the_frameworks_stay_optional():
+    program = "import idmint, sys; print({'django', 'sqlalchemy'} & sys.modules.keys())"
+    assert run("python", "-c", program) == "set()\n"
+
+
+def test_the_benchmark(packages):
+    environment = os.environ | {"IDMINT_DIST": str(packages("python", "linux-x64"))}
+    benchmark = [ROOT / "bench/python", ROOT / "bench/frameworks.py", "--size", 0.001]
+    assert run(*benchmark, env=environment).count("; target") == 3

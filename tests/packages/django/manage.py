@@ -1,0 +1,7 @@
+"""A small shop, which check_frameworks.py runs with nothing but the wheel and Django."""
+
+import sys
+
+from django.core.management import execute_from_command_line
+
+execute_from_command_line(sys.argv)

@@ -1,0 +1,297 @@
+"""Run by `manage.py test`, on each kind of database."""
+
+import json
+import pickle
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+
+import idmint
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.exceptions import FieldError
+from django.core.management import call_command
+from django.db import DatabaseError, connection, connections, migrations, models, transaction
+from django.db.migrations.state import ProjectState
+from django.forms import modelform_factory
+from django.test import TestCase, TransactionTestCase
+from django.urls import NoReverseMatch, reverse
+from idmint.django import CodeField, CreatePool, IdField, PoolField, exclude_existing
+
+from .models import GIFT, Customer, Member, Order, Voucher
+
+NOON = datetime(2020, 5, 1, 12, tzinfo=UTC)
+TICK = timedelta(microseconds=1)
+
+
+def rows(query, using="default"):
+    with connections[using].cursor() as cursor:
+        cursor.execute(query)
+        return cursor.fetchall()
+
+
+def count(what, pool="customers", using="default"):
+    return rows(f"SELECT {what} FROM idmint_pools WHERE name = '{pool}'", using)[0][0]
+
+
+def as_typed(id):
+    return idmint.format(id, "20").lower()
+
+
+class Saving(TestCase):
+    databases = {"default", "other"}
+
+    def test_only_an_insert_uses_values(self):
+        before = count("remaining")
+        customer = Customer(name="Ada")
+        customer.full_clean()
+        form = modelform_factory(Customer, fields="__all__")({"name": "Bea"})
+        self.assertEqual((list(form.fields), form.is_valid()), (["name"], True))
+        self.assertEqual((customer.id, customer.number, count("remaining")), (None, None, before))
+        with self.assertNumQueries(1):
+            customer.save()
+        keys = customer.id, customer.number
+        customer.save()
+        self.assertEqual(Customer.objects.values_list("id", "number").get(), keys)
+        self.assertEqual((len(customer.id), count("remaining")), (20, before - 1))
+
+    def test_a_row_draws_from_its_own_database(self):
+        before = [count("remaining", using=alias) for alias in ("default", "other")]
+        Customer().save(using="other")
+        Customer.objects.using("other").bulk_create([Customer(), Customer()])
+        after = [count("remaining", using=alias) for alias in ("default", "other")]
+        self.assertEqual(after, [before[0], before[1] - 3])
+
+    def test_bulk_create_sets_the_keys(self):
+        made = [Customer(name=str(i)) for i in range(30)] + [Customer(name="x", number=7)]
+        Customer.objects.bulk_create(made, batch_size=20)
+        stored = Customer.objects.order_by("id").values_list("id", "number", "name")
+        self.assertEqual([(row.id, row.number, row.name) for row in made], list(stored))
+        orders = Order.objects.bulk_create([Order(customer=row) for row in made])
+        stored = Order.objects.order_by("reference").values_list("pk", "reference", "customer")
+        self.assertEqual([(row.pk, row.reference, row.customer_id) for row in orders], list(stored))
+
+    def test_a_child_model_and_a_drawn_primary_key(self):
+        member = Member.objects.create()
+        order = Order(customer=member)
+        order.save()
+        self.assertEqual(Order.objects.get(pk=order.number).customer.number, member.number)
+
+    async def test_async(self):
+        customer = await Customer.objects.acreate()
+        self.assertEqual(await Customer.objects.aget(number=customer.number), customer)
+
+    def test_given_values_are_excluded(self):
+        code = idmint.CodeFormat(GIFT).write(5)
+        Customer.objects.create(number=100001)
+        Customer.objects.bulk_create([Customer(number=100002), Customer(number="100003")])
+        self.assertEqual(Voucher.objects.create(code=code.lower()).code, code)
+        self.assertEqual((count("excluded"), count("excluded", "vouchers")), (3, 1))
+        Customer.objects.filter(number=100001).update(number=100004)
+        exclude_existing(Customer)
+        self.assertEqual(count("excluded"), 4)
+
+    def test_saving_again_after_a_rollback(self):
+        with transaction.atomic():
+            customer = Customer.objects.create()
+            transaction.set_rollback(True)
+        customer.save()
+        self.assertNotEqual(Customer.objects.create().number, customer.number)
+
+    def test_bad_values_are_refused(self):
+        with self.assertRaises(idmint.BadIdError), transaction.atomic():
+            Customer.objects.create(id="undefined")
+        with self.assertRaises(idmint.BadCodeError), transaction.atomic():
+            Voucher.objects.update(code="GIFT")
+        with self.assertRaisesMessage(TypeError, "takes no default"):
+            IdField(default=idmint.new)
+        with self.assertRaisesMessage(idmint.InvalidError, "neither a pool's name"):
+            PoolField("a'b")
+        with self.assertRaisesMessage(idmint.InvalidError, "either min and max, or code"):
+            CreatePool("p", 1)
+
+    def test_fixtures(self):
+        Order.objects.create(customer=Customer.objects.create(name="Ada"))
+        Voucher.objects.create()
+        call_command("dumpdata", "shop", output="dump.json", verbosity=0)
+        by_hand = [{"model": "shop.customer", "fields": {"name": "Bea"}}]
+        Path("by_hand.json").write_text(json.dumps(by_hand))
+        for alias in ("default", "other"):
+            call_command("loaddata", "dump.json", "by_hand.json", database=alias, verbosity=0)
+        for model in (Order, Voucher):
+            self.assertEqual(model.objects.values()[0], model.objects.using("other").values().get())
+        self.assertEqual(count("excluded", using="other"), 1)
+        self.assertIn(Customer.objects.using("other").get(name="Bea").number, range(10**5, 10**6))
+
+
+class Finding(TestCase):
+    def test_case_and_dashes_are_forgiven(self):
+        customer = Customer.objects.create()
+        order = Order.objects.create(customer=customer)
+        typed = as_typed(customer.id)
+        for lookup in ("pk", "id__iexact", "id__contains", "id__gte"):
+            self.assertEqual(Customer.objects.get(**{lookup: typed}), customer)
+        self.assertEqual(Customer.objects.get(id__istartswith=typed[:12]), customer)
+        self.assertEqual(Customer.objects.get(id__in=[typed, "junk"]), customer)
+        self.assertEqual(Order.objects.get(customer=typed), order)
+
+    def test_a_code_must_match_in_its_random_places_too(self):
+        voucher = Voucher.objects.create()
+        self.assertEqual(Voucher.objects.get(code=voucher.code.lower().replace("-", "")), voucher)
+        format = idmint.CodeFormat(GIFT)
+        twins = {format.write(format.read(voucher.code)) for _ in range(3)} - {voucher.code}
+        self.assertFalse(Voucher.objects.filter(code__in=twins))
+
+    def test_bad_text_finds_nothing_and_has_no_order(self):
+        Customer.objects.create()
+        for text in ("junk", "", "\0", "\ud800", "x" * 1000):
+            self.assertFalse(Customer.objects.filter(pk=text))
+        for lookup in ({"id__gte": "2020-01-01"}, {"id__lt": NOON}, {"id__range": ("A", "B")}):
+            with self.assertRaises(idmint.BadIdError):
+                Customer.objects.filter(**lookup)
+
+    def test_by_time(self):
+        for name, time in {"a": NOON - TICK, "b": NOON, "c": NOON + TICK}.items():
+            Order.objects.create(
+                customer=Customer.objects.create(id=idmint.new_at(time, "20"), name=name)
+            )
+        for lookup, time, names in [
+            ("gte", NOON, "bc"),
+            ("gt", NOON, "c"),
+            ("lt", NOON, "a"),
+            ("lte", NOON, "ab"),
+            ("range", (NOON, NOON), "b"),
+            ("gte", datetime(2020, 5, 1, 21), "bc"),
+            ("gte", "2020-05-01 21:00", "bc"),
+            ("range", (date(1900, 1, 1), datetime.max.replace(tzinfo=UTC)), "abc"),
+            ("gte", date(9000, 1, 1), ""),
+        ]:
+            found = Customer.objects.filter(**{f"id__time__{lookup}": time}).order_by("id")
+            self.assertEqual("".join(row.name for row in found), names, (lookup, time))
+        self.assertEqual(Order.objects.filter(customer__id__time__gt=NOON).count(), 1)
+        self.assertEqual(Order.objects.filter(reference__time__lt=date(2100, 1, 1)).count(), 3)
+        self.assertEqual(Customer.objects.exclude(id__time__range=(NOON, NOON)).count(), 2)
+        with self.assertRaises(FieldError):
+            list(Customer.objects.filter(id__time=NOON))
+
+    def test_a_query_by_time_uses_the_index(self):
+        query = Customer.objects.filter(id__time__range=(NOON, NOON + TICK))
+        self.assertRegex(query.explain(), r"Index Cond: .*id.* >= |USING INDEX .*\(id>\? AND id<")
+
+    def test_a_query_can_be_pickled(self):
+        id = Customer.objects.create().id
+        query = Customer.objects.filter(id__time__gt=NOON, id__lte=id, id__icontains=id)
+        self.assertEqual(pickle.loads(pickle.dumps(query)).all().get().id, id)
+
+    def test_time_order_in_a_danish_database(self):
+        ids = [f"0{letters}".ljust(20, "0") for letters in ("AA", "AB", "ZZ")]
+        for id in ids:
+            Order.objects.create(customer=Customer.objects.create(id=id))
+        for model, field in ((Customer, "id"), (Order, "customer_id")):
+            self.assertEqual(list(model.objects.order_by(field).values_list(field, flat=True)), ids)
+        if connection.vendor == "postgresql":
+            self.assertEqual(rows("SELECT 'AA' > 'ZZ'"), [(True,)])
+
+
+class Pages(TestCase):
+    def test_forms(self):
+        Form = modelform_factory(Voucher, fields=["code"])
+        code = Form({"code": ""}).save().code
+        self.assertIn("already exists", str(Form({"code": " - ".join(code.lower())}).errors))
+        self.assertEqual(Form({"code": "GIFT"}).errors["code"].as_data()[0].code, "invalid")
+
+    def test_the_admin(self):
+        self.client.force_login(User.objects.create_superuser("admin"))
+        home = "/admin/shop/customer/"
+        self.assertContains(self.client.get(home + "add/"), "Number")
+        reference = idmint.new()
+        form = {"name": "Ada", "order_set-TOTAL_FORMS": 1, "order_set-INITIAL_FORMS": 0}
+        form["order_set-0-reference"] = idmint.format(reference).lower()
+        self.assertRedirects(self.client.post(home + "add/", form), home)
+        order = Order.objects.get()
+        self.assertEqual(order.reference, reference)
+        id, number = order.customer.id, order.customer.number
+        self.assertContains(self.client.get(home, {"q": as_typed(id)}), f"{id}/change/")
+        self.assertContains(self.client.get(f"{home}{as_typed(id)}/change/"), number)
+        self.assertEqual(self.client.get(home + "junk/change/").status_code, 302)
+        form |= {"name": "Bea", "order_set-INITIAL_FORMS": 1, "order_set-0-number": order.pk}
+        self.assertRedirects(self.client.post(f"{home}{id}/change/", form), home)
+        self.assertEqual(Customer.objects.values_list().get(), (id, number, "Bea"))
+
+    def test_hidden_keys(self):
+        voucher = Voucher.objects.create()
+        code = idmint.Hider("vch_******,lower", settings.HIDING_KEY).hide(voucher.pk)
+        self.assertEqual(reverse("voucher", args=[voucher.pk]), f"/vouchers/{code}")
+        self.assertContains(self.client.get(f"/vouchers/{code.upper()}"), voucher.code)
+        self.assertEqual(self.client.get(f"/vouchers/{voucher.pk}").status_code, 404)
+        for bad in (-1, 27**6, code):
+            with self.assertRaises(NoReverseMatch):
+                reverse("voucher", args=[bad])
+
+
+class Migrating(TransactionTestCase):
+    def setUp(self):
+        self.state = ProjectState()
+        fields = [("id", IdField(primary_key=True)), ("old", models.IntegerField(null=True))]
+        self.apply(migrations.CreateModel("Row", fields))
+        self.addCleanup(self.apply, migrations.DeleteModel("Row"))
+        self.rows().bulk_create(self.rows().model(old=old) for old in (1, 2, 3))
+
+    def apply(self, *operations, direction="apply"):
+        migration = migrations.Migration("step", "legacy")
+        migration.operations = operations
+        with connection.schema_editor() as editor:
+            self.state = getattr(migration, direction)(self.state, editor)
+
+    def rows(self):
+        return self.state.apps.get_model("legacy", "Row").objects
+
+    def test_added_fields_fill_the_rows(self):
+        self.apply(
+            CreatePool("added", 1, 10**6, warn_below=10, grow_to=10**7),
+            CreatePool("added_codes", code="A-######"),
+            migrations.AddField("Row", "number", PoolField("added")),
+            migrations.AddField("Row", "code", CodeField("added_codes", "A-######")),
+        )
+        self.assertEqual(
+            len({key for row in self.rows().all() for key in (row.number, row.code)}), 6
+        )
+        settings = [count(what, "added") for what in ("used", "warn_below", "grow_to")]
+        self.assertEqual(settings, [3, 10, 10**7])
+
+    def test_a_column_that_has_values_is_adopted(self):
+        self.apply(migrations.AlterField("Row", "old", PoolField("old")), CreatePool("old", 1, 4))
+        self.assertEqual(self.rows().create().old, 4)
+        with self.assertRaisesMessage(DatabaseError, "exhausted"):
+            self.rows().create()
+
+    def test_an_added_id_is_backfilled(self):
+        self.apply(migrations.AddField("Row", "key", IdField(null=True)))
+        for row in self.rows().filter(key=None):
+            row.key = idmint.backfill(NOON, row.old, "20")
+            row.save()
+        self.apply(migrations.AlterField("Row", "key", IdField()))
+        self.rows().create()
+        self.assertEqual(self.rows().filter(key__time__lte=NOON).count(), 3)
+
+    def test_a_text_key_becomes_an_id(self):
+        self.apply(
+            migrations.AlterField("Row", "id", models.CharField(max_length=20, primary_key=True)),
+            migrations.AlterField("Row", "id", IdField(primary_key=True)),
+        )
+        self.assertEqual(self.rows().create(), self.rows().latest("id"))
+
+    def test_going_back_and_forth_keeps_the_pool(self):
+        self.apply(CreatePool("kept", 1, 10**6))
+        rows("SELECT idmint_draw('kept')")
+        self.apply(CreatePool("kept", 1, 10**6), direction="unapply")
+        self.apply(CreatePool("kept", 1, 10**6))
+        self.assertEqual(count("used", "kept"), 1)
+        self.apply(*[CreatePool("kept_codes", code="A-###")] * 2)
+        for other in (CreatePool("kept", 1, 10**5), CreatePool("kept_codes", code="B-###")):
+            with self.assertRaisesMessage(DatabaseError, "exists"):
+                self.apply(other)
+
+    def test_a_field_and_its_pool_must_agree_in_format(self):
+        field = migrations.AddField("Row", "code", CodeField("unlike", "B-######"))
+        with self.assertRaises(DatabaseError):
+            self.apply(CreatePool("unlike", code="A-######"), field)
