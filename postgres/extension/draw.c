@@ -1,5 +1,6 @@
-/* idmint_draw. A fresh value of the range in use is drawn here. All else, such as the next range,
- * returned values, growth and errors, is left to the draw in SQL that both editions share. */
+/* idmint_draw and idmint_draw_code. A fresh value of the range in use is drawn here. All else, such
+ * as the next range, returned values, growth and errors, is left to the draw in SQL that both
+ * editions share. */
 #include "durable.h"
 #include "pool_cache.h"
 #include "store_query.h"
@@ -11,6 +12,12 @@
 
 static store_query draw_in_sql = {
     .text = "SELECT idmint_internal.draw($1, pg_get_userbyid($2))",
+    .argument_count = 2,
+    .argument_types = {TEXTOID, OIDOID},
+};
+
+static store_query draw_code_in_sql = {
+    .text = "SELECT idmint_internal.draw_code($1, pg_get_userbyid($2))",
     .argument_count = 2,
     .argument_types = {TEXTOID, OIDOID},
 };
@@ -119,7 +126,7 @@ static void check_level(cached_pool *pool, Datum name, int64 index)
     pool->next_low_check = index + DatumGetInt64(margin);
 }
 
-static Datum draw_slowly(cached_pool *pool, Datum name)
+static Datum draw_slowly(store_query *query, cached_pool *pool, Datum name)
 {
     Datum arguments[] = {name, ObjectIdGetDatum(GetUserId())}, value;
     if (!OidIsValid(pool->owner))
@@ -128,21 +135,43 @@ static Datum draw_slowly(cached_pool *pool, Datum name)
                        quote_literal_cstr(TextDatumGetCString(
                            DirectFunctionCall2(text_left, name, Int32GetDatum(80))))));
     forget_pool(pool); /* the cursor may move on to another range */
-    run_store_query(&draw_in_sql, pool->owner, arguments, &value);
+    run_store_query(query, pool->owner, arguments, &value);
     return value;
+}
+
+static const text *name_argument(FunctionCallInfo fcinfo)
+{
+    if (PG_ARGISNULL(0))
+        ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT), errmsg("there is no pool named NULL"));
+    return PG_GETARG_TEXT_PP(0);
 }
 
 SQL_FUNCTION(sql_draw)
 {
-    if (PG_ARGISNULL(0))
-        ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT), errmsg("there is no pool named NULL"));
-    const text *name = PG_GETARG_TEXT_PP(0);
+    const text *name = name_argument(fcinfo);
     cached_pool *pool = enter_pool(name);
     int64 index;
-    if (!pool->loaded || !take_index(pool, &index))
-        return draw_slowly(pool, PointerGetDatum(name));
+    if (!pool->loaded || pool->format || !take_index(pool, &index))
+        return draw_slowly(&draw_in_sql, pool, PointerGetDatum(name));
     int64 value = value_at(pool, index);
     if (pool->warn_below > 0)
         check_level(pool, PointerGetDatum(name), index);
     PG_RETURN_INT64(value);
+}
+
+SQL_FUNCTION(sql_draw_code)
+{
+    const text *name = name_argument(fcinfo);
+    cached_pool *pool = enter_pool(name);
+    int64 index;
+    /* The queries in take_index run the owner's code, which could displace the pool. */
+    if (!pool->loaded || !pool->format || !take_index(pool, &index) || !pool->format)
+        return draw_slowly(&draw_code_in_sql, pool, PointerGetDatum(name));
+    char code[IDMINT_CODE_SIZE];
+    idmint_error error;
+    require(idmint_code_write(pool->format, value_at(pool, index), code, sizeof code, &error),
+            &error);
+    if (pool->warn_below > 0)
+        check_level(pool, PointerGetDatum(name), index);
+    PG_RETURN_TEXT_P(cstring_to_text(code));
 }

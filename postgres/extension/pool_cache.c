@@ -57,6 +57,7 @@ static cached_pool *find_pool(const text *name)
     cached_pool *pool = &pools[oldest];
     oldest = (oldest + 1) % MOST_POOLS;
     idmint_permutation_close(pool->permutation);
+    idmint_code_format_close(pool->format);
     *pool = (cached_pool){0};
     memcpy(pool->name.data, VARDATA_ANY(name), Min(length, NAMEDATALEN - 1));
     return pool;
@@ -112,20 +113,24 @@ enum {
     LAST,
     WARN,
     UPGRADED,
+    FORMAT,
     COLUMN_COUNT
 };
 
 /* The store's owner need not be a superuser, so the casts make sure of the types, and the cursor
- * has to be a sequence that the owner may use. */
+ * has to be a sequence that the owner may use. The store of release 0.1.0 has no column for the
+ * format; codes.sql in this one's explains the version 1001. */
 static store_query pool_query = {
     .text = "SELECT pool.ctid::tid, pool.xmin::xid, id::integer, permit::oid, cursors[n]::oid,"
             "  key::bytea, mins[n]::bigint, maxes[n]::bigint, starts[n]::bigint, size::bigint,"
             "  last_excluded::bigint, least(warn_below, 9223372036854775807)::bigint,"
-            "  to_regproc('idmint.log_cursor') IS NOT NULL "
+            "  to_regproc('idmint.log_cursor') IS NOT NULL, coalesce("
+            "  CASE permutation_version WHEN 1001 THEN to_jsonb(pool) ->> 'format' END, '') "
             "FROM idmint.pool, LATERAL (SELECT coalesce(max(n), 1) AS n"
             "  FROM generate_subscripts(cursors, 1) AS n"
             "  WHERE pg_sequence_last_value(cursors[n]) IS NOT NULL) AS started "
-            "WHERE name = $1 AND NOT retired AND permutation_version = 1 AND idmint.version() = 1",
+            "WHERE name = $1 AND NOT retired AND permutation_version IN (1, 1001)"
+            "  AND idmint.version() = 1",
     .argument_count = 1,
     .argument_types = {TEXTOID},
     .sees_latest = true,
@@ -152,6 +157,7 @@ static bool load(cached_pool *pool, Relation table, const text *name)
     int64 min = DatumGetInt64(row[LOW]), max = DatumGetInt64(row[HIGH]);
     idmint_permutation *permutation = open_permutation(DatumGetByteaPP(row[KEY]), min, max);
     idmint_permutation_close(pool->permutation);
+    idmint_code_format_close(pool->format);
     *pool = (cached_pool){
         .name = pool->name,
         .owner = pool->owner,
@@ -168,6 +174,11 @@ static bool load(cached_pool *pool, Relation table, const text *name)
         .last_excluded = DatumGetInt64(row[LAST]),
         .permutation = permutation,
     };
+    const char *format = TextDatumGetCString(row[FORMAT]);
+    if (*format && idmint_code_format_open(&pool->format, format, NULL) != IDMINT_OK) {
+        forget_pool(pool);
+        return false;
+    }
     return true;
 }
 

@@ -39,6 +39,7 @@ typedef struct {
     Oid cursor;
     int64 size, warn_below, range_start, range_size, last_excluded;
     idmint_permutation *permutation;
+    idmint_code_format *format; /* NULL for a pool of numbers */
 
     /* The next excluded indices, how many of them the cursor has passed, and how many follow. */
     int64 excluded[MOST_EXCLUDED];

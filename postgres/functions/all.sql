@@ -18,6 +18,8 @@
 \ir functions/checks.sql
 \ir functions/ranges.sql
 \ir functions/draw.sql
+\ir functions/codes.sql
+\ir functions/columns.sql
 \ir functions/values.sql
 \ir functions/strays.sql
 \ir functions/exclude.sql

@@ -75,8 +75,8 @@ END $$;
 
 -- Fresh values come first, for they need no row lock; then returned ones, released ones and growth.
 -- One function, and assignments in place of PERFORM, because each call and query costs a draw dearly.
-CREATE OR REPLACE FUNCTION idmint_internal.draw(pool_name text, caller name) RETURNS bigint
-LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION idmint_internal.draw_value(pool_name text, caller name, of_codes boolean)
+RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     pool idmint.pool;
     place integer;
@@ -89,11 +89,11 @@ DECLARE
 BEGIN
     done := pg_advisory_xact_lock_shared(idmint.gate(pool_name)) IS NULL;
     SELECT * INTO pool FROM idmint.pool WHERE name = pool_name;
-    IF NOT FOUND OR pool.retired OR pool.permutation_version <> 1 OR idmint.version() <> 1
-       OR current_setting('transaction_isolation') <> 'read committed' THEN
+    IF NOT FOUND OR pool.retired OR pool.permutation_version <> 1 + 1000 * of_codes::integer
+       OR idmint.version() <> 1 OR current_setting('transaction_isolation') <> 'read committed' THEN
         PERFORM idmint.require_version(1);
         pool := idmint.enter(pool_name, NULL, 'draw');
-        PERFORM idmint_internal.require_permutation(pool_name, pool.permutation_version);
+        PERFORM idmint_internal.require_kind(pool_name, pool.permutation_version, of_codes);
     END IF;
     IF NOT idmint.may_draw(caller, pool.permit) THEN
         PERFORM idmint_internal.refuse_role(pool_name, caller);
@@ -160,3 +160,6 @@ BEGIN
     RETURN idmint_internal.drawn_value(pool.id, pool.key, pool.mins[place], pool.maxes[place],
                                        index - pool.starts[place]);
 END $$;
+
+CREATE OR REPLACE FUNCTION idmint_internal.draw(pool_name text, caller name) RETURNS bigint LANGUAGE sql
+RETURN idmint_internal.draw_value(pool_name, caller, false);

@@ -45,22 +45,26 @@ END $$;
 -- `home` is the quoted schema of idmint_draw.
 CREATE OR REPLACE FUNCTION idmint_internal.adopt(
     home text, pool_name text, "table" regclass, "column" name, advance boolean, force boolean,
-    dry_run boolean,
-    OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT skipped bigint)
+    dry_run boolean, skip_misfits boolean,
+    OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT skipped bigint,
+    OUT misfits bigint)
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    format constant text := idmint_internal.pool_format(pool_name);
+    draw constant text := idmint_internal.column_default(pool_name, format, "table", "column");
+    numbers bigint[];
 BEGIN
-    PERFORM idmint_internal.require_manager(pool_name);
     IF "table" IS NULL OR "column" IS NULL THEN
         RAISE 'idmint_adopt needs a table and a column' USING ERRCODE = 'invalid_parameter_value';
     END IF;
     -- First, for its lock: no row can arrive between reading the column and the commit.
     IF dry_run IS NOT TRUE THEN
-        EXECUTE format('ALTER TABLE %s ALTER COLUMN %I SET DEFAULT %s.idmint_draw(%L)',
-                       "table", "column", home::regnamespace, pool_name);
+        EXECUTE format('ALTER TABLE %s ALTER COLUMN %I SET DEFAULT %s.%s',
+                       "table", "column", home::regnamespace, draw);
     END IF;
+    SELECT * INTO numbers, misfits FROM idmint_internal.column_values(format, "table", "column", skip_misfits);
     SELECT * INTO added, known, outside, issued, skipped
-    FROM idmint_internal.exclude(pool_name, idmint_internal.column_values("table", "column"), advance,
-                                 force, dry_run);
+    FROM idmint_internal.exclude(pool_name, numbers, advance, force, dry_run);
 END $$;
 
 -- Each of the two has a short form, which users' views, grants and dumps name, and a long one. Were
@@ -71,7 +75,7 @@ CREATE OR REPLACE FUNCTION idmint_exclude(
     name text, numbers bigint[], advance boolean DEFAULT false,
     OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT skipped bigint)
 LANGUAGE sql AS $$
-    SELECT * FROM idmint_internal.exclude(name, numbers, advance, false, false)
+    SELECT * FROM idmint_internal.exclude(name, idmint_internal.values_of(name, numbers), advance, false, false)
 $$;
 
 CREATE OR REPLACE FUNCTION idmint_exclude(
@@ -79,22 +83,36 @@ CREATE OR REPLACE FUNCTION idmint_exclude(
     dry_run boolean DEFAULT false,
     OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT skipped bigint)
 LANGUAGE sql BEGIN ATOMIC
-    SELECT * FROM idmint_internal.exclude(name, numbers, advance, force, dry_run);
+    SELECT * FROM idmint_internal.exclude(name, idmint_internal.values_of(name, numbers), advance, force,
+                                          dry_run);
 END;
+
+-- Here `name` has no string type, so that a call with no types at all still fits the forms above best.
+CREATE OR REPLACE FUNCTION idmint_exclude(
+    name anycompatible, codes text[], advance boolean DEFAULT false, force boolean DEFAULT false,
+    dry_run boolean DEFAULT false, skip_misfits boolean DEFAULT false,
+    OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT skipped bigint,
+    OUT misfits bigint)
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+    SELECT counts.*, given.misfits
+    FROM idmint_internal.values_of_text(name::text, codes, skip_misfits) AS given,
+         idmint_internal.exclude(name::text, given.numbers, advance, force, dry_run) AS counts
+$$;
 
 CREATE OR REPLACE FUNCTION idmint_adopt(
     name text, "table" regclass, "column" name, advance boolean DEFAULT false,
     OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT skipped bigint)
 LANGUAGE sql AS $$
-    SELECT * FROM idmint_internal.adopt($schema$@extschema@$schema$, name, "table", "column", advance,
-                                        false, false)
+    SELECT added, known, outside, issued, skipped
+    FROM idmint_internal.adopt($schema$@extschema@$schema$, name, "table", "column", advance, false, false, false)
 $$;
 
 CREATE OR REPLACE FUNCTION idmint_adopt(
     name varchar, "table" regclass, "column" name, advance boolean DEFAULT false,
-    force boolean DEFAULT false, dry_run boolean DEFAULT false,
-    OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT skipped bigint)
+    force boolean DEFAULT false, dry_run boolean DEFAULT false, skip_misfits boolean DEFAULT false,
+    OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT skipped bigint,
+    OUT misfits bigint)
 LANGUAGE sql BEGIN ATOMIC
     SELECT * FROM idmint_internal.adopt($schema$@extschema@$schema$, name, "table", "column", advance,
-                                        force, dry_run);
+                                        force, dry_run, skip_misfits);
 END;

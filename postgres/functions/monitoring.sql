@@ -15,13 +15,18 @@ END $$;
 CREATE OR REPLACE FUNCTION idmint_internal.pool_status(
     pool_name text, OUT ranges text, OUT size bigint, OUT used bigint, OUT excluded bigint,
     OUT returned bigint, OUT remaining bigint, OUT percent_full numeric, OUT warn_below numeric,
-    OUT grow_to bigint, OUT low boolean, OUT retired boolean)
+    OUT grow_to bigint, OUT low boolean, OUT retired boolean, OUT format text,
+    OUT guess_chance double precision)
 LANGUAGE @managing@ AS $$
 DECLARE
     one pg_catalog.record;
 BEGIN
     IF idmint_internal.is_store_upgraded(idmint.version()) THEN
         one := idmint.level(current_user, pool_name);
+        IF one.format IS NOT NULL THEN
+            format := one.format;
+            guess_chance := idmint_internal.guess_chance(format, one.size, one.remaining);
+        END IF;
     ELSE
         SELECT * INTO one FROM idmint.status(current_user, pool_name);
     END IF;

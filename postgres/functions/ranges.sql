@@ -21,43 +21,53 @@ CREATE OR REPLACE FUNCTION idmint_pool_create(name text, min bigint, max bigint,
                                               key_hex text DEFAULT NULL, warn_below bigint DEFAULT NULL,
                                               grow_to bigint DEFAULT NULL)
 RETURNS void LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    key constant bytea := idmint_internal.read_key(key_hex);
 BEGIN
-    IF key_hex COLLATE "C" !~ '^[0-9A-Fa-f]{32}$' THEN
-        RAISE 'a key is 32 hexadecimal digits' USING ERRCODE = 'invalid_parameter_value';
-    END IF;
     PERFORM idmint_internal.check_settings(max, warn_below, grow_to);
     IF to_regclass('idmint.pool') IS NULL THEN
         PERFORM idmint_internal.install_store(upgrading => false);
     END IF;
     PERFORM idmint_internal.require_manager(name);
     PERFORM idmint.create_pool(name, uuid_send(gen_random_uuid()),
-                               coalesce(decode(key_hex, 'hex'), idmint_internal.random_key()), 1,
+                               coalesce(key, idmint_internal.random_key()), 1,
                                coalesce(warn_below, 0), grow_to, ARRAY[min], ARRAY[max]);
 END $$;
 
--- The long form; exclude.sql says why `name` is a varchar. The settings and later ranges of a pool that
--- exists are not compared, since later migrations may have changed them.
+-- For if_not_exists. The settings and later ranges of the pool are not compared, since later migrations may
+-- have changed them.
+CREATE OR REPLACE FUNCTION idmint_internal.require_same_pool(name text, format text, min bigint, max bigint,
+                                                             key bytea)
+RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    pool record := idmint.enter(name, NULL, 'read');
+    its_format constant text := idmint_internal.pool_format(name);
+BEGIN
+    IF its_format IS DISTINCT FROM format THEN
+        RAISE 'a pool named ''%'' exists already, and issues %', name,
+            coalesce('codes of the format ''' || its_format || '''', 'numbers') USING ERRCODE = 'duplicate_object';
+    ELSIF (pool.mins[1], pool.maxes[1]) IS DISTINCT FROM (min, max) THEN
+        RAISE 'a pool named ''%'' exists already, and was made with the range %..%, not %..%',
+            name, pool.mins[1], pool.maxes[1], min, max USING ERRCODE = 'duplicate_object';
+    ELSIF pool.key <> key THEN
+        RAISE 'a pool named ''%'' exists already, with another key', name USING ERRCODE = 'duplicate_object';
+    END IF;
+    RAISE NOTICE 'pool ''%'' exists already, skipping', name;
+END $$;
+
+-- The long form; exclude.sql says why `name` is a varchar.
 CREATE OR REPLACE FUNCTION idmint_pool_create(name varchar, min bigint, max bigint,
                                               key_hex text DEFAULT NULL, warn_below bigint DEFAULT NULL,
                                               grow_to bigint DEFAULT NULL,
                                               if_not_exists boolean DEFAULT false)
 RETURNS void LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    pool record;
 BEGIN
     PERFORM @extschema@.idmint_pool_create(name::text, min, max, key_hex, warn_below, grow_to);
 EXCEPTION WHEN duplicate_object THEN
     IF if_not_exists IS NOT TRUE THEN
         RAISE;
     END IF;
-    pool := idmint.enter(name, NULL, 'read');
-    IF (pool.mins[1], pool.maxes[1]) IS DISTINCT FROM (min, max) THEN
-        RAISE 'a pool named ''%'' exists already, and was made with the range %..%, not %..%',
-            name, pool.mins[1], pool.maxes[1], min, max USING ERRCODE = 'duplicate_object';
-    ELSIF pool.key <> decode(key_hex, 'hex') THEN
-        RAISE 'a pool named ''%'' exists already, with another key', name USING ERRCODE = 'duplicate_object';
-    END IF;
-    RAISE NOTICE 'pool ''%'' exists already, skipping', name;
+    PERFORM idmint_internal.require_same_pool(name, NULL, min, max, decode(key_hex, 'hex'));
 END $$;
 
 -- Appends a range. The outside values that it covers become excluded indices.
@@ -78,6 +88,8 @@ CREATE OR REPLACE FUNCTION idmint_pool_extend(name text, min bigint, max bigint)
 LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM idmint_internal.require_manager(name);
+    PERFORM idmint.enter(name, NULL, 'change');
+    PERFORM idmint_internal.require_fit(idmint_internal.pool_format(name), min, max);
     PERFORM idmint_internal.extend(name, min, max);
 END $$;
 
@@ -92,6 +104,7 @@ BEGIN
         RAISE 'pool ''%'' reaches % already, so % adds nothing to it', name, highest, max
             USING ERRCODE = 'invalid_parameter_value';
     END IF;
+    PERFORM idmint_internal.require_fit(idmint_internal.pool_format(name), max);
     PERFORM idmint_internal.extend(name, highest + 1, max);
 END $$;
 
@@ -113,6 +126,7 @@ BEGIN
     pool := idmint.enter(name, NULL, 'change');
     -- A pool may have been extended past its limit, and setting that again changes nothing.
     PERFORM idmint_internal.check_settings(idmint.highest(pool), NULL, nullif(grow_to, pool.grow_to));
+    PERFORM idmint_internal.require_fit(idmint_internal.pool_format(name), grow_to);
     PERFORM idmint.configure(name, NULL, pool.warn_below, grow_to);
 END $$;
 

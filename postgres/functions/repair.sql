@@ -17,7 +17,8 @@ BEGIN
     FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
                     JOIN pg_class AS class ON class.oid = adrelid,
          regexp_match(pg_get_expr(adbin, adrelid),
-                      '^\(*(?:"[^"]+"|\w+)\.idmint_draw(?:_watched)?\(''([^'']+)''::text\)(?:\)::[\w ()]+)?$')
+                      '^\(*(?:(?:"[^"]+"|\w+)\.idmint_code\()?(?:"[^"]+"|\w+)\.idmint_draw(?:_watched|_code)?'
+                      '\(''([^'']+)''::text\)(?:, ''[^'']+''::text\))?(?:\)::[\w ()]+)?$')
              AS drawn
     WHERE drawn[1] = coalesce(pool_name, drawn[1]) AND relkind IN ('r', 'p') AND relpersistence <> 't'
       -- A partition is read through its table, unless the default is its own.
@@ -30,17 +31,6 @@ BEGIN
         RAISE 'no column has a draw from % as its default', coalesce('pool ' || quote_literal(pool_name), 'a pool')
             USING ERRCODE = 'undefined_object', HINT = 'Name the pool, the table and the column.';
     END IF;
-END $$;
-
--- With row_security off, a policy that would hide live values raises an error instead.
-CREATE OR REPLACE FUNCTION idmint_internal.column_values("table" regclass, "column" name) RETURNS bigint[]
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
-DECLARE
-    numbers bigint[];
-BEGIN
-    EXECUTE format('SELECT array_agg(DISTINCT %1$I::bigint) FROM %2$s WHERE %1$I IS NOT NULL',
-                   "column", "table") INTO numbers;
-    RETURN numbers;
 END $$;
 
 -- How many of the distinct numbers the pool could still issue. It holds up no draw.
@@ -70,8 +60,8 @@ BEGIN
     FOR pool, table_name, column_name IN SELECT * FROM idmint_internal.pool_columns(name, "table", "column")
     LOOP
         BEGIN
-            at_risk := idmint_internal.count_at_risk(pool,
-                                                     idmint_internal.column_values(table_name, column_name));
+            at_risk := idmint_internal.count_at_risk(pool, (idmint_internal.column_values(
+                idmint_internal.pool_format(pool), table_name, column_name, true)).numbers);
             RAISE SQLSTATE 'IDM02'; -- gives up the locks; the count stays
         EXCEPTION WHEN SQLSTATE 'IDM02' THEN
         END;
@@ -90,7 +80,8 @@ BEGIN
     LOOP
         SELECT counts.added, counts.skipped INTO added, skipped
         FROM idmint_internal.exclude(pool, ARRAY(
-            SELECT unnest(idmint_internal.column_values(relation, attribute))
+            SELECT unnest((idmint_internal.column_values(idmint_internal.pool_format(idmint_repair.pool),
+                                                         relation, attribute, true)).numbers)
             FROM idmint_internal.pool_columns(idmint_repair.pool, "table", "column")), true, force, false)
             AS counts;
         RETURN NEXT;
@@ -126,8 +117,14 @@ BEGIN
     drawers := ARRAY(SELECT idmint.drawers(name));
 
     PERFORM idmint.drop_pool(name);
-    PERFORM idmint.create_pool(name, uuid_send(gen_random_uuid()), idmint_internal.random_key(), 1,
-                               pool.warn_below, pool.grow_to, pool.mins, pool.maxes);
+    IF pool.format IS NULL THEN
+        PERFORM idmint.create_pool(name, uuid_send(gen_random_uuid()), idmint_internal.random_key(), 1,
+                                   pool.warn_below, pool.grow_to, pool.mins, pool.maxes);
+    ELSE
+        PERFORM idmint.create_code_pool(pool.format, name, uuid_send(gen_random_uuid()),
+                                        idmint_internal.random_key(), 1, pool.warn_below, pool.grow_to,
+                                        pool.mins, pool.maxes);
+    END IF;
     PERFORM idmint.set_drawer(name, drawer, true) FROM unnest(drawers) AS drawer;
     PERFORM idmint_internal.exclude(name, numbers, false, false, false);
 END $$;

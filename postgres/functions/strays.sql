@@ -61,8 +61,10 @@ BEGIN
                                         range_end - count(*) FILTER (WHERE index < range_end))
     INTO strays FROM idmint.excluded_within(pool.id, 0, pool.size) AS index;
 
-    RETURN (SELECT string_agg(idmint_internal.permute(pool.key, pool.mins[place], pool.maxes[place],
-                                                      index - pool.starts[place])::text,
+    RETURN (SELECT string_agg(idmint_internal.name_value(
+                                  idmint_internal.pool_format(pool_name),
+                                  idmint_internal.permute(pool.key, pool.mins[place], pool.maxes[place],
+                                                          index - pool.starts[place])),
                               ', ' ORDER BY index DESC)
             FROM unnest(indices[cardinality(indices) - least(strays, most_named) + 1:]) AS index,
                  width_bucket(index, pool.starts) AS place)

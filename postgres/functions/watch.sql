@@ -11,6 +11,10 @@ CREATE OR REPLACE FUNCTION idmint_watch(name text, "table" regclass, "column" na
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM idmint_internal.require_upgraded_store(name), @extschema@.idmint_remaining(name);
+    IF idmint_internal.pool_format(name) IS NOT NULL THEN
+        RAISE 'pool ''%'' issues codes, and only a column of numbers can be watched', name
+            USING ERRCODE = 'feature_not_supported', HINT = 'Use idmint_adopt.';
+    END IF;
     EXECUTE format('CREATE OR REPLACE TRIGGER %I BEFORE INSERT OR UPDATE OF %I ON %s FOR EACH ROW '
                    'EXECUTE FUNCTION idmint.note_written(%4$L, %2$L)',
                    idmint_internal.watch_trigger(name, "column"), "column", "table", name);

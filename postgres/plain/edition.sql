@@ -12,6 +12,7 @@ DECLARE
 \ir plain/ids.sql
 \ir plain/between.sql
 \ir plain/permutation.sql
+\ir plain/codes.sql
 \ir functions/all.sql
 SELECT idmint_internal.install_store(upgrading => true);
 SELECT idmint.require_version(1);

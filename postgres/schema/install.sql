@@ -67,6 +67,7 @@ END IF;
 \ir schema/returned.sql
 \ir schema/status.sql
 \ir schema/pools.sql
+\ir schema/codes.sql
 \ir schema/reserve.sql
 \ir schema/release.sql
 \ir schema/exclude.sql

@@ -65,7 +65,7 @@ END $$;
 CREATE OR REPLACE FUNCTION idmint.level(
     caller idmint.caller, pool_name text, OUT ranges text, OUT size bigint, OUT used bigint,
     OUT excluded bigint, OUT returned bigint, OUT remaining bigint, OUT percent_full numeric,
-    OUT warn_below numeric, OUT grow_to bigint, OUT low boolean, OUT retired boolean)
+    OUT warn_below numeric, OUT grow_to bigint, OUT low boolean, OUT retired boolean, OUT format text)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     shown idmint.pool;
@@ -102,6 +102,7 @@ BEGIN
     grow_to := shown.grow_to;
     low := remaining < warn_below AND remaining::numeric + idmint.room(shown) < warn_below;
     retired := shown.retired;
+    format := shown.format;
 END $$;
 
 -- All of those pools, or only the one named.
@@ -112,7 +113,9 @@ RETURNS TABLE (name text, ranges text, size bigint, used bigint, excluded bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN QUERY
-    SELECT * FROM unnest(CASE WHEN only_name IS NULL THEN idmint.names(caller) ELSE ARRAY[only_name] END) AS each,
-                  idmint.level(caller, each) AS one
+    SELECT each, one.ranges, one.size, one.used, one.excluded, one.returned, one.remaining, one.percent_full,
+           one.warn_below, one.grow_to, one.low, one.retired
+    FROM unnest(CASE WHEN only_name IS NULL THEN idmint.names(caller) ELSE ARRAY[only_name] END) AS each,
+         idmint.level(caller, each) AS one
     WHERE one.size IS NOT NULL;
 END $$;

@@ -40,7 +40,7 @@ def test_a_stray_is_named_and_nothing_changes(db):
             db.run(f"SELECT idmint_{call}")
     for call in ("exclude('p', ARRAY(TABLE t)", "adopt('p', 't', 'n'"):
         counts = db.row(f"SELECT * FROM idmint_{call}, advance => true, dry_run => true)")
-        assert counts == (1001, 0, 0, 0, 399000) and objection in db.connection.notices.pop()
+        assert counts[:5] == (1001, 0, 0, 0, 399000) and objection in db.connection.notices.pop()
     assert db.remaining() == FULL and db.value("INSERT INTO t DEFAULT VALUES RETURNING n") is None
 
     db.exclude([stray])

@@ -172,6 +172,31 @@ def test_old_functions_work_on_an_upgraded_store(old):
     assert old.draw() == shuffled(FULL + 1, 2 * FULL, count=1)
 
 
+def test_a_pool_of_codes_needs_an_upgraded_store(old):
+    create = "pool", "create", "q", "--code", "A######", "--store", old.uri
+    assert "run 'idmint store upgrade'" in idmint(*create, status=1).stderr
+    idmint("store", "upgrade", "--store", old.uri)
+    idmint(*create)
+    assert re.fullmatch(r"A\d{6}\n", idmint("pool", "draw", "q", "--store", old.uri).stdout)
+
+
+@with_an_edition
+def test_old_functions_refuse_a_pool_of_codes(old):
+    idmint("store", "upgrade", "--store", old.uri)
+    idmint("pool", "create", "q", "--code", "######", "--store", old.uri)
+    for call in (
+        "draw('q')",
+        "exclude('q', '{1}')",
+        "release('q', 1)",
+        "pool_extend('q', 2000000)",
+    ):
+        with refused("IDM01", "upgrade idmint"):
+            old.run(f"SELECT idmint_{call}")
+    clerk = old.another(old.server.new_role())
+    old.run("SELECT idmint_grant('q', %s)", clerk.user)
+    assert "too old" in idmint("pool", "draw", "q", "--store", clerk.uri, status=1).stderr
+
+
 @only("extension")
 def test_an_old_dump_is_restored_beneath_the_new_extension(edition, old):
     old.release(old.draw(2)[0])
@@ -182,6 +207,8 @@ def test_an_old_dump_is_restored_beneath_the_new_extension(edition, old):
         with refused("55000", "does not seem to have issued"):
             copy.exclude(last, advance=True)
         assert copy.draw() == shuffled(1, FULL, 2, 1)
+        with refused("55000", "idmint_upgrade()"):
+            copy.run("SELECT idmint_code_pool_create('q', '#')")
         copy.run("SELECT idmint_upgrade()")
         assert not copy.value("SELECT idmint_upgrade_due()")
         assert copy.draw() == shuffled(1, FULL, 3, 1) and copy.remaining() == FULL - 3
@@ -217,7 +244,7 @@ def test_nothing_is_downgraded(edition, empty):
     current = description(empty)
     install_old("client", empty)
     if edition.kind == "plain":
-        with refused("IDM01", "later release"):
+        with refused("42P16", "cannot drop columns from view"):
             install_old("plain", empty)
     assert description(empty) == current
 

@@ -27,6 +27,9 @@ CREATE TABLE idmint.released_count (
 INSERT INTO idmint.released_count (pool_id, part)
 SELECT pool_id, count(*) FROM idmint.returned WHERE released GROUP BY pool_id;
 
+-- NULL for a pool of numbers. See codes.sql.
+ALTER TABLE idmint.pool ADD format text;
+
 -- A row for each pool, which is rewritten whenever a client gives indices back. See release.sql.
 CREATE TABLE idmint.give_back_turn (pool_id integer PRIMARY KEY);
 INSERT INTO idmint.give_back_turn SELECT id FROM idmint.pool;

@@ -7,9 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A pool of codes has this added to its permutation's version; see the schema's codes.sql. The
+ * schema of release 0.1.0 has no column for the format, so a query cannot name it. */
+enum { CODES_MARK = 1000 };
+
 #define RECORD_COLUMNS                                                                             \
     "name, identity, key, permutation_version, warn_below::text, grow_to, retired, revision, "     \
-    "mins, maxes"
+    "mins, maxes, CASE WHEN permutation_version > 1000 THEN to_jsonb(pool) ->> 'format' END"
 
 static void add_settings(arguments *given, const pool_record *record)
 {
@@ -28,12 +32,30 @@ static void add_ranges(arguments *given, const pool_record *record)
     add_integers(given, maxes, record->range_count);
 }
 
+static idmint_status require_codes(store_connection *connection, idmint_error *error)
+{
+    statement asked = {.query = "SELECT to_regproc('idmint.create_code_pool') IS NOT NULL",
+                       .repeatable = true};
+    row_reader row;
+    idmint_status status = call(connection, asked, &(arguments){0}, &row, error);
+    if (status != IDMINT_OK)
+        return status;
+    bool is_upgraded = read_boolean(&row);
+    status = row_finish(&row, error);
+    if (status != IDMINT_OK || is_upgraded)
+        return status;
+    return fail(error, IDMINT_REFUSED,
+                "PostgreSQL store: a pool of codes needs a later version of the schema idmint; "
+                "its owner can run 'idmint store upgrade'");
+}
+
 idmint_status postgres_create(store_connection *connection, const pool_image *image,
                               idmint_error *error)
 {
     const pool_record *record = &image->record;
-    if (*record->format)
-        return fail(error, IDMINT_REFUSED, "this store cannot keep a pool of codes");
+    idmint_status status = *record->format ? require_codes(connection, error) : IDMINT_OK;
+    if (status != IDMINT_OK)
+        return status;
     arguments given = pool_arguments(&record->reference);
     add_bytes(&given, record->key, sizeof record->key);
     add_count(&given, record->permutation_version);
@@ -48,6 +70,11 @@ idmint_status postgres_create(store_connection *connection, const pool_image *im
     allow_time_for_rows(&given, image->released.total);
     statement asked = {.query = "SELECT idmint.create_pool($1, $2, $3, $4, $5::numeric, $6, $7, "
                                 "$8, $9, $10, $11, $12, $13, $14)"};
+    if (*record->format) {
+        add_text(&given, record->format);
+        asked.query = "SELECT idmint.create_code_pool($15, $1, $2, $3, $4, $5::numeric, $6, $7, "
+                      "$8, $9, $10, $11, $12, $13, $14)";
+    }
     return call(connection, asked, &given, NULL, error);
 }
 
@@ -79,6 +106,10 @@ static void read_record(row_reader *row, pool_record *record)
     record->retired = read_boolean(row);
     record->revision = read_count(row);
     read_ranges(row, record);
+    if (!skip_null(row)) {
+        read_text(row, record->format, sizeof record->format);
+        record->permutation_version -= CODES_MARK;
+    }
 }
 
 static idmint_status call_on_name(store_connection *connection, statement asked, const char *name,
@@ -99,7 +130,7 @@ idmint_status postgres_load(store_connection *connection, const char *name, pool
                        .repeatable = true,
                        .keyless_query = "SELECT " RECORD_COLUMNS
                                         ", cursor, excluded, outside, unused, released, remaining "
-                                        "FROM idmint.load_for(current_user, $1)"};
+                                        "FROM idmint.load_for(current_user, $1) AS pool"};
     row_reader row;
     idmint_status status = call_on_name(connection, asked, name, &row, error);
     if (status != IDMINT_OK)

@@ -6,7 +6,7 @@
 
 #include <libpq-fe.h>
 
-enum { MOST_ARGUMENTS = 14 };
+enum { MOST_ARGUMENTS = 15 };
 
 /* All zeros is an empty list. A failure to add one is kept, and fails the call that takes it. */
 typedef struct {

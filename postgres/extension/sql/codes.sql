@@ -1,0 +1,17 @@
+CREATE OR REPLACE FUNCTION idmint_code(code text, format text) RETURNS text
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_code';
+CREATE OR REPLACE FUNCTION idmint_hide(number bigint, format text, key_hex text) RETURNS text
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_hide';
+CREATE OR REPLACE FUNCTION idmint_reveal(code text, format text, key_hex text) RETURNS bigint
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_reveal';
+
+-- What functions/codes.sql asks of an edition.
+CREATE OR REPLACE FUNCTION idmint_internal.describe_format(
+    format text, OUT capacity bigint, OUT variants double precision, OUT digits integer)
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_describe_format';
+CREATE OR REPLACE FUNCTION idmint_internal.write_code(format text, value bigint) RETURNS text
+LANGUAGE c VOLATILE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_write_code';
+CREATE OR REPLACE FUNCTION idmint_internal.code_value(code text, format text, must_fit boolean) RETURNS bigint
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_code_value';
+CREATE OR REPLACE FUNCTION idmint_draw_code(name text) RETURNS text
+LANGUAGE c VOLATILE PARALLEL UNSAFE AS 'MODULE_PATHNAME', 'sql_draw_code';
