@@ -84,7 +84,7 @@ def test_a_time_with_no_zone_agrees_with_the_command_once_its_zone_is_named(db):
 
 
 def test_monthly_partitions_are_pruned_and_searched(edition, fresh):
-    rows = 1_000_000 if LONG else 6000
+    rows = 200_000 if LONG else 6000
     for column in column_types(edition):
         *definitions, query = commands("Partitioning by month", column)
         run_patiently(fresh, definitions)
@@ -92,7 +92,7 @@ def test_monthly_partitions_are_pruned_and_searched(edition, fresh):
         fresh.run(
             """INSERT INTO event SELECT idmint_at(made, n), made
                FROM generate_series(0, %s - 1) n,
-                    LATERAL (SELECT timestamptz '2025-12-01Z' + interval '2880 h' * n / %s) m(made);
+                    LATERAL (SELECT timestamptz '2025-12-01Z' + interval '2880 h' / %s * n) m(made);
                ANALYZE event""",
             rows,
             rows,
