@@ -1,7 +1,8 @@
 // Times the installed package against its peers, in turns. node.py reads what it prints.
 import { randomInt, randomUUID } from "node:crypto";
-import { IdGenerator, newId, Store } from "idmint";
+import { Hider, IdGenerator, newId, newKey, Store } from "idmint";
 import { nanoid } from "nanoid";
+import Sqids from "sqids";
 import { v7 } from "uuid";
 
 const [count, rounds] = process.argv.slice(2).map(Number);
@@ -11,17 +12,24 @@ const store = new Store("pools.db");
 await store.createPool("bench", 1, 10 ** 12);
 const pool = await store.openPool("bench");
 
+const hider = new Hider("cus_********,lower", newKey());
+const sqids = new Sqids();
+const keys = Array.from({ length: 1024 }, () => randomInt(1e6));
+const hidden = keys.map((key) => hider.hide(key));
+const encoded = keys.map((key) => sqids.encode([key]));
+const hiding = { hider, sqids, keys, hidden, encoded };
+
 // Each gets a loop of its own, because V8 would not inline calls from a shared one.
 function loop(work) {
   const AsyncFunction = (async () => {}).constructor;
-  const names = { coarse, nanoid, newId, pool, randomInt, randomUUID, v7 };
+  const names = { coarse, nanoid, newId, pool, randomInt, randomUUID, v7, ...hiding };
   const body = `let sum = 0; for (let i = 0; i < count; i++) sum += ${work}; return sum;`;
   const run = new AsyncFunction("count", ...Object.keys(names), body);
   return () => run(count, ...Object.values(names));
 }
 
 // V8 joins the pieces of a string when it is first read, as any use of an ID does.
-const flat = (call) => loop(`${call}.charCodeAt(9)`);
+const flat = (call) => loop(`${call}.charCodeAt(1)`);
 
 const loops = {
   newId: flat("newId()"),
@@ -32,6 +40,10 @@ const loops = {
   draw: loop("await pool.draw()"),
   drawSync: loop("pool.drawSync()"),
   randomInt: loop("randomInt(1e12)"),
+  hide: flat("hider.hide(keys[i & 1023])"),
+  encode: flat("sqids.encode([keys[i & 1023]])"),
+  reveal: loop("hider.reveal(hidden[i & 1023])"),
+  decode: loop("sqids.decode(encoded[i & 1023])[0]"),
 };
 
 const WARM_UP_ROUNDS = 3;

@@ -20,7 +20,7 @@ def install(folder: Path) -> None:
     (tarball,) = packages.glob("idmint-*.tgz")
     run("npm", "install", "--offline", "--no-audit", "--prefix", folder, tarball, cwd=folder)
     peers = Path(run(ROOT / "scripts/npm-tool", "peers").strip())
-    for name in ("uuid", "nanoid"):
+    for name in ("uuid", "nanoid", "sqids"):
         (folder / "node_modules" / name).symlink_to(peers / name)
     shutil.copy(ROOT / "bench/node.mjs", folder)
 
@@ -48,6 +48,8 @@ def main() -> None:
         target = 2.5 if peer == fastest else None
         report("an ID", name, compare("newId", peer), target, as_speed=True)
     report("an ID by the coarse clock", PEERS[fastest], compare("coarse", fastest), as_speed=True)
+    report("a hidden key", "sqids' encode()", compare("hide", "encode"), 5, as_speed=True)
+    report("a revealed key", "sqids' decode()", compare("reveal", "decode"), as_speed=True)
     report("an awaited draw", "crypto.randomInt()", compare("draw", "randomInt"))
     report("drawSync", "crypto.randomInt()", compare("drawSync", "randomInt"))
 

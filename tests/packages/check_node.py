@@ -37,6 +37,7 @@ def installed(packages, tmp_path_factory):
     run("npm", "install", "--offline", "--no-audit", "--prefix", folder, tarball, cwd=folder)
     shutil.copytree(folder / "node_modules/idmint", folder / "node_modules/twin")
     shutil.copytree(Path(__file__).parent / "node", folder, dirs_exist_ok=True)
+    shutil.copy(ROOT / "tests/code/vectors.tsv", folder)
     return folder
 
 
@@ -89,7 +90,7 @@ def test_the_package_needs_nothing_and_has_its_licences(installed):
     assert exported.split() == ["napi_register_module_v1", "node_api_module_get_api_version_v1"]
 
 
-@pytest.mark.parametrize("topic", ["ids", "public_ids", "pools", "lifetime"])
+@pytest.mark.parametrize("topic", ["ids", "public_ids", "pools", "codes", "lifetime"])
 @pytest.mark.parametrize("node", ["system", "newest", "windows"])
 def test_behaviour(installed, node, topic):
     run_tests(*node_of(node), installed / f"{topic}.test.mjs")
@@ -105,6 +106,7 @@ def test_pools_in_etcd(installed, monkeypatch):
     with EtcdCluster(etcd_program("debian")) as cluster:
         monkeypatch.setenv("TEST_STORE", cluster.url("node"))
         run_tests("node", installed / "pools.test.mjs")
+        run_tests("node", installed / "codes.test.mjs")
 
 
 @pytest.mark.parametrize("node", ["system", "windows"])
@@ -240,4 +242,5 @@ def test_the_example_and_the_manual_run(installed):
 def test_the_benchmark_runs(packages):
     environment = {**os.environ, "IDMINT_DIST": str(packages("node", *TARGETS))}
     benchmark = [ROOT / "bench/python", ROOT / "bench/node.py", "--size", 0.01]
-    assert "target 2.5" in run(*benchmark, env=environment)
+    output = run(*benchmark, env=environment)
+    assert "target 2.5" in output and "sqids" in output

@@ -1,5 +1,9 @@
 #include "convert.h"
 
+#include <string.h>
+
+const idmint_error no_memory = {IDMINT_NO_MEMORY, "out of memory"};
+
 static bool read_text(napi_env env, napi_value value, const char *name, fields *out)
 {
     size_t size;
@@ -78,6 +82,11 @@ static napi_status field_value(napi_env env, const field *item, napi_value *out)
         return napi_create_bigint_int64(env, (int64_t)item->number, out);
     case FIELD_UNSIGNED:
         return napi_create_bigint_uint64(env, item->number, out);
+    case FIELD_REAL: {
+        double real;
+        memcpy(&real, &item->number, sizeof real);
+        return napi_create_double(env, real, out);
+    }
     case FIELD_DATE:
         return napi_create_date(env, (double)(int64_t)item->number, out);
     case FIELD_TEXT:

@@ -11,6 +11,8 @@
  * lib/check.js has checked them. */
 bool read_fields(napi_env env, napi_value object, fields *out);
 
+extern const idmint_error no_memory;
+
 /* An array of objects, or NULL. */
 napi_value rows_value(napi_env env, const fields *list);
 /* { status, message }, which lib/addon.js throws, or NULL. */

@@ -122,6 +122,13 @@ void put_unsigned(fields *list, const char *name, uint64_t value)
     put(list, name, FIELD_UNSIGNED, value);
 }
 
+void put_real(fields *list, const char *name, double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    put(list, name, FIELD_REAL, bits);
+}
+
 void put_instant(fields *list, const char *name, idmint_instant value)
 {
     put(list, name, FIELD_DATE,

@@ -9,6 +9,7 @@ typedef enum {
     FIELD_FLAG,
     FIELD_SIGNED,
     FIELD_UNSIGNED,
+    FIELD_REAL, /* a double's bits */
     FIELD_DATE, /* milliseconds since 1970 */
     FIELD_TEXT,
     FIELD_BYTES,
@@ -50,6 +51,7 @@ void put_row(fields *list);
 void put_flag(fields *list, const char *name, bool value);
 void put_signed(fields *list, const char *name, int64_t value);
 void put_unsigned(fields *list, const char *name, uint64_t value);
+void put_real(fields *list, const char *name, double value);
 /* It becomes a Date, rounded down to a millisecond. */
 void put_instant(fields *list, const char *name, idmint_instant value);
 void put_text(fields *list, const char *name, const char *text);

@@ -15,6 +15,12 @@ idmint_status handle_close(handle *self, idmint_error *error)
     case HANDLE_PERMUTATION:
         idmint_permutation_close(self->permutation);
         break;
+    case HANDLE_CODE_FORMAT:
+        idmint_code_format_close(self->format);
+        break;
+    case HANDLE_HIDER:
+        idmint_hider_close(self->hider);
+        break;
     case HANDLE_STORE:
         idmint_store_close(self->store);
         fields_free(&self->store_options);

@@ -1,4 +1,4 @@
-/* What JavaScript holds of the library: a layout, a generator, a permutation, a store or a pool. */
+/* What JavaScript holds of the library, such as a layout, a store or a pool. */
 #ifndef IDMINT_NODE_HANDLE_H
 #define IDMINT_NODE_HANDLE_H
 
@@ -9,6 +9,8 @@ typedef enum {
     HANDLE_LAYOUT,
     HANDLE_GENERATOR,
     HANDLE_PERMUTATION,
+    HANDLE_CODE_FORMAT,
+    HANDLE_HIDER,
     HANDLE_STORE,
     HANDLE_POOL,
 } handle_kind;
@@ -19,6 +21,8 @@ typedef struct handle {
         idmint_layout *layout;
         idmint_generator *generator;
         idmint_permutation *permutation;
+        idmint_code_format *format;
+        idmint_hider *hider;
         idmint_store *store; /* NULL until the first call that needs it */
         idmint_pool *pool;
     };

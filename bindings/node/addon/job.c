@@ -17,8 +17,6 @@ typedef struct job {
     bool joined;
 } job;
 
-static const idmint_error no_memory = {IDMINT_NO_MEMORY, "out of memory"};
-
 static void perform(job *self)
 {
     run_operation(self->wanted, self->subject, &self->in, &self->out, &self->error);

@@ -1,4 +1,5 @@
 /* The functions that lib/addon.js sees. */
+#include "codes.h"
 #include "convert.h"
 #include "job.h"
 
@@ -109,6 +110,9 @@ NAPI_MODULE_INIT()
         {.utf8name = "newHandle", .method = new_handle, .data = home},
         {.utf8name = "call", .method = call, .data = home},
         {.utf8name = "quickCall", .method = quick_call},
+        {.utf8name = "codeOfNumber", .method = code_of_number},
+        {.utf8name = "numberOfCode", .method = number_of_code},
+        {.utf8name = "normalCode", .method = normal_code},
         {.utf8name = "giveBackAll", .method = give_back_all, .data = home},
     };
     napi_define_properties(env, exports, sizeof members / sizeof members[0], members);

@@ -23,7 +23,7 @@ const operation *find_operation(const char *name)
 {
     static const operation *const lists[] = {
         pool_operations,  layout_operations, generator_operations, permutation_operations,
-        store_operations, claim_operations,  general_operations,
+        store_operations, claim_operations,  code_operations,      general_operations,
     };
     for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++) {
         for (const operation *entry = lists[i]; entry->name; entry++) {

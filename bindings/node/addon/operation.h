@@ -17,7 +17,7 @@ typedef struct {
 
 /* Each list ends with an entry of zeros. */
 extern const operation layout_operations[], generator_operations[], permutation_operations[],
-    store_operations[], claim_operations[], pool_operations[];
+    code_operations[], store_operations[], claim_operations[], pool_operations[];
 
 /* Begins a function of the type above, which need not use all of its parameters. */
 #define OPERATION(name)                                                                            \

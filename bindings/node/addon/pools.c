@@ -38,6 +38,10 @@ OPERATION(status_of)
         put_signed(out, "growTo", info.grow_to);
     put_flag(out, "low", info.low);
     put_flag(out, "retired", info.retired);
+    if (*info.format) {
+        put_text(out, "format", info.format);
+        put_real(out, "guessChance", info.guess_chance);
+    }
     for (size_t i = 0; i < info.range_count; i++) {
         put_row(out);
         put_signed(out, "min", info.ranges[i].min);
@@ -110,8 +114,10 @@ OPERATION(exclude)
     put_unsigned(out, "skipped", report.skipped);
     put_unsigned(out, "strays", report.strays);
     for (size_t i = 0; i < report.strays && i < IDMINT_STRAYS_NAMED; i++) {
+        char name[IDMINT_CODE_SIZE];
         put_row(out);
         put_signed(out, "value", report.stray_values[i]);
+        put_text(out, "code", idmint_pool_name_value(self->pool, report.stray_values[i], name));
     }
     return status;
 }

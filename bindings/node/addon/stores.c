@@ -36,9 +36,12 @@ OPERATION(create_pool)
         status = get_key(in, key, error);
         settings.key = key;
     }
+    const char *name = get_text(in, "name"), *format = get_text(in, "format");
+    idmint_range range = {get_signed(in, "min"), get_signed(in, "max")};
     if (status == IDMINT_OK)
-        status = idmint_pool_create(self->store, get_text(in, "name"), get_signed(in, "min"),
-                                    get_signed(in, "max"), &settings, error);
+        status =
+            format ? idmint_code_pool_create(self->store, name, format, &range, &settings, error)
+                   : idmint_pool_create(self->store, name, range.min, range.max, &settings, error);
     wipe(key, sizeof key);
     return status;
 }

@@ -69,23 +69,25 @@ function bytesOf(array) {
   return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 }
 
-// Any iterable of integers. It is copied, so the caller may go on to change it.
+// Any iterable, as the integers that `check` gives, less those for which it gives undefined. It is
+// copied, so the caller may go on to change it.
+/** @param {(value: any, name: string) => bigint | undefined} check */
 function list(values, name, check = signed) {
   if (typeof values !== "object" || !values?.[Symbol.iterator] || Buffer.isBuffer(values)) {
-    throw wrongType(values, name, "an array or another iterable of integers");
+    throw wrongType(values, name, "an array or another iterable");
   }
   const each = `one of ${name}`;
   let array = new BigInt64Array(8);
   let length = 0;
   for (const value of values) {
     if (length === array.length) {
-      if (length === MOST_LISTED)
-        throw new RangeError(`${name} holds over ${MOST_LISTED} integers`);
+      if (length === MOST_LISTED) throw new RangeError(`${name} holds over ${MOST_LISTED} values`);
       const full = array;
       array = new BigInt64Array(Math.min(2 * length, MOST_LISTED));
       array.set(full);
     }
-    array[length++] = check(value, each);
+    const checked = check(value, each);
+    if (checked !== undefined) array[length++] = checked;
   }
   return bytesOf(array.subarray(0, length));
 }

@@ -148,11 +148,49 @@ export class Permutation<Big extends boolean = false> {
   indicesOf(values: Iterable<Integer>): Value<Big>[];
 }
 
+/** Turns numbers into codes such as INV-630021. Reading ignores case, white space and delimiters. */
+export class CodeFormat<Big extends boolean = false> {
+  /** A pattern and settings, such as "GIFT-****-????,check". To `read` one whose capacity passes 2^53, ask for bigints. */
+  constructor(text: string, options?: { bigint?: Big });
+  readonly text: string;
+  readonly alphabet: string;
+  /** Of each code, with its delimiters and check. */
+  readonly length: number;
+  /** Its codes hold the numbers from 0 to one less than this. */
+  readonly capacity: bigint;
+  /** The codes that each number has through its `?` places; 1 with none. */
+  readonly variants: number;
+
+  /** A number's code, with new random characters each time. */
+  write(number: Integer): string;
+  /** The `?` places are not part of the number: to accept a secret code, compare all of `normalize`'s result. */
+  read(code: string): Value<Big>;
+  /** The code as it was first written. */
+  normalize(code: string): string;
+}
+
+/** Shows a row's integer key as a code, and back. It needs no store, and is no access check. */
+export class Hider<Big extends boolean = false> {
+  /** The format must have no `?`. One whose capacity passes 2^53 needs `bigint`. */
+  constructor(format: string | CodeFormat<boolean>, key: Key, options?: { bigint?: Big });
+  readonly format: CodeFormat<Big>;
+  hide(number: Integer): string;
+  /** Text that is not a code of the format is IDMINT_BAD_CODE. */
+  reveal(code: string): Value<Big>;
+}
+
 export interface PoolSettings {
   /** The pool is low when fewer values than this are left. */
   warnBelow?: Integer;
   /** A draw that cannot be met first adds a range, up to this value at most. */
   growTo?: Integer;
+}
+
+export interface CodePoolSettings extends PoolSettings {
+  key?: Key;
+  /** Narrow the numbers of its codes, which are by default all that the format holds. */
+  min?: Integer;
+  max?: Integer;
 }
 
 export interface PoolOptions<Big extends boolean = false> {
@@ -192,6 +230,17 @@ export class Store implements AsyncDisposable {
     min: Integer,
     max: Integer,
     settings?: PoolSettings & { key?: Key },
+  ): void;
+  /** A pool of codes. Its format never changes. */
+  createCodePool(
+    name: string,
+    format: string | CodeFormat<boolean>,
+    settings?: CodePoolSettings,
+  ): Promise<void>;
+  createCodePoolSync(
+    name: string,
+    format: string | CodeFormat<boolean>,
+    settings?: CodePoolSettings,
   ): void;
   openPool<Big extends boolean = false>(
     name: string,
@@ -246,6 +295,10 @@ export interface PoolStatus<T = number> {
   low: boolean;
   retired: boolean;
   ranges: Range<T>[];
+  /** These two are absent for a pool of numbers. */
+  format?: string;
+  /** The chance that a well-formed code, guessed blindly, is used or excluded. */
+  guessChance?: number;
 }
 
 export interface ExcludeOptions {
@@ -254,6 +307,8 @@ export interface ExcludeOptions {
   /** Advance even to strays, which the pool does not seem to have issued. */
   force?: boolean;
   dryRun?: boolean;
+  /** In a pool of codes, count what is no code of its format and go on. Digits that lack only leading zeros are excluded. */
+  skipMisfits?: boolean;
 }
 
 export interface ExcludeReport<T = number> {
@@ -272,6 +327,10 @@ export interface ExcludeReport<T = number> {
   /** After a dry run of an advance: how many strays there are, and the last few. */
   strays: T;
   strayValues: T[];
+  /** In a pool of codes: the last few strays, with ? where their numbers do not decide a character. */
+  strayCodes?: string[];
+  /** In a pool of codes: those that `skipMisfits` skipped. */
+  misfits?: T;
 }
 
 export interface Location<T = number> {
@@ -290,15 +349,25 @@ export interface ExportOptions {
   firstRow?: Integer;
 }
 
+/** An array or another iterable of codes, but not one string. */
+export type Codes = Iterable<string> & object;
+
 export class Pool<T extends Integer = number> implements AsyncDisposable {
   private constructor();
   readonly name: string;
+  /** Undefined for a pool of numbers. */
+  readonly format: CodeFormat<T extends bigint ? true : false> | undefined;
 
   draw(): Promise<T>;
   drawSync(): T;
   /** All `count` values, or none. */
   drawMany(count: Integer): Promise<T[]>;
   drawManySync(count: Integer): T[];
+  /** From a pool of codes, where the calls above give the codes' numbers. */
+  drawCode(): Promise<string>;
+  drawCodeSync(): string;
+  drawCodes(count: Integer): Promise<string[]>;
+  drawCodesSync(count: Integer): string[];
   /** Gives back the values that are reserved ahead, as before the process is frozen. */
   giveBack(): Promise<void>;
 
@@ -307,11 +376,11 @@ export class Pool<T extends Integer = number> implements AsyncDisposable {
   configure(settings: PoolSettings): Promise<void>;
   /** Appends a range, by default from just above the highest value. */
   extend(max: Integer, options?: { min?: Integer }): Promise<void>;
-  /** Keeps values that are in use from being drawn. */
-  exclude(values: Iterable<Integer>, options?: ExcludeOptions): Promise<ExcludeReport<T>>;
+  /** Keeps values that are in use from being drawn. A pool of codes takes only strings, as do the next two calls. */
+  exclude(values: Iterable<Integer> | Codes, options?: ExcludeOptions): Promise<ExcludeReport<T>>;
   /** Gives your word that these values are free, to be drawn again. */
-  release(values: Iterable<Integer>): Promise<void>;
-  locate(value: Integer): Promise<Location<T>>;
+  release(values: Iterable<Integer> | Codes): Promise<void>;
+  locate(value: Integer | string): Promise<Location<T>>;
   /** Draws `count` values, and gives them in a Buffer as CSV or as a script that loads a table. */
   export(count: Integer, options?: ExportOptions): Promise<Uint8Array>;
 

@@ -2,6 +2,7 @@
 "use strict";
 
 const { addon, call, IdmintError } = require("./addon.js");
+const { CodeFormat, Hider } = require("./code.js");
 const { IdGenerator, newId, newIds, resetState } = require("./generator.js");
 const { Layout } = require("./layout.js");
 const { newKey, Permutation } = require("./permutation.js");
@@ -16,6 +17,8 @@ function afterSnapshot() {
 
 module.exports = {
   afterSnapshot,
+  CodeFormat,
+  Hider,
   IdGenerator,
   IdmintError,
   Layout,

@@ -1,8 +1,9 @@
 // Drawing from a pool, and looking after it.
 "use strict";
 
-const { addon } = require("./addon.js");
+const { addon, IdmintError } = require("./addon.js");
 const check = require("./check.js");
+const { CodeFormat, CodeReader } = require("./code.js");
 const { Integers } = require("./integers.js");
 const { Resource } = require("./resource.js");
 
@@ -10,6 +11,12 @@ const { Resource } = require("./resource.js");
 const STATES = ["outside", "fresh", "used", "excluded", "returned", "released"];
 const SETTINGS = { warnBelow: check.unsigned, growTo: check.signed };
 const OPTIONS = { bigint: check.flag, largestBlock: check.positive, onLow: check.callback };
+const EXCLUDE_OPTIONS = {
+  advance: check.flag,
+  force: check.flag,
+  dryRun: check.flag,
+  skipMisfits: check.flag,
+};
 const EXPORT_OPTIONS = {
   format: check.oneOf("csv", "postgres", "sqlite", "mysql", "sqlserver"),
   table: check.text,
@@ -29,9 +36,10 @@ class Opening {
     this.resource = new Resource(`pool '${name}'`, storeResource);
   }
 
-  #finish([{ growTo }, ...ranges]) {
+  #finish([{ growTo, format }, ...ranges]) {
     this.integers.admit(growTo, ...ranges.flatMap(({ min, max }) => [min, max]));
     this.resource.checkOpen();
+    this.format = format && new CodeFormat(format, { bigint: this.integers.bigint });
     return new Pool(this);
   }
 
@@ -72,6 +80,7 @@ class Pool {
   constructor(opening) {
     if (!(opening instanceof Opening)) throw new TypeError("a Pool comes from store.openPool()");
     this.name = opening.name;
+    this.format = opening.format;
     this.#resource = opening.resource;
     this.#store = opening.store;
     this.#integers = opening.integers;
@@ -144,6 +153,33 @@ class Pool {
     return this.#drawn(this.#resource.callSync("draw", { count: check.count(count, "count") }));
   }
 
+  // It comes before the draw, so that a pool of numbers loses none.
+  #writer() {
+    const { format, name } = this;
+    if (format) return (value) => format.write(value);
+    throw new IdmintError("IDMINT_INVALID", `pool '${name}' has no code format: it issues numbers`);
+  }
+
+  async drawCode() {
+    const write = this.#writer();
+    return write(await this.draw());
+  }
+
+  drawCodeSync() {
+    const write = this.#writer();
+    return write(this.drawSync());
+  }
+
+  async drawCodes(count) {
+    const write = this.#writer();
+    return (await this.drawMany(count)).map(write);
+  }
+
+  drawCodesSync(count) {
+    const write = this.#writer();
+    return this.drawManySync(count).map(write);
+  }
+
   async giveBack() {
     await this.#resource.call("giveBack");
   }
@@ -172,19 +208,28 @@ class Pool {
   }
 
   async exclude(values, options) {
-    const [report, ...strays] = await this.#rows("exclude", {
-      ...check.options(options, { advance: check.flag, force: check.flag, dryRun: check.flag }),
-      list: check.list(values, "values"),
-    });
-    return { ...report, strayValues: strays.map((row) => row.value) };
+    const { skipMisfits, ...given } = check.options(options, EXCLUDE_OPTIONS);
+    const reader = this.format && new CodeReader(this.format, skipMisfits);
+    const list = check.list(values, "values", reader?.check);
+    const [report, ...strays] = await this.#rows("exclude", { ...given, list });
+    report.strayValues = strays.map((row) => row.value);
+    if (!reader) return report;
+    const misfits = this.#integers.one(BigInt(reader.misfits));
+    return { ...report, misfits, strayCodes: strays.map((row) => row.code) };
+  }
+
+  #valueCheck() {
+    return this.format ? new CodeReader(this.format).check : check.signed;
   }
 
   async release(values) {
-    await this.#resource.call("release", { list: check.list(values, "values") });
+    const list = check.list(values, "values", this.#valueCheck());
+    await this.#resource.call("release", { list });
   }
 
   async locate(value) {
-    const [found, range] = await this.#rows("locate", { value: check.signed(value, "value") });
+    const given = { value: this.#valueCheck()(value, "value") };
+    const [found, range] = await this.#rows("locate", given);
     return { ...found, state: STATES[found.state], ...(range && { range }) };
   }
 

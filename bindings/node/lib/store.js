@@ -4,6 +4,7 @@
 const path = require("node:path");
 const { types } = require("node:util");
 const check = require("./check.js");
+const { CodeFormat, formatText } = require("./code.js");
 const { layoutText } = require("./layout.js");
 const { Opening, SETTINGS } = require("./pool.js");
 const { Resource } = require("./resource.js");
@@ -26,6 +27,18 @@ function newPool(name, min, max, settings) {
     min: check.signed(min, "min"),
     max: check.signed(max, "max"),
     ...check.options(settings, { ...SETTINGS, key: check.key }),
+  };
+}
+
+function newCodePool(name, format, settings) {
+  const { text, capacity } = new CodeFormat(formatText(format, "format"));
+  const checks = { ...SETTINGS, key: check.key, min: check.signed, max: check.signed };
+  const whole = { min: 0n, max: capacity - 1n };
+  return {
+    name: check.text(name, "name"),
+    format: text,
+    ...whole,
+    ...check.options(settings, checks),
   };
 }
 
@@ -56,6 +69,14 @@ class Store {
 
   createPoolSync(name, min, max, settings) {
     this.#resource.callSync("createPool", newPool(name, min, max, settings));
+  }
+
+  async createCodePool(name, format, settings) {
+    await this.#resource.call("createPool", newCodePool(name, format, settings));
+  }
+
+  createCodePoolSync(name, format, settings) {
+    this.#resource.callSync("createPool", newCodePool(name, format, settings));
   }
 
   async openPool(name, options) {

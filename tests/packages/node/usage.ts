@@ -1,5 +1,5 @@
 // Compiled, never run: as a module of each kind, against the installed package's types.
-import { IdmintError, Layout, newId, newKey, Permutation, Store, type Pool } from "idmint";
+import { Hider, IdmintError, Layout, newId, newKey, Permutation, Store, type Pool } from "idmint";
 
 export async function use(): Promise<unknown[]> {
   const id: string = newId(new Layout("20"));
@@ -14,6 +14,12 @@ export async function use(): Promise<unknown[]> {
   await pool.exclude([1], { dryrun: true });
   // @ts-expect-error a layout is text
   newId(16);
+  const codes: string[] = [await pool.drawCode(), ...(await big.drawCodes(2))];
+  numbers.push(new Hider("cus_********", newKey()).reveal(codes[0]), pool.format!.read(codes[0]));
+  bigints.push(big.format!.read(codes[1]));
+  await pool.exclude(new Set(codes), { skipMisfits: true });
+  // @ts-expect-error one code is no list of codes
+  await pool.release(codes[0]);
   const full = (error: unknown) =>
     error instanceof IdmintError && error.code === "IDMINT_EXHAUSTED";
   return [id, numbers, bigints, full];
