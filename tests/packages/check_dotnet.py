@@ -35,6 +35,7 @@ def published(feed, tmp_path_factory):
     folders = {"any": project.publish("any")}
     for target in TARGETS:
         folders[target] = project.publish(target, "--runtime", target, "--no-self-contained")
+    shutil.copy(ROOT / "tests/code/vectors.tsv", folders["any"])
     return folders
 
 
@@ -123,7 +124,7 @@ def test_a_program_for_the_first_release_still_compiles_and_runs(feed, tmp_path,
 
 
 @pytest.mark.parametrize("runtime", [8, 10, "wine"])
-@pytest.mark.parametrize("group", ["Ids", "PublicIds", "Pools", "Awaiting"])
+@pytest.mark.parametrize("group", ["Ids", "PublicIds", "Pools", "Codes", "Awaiting"])
 def test_the_interface(checks, runtime, group):
     assert checks(runtime, group) == []
 

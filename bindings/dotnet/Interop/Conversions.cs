@@ -9,6 +9,7 @@ static unsafe class Conversions
 {
     public const int IdSize = 65; // IDMINT_ID_SIZE
     public const int TextSize = 768; // IDMINT_WORDS_SIZE, the longest result
+    public const int CodeSize = 129; // IDMINT_CODE_SIZE
     public const int KeySize = 16;
 
     public static void Check(int status, Error* error)
@@ -25,7 +26,7 @@ static unsafe class Conversions
 
     /// <summary>The library would take a NUL for the end of the text.</summary>
     public static string? Whole(string? text) => text?.Contains('\0') == true
-        ? throw new IdmintException(IdmintStatus.Invalid, "a name, layout or path cannot hold a NUL")
+        ? throw new IdmintException(IdmintStatus.Invalid, "a name, layout, format or path cannot hold a NUL")
         : text;
 
     /// <summary>Rounds up, because the library takes zero for the default.</summary>

@@ -104,6 +104,30 @@ static unsafe partial class Native
     public static partial int idmint_permutation_run(
         SafeHandle permutation, long first, nint count, Span<long> values, Error* error);
 
+    [LibraryImport(Library, StringMarshalling = Utf8)]
+    public static partial int idmint_code_format_open(out nint format, string? text, Error* error);
+    [LibraryImport(Library)]
+    public static partial void idmint_code_format_close(nint format);
+    [LibraryImport(Library)]
+    public static partial void idmint_code_format_describe(nint format, CodeFormatInfo* info);
+    [LibraryImport(Library)]
+    public static partial int idmint_code_write(SafeHandle format, long value, byte* result, nint size, Error* error);
+    [LibraryImport(Library)]
+    public static partial int idmint_code_read(
+        SafeHandle format, ReadOnlySpan<byte> text, nint length, out long value, Error* error);
+    [LibraryImport(Library)]
+    public static partial int idmint_code_normalize(
+        SafeHandle format, ReadOnlySpan<byte> text, nint length, byte* result, nint size, Error* error);
+    [LibraryImport(Library, StringMarshalling = Utf8)]
+    public static partial int idmint_hider_open(out nint hider, string? format, ReadOnlySpan<byte> key, Error* error);
+    [LibraryImport(Library)]
+    public static partial void idmint_hider_close(nint hider);
+    [LibraryImport(Library)]
+    public static partial int idmint_hide(SafeHandle hider, long number, byte* result, nint size, Error* error);
+    [LibraryImport(Library)]
+    public static partial int idmint_reveal(
+        SafeHandle hider, ReadOnlySpan<byte> text, nint length, out long number, Error* error);
+
     [LibraryImport(Library)]
     public static partial int idmint_store_open(out nint store, StoreOptions* options, Error* error);
     [LibraryImport(Library)]
@@ -114,6 +138,9 @@ static unsafe partial class Native
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial int idmint_pool_create(
         SafeHandle store, string? name, long min, long max, PoolSettings* settings, Error* error);
+    [LibraryImport(Library, StringMarshalling = Utf8)]
+    public static partial int idmint_code_pool_create(
+        SafeHandle store, string? name, string? format, ValueRange* range, PoolSettings* settings, Error* error);
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial int idmint_pool_drop(SafeHandle store, string? name, Error* error);
     [LibraryImport(Library)]
@@ -131,6 +158,10 @@ static unsafe partial class Native
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial int idmint_pool_open(
         out nint pool, SafeHandle store, string? name, PoolOptions* options, Error* error);
+    [LibraryImport(Library)]
+    public static partial nint idmint_pool_format(nint pool);
+    [LibraryImport(Library)]
+    public static partial byte* idmint_pool_name_value(SafeHandle pool, long value, byte* result);
     [LibraryImport(Library)]
     public static partial int idmint_pool_give_back(SafeHandle pool, Error* error);
     [LibraryImport(Library)]

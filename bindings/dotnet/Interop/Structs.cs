@@ -55,6 +55,16 @@ unsafe struct StateInfo
     public Instant ClaimedUntil;
 }
 
+unsafe struct CodeFormatInfo
+{
+    public nint Size;
+    public byte* Text, Alphabet;
+    public nint Length;
+    public long Capacity;
+    public double Variants;
+    public int RandomPlaces, CheckPlaces;
+}
+
 unsafe struct StoreOptions
 {
     public nint Size;
@@ -102,6 +112,8 @@ unsafe struct PoolInfo
     public bool Grows, Low, Retired;
     public nint RangeCount;
     public fixed long Ranges[2 * 256];
+    public fixed byte Format[256];
+    public double GuessChance;
 }
 
 struct ExcludeOptions

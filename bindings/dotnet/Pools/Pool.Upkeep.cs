@@ -22,6 +22,8 @@ public sealed unsafe partial class Pool
             IsLow = info.Low,
             IsRetired = info.Retired,
             Ranges = new Span<ValueRange>(info.Ranges, (int)info.RangeCount).ToArray(),
+            Format = TextUnlessEmpty(info.Format),
+            GuessChance = Format == null ? null : info.GuessChance,
         };
 
         static long Saturated(long unsigned) => unsigned < 0 ? long.MaxValue : unsigned;
@@ -49,19 +51,25 @@ public sealed unsafe partial class Pool
     public ExcludeReport Exclude(ReadOnlySpan<long> values, bool advance = false) => Exclude(values, advance, false);
 
     /// <summary>The same. An advance to values that the pool does not seem to have issued needs force.</summary>
-    public ExcludeReport Exclude(ReadOnlySpan<long> values, bool advance, bool force) =>
-        RunExclusion(values, new ExcludeOptions { Advance = advance, Force = force }).Report;
+    public ExcludeReport Exclude(ReadOnlySpan<long> values, bool advance, bool force)
+    {
+        RefuseIfCodes(nameof(ExcludeCodes));
+        return RunExclusion(values, new ExcludeOptions { Advance = advance, Force = force }).Report;
+    }
 
     /// <summary>A dry run of an exclusion, which changes nothing.</summary>
-    public ExcludePreview PreviewExclude(ReadOnlySpan<long> values, bool advance = false) =>
-        RunExclusion(values, new ExcludeOptions { Advance = advance, DryRun = true });
+    public ExcludePreview PreviewExclude(ReadOnlySpan<long> values, bool advance = false)
+    {
+        RefuseIfCodes(nameof(ExcludeCodes));
+        return RunExclusion(values, new ExcludeOptions { Advance = advance, DryRun = true });
+    }
 
     /// <summary>Gives your word that these values are free, to be drawn again.</summary>
     /// <remarks>After Unavailable or System they may have been released and drawn, so do not just try again.</remarks>
     public void Release(ReadOnlySpan<long> values)
     {
-        Error error;
-        Check(idmint_pool_release(Open, values, values.Length, &error), &error);
+        RefuseIfCodes(nameof(ReleaseCodes));
+        RunRelease(values);
     }
 
     /// <inheritdoc cref="Release(ReadOnlySpan{long})"/>
@@ -70,11 +78,8 @@ public sealed unsafe partial class Pool
     /// <summary>Where a value stands in the pool.</summary>
     public ValueLocation Locate(long value)
     {
-        var info = new LocationInfo { Size = sizeof(LocationInfo) };
-        Error error;
-        Check(idmint_pool_locate(Open, value, &info, &error), &error);
-        return new ValueLocation(
-            info.State, info.Reached, info.Belongs ? info.Position : null, info.Belongs ? info.Range : null);
+        RefuseIfCodes(nameof(LocateCode));
+        return RunLocate(value);
     }
 
     /// <summary>Draws values and writes them as rows of (RowID, Value), for a database without idmint.</summary>
@@ -100,6 +105,21 @@ public sealed unsafe partial class Pool
         Error error;
         callbacks.Check(idmint_pool_export(Open, count, &options, &Callbacks.Write, callbacks.Context, &error), &error);
         stream.Flush();
+    }
+
+    void RunRelease(ReadOnlySpan<long> values)
+    {
+        Error error;
+        Check(idmint_pool_release(Open, values, values.Length, &error), &error);
+    }
+
+    ValueLocation RunLocate(long value)
+    {
+        var info = new LocationInfo { Size = sizeof(LocationInfo) };
+        Error error;
+        Check(idmint_pool_locate(Open, value, &info, &error), &error);
+        return new ValueLocation(
+            info.State, info.Reached, info.Belongs ? info.Position : null, info.Belongs ? info.Range : null);
     }
 
     ExcludePreview RunExclusion(ReadOnlySpan<long> values, ExcludeOptions options)

@@ -32,6 +32,13 @@ public sealed unsafe partial class Pool : IDisposable, IAsyncDisposable
             OpenPools.Close(pointer);
             self.Free();
         }, store);
+        // A copy, which a draw can still use when another thread has disposed the pool.
+        if (idmint_pool_format(pool) is not 0 and var format)
+        {
+            var info = new CodeFormatInfo { Size = sizeof(CodeFormatInfo) };
+            idmint_code_format_describe(format, &info);
+            Format = new CodeFormat(Text(info.Text), isShared: true);
+        }
     }
 
     /// <summary>Raised on the thread pool when a draw first finds the pool below its <c>warnBelow</c>.</summary>

@@ -35,6 +35,23 @@ public sealed unsafe partial class PoolStore : IDisposable
             Create(name, min, max, PoolSettings.Of(warnBelow, growTo) with { Key = bytes });
     }
 
+    /// <summary>A pool of codes, whose format never changes. <c>min</c> and <c>max</c> narrow their numbers.</summary>
+    public void CreateCodePool(
+        string name, string format, long min = 0, long? max = null, byte[]? key = null, long warnBelow = 0,
+        long? growTo = null)
+    {
+        if (key != null)
+            CheckKey(key);
+        using var codes = new CodeFormat(format);
+        var range = new ValueRange(min, max ?? codes.Capacity - 1);
+        Error error;
+        fixed (byte* bytes = key)
+        {
+            var settings = PoolSettings.Of(warnBelow, growTo) with { Key = bytes };
+            Check(idmint_code_pool_create(handle, Whole(name), format, &range, &settings, &error), &error);
+        }
+    }
+
     /// <summary>Forgets a pool, and what it has issued.</summary>
     public void DropPool(string name)
     {

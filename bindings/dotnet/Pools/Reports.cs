@@ -35,6 +35,12 @@ public sealed class PoolDetails
 
     /// <summary>In the order of use.</summary>
     public required IReadOnlyList<ValueRange> Ranges { get; init; }
+
+    /// <summary>The format of a pool of codes; null for a pool of numbers.</summary>
+    public string? Format { get; init; }
+
+    /// <summary>For codes: the chance that a well-formed one, guessed blindly, is used or excluded.</summary>
+    public double? GuessChance { get; init; }
 }
 
 /// <summary>Tells that a pool is low.</summary>
@@ -53,6 +59,13 @@ public readonly record struct ExcludeReport(
 /// <param name="Strays">How many values the pool does not seem to have issued. An advance to them needs force.</param>
 /// <param name="StrayValues">The last few of them, in the pool's order.</param>
 public sealed record ExcludePreview(ExcludeReport Report, long Strays, IReadOnlyList<long> StrayValues);
+
+/// <summary>What an exclusion of codes did, or in a dry run would do.</summary>
+/// <param name="Report">The counts of those that fit the format.</param>
+/// <param name="Misfits">How many did not, and were skipped.</param>
+/// <param name="Strays">After a dry run of an advance: how many the pool does not seem to have issued.</param>
+/// <param name="StrayCodes">The last few of them, with ? where their numbers do not decide a character.</param>
+public sealed record CodeExclusion(ExcludeReport Report, long Misfits, long Strays, IReadOnlyList<string> StrayCodes);
 
 /// <summary>What has become of a value.</summary>
 public enum ValueState

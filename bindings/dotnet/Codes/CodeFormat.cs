@@ -1,0 +1,100 @@
+using System.Diagnostics.CodeAnalysis;
+using System.Text;
+
+namespace Idmint;
+
+/// <summary>Turns numbers into codes such as <c>INV-630021</c>. Threads may share it.</summary>
+/// <remarks>Reading ignores case, white space and delimiters.</remarks>
+public sealed unsafe class CodeFormat : IDisposable
+{
+    readonly Handle handle;
+    readonly bool isShared;
+
+    /// <param name="text">A pattern and settings, such as <c>GIFT-****-????,check</c>.</param>
+    public CodeFormat(string text) : this(text, isShared: false)
+    {
+    }
+
+    internal CodeFormat(string text, bool isShared)
+    {
+        ArgumentNullException.ThrowIfNull(text);
+        Error error;
+        Check(idmint_code_format_open(out var format, Whole(text), &error), &error);
+        handle = new Handle(format, idmint_code_format_close);
+        var info = new CodeFormatInfo { Size = sizeof(CodeFormatInfo) };
+        idmint_code_format_describe(format, &info);
+        (Text, Alphabet) = (text, Conversions.Text(info.Alphabet));
+        (Length, Capacity, Variants) = ((int)info.Length, info.Capacity, info.Variants);
+        this.isShared = isShared;
+    }
+
+    /// <summary>The format, as it was given.</summary>
+    public string Text { get; }
+
+    /// <summary>The alphabet, as it is printed.</summary>
+    public string Alphabet { get; }
+
+    /// <summary>The characters in a code, with its delimiters and check.</summary>
+    public int Length { get; }
+
+    /// <summary>Its codes hold the numbers from 0 to one less than this.</summary>
+    public long Capacity { get; }
+
+    /// <summary>The codes that each number has through its <c>?</c> places; 1 with none.</summary>
+    public double Variants { get; }
+
+    /// <summary>A number's code, with new random characters each time.</summary>
+    public string Write(long number)
+    {
+        Error error;
+        var code = stackalloc byte[CodeSize];
+        Check(idmint_code_write(handle, number, code, CodeSize, &error), &error);
+        return Conversions.Text(code);
+    }
+
+    /// <summary>The number in a code.</summary>
+    /// <remarks>The <c>?</c> places are no part of it: compare secret codes by <see cref="Normalize"/>.</remarks>
+    public long Read(string code)
+    {
+        Error error;
+        var text = Encoding.UTF8.GetBytes(code);
+        Check(idmint_code_read(handle, text, text.Length, out var number, &error), &error);
+        return number;
+    }
+
+    /// <summary>As <see cref="Read"/>, but gives false for text that is not a code.</summary>
+    public bool TryRead([NotNullWhen(true)] string? code, out long number)
+    {
+        var text = Encoding.UTF8.GetBytes(code ?? "");
+        var isCode = idmint_code_read(handle, text, text.Length, out var found, null) == 0;
+        number = isCode ? found : 0;
+        return isCode;
+    }
+
+    /// <summary>The code as it was first written.</summary>
+    public string Normalize(string code)
+    {
+        Error error;
+        var text = Encoding.UTF8.GetBytes(code);
+        var normal = stackalloc byte[CodeSize];
+        Check(idmint_code_normalize(handle, text, text.Length, normal, CodeSize, &error), &error);
+        return Conversions.Text(normal);
+    }
+
+    /// <summary>As <see cref="Normalize"/>, but gives false for text that is not a code.</summary>
+    public bool TryNormalize([NotNullWhen(true)] string? code, [NotNullWhen(true)] out string? normal)
+    {
+        normal = TryRead(code, out _) ? Normalize(code) : null;
+        return normal != null;
+    }
+
+    /// <inheritdoc cref="Text"/>
+    public override string ToString() => Text;
+
+    /// <summary>Frees the format, once no call is using it. A pool's format is left to the collector.</summary>
+    public void Dispose()
+    {
+        if (!isShared)
+            handle.Dispose();
+    }
+}

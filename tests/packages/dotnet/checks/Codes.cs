@@ -1,0 +1,148 @@
+static class Codes
+{
+    public static void TheVectors()
+    {
+        var rows = File.ReadLines(Path.Join(AppContext.BaseDirectory, "vectors.tsv")).Skip(1)
+            .Select(line => line.Split('\t')).ToArray();
+        Equal(6, rows.DistinctBy(row => row[0]).Count());
+        foreach (var row in rows)
+            CheckVector(row[0], row[1], row[2], row[3] == "-" ? 0 : long.Parse(row[3]), row[4], row[5]);
+    }
+
+    static void CheckVector(string kind, string pattern, string key, long number, string text, string result)
+    {
+        void Refused(IdmintStatus status, Action call) =>
+            Equal((pattern, text, true), (pattern, text, Fails(status, call).Contains(result)));
+
+        if (kind == "bad_format")
+        {
+            Refused(IdmintStatus.Invalid, () => _ = new CodeFormat(pattern));
+            return;
+        }
+        using var format = new CodeFormat(pattern);
+        Hider NewHider() => new(pattern, key == "-" ? Permutation.NewKey() : Convert.FromHexString(key));
+        switch (kind)
+        {
+            case "write":
+                Equal((text, number), (format.Write(number), format.Read(text)));
+                break;
+            case "range":
+                Fails(IdmintStatus.OutOfRange, () => format.Write(number));
+                Fails(IdmintStatus.OutOfRange, () => NewHider().Hide(number));
+                break;
+            case "read":
+                Equal((number, result), (format.Read(text), format.Normalize(text)));
+                Equal((true, number), (format.TryRead(text, out var read), read));
+                Equal((true, result), (format.TryNormalize(text, out var normal), normal));
+                break;
+            case "bad_code":
+                Refused(IdmintStatus.BadCode, () => format.Read(text));
+                Refused(IdmintStatus.BadCode, () => format.Normalize(text));
+                Equal((false, 0L, false), (format.TryRead(text, out var none), none, format.TryNormalize(text, out _)));
+                break;
+            default:
+                Equal(("hide", text, number), (kind, NewHider().Hide(number), NewHider().Reveal(text)));
+                Equal((true, number), (NewHider().TryReveal(text, out var revealed), revealed));
+                break;
+        }
+    }
+
+    public static void FormatsAndHidersRefuseBadInput()
+    {
+        using var format = new CodeFormat("A-##??,chars=xyz");
+        Equal(("xyz", 6, 100L, 9.0), (format.Alphabet, format.Length, format.Capacity, format.Variants));
+        Fails(IdmintStatus.BadCode, () => format.Read("a07xy\0"));
+        Fails(IdmintStatus.Invalid, () => _ = new CodeFormat("##\0#"));
+        Throws<ArgumentNullException>(() => _ = new CodeFormat(null!));
+
+        var key = Permutation.NewKey();
+        using Hider customers = new("cus_********", key), orders = new("ord_********", key);
+        Fails(IdmintStatus.BadCode, () => customers.Reveal(orders.Hide(42)));
+        Equal((false, false), (customers.TryReveal(orders.Hide(42), out _), customers.TryReveal(null, out _)));
+        Fails(IdmintStatus.Invalid, () => _ = new Hider("**??", key));
+        Throws<ArgumentException>(() => _ = new Hider("****", new byte[15]));
+        orders.Dispose();
+        Throws<ObjectDisposedException>(() => orders.Hide(1));
+    }
+
+    public static async Task APoolIssuesEachCodeOnce()
+    {
+        var key = Permutation.NewKey();
+        using var store = new PoolStore(NewPath());
+        store.CreateCodePool("p", "INV-###", min: 100, key: key);
+        using var pool = store.OpenPool("p");
+        pool.Format!.Dispose();
+        string[] codes =
+            [pool.DrawCode(), await pool.DrawCodeAsync(), .. pool.DrawCodes(8), .. await pool.DrawCodesAsync(890)];
+        using var order = new Permutation(key, 100, 999);
+        Same(order.ValuesAt(Integers(0, 900)).Select(number => $"INV-{number}"), codes);
+        Fails(IdmintStatus.Exhausted, () => pool.DrawCode());
+        Fails(IdmintStatus.OutOfRange, () => store.CreateCodePool("q", "###", max: 1000));
+        Throws<ArgumentException>(() => store.CreateCodePool("q", "###", key: []));
+    }
+
+    public static void APoolOfNumbersGivesNoCodeAndLosesNothing()
+    {
+        using var store = new PoolStore(NewPath());
+        using var pool = store.NewPool(9);
+        Fails(IdmintStatus.Invalid, () => pool.DrawCode());
+        Fails(IdmintStatus.Invalid, () => pool.DrawCodes(2));
+        Fails(IdmintStatus.Invalid, () => pool.DrawCodeAsync().AsTask().GetAwaiter().GetResult());
+        Fails(IdmintStatus.Invalid, () => pool.ExcludeCodes(["1"], skipMisfits: true));
+        var details = pool.GetDetails();
+        Equal((0, null, null, null), (details.Status.Used, details.Format, details.GuessChance, pool.Format));
+    }
+
+    public static void OldCodesAreExcludedAsText()
+    {
+        using var store = new PoolStore(NewPath());
+        store.CreateCodePool("p", "V-###-??,check");
+        using var pool = store.OpenPool("p");
+        var old = Integers(0, 600).Select(pool.Format!.Write).ToArray();
+        string[] typed = [.. old.Select(code => code.ToLowerInvariant().Replace('-', ' ')), "SUMMER2019", ""];
+        Equal(true, Fails(IdmintStatus.BadCode, () => pool.ExcludeCodes(typed)).Contains("SUMMER2019"));
+        Equal(0, pool.GetStatus().Excluded);
+        var exclusion = pool.ExcludeCodes(typed, skipMisfits: true);
+        var details = pool.GetDetails();
+        Equal((600L, 2L, "V-###-??,check"), (exclusion.Report.Added, exclusion.Misfits, details.Format));
+        Equal(true, Math.Abs(details.GuessChance!.Value - 0.6 / 27 / 27) < 1e-12);
+        var rest = pool.DrawCodes(400);
+        Same(Integers(0, 1000), old.Concat(rest).Select(pool.Format.Read).Order());
+
+        pool.ReleaseCodes([rest[0]]);
+        Equal(ValueState.Released, pool.LocateCode(rest[0]).State);
+        Equal(rest[0][..5], pool.DrawCode()[..5]);
+    }
+
+    public static void CodesFromAnIntegerColumnAreNeverPassedOver()
+    {
+        using var store = new PoolStore(NewPath());
+        store.CreateCodePool("p", "#######,check=luhn");
+        using var pool = store.OpenPool("p");
+        var code = pool.Format!.Write(4711);
+        var stored = long.Parse(code);
+        Action[] calls =
+        [
+            () => pool.Exclude([stored]), () => pool.PreviewExclude([stored]), () => pool.Release(stored),
+            () => pool.Locate(stored),
+        ];
+        foreach (var call in calls)
+            Equal(true, Fails(IdmintStatus.Invalid, call).Contains("issues codes"));
+        Fails(IdmintStatus.BadCode, () => pool.ExcludeCodes([$"{stored}"]));
+        Equal(0, pool.ExcludeCodes([$"{stored}"], skipMisfits: true).Misfits);
+        Equal(ValueState.Excluded, pool.LocateCode(code).State);
+    }
+
+    public static void StraysAreNamedAsCodes()
+    {
+        var key = Permutation.NewKey();
+        using var store = new PoolStore(NewPath());
+        store.CreateCodePool("p", "R-######-?", key: key);
+        using var pool = store.OpenPool("p");
+        using var order = new Permutation(key, 0, 999_999);
+        var far = pool.Format!.Write(order.ValueAt(500_000));
+        Same([$"{far[..^1]}?"], pool.ExcludeCodes([far], advance: true, dryRun: true).StrayCodes);
+        Fails(IdmintStatus.Refused, () => pool.ExcludeCodes([far], advance: true));
+        Equal(500_000, pool.ExcludeCodes([far], advance: true, force: true).Report.Skipped);
+    }
+}
