@@ -107,7 +107,12 @@ END $$;
 CREATE OR REPLACE FUNCTION idmint.retire(pool_name text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM idmint.enter(pool_name, NULL, 'end');
+    -- A client of release 0.1.0 retires a pool before it finds out that it cannot dump it.
+    IF (idmint.enter(pool_name, NULL, 'end')).format IS NOT NULL
+       AND current_setting('idmint_session.knows_codes', true) IS DISTINCT FROM 'yes' THEN
+        RAISE 'pool ''%'' issues codes, which this client does not know; upgrade idmint', pool_name
+            USING ERRCODE = 'IDM01';
+    END IF;
     UPDATE idmint.pool
     SET retired = true, revision = idmint.next_revision(revision), generation = generation + 1
     WHERE name = pool_name AND NOT retired;

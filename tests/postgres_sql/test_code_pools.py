@@ -1,16 +1,25 @@
 """Pools of codes, in both editions."""
 
 import contextlib
+import os
 
 import pytest
 from pool_commands import status
-from postgres_editions import KEY, plain_script, shuffled
+from postgres_editions import EDITIONS, KEY, plain_script, shuffled
 from postgres_extension import refused
 from postgres_server import SUPERUSER
 from product import idmint, lines
 
 BAD_ARGUMENT, BAD_CODE, OUT_OF_RANGE, REFUSED = "22023", "22P02", "22003", "55000"
 INVOICE = "INV-######"
+
+# Each edition on one version is enough here. test_codes.py runs both on each.
+pytestmark = pytest.mark.parametrize(
+    "edition",
+    EDITIONS if os.environ.get("IDMINT_LONG") else [EDITIONS[0], EDITIONS[-1]],
+    indirect=True,
+    scope="module",
+)
 
 
 def create(db, code_format=INVOICE, settings=""):
@@ -242,6 +251,13 @@ def test_a_dump_of_the_database_keeps_the_format(edition, fresh):
         copy.run("INSERT INTO t DEFAULT VALUES")
         assert copy.column("TABLE t") == invoices(2)
         assert f'"{INVOICE}"' in idmint("pool", "dump", "p", "--store", copy.uri).stdout
+
+
+def test_the_call_of_an_old_client_does_not_retire_it(db):
+    create(db)
+    with refused("IDM01", "upgrade idmint"):
+        db.run("SELECT idmint.retire('p')")
+    assert draw(db) == invoices(1)
 
 
 def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):

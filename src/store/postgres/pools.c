@@ -189,7 +189,8 @@ idmint_status postgres_dump(store_connection *connection, const char *name, bool
                             pool_image *image, idmint_error *error)
 {
     /* The store waits for its standby by itself, but not as release 0.1.0 made it. */
-    statement asked = {retire ? "SELECT idmint.retire($1), idmint.make_durable()"
+    statement asked = {retire ? "SELECT idmint.retire($1), idmint.make_durable() "
+                                "FROM set_config('idmint_session.knows_codes', 'yes', true)"
                               : "SELECT idmint.make_durable() "
                                 "FROM idmint.enter($1, NULL, 'read') WHERE retired",
                        "SELECT " RECORD_COLUMNS ", image.* "
