@@ -148,6 +148,29 @@ def plain_draws(db: Session) -> None:
     report("a plain SQL ID", "gen_random_uuid()", compare(*timings, ROUNDS), 8)
 
 
+def codes(db: Session, edition: str, rows: int) -> None:
+    """Each against a draw of a number from a range as large as the format's."""
+    key = "00" * 16
+    for code_format in ("#########,check=luhn", "GIFT-****-****-????-???,check"):
+        name = next(names)
+        db.run("SELECT idmint_code_pool_create(%s, %s)", name, code_format)
+        size = db.value("SELECT size FROM idmint_pools WHERE name = %s", name)
+        bare = calls(db, new_pool(db, size, start=0), rows)
+        draw = f"idmint_draw_code('{name}')"
+        found = compare(calls(db, draw, rows), bare, ROUNDS)
+        report(f"{edition}: a code of {code_format}", "a number", found, None)
+
+    # The series keeps the planner from working a call out just once.
+    varying = "left(generate_series::text, 0)"
+    code = db.value(f"SELECT {draw}")
+    secret = f"'cus_********,lower', '{key}'"
+    for name, call in {
+        "idmint_code()": f"idmint_code({varying} || '{code}', '{code_format}')",
+        "idmint_hide()": f"idmint_hide(generate_series, {secret})",
+    }.items():
+        report(f"{edition}: {name}", "a number", compare(calls(db, call, rows), bare, ROUNDS), None)
+
+
 def main() -> None:
     if not built_versions():
         print("\nPostgreSQL: skipped, for the extension is not built")
@@ -159,10 +182,12 @@ def main() -> None:
             for measure in (new_ids, draws, filling_up, index_size):
                 measure(db)
             released_values(db, "extension", with_client=True)
+            codes(db, "extension", scaled(100_000))
             plain = server.new_session(extension=False)
             server.psql(idmint("sql", "postgres").stdout, plain.database)
             plain_draws(plain)
             released_values(plain, "plain SQL", with_client=False)
+            codes(plain, "plain SQL", scaled(1_000))
 
 
 if __name__ == "__main__":
