@@ -3,11 +3,13 @@
 import gc
 import io
 import pickle
+import sqlite3
 import weakref
 from datetime import timedelta
 
 import idmint
 import pytest
+from idmint._databases import load_extension
 
 
 def test_a_pool_follows_its_permutation(store):
@@ -27,6 +29,15 @@ def test_creating_a_pool_only_if_it_is_missing(store, pool):
         store.create_pool("p", 1, 2, if_not_exists=True)
     for _ in range(2):
         store.create_code_pool("codes", "###", if_not_exists=True)
+
+
+def test_the_wheel_has_the_sqlite_extension():
+    database = sqlite3.connect(":memory:")
+    load_extension(database)
+    database.execute("SELECT idmint_pool_create('p', 1, 3)").fetchall()
+    drawn = database.execute("SELECT idmint_draw('p') FROM (VALUES (1), (2), (3))").fetchall()
+    database.close()
+    assert sorted(drawn) == [(1,), (2,), (3,)]
 
 
 def test_settings_change_one_at_a_time(pool):
