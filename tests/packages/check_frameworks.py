@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from postgres_extension import installation_with_extension
 from postgres_server import PostgresServer, installation
 from product import ROOT, run
 from servers import wait_until
@@ -45,7 +46,7 @@ def environment(package, tools, monkeypatch):
     monkeypatch.setenv("PYTHONWARNINGS", "error::DeprecationWarning")
 
 
-@pytest.fixture(params=["sqlite"])
+@pytest.fixture(params=["sqlite", "postgresql"])
 def server(request):
     """None for SQLite. A server has no idmint, and its role `shop` is no superuser."""
     if request.param == "sqlite":
@@ -134,6 +135,17 @@ def test_django(server, monkeypatch):
     made = serve_with_no_repeat("wsgi")
     # The tests have used none of the real pool.
     assert django_value("SELECT used FROM idmint_pools WHERE name = 'customers'") == str(made)
+
+
+def test_django_takes_the_extension_where_there_is_one(monkeypatch):
+    with PostgresServer(installation_with_extension("15")) as server:
+        server.execute("CREATE ROLE shop LOGIN")
+        server.execute("CREATE DATABASE shop OWNER shop")
+        server.execute("CREATE EXTENSION idmint", database="shop")
+        django_project(server, monkeypatch)
+        manage("migrate", "shop")
+        insert = "INSERT INTO shop_customer (id, name) VALUES ('A', '') RETURNING number"
+        assert int(django_value(insert)) in range(10**5, 10**6)
 
 
 def test_sqlalchemy(server, monkeypatch):
