@@ -23,9 +23,10 @@ BEGIN
                       + idmint.returned_within(pool, true, range_merge(indices)));
 END $$;
 
--- How many are returned, not counting the released ones.
+-- How many are returned, not counting the released ones. A plan that was made while the table was small
+-- would read those too.
 CREATE OR REPLACE FUNCTION idmint.count_returned(pool integer) RETURNS bigint
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET enable_seqscan = off SET jit = off AS $$
 BEGIN
     RETURN (SELECT coalesce(sum(count), 0) FROM idmint.returned WHERE pool_id = pool AND NOT released);
 END $$;
@@ -84,7 +85,8 @@ END $$;
 
 -- The same, from as many runs as that needs.
 CREATE OR REPLACE FUNCTION idmint.take_returned_runs(pool integer, wanted bigint, waiting boolean)
-RETURNS int8multirange LANGUAGE plpgsql AS $$
+RETURNS int8multirange LANGUAGE plpgsql SET enable_seqscan = off SET jit = off
+SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     run idmint.returned;
     runs int8range[];

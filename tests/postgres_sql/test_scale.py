@@ -101,3 +101,13 @@ def test_the_warning_comes_with_the_right_released_value(db):
     db.draw(9)
     (warning,) = db.connection.notices
     assert "4 values are left" in warning
+
+
+def test_a_reservation_reads_no_released_values_with_plans_from_before_them(fresh):
+    reserve = "SELECT idmint.reserve('p', NULL, 1, 10)"
+    fresh.create()
+    fresh.run("SELECT idmint.reserve('p', NULL, 1, 40000)")
+    fresh.run("ANALYZE idmint.returned")
+    before = [work(fresh, reserve)[0] for _ in range(10)][-1]
+    fresh.run("SELECT idmint.release('p', NULL, ARRAY(SELECT generate_series(0::bigint, 39999)))")
+    assert work(fresh, reserve)[0] < before + 100
