@@ -5,13 +5,17 @@ DECLARE
     is_on_path constant boolean := pg_catalog.to_regprocedure('idmint_draw(text)') IS NOT NULL;
     extension_home constant regnamespace :=
         (SELECT extnamespace FROM pg_catalog.pg_extension WHERE extname = 'idmint');
+    is_old constant boolean := (SELECT edition FROM (
+\ir schema/code_versions.sql
+        ) AS versions) < @code_version@;
 BEGIN
     IF extension_home IS NOT NULL AND NOT is_on_path THEN
         RAISE 'the idmint extension is in the schema %, which is not in search_path', extension_home
             USING ERRCODE = 'undefined_function';
-    ELSIF extension_home IS NULL AND (NOT is_on_path OR (SELECT edition FROM (
-\ir schema/code_versions.sql
-           ) AS versions) < @code_version@) THEN
+    ELSIF extension_home IS NOT NULL AND is_old THEN
+        RAISE 'the idmint extension is from an earlier release; have a superuser run ALTER EXTENSION idmint UPDATE'
+            USING ERRCODE = 'object_not_in_prerequisite_state';
+    ELSIF is_old OR NOT is_on_path THEN
         -- In a block of its own, so that an error does not quote the whole script.
         BEGIN
             EXECUTE $plain$

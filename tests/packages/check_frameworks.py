@@ -9,7 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from postgres_extension import installation_with_extension
+from postgres_extension import ExtensionServer, Session, installation_with_extension
+from postgres_releases import install_old
 from postgres_server import PostgresServer, installation
 from product import ROOT, run
 from servers import wait_until
@@ -146,6 +147,21 @@ def test_django_takes_the_extension_where_there_is_one(monkeypatch):
         manage("migrate", "shop")
         insert = "INSERT INTO shop_customer (id, name) VALUES ('A', '') RETURNING number"
         assert int(django_value(insert)) in range(10**5, 10**6)
+
+
+def test_a_migration_meets_release_0_1_0(package):
+    script = (package / "idmint/databases/idmint_postgres.sql").read_text()
+    with ExtensionServer("15") as server:
+        owner = server.new_role()
+        plain, extension = (Session(server, server.new_database(owner), owner) for _ in range(2))
+        install_old("plain", plain)
+        plain.run("SELECT idmint_pool_create('p', 1, 1000000); SELECT idmint_draw('p')")
+        plain.run(script)
+        plain.run("SELECT idmint_pool_create('p', 1, 1000000, if_not_exists => true)")
+        assert plain.value("SELECT used FROM idmint_pools") == 1
+        install_old("extension", extension)
+        with pytest.raises(Exception, match="ALTER EXTENSION idmint UPDATE"):
+            extension.run(script)
 
 
 def test_sqlalchemy(server, monkeypatch):
