@@ -7,12 +7,14 @@
 
 #ifdef _WIN32
 #include <windows.h>
+typedef HANDLE thread_handle;
 #else
 #include <linux/futex.h>
 #include <pthread.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+typedef pthread_t thread_handle;
 #endif
 
 /* All but `turn` belongs to the side whose turn it is. Whoever comes last frees it. */
@@ -20,6 +22,7 @@ enum { CALLERS_TURN, WORKERS_TURN, LEFT_BEHIND };
 
 struct odbc_worker {
     _Atomic int turn;
+    thread_handle thread;
     growing_text request; /* empty to close */
     odbc_reply reply;
     odbc_client client;
@@ -47,11 +50,14 @@ static DWORD WINAPI enter_thread(void *worker)
 
 static os_cause start_thread(odbc_worker *worker)
 {
-    HANDLE thread = CreateThread(NULL, 0, enter_thread, worker, 0, NULL);
-    if (!thread)
-        return (os_cause)GetLastError();
+    worker->thread = CreateThread(NULL, 0, enter_thread, worker, 0, NULL);
+    return worker->thread ? OS_OK : (os_cause)GetLastError();
+}
+
+static void let_go(thread_handle thread, bool ending)
+{
+    (void)ending;
     CloseHandle(thread);
-    return OS_OK;
 }
 
 #else
@@ -77,18 +83,25 @@ static void *enter_thread(void *worker)
 static os_cause start_thread(odbc_worker *worker)
 {
     pthread_attr_t attributes;
-    pthread_t thread;
     sigset_t all, before;
     pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     /* musl's default is too small for a driver and its TLS library. */
     pthread_attr_setstacksize(&attributes, 2 << 20);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    os_cause cause = pthread_create(&thread, &attributes, enter_thread, worker);
+    os_cause cause = pthread_create(&worker->thread, &attributes, enter_thread, worker);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return cause;
+}
+
+/* A TLS library cleans up after a thread as it ends, which must not meet its clean-up at exit. */
+static void let_go(thread_handle thread, bool ending)
+{
+    if (ending)
+        pthread_join(thread, NULL);
+    else
+        pthread_detach(thread);
 }
 
 #endif
@@ -148,13 +161,17 @@ idmint_status worker_start(odbc_worker **out, unsigned seconds, idmint_error *er
 /* Gives whether the turn came back in time. */
 static bool give_turn(odbc_worker *worker, int64_t deadline)
 {
+    thread_handle thread = worker->thread;
     worker->turn = WORKERS_TURN;
     wake(&worker->turn);
     while (worker->turn == WORKERS_TURN) {
         int64_t left = deadline - os_monotonic_nanoseconds();
-        if (left <= 0)
-            return !end_workers_turn(worker, LEFT_BEHIND);
-        sleep_during(&worker->turn, WORKERS_TURN, left < LONGEST_SLEEP ? left : LONGEST_SLEEP);
+        if (left > 0) {
+            sleep_during(&worker->turn, WORKERS_TURN, left < LONGEST_SLEEP ? left : LONGEST_SLEEP);
+        } else if (end_workers_turn(worker, LEFT_BEHIND)) {
+            let_go(thread, false);
+            return false;
+        }
     }
     return true;
 }
@@ -176,6 +193,8 @@ bool worker_ask(odbc_worker *worker, const char *request, int64_t deadline, odbc
 
 void worker_end(odbc_worker *worker, int64_t deadline)
 {
-    if (give_turn(worker, deadline))
-        free_worker(worker);
+    if (!give_turn(worker, deadline))
+        return;
+    let_go(worker->thread, true);
+    free_worker(worker);
 }
