@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "store/etcd/address.h"
 #include "store/handle.h"
+#include "store/odbc/location.h"
 #include "support/fuzz.h"
 
 #include <errno.h>
@@ -90,6 +91,22 @@ static void check_address(const char *location)
     address_free(&again);
 }
 
+/* Whatever a URL holds, the driver gets its settings and no others. */
+static void check_odbc(const char *location)
+{
+    static odbc_location parsed, again;
+    growing_text spelt = {0};
+    text_add(&spelt, "odbc:");
+    if (succeeds(location_parse(&parsed, location, &fuzz_error)) && !parsed.whole &&
+        succeeds(location_spell(&parsed, "any", 1, &spelt, &fuzz_error)) &&
+        spelt.length <= LONGEST_LOCATION && parsed.keyword_count + 5 <= MOST_KEYWORDS) {
+        require(succeeds(location_parse(&again, spelt.bytes, &fuzz_error)));
+        for (size_t i = 0; i < parsed.keyword_count; i++)
+            require(strcmp(parsed.keywords[i].value, again.keywords[i + 1].value) == 0);
+    }
+    text_free(&spelt);
+}
+
 static void check_location(const char *location)
 {
     idmint_store *store;
@@ -98,6 +115,9 @@ static void check_location(const char *location)
     require(!succeeds(idmint_store_open(&store, &options, &fuzz_error)));
     if (strncmp(location, "etcd://", 7) == 0 || strncmp(location, "etcds://", 8) == 0)
         check_address(location);
+    if (strncmp(location, "mysql://", 8) == 0 || strncmp(location, "sqlserver://", 12) == 0 ||
+        strncmp(location, "odbc:", 5) == 0)
+        check_odbc(location);
 }
 
 /* Whatever is wrong after a password, no message shows it. */
