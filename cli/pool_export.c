@@ -10,26 +10,24 @@
 /* Forgetting -n must not use up a pool that was meant to last. */
 enum { MOST_WITHOUT_COUNT = 10000000 };
 
-static char *count_text, *format_text, *table, *first_row_text;
+static char *count_text, *format_text, *table, *first_row_text, *default_for;
+static int top_up, take_over;
 
 static int choose_format(idmint_export_format *out)
 {
     static const struct {
         const char *name;
         idmint_export_format format;
-    } formats[] = {{"csv", IDMINT_EXPORT_CSV},
-                   {"postgres", IDMINT_EXPORT_POSTGRES},
-                   {"postgresql", IDMINT_EXPORT_POSTGRES},
-                   {"sqlite", IDMINT_EXPORT_SQLITE},
-                   {"mysql", IDMINT_EXPORT_MYSQL},
-                   {"mariadb", IDMINT_EXPORT_MYSQL},
-                   {"sqlserver", IDMINT_EXPORT_SQLSERVER}};
+    } formats[] = {{"csv", IDMINT_EXPORT_CSV},           {"spreadsheet", IDMINT_EXPORT_SPREADSHEET},
+                   {"postgres", IDMINT_EXPORT_POSTGRES}, {"postgresql", IDMINT_EXPORT_POSTGRES},
+                   {"sqlite", IDMINT_EXPORT_SQLITE},     {"mysql", IDMINT_EXPORT_MYSQL},
+                   {"mariadb", IDMINT_EXPORT_MYSQL},     {"sqlserver", IDMINT_EXPORT_SQLSERVER}};
     for (size_t i = 0; format_text && i < sizeof formats / sizeof *formats; i++)
         if (strcmp(format_text, formats[i].name) == 0) {
             *out = formats[i].format;
             return EXIT_DONE;
         }
-    return report_usage("--format must be csv, postgres, sqlite, mysql or sqlserver");
+    return report_usage("--format must be csv, spreadsheet, postgres, sqlite, mysql or sqlserver");
 }
 
 static bool write_out(void *context, const char *data, size_t size)
@@ -64,6 +62,9 @@ static int export(idmint_pool *pool, uint64_t count, const idmint_export_options
     progress_start_printing("exporting values", count);
     if (idmint_pool_export(pool, count, settings, write_out, NULL, &error) != IDMINT_OK)
         return report_error(&error);
+    if (settings->format == IDMINT_EXPORT_CSV && idmint_pool_format(pool))
+        report_note("load these codes as text. A spreadsheet that opens the file may make numbers "
+                    "or dates of them; --format spreadsheet prevents that");
     return EXIT_DONE;
 }
 
@@ -71,7 +72,9 @@ static int run(int argument_count, char **arguments)
 {
     (void)argument_count;
     idmint_export_options settings =
-        IDMINT_EXPORT_OPTIONS(.table = table, .first_row = 1, .on_progress = progress_callback);
+        IDMINT_EXPORT_OPTIONS(.table = table, .first_row = 1, .default_for = default_for,
+                              .top_up = top_up, .take_over = take_over,
+                              .on_progress = progress_callback);
     uint64_t count = 0;
     int status = choose_format(&settings.format);
     if (status == EXIT_DONE)
@@ -97,9 +100,12 @@ static int run(int argument_count, char **arguments)
 static const struct poptOption options[] = {
     TEXT_OPTION("format", '\0', &format_text, "F", "csv, postgres, sqlite, mysql or sqlserver"),
     TEXT_OPTION("count", 'n', &count_text, "N", "how many values; all that are left by default"),
-    TEXT_OPTION("table", '\0', &table, "T", "the table to create; NAME_pool by default"),
-    TEXT_OPTION("first-row", '\0', &first_row_text, "N",
-                "the first RowID, to add to an earlier export"),
+    TEXT_OPTION("table", '\0', &table, "T", "the table to fill; NAME_pool by default"),
+    TEXT_OPTION("first-row", '\0', &first_row_text, "N", "the first RowID; 1 by default"),
+    TEXT_OPTION("default-for", '\0', &default_for, "T.C",
+                "make inserts into table T fill column C"),
+    FLAG_OPTION("top-up", &top_up, "only add rows, to the table of an earlier export"),
+    FLAG_OPTION("take-over", &take_over, "add to a table that another pool filled"),
     MORE_OPTIONS(store_options),
     POPT_TABLEEND};
 
@@ -107,16 +113,19 @@ const command pool_export_command = {
     .name = "pool export",
     .usage = "NAME [-n N] --format F",
     .summary = "Draw values into a table for a database without idmint",
-    .details = "Writes rows of (RowID, Value). A script creates and loads the table, and its\n"
-               "first lines show how several sessions can safely take from it. The SQL Server\n"
-               "script has not been run on a server. Exported values count as drawn.\n"
+    .details = "Writes rows of (RowID, Value). Exported values count as drawn. A script creates\n"
+               "the table, routines that take from it and a view of what is left; its first\n"
+               "lines show how to use them. The SQL Server script has not been run on a server.\n"
                "\n"
-               "With --first-row, a script adds its rows to the table. Running a script a\n"
-               "second time fails, and brings no taken value back.\n",
+               "With --top-up, a script adds rows while sessions go on taking. Running a\n"
+               "script a second time fails, and brings no taken value back.\n"
+               "\n"
+               "--format spreadsheet is CSV whose values a spreadsheet keeps as text.\n",
     .examples =
         "  idmint pool export customers -n 100000 --format csv > numbers.csv\n"
         "  idmint pool export customers -n 100000 --format mysql > numbers.sql\n"
-        "  idmint pool export customers -n 5000 --format mysql --first-row 100001 > more.sql\n",
+        "  idmint pool export customers -n 5000 --format mysql --top-up > more.sql\n"
+        "  idmint pool export orders -n 5000 --format mysql --default-for sale.id > s.sql\n",
     .options = options,
     .least_arguments = 1,
     .most_arguments = 1,

@@ -729,23 +729,30 @@ typedef enum idmint_export_format {
     IDMINT_EXPORT_CSV = 0,
     IDMINT_EXPORT_POSTGRES = 1,
     IDMINT_EXPORT_SQLITE = 2,
-    IDMINT_EXPORT_MYSQL = 3,     /* and MariaDB */
-    IDMINT_EXPORT_SQLSERVER = 4, /* has not been run on a server */
+    IDMINT_EXPORT_MYSQL = 3,       /* and MariaDB */
+    IDMINT_EXPORT_SQLSERVER = 4,   /* has not been run on a server */
+    IDMINT_EXPORT_SPREADSHEET = 5, /* CSV with each value as ="007", which stays text there */
 } idmint_export_format;
 
 typedef struct idmint_export_options {
     size_t size;
     idmint_export_format format;
     const char *table;  /* named as a pool is; the pool's name and "_pool" by default */
-    uint64_t first_row; /* the first RowID; 1 by default. Past 1, a script adds to its table */
+    uint64_t first_row; /* the first RowID, unless the table has got further; 1 by default */
     /* Called now and then, with the context of `write`. */
     void (*on_progress)(void *context, uint64_t done, uint64_t total);
+    const char *default_for; /* "TABLE.COLUMN": the script makes inserts fill that column */
+    bool top_up; /* the script only adds rows, so it holds up no session that is taking */
+    /* Adds to a table that another pool filled, such as the one that this was restored from. Only
+     * you can know that the two have no value in common. */
+    bool take_over;
 } idmint_export_options;
 #define IDMINT_EXPORT_OPTIONS(...) IDMINT_SIZED_(idmint_export_options, __VA_ARGS__)
 
-/* Draws `count` values and writes them as rows of (RowID, Value), through a batch. A script
- * creates and loads the table, and shows how to take from it. If the pool has too few, nothing is
- * written. If `write` fails, the values that it was given stay drawn and the others go back. */
+/* Draws `count` values or codes and writes them as rows of (RowID, Value), through a batch. A
+ * script creates the table or adds to it, and makes routines that take from it. If the pool has too
+ * few, nothing is written. If `write` fails, the values that it was given stay drawn and the others
+ * go back. */
 IDMINT_API idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,
                                             const idmint_export_options *options,
                                             idmint_write_function *write, void *context,

@@ -46,7 +46,7 @@ static void a_failed_export_keeps_only_what_was_shown(void **state)
     assert_ok(idmint_pool_status(pool, &info, &test_error));
     assert_int_equal(info.remaining, 3000);
 
-    idmint_export_options options = IDMINT_EXPORT_OPTIONS(.format = (idmint_export_format)5);
+    idmint_export_options options = IDMINT_EXPORT_OPTIONS(.format = (idmint_export_format)6);
     assert_fails(idmint_pool_export(pool, 1, &options, write_tape, &out, &test_error),
                  IDMINT_INVALID, "format");
     assert_ok(idmint_pool_close(pool, &test_error));

@@ -39,7 +39,16 @@ def test_a_refused_export_writes_and_draws_nothing(pool):
         (["--format", "csv", "--first-row", 2**63 - 999], 2),
         (["--format", "sqlite", "--table", "SQLite_numbers"], 2),
         (["--format", "postgres", "--table", "idmint_exports"], 2),
+        (["--format", "sqlite", "--table", "sqlite"], 2),
         (["--format", "mysql", "--table", "a" + "-" * 51], 2),
+        (["--format", "csv", "--default-for", "a.b"], 2),
+        (["--format", "csv", "--top-up"], 2),
+        (["--format", "mysql", "--top-up", "--default-for", "a.b"], 2),
+        (["--format", "spreadsheet", "--take-over"], 2),
+        *(
+            (["--format", "postgres", "--default-for", column], 2)
+            for column in ("", "a", "a.", ".b", "a.b.c", 'a.b"', "a" * 64 + ".b", "a." + "b" * 64)
+        ),
         *(
             (["--format", "mysql", "--table", table], 2)
             for table in ('a"b', "a`; DROP TABLE b", "a\nb", "$(a)", "", "a" * 64)
@@ -93,11 +102,33 @@ def test_the_sql_server_script_says_that_it_is_untried_and_keeps_to_the_row_limi
     assert [batch.count("\n(") for batch in inserts] == [1000, 1000, 500]
 
 
-@pytest.mark.parametrize("first_row", [1, 11])
-def test_only_one_sql_server_batch_can_put_rows_in_the_table(pool, first_row):
-    """A client goes on with the next batch after an error, and variables end with their batch."""
-    script = idmint("pool", "export", pool, "--format", "sqlserver", "--first-row", first_row)
-    batches = re.sub("(?m)^--.*", "", script.stdout).split("\nGO\n")
-    (batch,) = [batch for batch in batches if re.search(f"(INTO .|', '){pool}_pool", batch)]
-    guard = "sp_rename" if first_row == 1 else "(?s)DECLARE @run.*INTO idmint_exports.*Run = @run"
-    assert re.search(guard, batch)
+def test_only_one_sql_server_batch_can_change_the_table(pool):
+    """A client goes on with the next batch after an error."""
+    script = idmint("pool", "export", pool, "--format=sqlserver", "--default-for=a.b").stdout
+    batches = re.sub("(?m)^--.*", "", script).split("\nGO\n")
+    (batch,) = [batch for batch in batches if f"{pool}_pool" in batch]
+    steps = ["XACT_ABORT ON", "BEGIN TRAN", "already loaded", f"INTO [{pool}_pool]", "COMMIT;"]
+    assert sorted(steps, key=batch.index) == steps
+
+
+@pytest.mark.parametrize("format, cell", [("csv", '"{}"'), ("spreadsheet", '="{}"')])
+@pytest.mark.parametrize("pattern", ["0###", "###" + "-A" * 61 + "---"])
+def test_codes_are_text_that_exclude_reads_back(name, tmp_path, format, cell, pattern):
+    for each in (name, f"{name}.twin", f"{name}.other"):
+        idmint("pool", "create", each, "--code", pattern, "--key", KEY)
+    result = idmint("pool", "export", name, "--format", format)
+    codes = lines("pool", "draw", f"{name}.twin", "-n", 1000)
+    rows = [f"{row},{cell.format(code)}" for row, code in enumerate(codes, 1)]
+    assert result.stdout.splitlines() == ["RowID,Value", *rows]
+    assert ("--format spreadsheet" in result.stderr) == (format == "csv")
+    (file := tmp_path / "codes.csv").write_text(result.stdout)
+    idmint("pool", "exclude", f"{name}.other", file, "--column", "Value")
+    assert remaining(f"{name}.other") == 0
+
+
+def test_a_spreadsheet_gets_neither_a_formula_nor_a_number_to_round(name):
+    idmint("pool", "create", name, "--code=-A#")
+    assert "formula" in idmint("pool", "export", name, "--format=csv", status=2).stderr
+    assert '1,="-A' in idmint("pool", "export", name, "--format=spreadsheet").stdout
+    idmint("pool", "create", f"{name}.long", "--min", 2**63 - 1, "--max", 2**63 - 1)
+    assert lines("pool", "export", f"{name}.long", "--format=spreadsheet")[1] == f'1,="{2**63 - 1}"'

@@ -1,10 +1,13 @@
 """Each script on its real database, through that database's own client."""
 
+import os
 import re
+import select
 import shutil
 import subprocess
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import mariadb_server
 import pytest
@@ -12,47 +15,59 @@ from postgres_server import PostgresServer, installation
 from product import idmint, lines
 
 KEY = "000102030405060708090a0b0c0d0e0f"
-COUNT = 1100
-RANGE = ["--min", -(2**63), "--max", -(2**63) + COUNT - 1, "--key", KEY]
-FORMS = {"delete": "delete its row", "mark": "mark its row used"}
-ONE_AT_A_TIME = "a session for each statement"
-# How each client can be told to meet an error. mysql goes on by default here.
+LONG = bool(os.environ.get("IDMINT_LONG"))
+NUMBERS = ["--min", -(2**63), "--max", -(2**63) + 99_999]
+CODES = ["--code", "00######"]
+# How each client can be told to meet an error. The first goes on, whatever happens.
 WAYS = {
     "postgres": [
-        f"{rollback} {stop} {single}"
-        for rollback in ("", "-vON_ERROR_ROLLBACK=on")
-        for stop in ("", "-vON_ERROR_STOP=1")
-        for single in ("", "-1 -f-")
-    ]
-    + ["-vAUTOCOMMIT=off -vON_ERROR_ROLLBACK=on"],
+        "-vON_ERROR_ROLLBACK=on",
+        "",
+        "-vON_ERROR_STOP=1",
+        "-vON_ERROR_ROLLBACK=on -1 -f-",
+        "-vAUTOCOMMIT=off -vON_ERROR_ROLLBACK=on",
+    ],
     "sqlite": ["", "-bail"],
     "mysql": ["", "--skip-force", "--init-command=SET/**/autocommit=0"],
 }
+HEADINGS = {"delete": "delete its row", "mark": "mark its row used", "left": "what is left"}
+
+
+def only(*databases):
+    return pytest.mark.parametrize("database", databases, indirect=True)
 
 
 class Database:
-    def __init__(self, format, client, quote='"'):
-        self.format, self.client, self.quote = format, client, quote
+    def __init__(self, format, client):
+        self.format, self.client, self.ways = format, client, WAYS[format]
+        self.begin = "BEGIN IMMEDIATE;" if format == "sqlite" else "BEGIN;"
 
-    def run(self, script, options=()):
-        command = [*self.client[:-1], *options, self.client[-1]]
-        return subprocess.run(command, input=script, capture_output=True, text=True, timeout=300)
+    def quoted(self, name):
+        return f"`{name}`" if self.format == "mysql" else f'"{name}"'
 
-    def load(self, script, way):
-        """Runs a script in one of WAYS, and gives its errors."""
-        if way != ONE_AT_A_TIME:
-            return self.run(script, way.split()).stderr
-        # No transaction, variable or setting outlasts its statement.
-        statements = re.sub("(?m)^--.*", "", script).split(";\n")
-        return "".join(self.run(statement + ";").stderr for statement in statements)
+    def command(self, way=""):
+        return [*self.client[:-1], *way.split(), self.client[-1]]
 
-    def numbers(self, script):
+    def run(self, script, way=""):
+        return subprocess.run(
+            self.command(way), input=script, capture_output=True, text=True, timeout=300
+        )
+
+    def errors(self, script, way=None):
+        return self.run(script, self.ways[0] if way is None else way).stderr
+
+    def words(self, script):
         result = self.run(script)
         assert (result.returncode, result.stderr) == (0, "")
-        return [int(word) for word in result.stdout.split() if word != "NULL"]
+        return result.stdout.split()
+
+    def new_table(self, number):
+        name = f"Sale-{uuid.uuid4().hex}"
+        self.words(f"CREATE TABLE {self.quoted(name)} (id integer PRIMARY KEY, number {number});")
+        return name
 
 
-@pytest.fixture(scope="module", params=["postgres", "sqlite", "mysql"])
+@pytest.fixture(scope="module", params=["postgres", "sqlite", "mariadb", "mysql"])
 def database(request, tmp_path_factory):
     if request.param == "postgres":
         if not installation("15"):
@@ -63,121 +78,291 @@ def database(request, tmp_path_factory):
         if not shutil.which("sqlite3"):
             pytest.skip("the sqlite3 shell is not installed")
         setup = ["-init", "/dev/null", "-cmd", ".timeout 200000", "-cmd", "PRAGMA synchronous=OFF"]
+        setup += ["-cmd", "PRAGMA trusted_schema=OFF"]
         file = tmp_path_factory.mktemp("sqlite") / "shop.db"
         yield Database("sqlite", ["sqlite3", "-batch", *setup, file])
     else:
-        if not (mariadb_server.SERVER and mariadb_server.CLIENT):
-            pytest.skip("MariaDB is not installed")
-        with mariadb_server.MariaDBServer() as server:
-            yield Database("mysql", server.client, "`")
+        is_mysql = request.param == "mysql"
+        kind = mariadb_server.MySQLServer if is_mysql else mariadb_server.MariaDBServer
+        if not (kind.program and kind.client_program):
+            pytest.skip(f"{request.param} is not installed")
+        with kind(accounts=True) as server:
+            yield Database("mysql", server.client)
 
 
-class Export:
-    """The script for a new pool's first values, and with `later`, one that adds the rest."""
+class Pool:
+    """A new pool, with the values that it will give and the table that it fills."""
 
-    def __init__(self, database, count=COUNT, later=0):
+    def __init__(self, database, kind=NUMBERS, table=None, most=1200):
+        self.database, self.name = database, f"p{uuid.uuid4().hex}"
+        for name in (self.name, f"{self.name}.twin"):
+            idmint("pool", "create", name, *kind, "--key", KEY)
+        self.values = lines("pool", "draw", f"{self.name}.twin", "-n", most)
         # A name that is only good in quotes.
-        name = f"1-Order.{uuid.uuid4().hex}"
-        idmint("pool", "create", name, *RANGE)
-        export = ("pool", "export", name, "--format", database.format)
-        self.script = idmint(*export, "-n", count).stdout
-        if later:
-            self.addition = idmint(*export, "-n", later, "--first-row", count + 1).stdout
-        self.database, self.table = database, f"{database.quote}{name}_pool{database.quote}"
-        self.values = [int(line) for line in lines("shuffle", *RANGE)][: count + later]
+        self.table_name = table or f"1-Order.{uuid.uuid4().hex}"
+        self.table = database.quoted(self.table_name)
+
+    def export(self, count, *options):
+        options += ("--format", self.database.format, "--table", self.table_name, "-n", count)
+        self.script = idmint("pool", "export", self.name, *options).stdout
+        return self.script
+
+    def load(self, count, *options):
+        self.database.words(self.export(count, *options))
+        return self.script
+
+    def shown(self, what):
+        """The statements that the script's first lines show."""
+        shown = re.search(f"{HEADINGS.get(what, what)}.*:\n((?:--   .*\n)+)", self.script)[1]
+        return re.sub("(?m)^--   ", "", shown)
 
     def free(self):
-        """The values that can be taken; a missing table has none."""
+        """A missing table has no values."""
         query = f"SELECT Value FROM {self.table} WHERE NOT Used ORDER BY RowID;"
-        return [int(word) for word in self.database.run(query).stdout.split()]
+        return self.database.run(query).stdout.split()
 
     def delete_up_to(self, row):
-        self.database.numbers(f"DELETE FROM {self.table} WHERE RowID <= {row};")
-
-    def take(self, form):
-        """The statements that the script shows."""
-        shown = re.search(f"{FORMS[form]}:\n((?:--   .*\n)+)", self.script)[1]
-        return re.sub("(?m)^--", "", shown)
+        self.database.words(f"DELETE FROM {self.table} WHERE RowID <= {row};")
 
 
 @pytest.fixture
-def export(database):
-    return Export(database)
+def pool(database):
+    return Pool(database)
 
 
-@pytest.mark.parametrize("forms", [("delete", "delete"), ("mark", "mark"), ("delete", "mark")])
-def test_two_sessions_take_each_value_once_and_in_order(database, export, forms):
-    database.numbers(export.script)
-    # Between them they ask for more than there is, and so also meet the empty table.
-    scripts = [export.take(form) * (COUNT // 2 + 5) for form in forms]
-    with ThreadPoolExecutor(2) as sessions:
-        taken = list(sessions.map(database.numbers, scripts))
-    assert sorted(taken[0] + taken[1]) == sorted(export.values)
-    place = {value: index for index, value in enumerate(export.values)}
-    for values in taken:
-        assert values == sorted(values, key=place.get)
-    marked = [
-        v for form, values in zip(forms, taken, strict=True) if form == "mark" for v in values
-    ]
-    assert sorted(database.numbers(f"SELECT Value FROM {export.table};")) == sorted(marked)
+@pytest.mark.parametrize("kind, table", [(NUMBERS, None), (CODES, "a-" * 31 + "a")])
+def test_takes_go_in_order_until_a_clear_error(database, kind, table):
+    pool = Pool(database, kind, table)
+    pool.load(6)
+    delete, mark, left = map(pool.shown, HEADINGS)
+    assert database.words(left + delete + mark + left) == ["6", *pool.values[:2], "4"]
+    assert database.words((mark + delete) * 2 + left) == [*pool.values[2:6], "0"]
+    kept = database.words(f"SELECT Value FROM {pool.table} ORDER BY RowID;")
+    assert kept == [pool.values[index] for index in (1, 2, 4)]
+    for take in (delete, mark):
+        assert f"{pool.table_name} has no free value; load another export" in database.errors(take)
 
 
-def test_no_way_of_running_a_script_again_brings_values_back(database):
-    export = Export(database, 1050, later=50)
-    for script, rows, parts in [
-        (export.script, 1050, [1000, 1050]),
-        (export.addition, 1100, [1100]),
-    ]:
-        database.numbers(script)
-        for taken in parts:
-            export.delete_up_to(taken)
-            for way in [*WAYS[database.format], ONE_AT_A_TIME]:
-                errors = database.load(script, way)
-                assert re.search("already|duplicate|unique|null", errors, re.I), way
-                assert export.free() == export.values[taken:rows], way
+@pytest.mark.parametrize("form", ["delete", "mark"])
+def test_a_take_is_part_of_the_callers_transaction(database, pool, form):
+    pool.load(3)
+    sales = database.quoted(database.new_table("bigint"))
+    work = f"{database.begin} INSERT INTO {sales} VALUES (1, 1);\n{pool.shown(form) * 2}"
+    count = f"SELECT count(*) FROM {sales};"
+    taken = database.words(f"{work} ROLLBACK; {count} {work} COMMIT; {count}")
+    assert taken == [*pool.values[:2], "0", *pool.values[:2], "1"]
+    assert pool.free() == pool.values[2:3]
 
 
-def test_a_script_that_was_cut_short_shows_nothing_until_it_is_run_whole(database):
-    for way in WAYS[database.format]:
-        export = Export(database, 1050, later=50)
-        for script, before, after in [(export.script, 0, 1050), (export.addition, 1050, 1100)]:
-            rows_end = script.index(";\n", script.rindex("VALUES\n")) + 2
-            # Inside a number, and where every statement is whole.
-            for cut in (rows_end - 6, rows_end):
-                database.load(script[:cut], way)
-                assert export.free() == export.values[:before], way
-            assert "ERROR" not in database.load(script, way).upper(), way
-            assert export.free() == export.values[:after], way
+@only("postgres", "mariadb", "mysql")
+def test_neither_a_take_nor_a_top_up_waits_for_an_open_transaction(database, pool):
+    sales = database.new_table("bigint")
+    pool.load(3, f"--default-for={sales}.number")
+    sales = database.quoted(sales)
+    work = f"BEGIN; INSERT INTO {sales} (id) VALUES (1); SELECT number FROM {sales};"
+    unbuffered = "--unbuffered" if database.format == "mysql" else ""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(database.command(unbuffered), **pipes) as holder:
+        print(work, file=holder.stdin, flush=True)
+        assert select.select([holder.stdout], [], [], 60)[0]
+        held = holder.stdout.readline().strip()
+        others = [value for value in pool.values[:3] if value != held]
+        assert database.words(pool.shown("mark") + pool.shown("delete")) == others
+        pool.load(2, "--top-up")
+        holder.communicate("ROLLBACK;\n")
+    assert pool.free() == [held, *pool.values[3:5]]
 
 
-def test_a_second_run_that_is_cut_at_any_word_brings_nothing_back(database):
-    export = Export(database, 3, later=3)
-    database.numbers(export.script + export.addition)
-    export.delete_up_to(6)
-    going_on = "-vON_ERROR_ROLLBACK=on" if database.format == "postgres" else ""
-    for script in (export.script, export.addition):
-        start = script.rindex("VALUES\n")
-        cuts = [start + gap.start() for gap in re.finditer(r"[\s;]", script[start:])]
-        for cut in cuts:
-            database.load(script[:cut] + ";\nCOMMIT;\n", going_on)
-        assert len(cuts) > 10
-        assert export.free() == []
+def levels(database):
+    """Statements that set each isolation level at which a take never has to be retried."""
+    names = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
+    settings = [f"SET SESSION TRANSACTION ISOLATION LEVEL {name};" for name in names]
+    return settings if database.format == "mysql" else [""]
 
 
-@pytest.mark.parametrize("has_table", [True, False])
-def test_a_later_export_adds_to_the_table_or_creates_it(database, has_table):
-    export = Export(database, 20, later=10)
-    database.numbers(export.script * has_table + export.addition)
-    taken = database.numbers((export.take("mark") + export.take("delete")) * 16)
-    assert taken == export.values[0 if has_table else 20 :]
+def test_eight_sessions_with_rollbacks_and_top_ups_take_each_value_once(database):
+    rounds = 400 if LONG else 20
+    count = 8 * 4 * rounds
+    for level in levels(database):
+        # MySQL's trigger waits if it meets a held row, which many spare ones make rare. Under
+        # SERIALIZABLE it may deadlock.
+        fills, spare = "SERIALIZABLE" not in level, 20_000 if level else 100
+        pool = Pool(database, most=count + spare + 100)
+        sales = database.new_table("bigint UNIQUE")
+        pool.load(count + spare, *[f"--default-for={sales}.number"] * fills)
+        sales = database.quoted(sales)
+        top_ups = [pool.export(50, "--top-up"), pool.export(50)]
+        delete, mark = pool.shown("delete"), pool.shown("mark")
+
+        def work(session, pool=pool, sales=sales, level=level, takes=(delete, mark)):
+            script = level
+            for turn in range(rounds):
+                first, second = takes[:: 1 if (session + turn) % 2 else -1]
+                insert = f"INSERT INTO {sales} (id) VALUES ({session * rounds + turn});\n"
+                script += f"{database.begin}\n{first}{insert}{second}ROLLBACK;\n"
+                script += f"{database.begin}\n{first}{insert}{second}COMMIT;\n{first}"
+            return [word for index, word in enumerate(database.words(script)) if index % 5 > 1]
+
+        with ThreadPoolExecutor(10) as sessions:
+            taken = sessions.map(work, range(8))
+            list(sessions.map(database.words, top_ups))
+            taken = [value for values in taken for value in values]
+        taken += database.words(f"SELECT number FROM {sales} WHERE number IS NOT NULL;")
+        assert len(taken) == 8 * rounds * (3 + fills)
+        assert sorted(taken + pool.free()) == sorted(pool.values)
 
 
-@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
-def test_a_new_table_may_replace_one_that_a_view_names(database):
-    export = Export(database, 5)
-    database.numbers(
-        f"CREATE TABLE {export.table} (Value bigint);"
-        f"CREATE VIEW coming AS SELECT Value FROM {export.table}; DROP TABLE {export.table};"
+def test_eight_sessions_empty_the_table_without_a_repeat(database, pool):
+    pool.load(200)
+    scripts = [f"{pool.shown(form)}" * 30 for form in ("delete", "mark")] * 4
+    way = "--skip-force" if database.format == "mysql" else ""
+    with ThreadPoolExecutor(8) as sessions:
+        results = list(sessions.map(lambda script: database.run(script, way), scripts))
+    taken = [value for result in results for value in result.stdout.split()]
+    assert sorted(taken + pool.free()) == sorted(pool.values[:200])
+    errors = re.findall("(?im)^.*error.*", "".join(result.stderr for result in results))
+    assert errors and all("has no free value" in error for error in errors)
+
+
+@pytest.mark.parametrize("kind, column", [(NUMBERS, "bigint"), (CODES, "varchar(8)")])
+@pytest.mark.parametrize("by_option", [True, False])
+def test_a_column_fills_itself(database, kind, column, by_option):
+    pool = Pool(database, kind)
+    name = database.new_table(f"{column} UNIQUE" + " NOT NULL" * (database.format != "sqlite"))
+    sales = database.quoted(name)
+    if by_option:
+        for _ in range(2):
+            pool.load(2, f"--default-for={name}.number")
+    else:
+        pool.load(4)
+        recipe = pool.shown("To fill a column").replace("idmint_default", f"t{uuid.uuid4().hex}")
+        database.words(recipe.replace("your_table", name).replace("your_column", "number"))
+    # Before any trigger, MariaDB refuses an INSERT ... SELECT that leaves out such a column.
+    selected = "SELECT 4, NULL" if database.format == "mysql" else "(id) SELECT 4"
+    database.words(
+        f"INSERT INTO {sales} (id) VALUES (1), (2); INSERT INTO {sales} VALUES (3, '0');"
+        f"INSERT INTO {sales} {selected};"
     )
-    database.numbers(export.script)
-    assert database.numbers("SELECT count(*) FROM coming;") == [5]
+    assert "no free value" in database.errors(f"INSERT INTO {sales} (id) VALUES (5), (6);")
+    numbers = database.words(f"SELECT number FROM {sales} ORDER BY id;")
+    assert len(numbers) == 4 and numbers.pop(2) == "0"
+    assert sorted(numbers + pool.free()) == sorted(pool.values[:4])
+
+
+def test_a_default_that_cannot_work_changes_nothing(database):
+    pool = Pool(database, CODES)
+    name = database.new_table("bigint")
+    targets = ["missing.number", f"{name}.missing", f"{name}.number", f"{name}.id"]
+    if database.format == "sqlite":
+        database.words("CREATE TABLE keyed (id PRIMARY KEY, number text) WITHOUT ROWID;")
+        targets += ["keyed.number", database.new_table("text NOT NULL") + ".number"]
+    for target in targets:
+        errors = database.errors(pool.export(1, f"--default-for={target}"))
+        assert re.search("a default needs|does not exist|is of type", errors), target
+        assert database.errors(f"SELECT * FROM {pool.table};")
+    database.words(f"INSERT INTO {database.quoted(name)} (id) VALUES (1);")
+
+
+def test_no_way_of_running_a_script_again_brings_values_back(database, pool):
+    first, second, third = pool.export(1050), *(pool.export(50, "--top-up") for _ in range(2))
+    database.words(third + first + second)
+    order = pool.values[1100:1150] + pool.values[:1100]
+    for taken in (1000, 1150):
+        pool.delete_up_to(taken)
+        for way in database.ways:
+            for script in (first, second):
+                assert "already loaded" in database.errors(script, way), way
+            assert pool.free() == order[taken:], way
+    cascade = " CASCADE" * (database.format == "postgres")
+    assert database.run(f"DROP TABLE {pool.table}{cascade};").returncode == 0
+    assert "already loaded" in database.errors(third)
+    assert pool.free() == []
+    pool.load(2)
+    assert database.words(pool.shown("delete")) == pool.values[1150:1151]
+
+
+def test_one_script_in_several_sessions_at_once_loads_at_most_once(database, pool):
+    pool.load(0)
+    script = pool.export(20)
+    with ThreadPoolExecutor(4) as sessions:
+        list(sessions.map(database.errors, [script] * 4))
+    database.errors(script)
+    assert pool.free() == pool.values[:20]
+
+
+def test_a_script_that_was_cut_short_shows_nothing_until_it_is_run_whole(database, pool):
+    for turn, way in enumerate(database.ways):
+        script = pool.export(5)
+        rows_end = script.index(";\n", script.index("Value) VALUES\n")) + 2
+        # Inside a number, where every statement is whole, and with a row missing.
+        gap = re.sub(r"(?m)^\(2,.*\n", "", script)
+        for broken in (script[: rows_end - 6], script[:rows_end], gap):
+            errors = database.errors(broken, way)
+            assert pool.free() == pool.values[: 5 * turn], way
+        assert "rows of this export are missing" in errors
+        assert "ERROR" not in database.errors(script, way).upper(), way
+        assert pool.free() == pool.values[: 5 * turn + 5], way
+
+
+def test_a_second_run_that_is_cut_anywhere_brings_nothing_back(database, pool):
+    script = pool.load(3)
+    pool.delete_up_to(3)
+    start = script.index("Value) VALUES\n")
+    cuts = [start + gap.start() for gap in re.finditer(r"[\s;]", script[start:])]
+    assert len(cuts) > 200
+    for cut in cuts[:: 1 if LONG else 41]:
+        database.errors(script[:cut] + ";\nCOMMIT;\n")
+    assert "already loaded" in database.errors(script)
+    assert pool.free() == []
+
+
+def test_rows_start_at_the_first_row_unless_the_table_has_got_further(database, pool):
+    pool.load(2, "--first-row=11")
+    pool.load(1, "--first-row=21")
+    pool.load(1, "--first-row=12")
+    rows = database.words(f"SELECT RowID FROM {pool.table} ORDER BY RowID;")
+    assert rows == ["11", "12", "21", "22"]
+
+
+def test_another_pool_cannot_fill_the_table_by_accident(database, pool):
+    pool.load(2)
+    other = Pool(database, ["--min=1", "--max=5000"], pool.table_name)
+    for options in ([], ["--top-up"], ["--first-row=3"]):
+        assert "see --table and --take-over" in database.errors(other.export(1, *options))
+    codes = Pool(database, CODES, pool.table_name)
+    assert "holds another type" in database.errors(codes.export(1, "--take-over"))
+    other.load(1, "--take-over")
+    other.load(1)
+    assert "--take-over" in database.errors(pool.export(1))
+    assert pool.free() == pool.values[:2] + other.values[3:5]
+
+
+@pytest.mark.parametrize("option", ["--top-up", "--first-row=4"])
+def test_a_table_from_the_first_release_is_topped_up_and_can_get_the_routines(database, option):
+    """The files are that release's scripts for the table `old`, of 1..3."""
+    pool = Pool(database, table=f"old{uuid.uuid4().hex}")
+    old = (Path(__file__).parent / f"export_0.1.0/{database.format}.sql").read_text()
+    old = re.sub(r"\bold\b", pool.table_name, old).replace("_loading_", f"_{pool.table_name[:9]}")
+    database.words(old)
+    pool.delete_up_to(1)
+    rest = pool.free()
+    assert len(rest) == 2
+    assert "--take-over" in database.errors(pool.export(1))
+    codes = Pool(database, CODES, pool.table_name)
+    assert "holds another type" in database.errors(codes.export(1, option))
+    top_up = pool.load(1, option)
+    pool.load(1)
+    takes = pool.shown("delete") + pool.shown("mark")
+    assert database.words(takes * 2) == rest + pool.values[1:3]
+    assert "already loaded" in database.errors(top_up)
+    assert "already exists" in database.errors(old, "") or database.format == "sqlite"
+    assert pool.free() == []
+
+
+@only("postgres")
+def test_another_search_path_finds_the_same_table_and_list(database, pool):
+    script = pool.load(2, "--take-over")
+    database.words("CREATE SCHEMA own;")
+    assert "already loaded" in database.errors(f"SET search_path = own, public;\n{script}")
+    take = pool.shown("delete").replace("SELECT ", "SELECT public.")
+    assert database.words(f"SET search_path = own; {take}") == pool.values[:1]

@@ -149,6 +149,10 @@ unsafe struct ExportOptions
     public ExportFormat Format;
     public byte* Table;
     public long FirstRow;
+    public nint OnProgress;
+    public byte* DefaultFor;
+    public byte TopUp;
+    public byte TakeOver;
 }
 
 unsafe struct RestoreInfo

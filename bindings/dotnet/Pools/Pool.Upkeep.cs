@@ -87,20 +87,28 @@ public sealed unsafe partial class Pool
     /// <param name="count">If the pool has fewer, nothing is written.</param>
     /// <param name="format">Rows, or a script for a database.</param>
     /// <param name="table">A script's table; the pool's name and "_pool" by default.</param>
-    /// <param name="firstRow">The first RowID. Past 1, a script adds to its table.</param>
+    /// <param name="firstRow">The first RowID, unless the table has got further.</param>
+    /// <param name="defaultFor">"TABLE.COLUMN": the script makes inserts fill that column.</param>
+    /// <param name="topUp">The script only adds rows, to the table of an earlier export.</param>
+    /// <param name="takeOver">Adds to a table that another pool filled. The two must have no value in common.</param>
     public void Export(
-        Stream stream, long count, ExportFormat format = ExportFormat.Csv, string? table = null, long firstRow = 1)
+        Stream stream, long count, ExportFormat format = ExportFormat.Csv, string? table = null, long firstRow = 1,
+        string? defaultFor = null, bool topUp = false, bool takeOver = false)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(count);
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(firstRow);
         using var callbacks = Callbacks.Writing(stream);
         using Utf8String name = new(table);
+        using Utf8String column = new(defaultFor);
         var options = new ExportOptions
         {
             Size = sizeof(ExportOptions),
             Format = format,
             Table = name.Pointer,
             FirstRow = firstRow,
+            DefaultFor = column.Pointer,
+            TopUp = topUp ? (byte)1 : (byte)0,
+            TakeOver = takeOver ? (byte)1 : (byte)0,
         };
         Error error;
         callbacks.Check(idmint_pool_export(Open, count, &options, &Callbacks.Write, callbacks.Context, &error), &error);

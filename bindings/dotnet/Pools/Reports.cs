@@ -104,6 +104,8 @@ public enum ExportFormat
     MySql,
     /// <summary>A script for SQL Server.</summary>
     SqlServer,
+    /// <summary>Comma-separated rows whose values a spreadsheet keeps as text.</summary>
+    Spreadsheet,
 }
 
 /// <summary>The pool that a dump held.</summary>

@@ -149,7 +149,10 @@ OPERATION(export_values)
     idmint_export_options options =
         IDMINT_EXPORT_OPTIONS(.format = (idmint_export_format)get_unsigned(in, "format"),
                               .table = get_text(in, "table"),
-                              .first_row = get_unsigned(in, "firstRow"));
+                              .first_row = get_unsigned(in, "firstRow"),
+                              .default_for = get_text(in, "defaultFor"),
+                              .top_up = get_flag(in, "topUp"),
+                              .take_over = get_flag(in, "takeOver"));
     if (!put_array(out, 0, 1))
         return IDMINT_NO_MEMORY;
     idmint_status status =

@@ -343,10 +343,16 @@ export interface Location<T = number> {
 }
 
 export interface ExportOptions {
-  format?: "csv" | "postgres" | "sqlite" | "mysql" | "sqlserver";
+  format?: "csv" | "postgres" | "sqlite" | "mysql" | "sqlserver" | "spreadsheet";
   table?: string;
-  /** The first RowID. Past 1, a script adds to its table. */
+  /** The first RowID, unless the table has got further. */
   firstRow?: Integer;
+  /** "TABLE.COLUMN": the script makes inserts fill that column. */
+  defaultFor?: string;
+  /** The script only adds rows, to the table of an earlier export. */
+  topUp?: boolean;
+  /** Adds to a table that another pool filled. The two must have no value in common. */
+  takeOver?: boolean;
 }
 
 /** An array or another iterable of codes, but not one string. */

@@ -18,9 +18,12 @@ const EXCLUDE_OPTIONS = {
   skipMisfits: check.flag,
 };
 const EXPORT_OPTIONS = {
-  format: check.oneOf("csv", "postgres", "sqlite", "mysql", "sqlserver"),
+  format: check.oneOf("csv", "postgres", "sqlite", "mysql", "sqlserver", "spreadsheet"),
   table: check.text,
   firstRow: check.positive,
+  defaultFor: check.text,
+  topUp: check.flag,
+  takeOver: check.flag,
 };
 
 // A pool on its way to being open.

@@ -129,6 +129,9 @@ def pool_export(
     format: int,
     table: bytes | None,
     first_row: int,
+    default_for: bytes | None,
+    top_up: bool,
+    take_over: bool,
     /,
 ) -> None: ...
 def pool_dump(

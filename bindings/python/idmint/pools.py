@@ -37,7 +37,7 @@ from idmint.records import ExcludeReport as ExcludeReport
 from idmint.records import PoolStatus as PoolStatus
 
 # In the order of idmint_export_format.
-ExportFormat = Literal["csv", "postgres", "sqlite", "mysql", "sqlserver"]
+ExportFormat = Literal["csv", "postgres", "sqlite", "mysql", "sqlserver", "spreadsheet"]
 
 
 class Store(Connected):
@@ -288,10 +288,14 @@ class Pool(_native.Pool, Connected):
         format: ExportFormat = "csv",
         table: str | None = None,
         first_row: int = 1,
+        default_for: str | None = None,
+        top_up: bool = False,
+        take_over: bool = False,
     ) -> None:
         """Draws `count` values, and writes them to a binary file as CSV or as an SQL script."""
         formats = get_args(ExportFormat)
         if format not in formats:
             raise InvalidError(f"{format!r} is not a format; use one of {', '.join(formats)}")
         options = formats.index(format), optional_text(table), first_row
-        _native.pool_export(self, writer(file), count, *options)
+        more = optional_text(default_for), top_up, take_over
+        _native.pool_export(self, writer(file), count, *options, *more)

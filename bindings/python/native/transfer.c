@@ -42,11 +42,14 @@ static PyObject *pool_export(PyObject *module, PyObject *arguments)
     handle *self;
     PyObject *write;
     uint64_t count;
-    int format;
+    int format, top_up, take_over;
     idmint_export_options options = IDMINT_EXPORT_OPTIONS();
-    if (!PyArg_ParseTuple(arguments, "O&OO&iO&O&", as_handle, &self, &write, as_unsigned, &count,
-                          &format, as_c_text, &options.table, as_unsigned, &options.first_row))
+    if (!PyArg_ParseTuple(arguments, "O&OO&iO&O&O&pp", as_handle, &self, &write, as_unsigned,
+                          &count, &format, as_c_text, &options.table, as_unsigned,
+                          &options.first_row, as_c_text, &options.default_for, &top_up, &take_over))
         return NULL;
+    options.top_up = top_up;
+    options.take_over = take_over;
     options.format = (idmint_export_format)format;
     idmint_error error;
     return none_if(

@@ -1,26 +1,44 @@
 #include "base/bytes.h"
 #include "base/error.h"
-#include "base/random.h"
 #include "base/sized.h"
+#include "code/format.h"
 #include "pool/draw/handle.h"
+#include "pool/transfer/export_fields.h"
 #include "pool/transfer/export_scripts.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A row is two numbers of up to 20 characters and their punctuation. No script's text, with its
- * names filled in, comes near the size of a group. */
-enum { ROW_ROOM = 48, SCRIPT_ROOM = 4096 };
+/* A row is a number of up to 20 characters, a value and their punctuation. No script's text, with
+ * its names filled in, comes near the size of a group. */
+enum { ROW_ROOM = 32 + IDMINT_CODE_SIZE, SCRIPT_ROOM = 4096 };
 
-/* 255 bytes, less an ending such as ".ibd". */
-enum { LONGEST_MYSQL_FILE = 251 };
+#define CSV_ROWS                                                                                   \
+    .start = "RowID,Value\n", .group_start = "", .row_start = "", .row_end = "\n",                 \
+    .group_end = "\n", .quote_end = "\""
+
+static const export_script csv_export = {CSV_ROWS, .quote_start = "\""};
+/* A spreadsheet makes a number or a date even of a quoted field, but not of a formula's text. */
+static const export_script spreadsheet_export = {CSV_ROWS, .quote_start = "=\"",
+                                                 .quotes_numbers = true};
+
+enum { FORMATS = IDMINT_EXPORT_SPREADSHEET + 1 };
+
+static const export_script *const scripts[FORMATS] = {
+    [IDMINT_EXPORT_CSV] = &csv_export,
+    [IDMINT_EXPORT_POSTGRES] = &postgres_export,
+    [IDMINT_EXPORT_SQLITE] = &sqlite_export,
+    [IDMINT_EXPORT_MYSQL] = &mysql_export,
+    [IDMINT_EXPORT_SQLSERVER] = &sqlserver_export,
+    [IDMINT_EXPORT_SPREADSHEET] = &spreadsheet_export,
+};
 
 typedef struct {
     idmint_export_options options;
     const export_script *script;
-    char table[IDMINT_NAME_SIZE], loading[IDMINT_NAME_SIZE];
+    const idmint_code_format *format; /* NULL for a pool of numbers */
+    export_fields fields;
     idmint_write_function *write;
     void *context;
     uint64_t shown; /* the values that `write` has been given */
@@ -31,14 +49,7 @@ typedef struct {
 
 static void add_script(exporter *job, const char *script)
 {
-    while (*script) {
-        if (*script == '{') {
-            job->next = put_text(job->next, script[1] == 't' ? job->table : job->loading);
-            script = strchr(script, '}') + 1;
-        } else {
-            *job->next++ = *script++;
-        }
-    }
+    job->next = put_script(job->next, script, &job->fields);
 }
 
 static void add_number(exporter *job, int64_t number)
@@ -63,16 +74,46 @@ static idmint_status flush(exporter *job, idmint_error *error)
                 "the export was cut short; %" PRIu64 " of its values stay drawn", job->shown);
 }
 
-static void add_group(exporter *job, size_t count)
+static idmint_status add_value(exporter *job, int64_t value, idmint_error *error)
+{
+    bool is_quoted = job->format || job->script->quotes_numbers;
+    if (is_quoted)
+        add_script(job, job->script->quote_start);
+    if (job->format) {
+        idmint_status status =
+            idmint_code_write(job->format, value, job->next, IDMINT_CODE_SIZE, error);
+        if (status != IDMINT_OK)
+            return status;
+        job->next += job->format->length;
+    } else {
+        add_number(job, value);
+    }
+    if (is_quoted)
+        add_script(job, job->script->quote_end);
+    return IDMINT_OK;
+}
+
+static idmint_status add_group(exporter *job, size_t count, idmint_error *error)
 {
     add_script(job, job->script->group_start);
     for (size_t i = 0; i < count; i++) {
         add_script(job, job->script->row_start);
-        add_number(job, (int64_t)(job->options.first_row + job->shown++));
+        add_number(job, (int64_t)(job->options.first_row + job->shown + i));
         *job->next++ = ',';
-        add_number(job, job->values[i]);
+        idmint_status status = add_value(job, job->values[i], error);
+        if (status != IDMINT_OK)
+            return status;
         add_script(job, i + 1 < count ? job->script->row_end : job->script->group_end);
     }
+    job->shown += count;
+    return IDMINT_OK;
+}
+
+static bool is_wanted(const script_part *part, const idmint_export_options *options)
+{
+    if (part->purpose == FOR_DEFAULT)
+        return options->default_for != NULL;
+    return part->purpose == FOR_ROWS || !options->top_up;
 }
 
 static idmint_status write_table(exporter *job, idmint_batch *batch, uint64_t count,
@@ -85,47 +126,23 @@ static idmint_status write_table(exporter *job, idmint_batch *batch, uint64_t co
     while (status == IDMINT_OK && job->shown < count) {
         size_t group = count - job->shown < ROWS_IN_GROUP ? count - job->shown : ROWS_IN_GROUP;
         status = idmint_batch_read(batch, job->values, group, error);
+        if (status == IDMINT_OK)
+            status = add_group(job, group, error);
         if (status != IDMINT_OK)
             return status;
-        add_group(job, group);
         status = flush(job, error);
         if (job->options.on_progress)
             job->options.on_progress(job->context, job->shown, count);
     }
     if (status != IDMINT_OK)
         return status;
-    add_script(job, job->options.first_row > 1 ? job->script->adding : job->script->creating);
-    add_script(job, job->script->end);
+    for (const script_part *part = job->script->ending; part && part->text; part++)
+        if (is_wanted(part, &job->options))
+            add_script(job, part->text);
     return flush(job, error);
 }
 
-/* A script that cannot load would use up its values for nothing. */
-static idmint_status check_table_is_allowed(const exporter *job, idmint_error *error)
-{
-    const char *reason = NULL;
-    char lower[sizeof job->table] = "";
-    size_t file_name_length = 0;
-    for (size_t i = 0; job->table[i]; i++) {
-        char next = job->table[i];
-        lower[i] = lower_case(next);
-        file_name_length += next == '-' || next == '.' ? strlen("@002d") : 1;
-    }
-    if (strcmp(lower, "idmint_exports") == 0)
-        reason = "scripts keep that name for their list of exports";
-    else if (job->options.format == IDMINT_EXPORT_SQLITE &&
-             strncmp(lower, "sqlite_", strlen("sqlite_")) == 0)
-        reason = "SQLite keeps names that start with 'sqlite_' for itself";
-    else if (job->options.format == IDMINT_EXPORT_MYSQL && file_name_length > LONGEST_MYSQL_FILE)
-        reason = "with so many '-' and '.', MySQL's name for its file is too long";
-    return reason
-               ? fail(error, IDMINT_INVALID,
-                      "the table cannot be called '%s': %s; name another table", job->table, reason)
-               : IDMINT_OK;
-}
-
-/* The characters of a pool's name mean nothing inside any dialect's quotes or comments, nor to
- * its command-line client. */
-static idmint_status name_tables(exporter *job, const char *pool, idmint_error *error)
+static idmint_status check_options(const exporter *job, idmint_error *error)
 {
     const char *table = job->options.table;
     if (table && check_pool_name(table, NULL) != IDMINT_OK)
@@ -133,18 +150,22 @@ static idmint_status name_tables(exporter *job, const char *pool, idmint_error *
                     "a table's name is 1 to 63 ASCII letters, digits, '_', '-' or '.', and starts "
                     "with neither '-' nor '.'; '%s' is not",
                     excerpt_of(table, strlen(table)).text);
-    if (job->options.format == IDMINT_EXPORT_CSV)
-        return IDMINT_OK;
-    uint64_t tag;
-    idmint_status status = random_bytes(&tag, sizeof tag, error);
-    if (status != IDMINT_OK)
-        return status;
-    snprintf(job->loading, sizeof job->loading, "idmint_loading_%016" PRIx64, tag);
-    if (snprintf(job->table, sizeof job->table, "%s%s", table ? table : pool,
-                 table ? "" : "_pool") >= (int)sizeof job->table)
-        return fail(error, IDMINT_INVALID, "'%s_pool' is too long for a table; name the table",
-                    pool);
-    return check_table_is_allowed(job, error);
+    if (!job->script->ending &&
+        (job->options.default_for || job->options.take_over || job->options.top_up))
+        return fail(
+            error, IDMINT_INVALID,
+            "only a script can set a default, or top up or take over a table; choose a database's "
+            "format");
+    if (job->options.top_up && job->options.default_for)
+        return fail(error, IDMINT_INVALID,
+                    "a top-up only adds rows; set the default with an export of its own, which may "
+                    "have no values");
+    if (job->script == &csv_export && job->format &&
+        job->format->model[strspn(job->format->model, " ")] == '-')
+        return fail(error, IDMINT_INVALID,
+                    "a spreadsheet would run a code that starts with '-' as a formula; export as "
+                    "'spreadsheet' or as a script");
+    return IDMINT_OK;
 }
 
 static idmint_status read_options(exporter *job, const idmint_export_options *options,
@@ -153,15 +174,15 @@ static idmint_status read_options(exporter *job, const idmint_export_options *op
     idmint_status status = sized_read(&job->options, sizeof job->options, options, error);
     if (status != IDMINT_OK)
         return status;
-    job->script = export_script_for(job->options.format);
-    if (!job->script)
+    if ((size_t)job->options.format >= FORMATS)
         return fail(error, IDMINT_INVALID, "there is no export format %d",
                     (int)job->options.format);
+    job->script = scripts[job->options.format];
     if (!job->options.first_row)
         job->options.first_row = 1;
     if (job->options.first_row > INT64_MAX || count > INT64_MAX - (job->options.first_row - 1))
         return fail(error, IDMINT_INVALID, "a RowID may be at most %" PRId64, INT64_MAX);
-    return IDMINT_OK;
+    return check_options(job, error);
 }
 
 idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,
@@ -173,12 +194,13 @@ idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,
     exporter *job = calloc(1, sizeof *job);
     if (!job)
         return fail_memory(error);
+    job->format = pool->format;
     job->write = write;
     job->context = context;
     idmint_batch *batch = NULL;
     idmint_status status = read_options(job, options, count, error);
-    if (status == IDMINT_OK)
-        status = name_tables(job, pool->reference.name, error);
+    if (status == IDMINT_OK && job->script->ending)
+        status = export_fields_fill(&job->fields, pool, count, &job->options, error);
     if (status == IDMINT_OK)
         status = idmint_batch_open(&batch, pool, count, error);
     if (status == IDMINT_OK) {

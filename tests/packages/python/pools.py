@@ -106,6 +106,10 @@ def test_an_export_draws_only_for_a_file_that_can_take_it(pool):
     assert [row.split(b",")[0] for row in file.getvalue().split()] == [b"RowID", b"8", b"9"]
     pool.export(file := io.BytesIO(), 2, format="mysql", table="t")
     assert b"`t`" in file.getvalue()
+    pool.export(file := io.BytesIO(), 0, format="mysql", default_for="a.b", take_over=True)
+    assert b"NEW.`b`" in file.getvalue() and b"IF 1 = 0" in file.getvalue()
+    with pytest.raises(idmint.InvalidError, match="only a script"):
+        pool.export(io.BytesIO(), 0, format="spreadsheet", top_up=True)
 
 
 def test_a_file_may_fail_or_close_the_store_midway(store, pool):

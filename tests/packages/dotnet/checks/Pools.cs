@@ -96,6 +96,9 @@ static class Pools
         Same(["RowID", "7", "8", "9"], Written().TrimEnd().Split('\n').Select(row => row.Split(',')[0]));
         pool.Export(text, 3, ExportFormat.SqlServer, table: "numbers");
         Equal(true, Written().Contains("[numbers]"));
+        pool.Export(text, 0, ExportFormat.MySql, defaultFor: "a.b", takeOver: true);
+        Equal(true, Written().Contains("NEW.`b`") && Written().Contains("IF 1 = 0"));
+        Fails(IdmintStatus.Invalid, () => pool.Export(text, 0, ExportFormat.Spreadsheet, topUp: true));
         Fails(IdmintStatus.Invalid, () => pool.Export(text, 3, (ExportFormat)99));
         // The stream's own exception comes out, and the values that it never got go back.
         Throws<NotSupportedException>(() => pool.Export(new MemoryStream(new byte[100]), 900_000));

@@ -1,0 +1,125 @@
+/* This has not been run on a server. A client goes on with the next batch after an error, so one
+ * batch holds all that follows the rows. A routine must be alone in its batch, hence EXEC. */
+#include "pool/transfer/export_scripts.h"
+
+#define REFUSE(condition, message) "IF " condition "\n  THROW 50000, '" message "', 1;\n"
+
+/* READPAST is refused under SERIALIZABLE, and under READ COMMITTED where that uses snapshots, and
+ * UPDLOCK cancels the hint that would get round this. REPEATABLE READ always allows it, and the
+ * caller's level comes back when the procedure returns. A transaction can go back to SNAPSHOT
+ * (level 5) only if its first read was at that level.
+ *
+ * `Used + 0` keeps the change to the primary key, away from the rows that others hold. */
+#define TAKE(name, change)                                                                         \
+    "IF OBJECT_ID('[{stem}_" name "]') IS NULL EXEC('CREATE PROCEDURE [{stem}_" name "]\n"         \
+    "  @value {type} OUTPUT AS\n"                                                                  \
+    "  SET NOCOUNT ON;\n"                                                                          \
+    "  IF (SELECT transaction_isolation_level FROM sys.dm_exec_sessions\n"                         \
+    "      WHERE session_id = @@SPID) = 5\n"                                                       \
+    "    SELECT @value = Value FROM [{table}] WHERE RowID = 0;\n"                                  \
+    "  SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;\n"                                         \
+    "  DECLARE @taken TABLE (Value {type} NOT NULL);\n"                                            \
+    "  " change " OUTPUT deleted.Value INTO @taken\n"                                              \
+    "  WHERE Used + 0 = 0 AND RowID = (\n"                                                         \
+    "    SELECT TOP (1) RowID\n"                                                                   \
+    "    FROM [{table}] WITH (INDEX(free_rows), UPDLOCK, READPAST, ROWLOCK)\n"                     \
+    "    WHERE Used = 0 ORDER BY RowID);\n"                                                        \
+    "  SET @value = (SELECT Value FROM @taken);\n"                                                 \
+    "  IF @value IS NULL\n"                                                                        \
+    "    THROW 50001, ''" EMPTY "'', 1;');\n"
+
+// clang-format off
+static const script_part ending[] = {
+    {.text =
+        "IF OBJECT_ID('idmint_exports') IS NULL CREATE TABLE idmint_exports (\n"
+        "  Name varchar(63) PRIMARY KEY, Pool varchar(32) NOT NULL, Type varchar(32) NOT NULL);\n"
+        "GO\n"
+        "SET XACT_ABORT ON;\n"
+        "DECLARE @filler varchar(32), @held varchar(32), @shift bigint;\n"
+        "BEGIN TRANSACTION;\n"
+        "SELECT @filler = Pool, @held = Type FROM idmint_exports WITH (TABLOCKX, HOLDLOCK)\n"
+        "WHERE Name = '{table}';\n"
+        REFUSE("EXISTS (SELECT 1 FROM idmint_exports WHERE Name = '{loading}')", RUN_BEFORE)
+        REFUSE("(SELECT COUNT_BIG(*) FROM {loading}) <> {count}", INCOMPLETE)
+        "IF OBJECT_ID('[{table}]') IS NULL\n"
+        "  EXEC('CREATE TABLE [{table}] (\n"
+        "    RowID bigint PRIMARY KEY,\n"
+        "    Value {type} NOT NULL,\n"
+        "    Used bit NOT NULL DEFAULT 0,\n"
+        "    INDEX free_rows (Used, RowID));');\n"
+        "ELSE " REFUSE("EXISTS (SELECT 1 FROM (SELECT @filler AS filler) AS noted\n"
+                       "                WHERE {is_foreign})", FOREIGN_TABLE)
+        "ELSE " REFUSE("coalesce(@held, 'bigint') <> '{type}'", WRONG_TYPE)
+        "DELETE FROM idmint_exports WHERE Name = '{table}';\n"
+        "INSERT INTO idmint_exports VALUES\n"
+        "  ('{table}', '{pool}', '{type}'), ('{loading}', '{pool}', '{type}');\n"
+        "SET @shift = coalesce((SELECT max(RowID) - {before} FROM [{table}]\n"
+        "                       WHERE RowID > {before}), 0);\n"
+        "INSERT INTO [{table}] (RowID, Value) SELECT RowID + @shift, Value FROM {loading};\n"},
+    {.purpose = FOR_ROUTINES, .text = TAKE("take", "DELETE FROM [{table}] WITH (ROWLOCK)")},
+    {.purpose = FOR_ROUTINES, .text = TAKE("mark", "UPDATE [{table}] WITH (ROWLOCK) SET Used = 1")},
+    {.purpose = FOR_ROUTINES, .text =
+        "IF OBJECT_ID('[{stem}_left]') IS NULL EXEC('CREATE VIEW [{stem}_left] AS\n"
+        "  SELECT COUNT_BIG(*) AS Remaining FROM [{table}] WITH (NOLOCK) WHERE Used = 0;');\n"},
+    /* A function cannot change a table, and no trigger runs before the insert. This one finds the
+     * new rows again by their key. */
+    {.purpose = FOR_DEFAULT, .text =
+        "DECLARE @key nvarchar(258), @trigger nvarchar(max);\n"
+        "SELECT @key = max(QUOTENAME(COL_NAME(i.object_id, c.column_id)))\n"
+        "FROM sys.indexes AS i JOIN sys.index_columns AS c\n"
+        "  ON c.object_id = i.object_id AND c.index_id = i.index_id\n"
+        "WHERE i.object_id = OBJECT_ID('[{target}]') AND i.is_primary_key = 1\n"
+        "  AND c.key_ordinal > 0\n"
+        "HAVING count(*) = 1;\n"
+        REFUSE("@key IS NULL OR NOT EXISTS (SELECT 1 FROM sys.columns\n"
+               "    WHERE object_id = OBJECT_ID('[{target}]') AND name = '{column}'\n"
+               "    AND is_nullable = 1 AND ('{type}' = 'bigint' OR collation_name IS NOT NULL))",
+               "idmint: a default needs a column of the right type that allows NULL, in a table "
+               "with a primary key of one column")
+        "DROP TRIGGER IF EXISTS [{trigger}];\n"
+        "SET @trigger = REPLACE(N'CREATE TRIGGER [{trigger}] ON [{target}] AFTER INSERT AS\n"
+        "  SET NOCOUNT ON;\n"
+        "  DECLARE @wanted int = (SELECT count(*) FROM inserted WHERE [{column}] IS NULL);\n"
+        "  IF @wanted = 0 RETURN;\n"
+        "  DECLARE @value {type};\n"
+        "  DECLARE @taken TABLE (Place int PRIMARY KEY, Value {type} NOT NULL);\n"
+        "  WHILE @wanted > 0 BEGIN\n"
+        "    EXEC [{stem}_take] @value OUTPUT;\n"
+        "    INSERT INTO @taken VALUES (@wanted, @value);\n"
+        "    SET @wanted -= 1;\n"
+        "  END;\n"
+        "  UPDATE filled SET [{column}] = taken.Value FROM [{target}] AS filled\n"
+        "  JOIN (SELECT [the key] AS Id, ROW_NUMBER() OVER (ORDER BY [the key] DESC) AS Place\n"
+        "        FROM inserted WHERE [{column}] IS NULL) AS added ON added.Id = filled.[the key]\n"
+        "  JOIN @taken AS taken ON taken.Place = added.Place;', N'[the key]', @key);\n"
+        "EXEC(@trigger);\n"},
+    {.text =
+        "COMMIT;\n"
+        "GO\n"
+        /* An error in compiling a statement ends its batch and leaves the transaction open. */
+        "IF @@TRANCOUNT > 0 ROLLBACK;\n"
+        DROP_LOADING
+        "GO\n"},
+    {0},
+};
+
+const export_script sqlserver_export = {
+    .start = INTRODUCTION("SQL Server 2016 or later")
+        "-- This script has not been run on SQL Server. Test it, with two sessions, first.\n"
+        "-- Run it outside any transaction.\n"
+        DELETING "--   DECLARE @value {type}; EXEC [{stem}_take] @value OUTPUT; SELECT @value;\n"
+        MARKING "--   DECLARE @value {type}; EXEC [{stem}_mark] @value OUTPUT; SELECT @value;\n"
+        COUNTING "--   SELECT Remaining FROM [{stem}_left];\n"
+        "--\n-- To fill a column by a trigger, export with --default-for TABLE.COLUMN.\n"
+        "\nSET NOCOUNT ON;\n"
+        "SET QUOTED_IDENTIFIER ON;\n"
+        "SET ANSI_NULLS ON;\n"
+        "SET IMPLICIT_TRANSACTIONS OFF;\n"
+        DROP_LOADING
+        "GO\n"
+        "CREATE TABLE {loading} (RowID bigint PRIMARY KEY, Value {type} NOT NULL);\n"
+        "GO\n",
+    SQL_ROWS, .group_end = ");\nGO\n",
+    .ending = ending,
+};
+// clang-format on
