@@ -131,6 +131,13 @@ def test_reading_makes_no_tables_and_rivals_make_them_once(server, database):
     assert lines("pool", "list", "--store", location) == names
 
 
+def test_a_pool_of_codes_keeps_its_format(server, database):
+    store = ("--store", server.url(database))
+    idmint("pool", "create", "p", "--code", "INV-##", *store)
+    codes = lines("pool", "draw", "p", "-n", 100, *store)
+    assert sorted(codes) == [f"INV-{number:02}" for number in range(100)]
+
+
 def test_an_account_with_an_awkward_password_and_few_rights(server, database):
     server.execute(
         f"SET NAMES utf8mb4; CREATE USER {database} IDENTIFIED BY '{PASSWORD}';"
