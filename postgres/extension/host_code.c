@@ -136,6 +136,12 @@ const char *host_code_for(const idmint_layout *layout, const char *name)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg(SETTING " is '%s', and the host field of layout '%s' holds %u characters",
                        code, name, info.host_width));
+    /* The safe alphabet pads with 2, so two servers with the codes 7 and 27 would share one. */
+    if (padding > 0 && *digits == info.alphabet[0])
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg(SETTING " is '%s', and the host field of layout '%s' is padded with %c, so "
+                               "a shorter code must start with another character",
+                       code, name, *digits));
     char *padded = psprintf("%*s%s", padding, "", digits);
     memset(padded, info.alphabet[0], (size_t)padding);
     return padded;

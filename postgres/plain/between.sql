@@ -45,7 +45,7 @@ DECLARE
                                 - length(layout.reserved) - layout.has_era::integer - layout.host_width + 1;
     tick text COLLATE "C";
 BEGIN
-    IF octet_length(id) <> layout.length THEN
+    IF octet_length(id) <> layout.length OR NOT starts_with(id COLLATE "C", layout.prefix) THEN
         id := idmint_internal.read_id(layout, id);
     END IF;
     tick := chr(ascii('0') + CASE WHEN layout.has_era

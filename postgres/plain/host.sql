@@ -14,6 +14,8 @@ CREATE OR REPLACE FUNCTION idmint_internal.host(layout idmint_internal.layout) R
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     code text;
+    digits text;
+    fault text;
 BEGIN
     SELECT host_code.code INTO code FROM idmint_internal.host_code;
     code := coalesce(code, current_setting('idmint.host_code', true), '');
@@ -21,13 +23,19 @@ BEGIN
         RETURN idmint_internal.host_seed() % layout.host_values;
     END IF;
     code := idmint_internal.spelt(layout.radix, code);
-    IF length(ltrim(code, '0')) > layout.host_width OR ltrim(code, layout.alphabet) <> '' THEN
-        RAISE '% is %, and the layout''s host field holds % characters of %',
-            CASE WHEN FOUND THEN 'the host code' ELSE 'idmint.host_code' END,
-            quote_literal(left(code, 90)), layout.host_width, layout.alphabet
-            USING ERRCODE = 'invalid_parameter_value';
+    digits := ltrim(code, '0');
+    IF length(digits) > layout.host_width OR ltrim(digits, layout.alphabet) <> '' THEN
+        fault := format('holds %s characters of %s', layout.host_width, layout.alphabet);
+    -- The safe alphabet pads with 2, so two servers with the codes 7 and 27 would share one.
+    ELSIF length(digits) < layout.host_width AND ascii(digits) = ascii(layout.alphabet) THEN
+        fault := 'is padded with 2, so a shorter code must start with another character';
     END IF;
-    RETURN idmint_internal.number(layout.alphabet, code);
+    IF fault IS NOT NULL THEN
+        RAISE '% is %, and the layout''s host field %',
+            CASE WHEN FOUND THEN 'the host code' ELSE 'idmint.host_code' END,
+            quote_literal(left(code, 90)), fault USING ERRCODE = 'invalid_parameter_value';
+    END IF;
+    RETURN idmint_internal.number(layout.alphabet, digits);
 END $$;
 
 -- With the caller's rights, so only the table's owner can. The layout is one that the code must fit.

@@ -44,21 +44,23 @@ CREATE OR REPLACE FUNCTION idmint_internal.time_of(layout idmint_internal.layout
 RETURNS timestamptz LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    plain constant text := idmint_internal.read_id(layout, id);
+    body constant text := substr(idmint_internal.read_id(layout, id),
+        length(idmint_internal.prefix_of(layout)) + 1);
     era numeric := 0;
 BEGIN
     IF layout.has_era THEN
         era := layout.radix
-               - strpos(layout.alphabet, substr(plain, layout.time_width + layout.host_width + 1, 1));
+               - strpos(layout.alphabet, substr(body, layout.time_width + layout.host_width + 1, 1));
     END IF;
     RETURN idmint_internal.to_time(layout.epoch + layout.tick * (
-        era * layout.time_values + idmint_internal.number(layout.alphabet, left(plain, layout.time_width))));
+        era * layout.time_values + idmint_internal.number(layout.alphabet, left(body, layout.time_width))));
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.grouped(layout idmint_internal.layout, id text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    rest text := idmint_internal.read_id(layout, id);
+    rest text := substr(idmint_internal.read_id(layout, id),
+        length(idmint_internal.prefix_of(layout)) + 1);
     groups text[] := '{}';
     size integer;
 BEGIN
@@ -68,7 +70,7 @@ BEGIN
         groups := groups || left(rest, size);
         rest := substr(rest, size + 1);
     END LOOP;
-    RETURN array_to_string(groups, '-');
+    RETURN idmint_internal.prefix_of(layout) || array_to_string(groups, '-');
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_new(layout text DEFAULT '16') RETURNS text LANGUAGE sql

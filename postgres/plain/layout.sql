@@ -9,7 +9,18 @@ BEGIN
             has_era boolean, reserved text, has_check boolean, length integer, groups integer[],
             time_values bigint, host_values bigint, random_values bigint);
     END IF;
+    -- Release 0.1.0 made the type without it. The length counts the prefix.
+    IF NOT EXISTS (SELECT FROM pg_attribute
+                   WHERE attrelid = 'idmint_internal.layout'::text::regclass AND attname = 'prefix') THEN
+        ALTER TYPE idmint_internal.layout ADD ATTRIBUTE prefix text;
+    END IF;
 END $$;
+
+-- A session that is open during an upgrade keeps the layouts in its index expressions as it read
+-- them before, and so without the attribute.
+CREATE OR REPLACE FUNCTION idmint_internal.prefix_of(layout idmint_internal.layout) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN coalesce(layout.prefix, '');
 
 -- Not upper(), which follows the locale.
 CREATE OR REPLACE FUNCTION idmint_internal.capitals(letters text) RETURNS text LANGUAGE sql IMMUTABLE
@@ -41,7 +52,8 @@ DECLARE
         "16": {"time": 10, "host": 2, "era": "", "random": 3, "groups": 4},
         "20": {"time": 11, "host": 4, "random": 5},
         "25": {"time": 12, "host": 6, "random": 7},
-        "spoken": {"alphabet": "crockford", "time": 11, "host": 3, "random": 5, "check": ""}}';
+        "spoken": {"alphabet": "crockford", "time": 11, "host": 3, "random": 5, "check": ""},
+        "public": {"alphabet": "safe", "time": 11, "host": 4, "random": 4, "check": ""}}';
     -- For each setting, a pattern for its value and the words for that.
     rules constant jsonb := '{
         "time": ["0?[1-9]|1[0-2]", "a width from 1 to 12"],
@@ -51,7 +63,9 @@ DECLARE
         "epoch": [".+", "a date or an RFC 3339 time"],
         "reserved": ["[0-9A-Za-z]*", "characters of the alphabet"],
         "hash": ["sha256|funcular", "sha256 or funcular"],
-        "alphabet": ["base36|crockford", "base36 or crockford"],
+        "alphabet": ["base36|crockford|safe", "base36, crockford or safe"],
+        "prefix": ["([0-9A-Za-z][-0-9A-Za-z_.:/]*)?",
+                   "ASCII letters, digits and - _ . : /, starting with a letter or a digit"],
         "groups": ["(0?[1-9]|[1-9][0-9])(/(0?[1-9]|[1-9][0-9]))*", "sizes such as 4/4/4/4"]}';
     blanks constant text := E' \t\r\n';
     list text[] := string_to_array(description, ',');
@@ -70,8 +84,9 @@ BEGIN
             value := '';
         ELSIF NOT rules ? name THEN
             PERFORM idmint_internal.refuse_layout(description, format(
-                '%L is neither a leading preset (16, 20, 25, spoken) nor a setting (time=, host=, '
-                'random=, unit=, epoch=, era, reserved=, hash=, alphabet=, check, groups=)', setting));
+                '%L is neither a leading preset (16, 20, 25, spoken, public) nor a setting (time=, host=, '
+                'random=, unit=, epoch=, era, reserved=, hash=, alphabet=, check, groups=, prefix=)',
+                setting));
         ELSIF (value COLLATE "C" ~ ('^(' || (rules -> name ->> 0) || ')$')) IS NOT TRUE
               OR name = 'epoch' AND idmint_internal.read_epoch(value) IS NULL THEN
             PERFORM idmint_internal.refuse_layout(description, format(
@@ -90,6 +105,7 @@ LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg
 DECLARE
     settings jsonb;
     layout idmint_internal.layout;
+    body_length integer;
     grouped bigint;
     fault text;
 BEGIN
@@ -98,6 +114,7 @@ BEGIN
     END IF;
     settings := idmint_internal.settings(description);
     layout.alphabet := CASE settings ->> 'alphabet' WHEN 'crockford' THEN '0123456789ABCDEFGHJKMNPQRSTVWXYZ'
+                       WHEN 'safe' THEN '2456789BCDFGHJKLMNPQRSTVWXZ'
                        ELSE '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ' END;
     layout.radix := length(layout.alphabet);
     layout.time_width := settings ->> 'time';
@@ -111,8 +128,10 @@ BEGIN
     layout.has_era := settings ? 'era';
     layout.reserved := idmint_internal.capitals(coalesce(settings ->> 'reserved', ''));
     layout.has_check := settings ? 'check';
-    layout.length := layout.time_width + layout.host_width + layout.has_era::integer
-                     + length(layout.reserved) + layout.random_width + layout.has_check::integer;
+    layout.prefix := coalesce(settings ->> 'prefix', '');
+    body_length := layout.time_width + layout.host_width + layout.has_era::integer
+                   + length(layout.reserved) + layout.random_width + layout.has_check::integer;
+    layout.length := length(layout.prefix) + body_length;
     layout.groups := string_to_array(coalesce(settings ->> 'groups', '5'), '/');
     layout.time_values := layout.radix::numeric ^ layout.time_width;
     layout.host_values := layout.radix::numeric ^ layout.host_width;
@@ -127,10 +146,11 @@ BEGIN
         WHEN ltrim(layout.reserved, layout.alphabet) <> ''
             THEN 'reserved= holds a character that is not in the alphabet'
         WHEN settings ->> 'hash' = 'funcular' AND layout.radix <> 36
-            THEN 'hash=funcular gives base 36, so it cannot go with alphabet=crockford'
+            THEN 'hash=funcular gives base 36, so it cannot go with another alphabet'
         WHEN layout.length > 64 THEN format('its IDs have %s characters; the limit is 64', layout.length)
-        WHEN grouped <> layout.length
-            THEN format('groups= adds up to %s, and its IDs have %s characters', grouped, layout.length)
+        WHEN grouped <> body_length
+            THEN format('groups= adds up to %s, and its IDs have %s characters%s', grouped, body_length,
+                        CASE WHEN layout.prefix <> '' THEN ' after the prefix' END)
         END;
     IF fault IS NOT NULL THEN
         PERFORM idmint_internal.refuse_layout(description, fault);

@@ -26,7 +26,8 @@ BEGIN
 END $$;
 
 -- For each digit, add it and multiply by x. In base 36 the digit a + 6b stands for a + bx modulo 6,
--- with x^2 = x + 1; in base 32 its bits are an element of GF(32), with x^5 = x^2 + 1.
+-- with x^2 = x + 1; in base 32 its bits are an element of GF(32), with x^5 = x^2 + 1. In base 27 x is 2,
+-- and the result is negated.
 CREATE OR REPLACE FUNCTION idmint_internal.check_character(alphabet text, digits text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
@@ -37,6 +38,8 @@ BEGIN
         digit := strpos(alphabet, substr(digits, place, 1)) - 1;
         IF octet_length(alphabet) = 36 THEN
             total := (total / 6 + digit / 6) % 6 + (total + digit + total / 6 + digit / 6) % 6 * 6;
+        ELSIF octet_length(alphabet) = 27 THEN
+            total := (total + 27 - digit) * 2 % 27;
         ELSE
             total := ((total # digit) << 1) # ((total # digit) / 16 * 37);
         END IF;
@@ -65,8 +68,9 @@ BEGIN
           || CASE WHEN layout.has_era THEN substr(layout.alphabet, layout.radix - era::integer, 1)
                   ELSE layout.reserved END
           || idmint_internal.digits(layout.alphabet, random, layout.random_width);
-    RETURN CASE WHEN layout.has_check THEN id || idmint_internal.check_character(layout.alphabet, id)
-                ELSE id END;
+    RETURN idmint_internal.prefix_of(layout)
+           || CASE WHEN layout.has_check THEN id || idmint_internal.check_character(layout.alphabet, id)
+                   ELSE id END;
 END $$;
 
 -- Rounds down to a microsecond.
@@ -94,21 +98,29 @@ DECLARE
                              || $re$\u3000\uFEFF\u00AD\u2010-\u2015\u2212\u2E3A\u2E3B\uFE58\uFE63\uFF0D]$re$;
     wrapped constant text := $re$^(\{.*\}|".*"|'.*'|`.*`|\u2018.*\u2019|\u201C.*\u201D|\u201E.*\u201C$re$
                              || $re$|\u00AB.*\u00BB)\Z$re$;
-    id text COLLATE "C" := idmint_internal.spelt(layout.radix, typed);
+    prefix constant text := idmint_internal.prefix_of(layout);
+    id text COLLATE "C" := idmint_internal.spelt(layout.radix, substr(typed, length(prefix) + 1));
+    prefix_letters text COLLATE "C";
     fault text;
 BEGIN
-    IF ltrim(id, layout.alphabet) <> '' THEN
-        id := regexp_replace(id, ignored, '', 'g');
+    IF ltrim(id, layout.alphabet) <> '' OR NOT starts_with(typed COLLATE "C", prefix) THEN
+        id := regexp_replace(idmint_internal.capitals(typed) COLLATE "C", ignored, '', 'g');
         FOR depth IN 1..4 LOOP
             EXIT WHEN id !~ wrapped;
             id := substr(id, 2, length(id) - 2);
         END LOOP;
+        prefix_letters := translate(idmint_internal.capitals(prefix), '-_.:/', '');
+        id := CASE WHEN starts_with(id, prefix_letters)
+                   THEN idmint_internal.spelt(layout.radix, substr(id, length(prefix_letters) + 1)) END;
     END IF;
     fault := CASE
+        WHEN id IS NULL THEN format('it does not have the layout''s prefix, %L', prefix)
         WHEN ltrim(id, layout.alphabet) <> ''
             THEN format('%L is not in the alphabet', left(ltrim(id, layout.alphabet), 1))
-        WHEN length(id) <> layout.length
-            THEN format('it has %s characters, and the layout has %s', length(id), layout.length)
+        WHEN length(id) <> layout.length - length(prefix)
+            THEN format('it has %s characters%s, and the layout has %s', length(id),
+                        CASE WHEN prefix <> '' THEN ' after the prefix' END,
+                        layout.length - length(prefix))
         WHEN NOT starts_with(substr(id, layout.time_width + layout.host_width + 1), layout.reserved)
             THEN format('it lacks the layout''s reserved text, %L', layout.reserved)
         WHEN layout.has_check
@@ -119,5 +131,5 @@ BEGIN
         RAISE '% is not an ID: %', quote_literal(left(typed, 90)), fault
             USING ERRCODE = 'invalid_text_representation';
     END IF;
-    RETURN id;
+    RETURN prefix || id;
 END $$;

@@ -40,6 +40,15 @@ def test_input_ignores_case_and_delimiters(db, text):
     assert db.row("SELECT %s::idmint, %s::text::idmint::text", text, text) == (ID, ID)
 
 
+def test_of_a_prefix_it_keeps_and_counts_the_letters(db):
+    id, layout = "cus_CQV2PWMPN82KZGHQ9CRM", "public,prefix=cus_"
+    db.run("CREATE TABLE t (id idmint(23)); INSERT INTO t VALUES (%s)", id)
+    found = db.row("SELECT id::text, idmint_format(id, %s) FROM t WHERE id = %s", layout, id)
+    assert found == ("CUS" + id[4:], "cus_CQV2P-WMPN8-2KZGH-Q9CRM")
+    with refused("22P02", "exactly 23"):
+        db.run("INSERT INTO t VALUES (idmint_new('public'))")
+
+
 @pytest.mark.parametrize(
     ("text", "sqlstate", "cause"),
     [

@@ -18,6 +18,7 @@ LAYOUTS = [
     "20",
     "25,check",
     "spoken",
+    "public,prefix=Cus_,groups=11/4/5",
     "time=11,host=5,random=4,groups=3/7/10",
     "16, epoch=2012-01-01T10:00:00.25+02:00, unit=100ns, time=11",
     "16,reserved=a7,unit=ms,groups=6",
