@@ -44,6 +44,7 @@ static const definition definitions[] = {
     {"idmint_draw_code", 1, 1, WRITING, .on_pool = sql_draw_code},
     {"idmint_draw", 1, 1, WRITING, .on_pool = sql_draw},
     {"idmint_release", 2, 2, WRITING, .on_pool = sql_release},
+    {"idmint_release_code", 2, 2, WRITING, .on_pool = sql_release}, /* as PostgreSQL names it */
     {"idmint_remaining", 1, 1, HARMLESS, .on_pool = sql_remaining},
     {"idmint_exclude", 2, 6, MANAGING, .on_pool = sql_exclude},
     {"idmint_pool_create", 3, 6, MANAGING, .on_store = sql_pool_create},

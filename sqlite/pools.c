@@ -42,6 +42,9 @@ idmint_status call_on_pool(const sql_call *call, pool_function *run)
 
 idmint_status sql_draw(const sql_call *call, idmint_pool *pool)
 {
+    if (idmint_pool_format(pool))
+        return fail(call->error, IDMINT_INVALID, "pool '%s' issues codes; call idmint_draw_code",
+                    sqlite3_value_text(call->arguments[0]));
     int64_t value;
     idmint_status status = idmint_draw(pool, &value, call->error);
     if (status == IDMINT_OK)

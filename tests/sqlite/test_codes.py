@@ -45,7 +45,9 @@ def test_a_default_draws_codes_that_the_command_knows(database, path):
     assert database.rows("SELECT format, round(guess_chance * 729 * 729) FROM idmint_pools") == [
         ("G-**-??,check", 700)
     ]
-    database.call("release", "p", drawn.pop().lower())
+    with refused("issues codes"):
+        database.call("draw", "p")
+    database.call("release_code", "p", drawn.pop().lower())
     drawn += lines("pool", "draw", "p", "-n", 30, "--store", path)
     assert len({code[:4] for code in drawn}) == 729
 
