@@ -100,6 +100,7 @@ def test_pools_in_postgres(installed, monkeypatch):
     with PostgresServer(installation("15")) as server:
         monkeypatch.setenv("TEST_STORE", server.uri(server.new_database()))
         run_tests("node", installed / "pools.test.mjs")
+        run_tests("node", installed / "codes.test.mjs")
 
 
 def test_pools_in_etcd(installed, monkeypatch):

@@ -85,13 +85,15 @@ unsafe struct PoolSettings
     public ulong WarnBelow;
     public bool Grows;
     public long GrowTo;
+    public bool IfNotExists;
 
-    public static PoolSettings Of(long warnBelow, long? growTo) => new()
+    public static PoolSettings Of(long warnBelow, long? growTo, bool ifNotExists = false) => new()
     {
         Size = sizeof(PoolSettings),
         WarnBelow = checked((ulong)warnBelow),
         Grows = growTo.HasValue,
         GrowTo = growTo ?? 0,
+        IfNotExists = ifNotExists,
     };
 }
 

@@ -24,21 +24,24 @@ public sealed unsafe partial class PoolStore : IDisposable
     }
 
     /// <summary>Both ends are included. With <c>growTo</c>, the pool extends itself up to that value.</summary>
-    public void CreatePool(string name, long min, long max, long warnBelow = 0, long? growTo = null) =>
-        Create(name, min, max, PoolSettings.Of(warnBelow, growTo));
+    /// <remarks>With <c>ifNotExists</c>, a pool of that name and first range is left as it is.</remarks>
+    public void CreatePool(
+        string name, long min, long max, long warnBelow = 0, long? growTo = null, bool ifNotExists = false) =>
+        Create(name, min, max, PoolSettings.Of(warnBelow, growTo, ifNotExists));
 
     /// <summary>The same, with 16 bytes of key in place of a fresh one.</summary>
-    public void CreatePool(string name, long min, long max, byte[] key, long warnBelow = 0, long? growTo = null)
+    public void CreatePool(
+        string name, long min, long max, byte[] key, long warnBelow = 0, long? growTo = null, bool ifNotExists = false)
     {
         CheckKey(key);
         fixed (byte* bytes = key)
-            Create(name, min, max, PoolSettings.Of(warnBelow, growTo) with { Key = bytes });
+            Create(name, min, max, PoolSettings.Of(warnBelow, growTo, ifNotExists) with { Key = bytes });
     }
 
     /// <summary>A pool of codes, whose format never changes. <c>min</c> and <c>max</c> narrow their numbers.</summary>
     public void CreateCodePool(
         string name, string format, long min = 0, long? max = null, byte[]? key = null, long warnBelow = 0,
-        long? growTo = null)
+        long? growTo = null, bool ifNotExists = false)
     {
         if (key != null)
             CheckKey(key);
@@ -47,7 +50,7 @@ public sealed unsafe partial class PoolStore : IDisposable
         Error error;
         fixed (byte* bytes = key)
         {
-            var settings = PoolSettings.Of(warnBelow, growTo) with { Key = bytes };
+            var settings = PoolSettings.Of(warnBelow, growTo, ifNotExists) with { Key = bytes };
             Check(idmint_code_pool_create(handle, Whole(name), format, &range, &settings, &error), &error);
         }
     }

@@ -30,6 +30,7 @@ OPERATION(upgrade)
 OPERATION(create_pool)
 {
     idmint_pool_settings settings = get_pool_settings(in);
+    settings.if_not_exists = get_flag(in, "ifNotExists");
     uint8_t key[IDMINT_KEY_SIZE];
     idmint_status status = IDMINT_OK;
     if (has_field(in, "key")) {

@@ -186,8 +186,13 @@ export interface PoolSettings {
   growTo?: Integer;
 }
 
-export interface CodePoolSettings extends PoolSettings {
+export interface NewPoolSettings extends PoolSettings {
   key?: Key;
+  /** Succeed, and change nothing, if the pool exists with the same first range, format and given key. */
+  ifNotExists?: boolean;
+}
+
+export interface CodePoolSettings extends NewPoolSettings {
   /** Narrow the numbers of its codes, which are by default all that the format holds. */
   min?: Integer;
   max?: Integer;
@@ -219,18 +224,8 @@ export class Store implements AsyncDisposable {
   constructor(location?: Path, options?: { timeLimitMs?: Integer });
 
   /** Both ends are included. */
-  createPool(
-    name: string,
-    min: Integer,
-    max: Integer,
-    settings?: PoolSettings & { key?: Key },
-  ): Promise<void>;
-  createPoolSync(
-    name: string,
-    min: Integer,
-    max: Integer,
-    settings?: PoolSettings & { key?: Key },
-  ): void;
+  createPool(name: string, min: Integer, max: Integer, settings?: NewPoolSettings): Promise<void>;
+  createPoolSync(name: string, min: Integer, max: Integer, settings?: NewPoolSettings): void;
   /** A pool of codes. Its format never changes. */
   createCodePool(
     name: string,

@@ -9,6 +9,8 @@ const { layoutText } = require("./layout.js");
 const { Opening, SETTINGS } = require("./pool.js");
 const { Resource } = require("./resource.js");
 
+const NEW_POOL = { ...SETTINGS, key: check.key, ifNotExists: check.flag };
+
 // The library sees the location only at the first call, when the working directory may be another.
 // What has ':' or '=' before any slash is a URL, a drive or a mistake, and is the library's to judge.
 function settled(location) {
@@ -26,13 +28,13 @@ function newPool(name, min, max, settings) {
     name: check.text(name, "name"),
     min: check.signed(min, "min"),
     max: check.signed(max, "max"),
-    ...check.options(settings, { ...SETTINGS, key: check.key }),
+    ...check.options(settings, NEW_POOL),
   };
 }
 
 function newCodePool(name, format, settings) {
   const { text, capacity } = new CodeFormat(formatText(format, "format"));
-  const checks = { ...SETTINGS, key: check.key, min: check.signed, max: check.signed };
+  const checks = { ...NEW_POOL, min: check.signed, max: check.signed };
   const whole = { min: 0n, max: capacity - 1n };
   return {
     name: check.text(name, "name"),

@@ -145,6 +145,17 @@ test("codes from an integer column are never passed over", async () => {
   assert.equal((await pool.locate(code)).state, "excluded");
 });
 
+test("making a pool again is harmless only if it is the same pool", async () => {
+  const again = { ifNotExists: true };
+  const pool = await newPool("##");
+  await pool.drawCodes(100);
+  await store.createCodePool(pool.name, "##", again);
+  await assert.rejects(pool.drawCode(), { code: "IDMINT_EXHAUSTED" });
+  await assert.rejects(store.createCodePool(pool.name, "##"), { code: "IDMINT_EXISTS" });
+  await assert.rejects(store.createPool(pool.name, 0, 99, again), { code: "IDMINT_EXISTS" });
+  for (let i = 0; i < 2; i++) store.createPoolSync("twice", 0, 99, again);
+});
+
 test("strays are named as codes", async () => {
   const key = newKey();
   const pool = await newPool("R-######-?", { key });

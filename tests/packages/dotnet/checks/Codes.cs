@@ -76,7 +76,9 @@ static class Codes
             [pool.DrawCode(), await pool.DrawCodeAsync(), .. pool.DrawCodes(8), .. await pool.DrawCodesAsync(890)];
         using var order = new Permutation(key, 100, 999);
         Same(order.ValuesAt(Integers(0, 900)).Select(number => $"INV-{number}"), codes);
+        store.CreateCodePool("p", "INV-###", min: 100, ifNotExists: true);
         Fails(IdmintStatus.Exhausted, () => pool.DrawCode());
+        Fails(IdmintStatus.Exists, () => store.CreatePool("p", 100, 999, ifNotExists: true));
         Fails(IdmintStatus.OutOfRange, () => store.CreateCodePool("q", "###", max: 1000));
         Throws<ArgumentException>(() => store.CreateCodePool("q", "###", key: []));
     }
@@ -85,6 +87,7 @@ static class Codes
     {
         using var store = new PoolStore(NewPath());
         using var pool = store.NewPool(9);
+        store.CreatePool(pool.Name, 1, 9, ifNotExists: true);
         Fails(IdmintStatus.Invalid, () => pool.DrawCode());
         Fails(IdmintStatus.Invalid, () => pool.DrawCodes(2));
         Fails(IdmintStatus.Invalid, () => pool.DrawCodeAsync().AsTask().GetAwaiter().GetResult());
