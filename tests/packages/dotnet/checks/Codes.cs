@@ -126,7 +126,9 @@ static class Codes
         var stored = long.Parse(code);
         Action[] calls =
         [
-            () => pool.Exclude([stored]), () => pool.PreviewExclude([stored]), () => pool.Release(stored),
+            () => pool.Exclude([stored]),
+            () => pool.PreviewExclude([stored]),
+            () => pool.Release(stored),
             () => pool.Locate(stored),
         ];
         foreach (var call in calls)
