@@ -119,7 +119,7 @@ static uint32_t mod97_end(shape code, uint32_t state)
 }
 
 typedef struct {
-    uint32_t states, width;
+    uint32_t states, width, modulus;
     uint32_t (*step)(shape code, uint32_t state, uint32_t value);
     uint32_t (*end)(shape code, uint32_t state);
 } rules;
@@ -128,22 +128,49 @@ static rules rules_of(check_scheme scheme, uint32_t radix)
 {
     switch (scheme) {
     case CHECK_LUHN:
-        return (rules){20, 1, luhn_step, luhn_end};
+        return (rules){20, 1, 10, luhn_step, luhn_end};
     case CHECK_DAMM:
-        return (rules){10, 1, damm_step, damm_end};
+        return (rules){10, 1, 0, damm_step, damm_end};
     case CHECK_VERHOEFF:
-        return (rules){80, 1, verhoeff_step, verhoeff_end};
+        return (rules){80, 1, 0, verhoeff_step, verhoeff_end};
     case CHECK_MOD97:
-        return (rules){97, 2, mod97_step, mod97_end};
+        return (rules){97, 2, 97, mod97_step, mod97_end};
     default:
-        return radix % 4 == 2 ? (rules){2 * radix, 1, twisted_step, twisted_end}
-                              : (rules){radix, 1, linear_step, linear_end};
+        return radix % 4 == 2 ? (rules){2 * radix, 1, 0, twisted_step, twisted_end}
+                              : (rules){radix, 1, radix % 2 ? radix : 0, linear_step, linear_end};
     }
 }
 
 static bool is_decimal(char character)
 {
     return character >= '0' && character <= '9';
+}
+
+/* `code` has a zero in each place. A character's term is what it alone adds to the last state. */
+static void find_terms(check_machine *check, char *code, written_place *places, uint32_t count)
+{
+    for (written_place *place = places; place < places + count; place++) {
+        char zero = code[place->at];
+        for (uint32_t i = 0; i < place->radix; i++) {
+            code[place->at] = (char)place->entries[i];
+            size_t term = check_state(check, code) + check->modulus - check->fixed_term;
+            place->entries[i] |= (uint32_t)(term % check->modulus) << TERM_SHIFT;
+        }
+        code[place->at] = zero;
+    }
+}
+
+static void make_sum(idmint_code_format *format, char zero)
+{
+    check_machine *check = &format->check;
+    char code[IDMINT_CODE_SIZE];
+    memcpy(code, format->model, sizeof code);
+    for (uint32_t i = 0; i < format->place_count; i++)
+        if (format->places[i].kind != PLACE_FIXED)
+            code[format->places[i].at] = zero;
+    check->fixed_term = (uint32_t)(check_state(check, code) % check->modulus);
+    find_terms(check, code, format->value_places, format->value_count);
+    find_terms(check, code, format->random_places, format->random_count);
 }
 
 void check_machine_build(idmint_code_format *format, check_scheme scheme, const symbol_set *symbols)
@@ -159,6 +186,7 @@ void check_machine_build(idmint_code_format *format, check_scheme scheme, const 
         __builtin_unreachable();
     rules chosen = rules_of(scheme, code.radix);
     check->width = chosen.width;
+    check->modulus = chosen.modulus;
     for (uint32_t state = 0; state < chosen.states; state++) {
         for (uint32_t value = 0; value < code.radix; value++)
             check->next[(uint8_t)symbols->printed[value]][state] =
@@ -176,4 +204,6 @@ void check_machine_build(idmint_code_format *format, check_scheme scheme, const 
         if (*letter && symbols->index_of[(uint8_t)*digit] == NOT_A_SYMBOL)
             memcpy(check->next[(uint8_t)*digit], check->next[(uint8_t)*letter++], chosen.states);
     }
+    if (check->modulus)
+        make_sum(format, symbols->printed[0]);
 }

@@ -50,13 +50,10 @@ static idmint_status take_alphabet(draft *into, const char *setting, const char 
 
 static idmint_status set_alphabet(draft *into, const char *setting, const char *name)
 {
-    static const char *const alphabets[][2] = {
-        {"safe", ALPHABET_SAFE}, {"crockford", ALPHABET_CROCKFORD}, {"base36", ALPHABET_BASE36}};
     name = name ? name : "";
     into->has_lookalikes = strcmp(name, "crockford") == 0;
-    for (size_t i = 0; i < COUNT(alphabets); i++)
-        if (strcmp(name, alphabets[i][0]) == 0)
-            return take_alphabet(into, setting, alphabets[i][1]);
+    if (alphabet_named(name))
+        return take_alphabet(into, setting, alphabet_named(name));
     return refuse(into, setting,
                   "alphabet= takes safe, crockford or base36, not '%s'; for one of your own, "
                   "use chars=",
@@ -149,6 +146,14 @@ static idmint_status add_character(draft *into, const char *where, char characte
     return IDMINT_OK;
 }
 
+static written_place written(code_place place)
+{
+    written_place out = {.at = place.at, .radix = place.symbols->size};
+    for (uint32_t i = 0; i < out.radix; i++)
+        out.entries[i] = (uint8_t)place.symbols->printed[i];
+    return out;
+}
+
 static idmint_status add_place(draft *into, const char *where, place_kind kind,
                                const symbol_set *symbols)
 {
@@ -159,13 +164,13 @@ static idmint_status add_place(draft *into, const char *where, place_kind kind,
     code_place place = {kind, format->length, symbols};
     format->places[format->place_count++] = place;
     if (kind == PLACE_RANDOM)
-        format->random_places[format->random_count++] = place;
+        format->random_places[format->random_count++] = written(place);
     if (kind == PLACE_VALUE) {
         if (format->capacity > INT64_MAX / symbols->size)
             return refuse(into, where,
                           "the # and * places hold over 2^63 - 1 numbers; write ? for the rest");
         format->capacity *= symbols->size;
-        format->value_places[format->value_count++] = place;
+        format->value_places[format->value_count++] = written(place);
     }
     return add_character(into, where, *where);
 }

@@ -29,6 +29,14 @@ typedef struct {
     const symbol_set *symbols; /* NULL for a fixed place */
 } code_place;
 
+/* A # * or ? place, for writing. An entry has the character in its low byte. Where the check is
+ * a sum, it has the character's term of that sum from TERM_SHIFT up. */
+enum { TERM_SHIFT = 16 };
+typedef struct {
+    uint32_t at, radix;
+    uint32_t entries[LARGEST_ALPHABET];
+} written_place;
+
 typedef enum {
     CHECK_NONE,
     CHECK_OWN,
@@ -42,6 +50,10 @@ typedef enum {
  * The state in which it ends gives the check. */
 typedef struct {
     uint32_t width; /* of the check: 0, 1 or 2 */
+    /* For most schemes the last state is a sum of one term for each place, so that writing need
+     * not wait for a step at a time. This is its modulus, or 0, and the fixed digits' part of it.
+     */
+    uint32_t modulus, fixed_term;
     uint32_t count;
     uint8_t at[MOST_PLACES];
     uint8_t next[128][MOST_CHECK_STATES];
@@ -53,7 +65,8 @@ struct idmint_code_format {
     uint128 reciprocal; /* 2^128 / capacity, rounded up */
     uint32_t length, place_count, value_count, random_count;
     char model[IDMINT_CODE_SIZE]; /* the pattern, which each code starts as a copy of */
-    code_place places[MOST_PLACES], value_places[MOST_PLACES], random_places[MOST_PLACES];
+    code_place places[MOST_PLACES];
+    written_place value_places[MOST_PLACES], random_places[MOST_PLACES];
     symbol_set digits, alphabet;
     check_machine check;
     char text[IDMINT_CODE_FORMAT_SIZE];
@@ -66,13 +79,13 @@ idmint_status fail_capacity(const idmint_code_format *format, int64_t number, id
 void check_machine_build(idmint_code_format *format, check_scheme scheme,
                          const symbol_set *symbols);
 
-/* The `width` characters that ought to end a code whose other places are as they are printed. */
-static inline const char *check_of(const check_machine *check, const char *code)
+/* The last state, for a code whose other places are as they are printed. */
+static inline size_t check_state(const check_machine *check, const char *code)
 {
     size_t state = 0;
     for (uint32_t i = 0; i < check->count; i++)
         state = check->next[(uint8_t)code[check->at[i]]][state];
-    return check->ending[state];
+    return state;
 }
 
 #endif

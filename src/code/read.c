@@ -42,7 +42,8 @@ static idmint_status read_code(const idmint_code_format *format, const char *tex
             value = value * place->symbols->size + index;
     }
     const check_machine *check = &format->check;
-    if (memcmp(code + format->length - check->width, check_of(check, code), check->width) != 0)
+    if (memcmp(code + format->length - check->width, check->ending[check_state(check, code)],
+               check->width) != 0)
         return fail_code("%s", "its check does not match, so a character is wrong or two are "
                                "swapped");
     *number = (int64_t)value;

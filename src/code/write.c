@@ -9,33 +9,48 @@
 /* So few characters come from each 64 random bits that their bias is under one in 2^27. */
 enum { RANDOM_PLACES_A_WORD = 7 };
 
-/* Writes the leading digits of a fraction of 2^64, each in its place's radix. */
-INLINE void write_places(const code_place *places, uint32_t count, uint64_t fraction,
-                         char *restrict out)
+/* Most codes and buffers allow a copy of this fixed size, which needs no call. */
+enum { SHORT_CODE = 32 };
+
+/* Writes the leading digits of a fraction of 2^64, each in its place's radix. Gives the sum of
+ * their entries. */
+INLINE uint32_t write_places(const written_place *places, uint32_t count, uint64_t fraction,
+                             char *restrict out)
 {
-    for (const code_place *place = places; place < places + count; place++) {
-        uint128 scaled = (uint128)fraction * place->symbols->size;
-        out[place->at] = place->symbols->printed[(uint64_t)(scaled >> 64)];
+    uint32_t sum = 0;
+    for (const written_place *place = places; place < places + count; place++) {
+        uint128 scaled = (uint128)fraction * place->radix;
+        uint32_t entry = place->entries[(uint64_t)(scaled >> 64)];
+        out[place->at] = (char)entry;
+        sum += entry;
         fraction = (uint64_t)scaled;
     }
+    return sum;
 }
 
-static idmint_status write_random_places(const idmint_code_format *format, char *out,
+static NOINLINE idmint_status prepare_random(random_stream *random, idmint_error *error)
+{
+    idmint_instant now;
+    os_read_coarse_clock(&now);
+    return random_prepare(random, now.seconds, error);
+}
+
+INLINE idmint_status write_random_places(const idmint_code_format *format, char *out, uint32_t *sum,
                                          idmint_error *error)
 {
     random_stream *random = &thread_random;
-    idmint_instant now;
-    os_read_coarse_clock(&now);
-    if (UNLIKELY(!random_is_prepared(random, now.seconds))) {
-        idmint_status status = random_prepare(random, now.seconds, error);
-        if (status != IDMINT_OK)
-            return status;
-    }
     for (uint32_t done = 0; done < format->random_count; done += RANDOM_PLACES_A_WORD) {
+        /* The clock matters only to words that have yet to be made. */
+        if (UNLIKELY(random->bytes_left < sizeof(uint64_t) ||
+                     !os_surely_in_generation(random->generation))) {
+            idmint_status status = prepare_random(random, error);
+            if (status != IDMINT_OK)
+                return status;
+        }
         uint32_t left = format->random_count - done;
-        write_places(format->random_places + done,
-                     left < RANDOM_PLACES_A_WORD ? left : RANDOM_PLACES_A_WORD, random_word(random),
-                     out);
+        *sum += write_places(format->random_places + done,
+                             left < RANDOM_PLACES_A_WORD ? left : RANDOM_PLACES_A_WORD,
+                             random_word(random), out);
     }
     return IDMINT_OK;
 }
@@ -47,20 +62,27 @@ idmint_status idmint_code_write(const idmint_code_format *format, int64_t value,
         return fail_capacity(format, value, error);
     if (UNLIKELY(size <= format->length))
         return require_room(size, format->length, error);
-    memcpy(out, format->model, format->length + 1);
-    if (format->random_count) {
-        idmint_status status = write_random_places(format, out, error);
-        if (status != IDMINT_OK)
-            return status;
-    }
+    if (size >= SHORT_CODE && format->length < SHORT_CODE)
+        memcpy(out, format->model, SHORT_CODE);
+    else
+        memcpy(out, format->model, format->length + 1);
     /* value / capacity, at most 1.5 too large. The next value's is over 2 larger, as the capacity
      * is below 2^63, so the digits are exact. */
     uint64_t fraction = (uint64_t)((uint64_t)value * format->reciprocal >> 64) + 1;
-    write_places(format->value_places, format->value_count, fraction, out);
-    if (format->check.width) {
-        const char *check = check_of(&format->check, out);
-        out[format->length - 1] = check[format->check.width - 1];
-        out[format->length - format->check.width] = check[0];
+    uint32_t sum = write_places(format->value_places, format->value_count, fraction, out);
+    if (format->random_count) {
+        idmint_status status = write_random_places(format, out, &sum, error);
+        if (status != IDMINT_OK)
+            return status;
+    }
+    const check_machine *check = &format->check;
+    if (check->width) {
+        const char *ending =
+            check
+                ->ending[check->modulus ? ((sum >> TERM_SHIFT) + check->fixed_term) % check->modulus
+                                        : check_state(check, out)];
+        out[format->length - 1] = ending[check->width - 1];
+        out[format->length - check->width] = ending[0];
     }
     return IDMINT_OK;
 }
