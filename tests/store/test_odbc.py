@@ -152,7 +152,7 @@ def test_an_account_with_an_awkward_password_and_few_rights(server, database):
     whole += f"Database={database};UID={database};PWD={{{braced}}}"
     assert draw(location) != draw(whole)
     assert "Access denied" in complaint(server.url(database, f"{database}:hunter2"))
-    assert "withheld" in complaint(server.url(database, "hunter2:hunter2"))
+    assert "withheld" in complaint(server.url(database, f"{database}:{database}"))
     assert "withheld" in complaint(whole.split("UID=")[0] + "UID=me PWD=hunter2")
 
 
