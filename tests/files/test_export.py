@@ -111,7 +111,7 @@ def test_only_one_sql_server_batch_can_change_the_table(pool):
     assert sorted(steps, key=batch.index) == steps
 
 
-@pytest.mark.parametrize("format, cell", [("csv", '"{}"'), ("spreadsheet", '="{}"')])
+@pytest.mark.parametrize("format, cell", [("csv", '"{}"'), ("spreadsheet", '"=""{}"""')])
 @pytest.mark.parametrize("pattern", ["0###", "###" + "-A" * 61 + "---"])
 def test_codes_are_text_that_exclude_reads_back(name, tmp_path, format, cell, pattern):
     for each in (name, f"{name}.twin", f"{name}.other"):
@@ -129,6 +129,7 @@ def test_codes_are_text_that_exclude_reads_back(name, tmp_path, format, cell, pa
 def test_a_spreadsheet_gets_neither_a_formula_nor_a_number_to_round(name):
     idmint("pool", "create", name, "--code=-A#")
     assert "formula" in idmint("pool", "export", name, "--format=csv", status=2).stderr
-    assert '1,="-A' in idmint("pool", "export", name, "--format=spreadsheet").stdout
+    assert '1,"=""-A' in idmint("pool", "export", name, "--format=spreadsheet").stdout
     idmint("pool", "create", f"{name}.long", "--min", 2**63 - 1, "--max", 2**63 - 1)
-    assert lines("pool", "export", f"{name}.long", "--format=spreadsheet")[1] == f'1,="{2**63 - 1}"'
+    _, row = lines("pool", "export", f"{name}.long", "--format=spreadsheet")
+    assert row == f'1,"=""{2**63 - 1}"""'

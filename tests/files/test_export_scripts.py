@@ -77,10 +77,9 @@ def database(request, tmp_path_factory):
     elif request.param == "sqlite":
         if not shutil.which("sqlite3"):
             pytest.skip("the sqlite3 shell is not installed")
-        setup = ["-init", "/dev/null", "-cmd", ".timeout 200000", "-cmd", "PRAGMA synchronous=OFF"]
-        setup += ["-cmd", "PRAGMA trusted_schema=OFF"]
-        file = tmp_path_factory.mktemp("sqlite") / "shop.db"
-        yield Database("sqlite", ["sqlite3", "-batch", *setup, file])
+        setup = tmp_path_factory.mktemp("sqlite") / "setup"
+        setup.write_text(".timeout 200000\nPRAGMA synchronous=OFF;\nPRAGMA trusted_schema=OFF;\n")
+        yield Database("sqlite", ["sqlite3", "-batch", "-init", setup, setup.with_name("shop.db")])
     else:
         is_mysql = request.param == "mysql"
         kind = mariadb_server.MySQLServer if is_mysql else mariadb_server.MariaDBServer

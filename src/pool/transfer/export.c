@@ -12,16 +12,16 @@
 
 /* A row is a number of up to 20 characters, a value and their punctuation. No script's text, with
  * its names filled in, comes near the size of a group. */
-enum { ROW_ROOM = 32 + IDMINT_CODE_SIZE, SCRIPT_ROOM = 4096 };
+enum { ROW_ROOM = 40 + IDMINT_CODE_SIZE, SCRIPT_ROOM = 4096 };
 
 #define CSV_ROWS                                                                                   \
-    .start = "RowID,Value\n", .group_start = "", .row_start = "", .row_end = "\n",                 \
-    .group_end = "\n", .quote_end = "\""
+    .start = "RowID,Value\n", .group_start = "", .row_start = "", .row_end = "\n", .group_end = "\n"
 
-static const export_script csv_export = {CSV_ROWS, .quote_start = "\""};
-/* A spreadsheet makes a number or a date even of a quoted field, but not of a formula's text. */
-static const export_script spreadsheet_export = {CSV_ROWS, .quote_start = "=\"",
-                                                 .quotes_numbers = true};
+static const export_script csv_export = {CSV_ROWS, .quote_start = "\"", .quote_end = "\""};
+/* A spreadsheet makes a number or a date even of a quoted field, but not of a formula's text.
+ * Gnumeric sees the formula ="007" only if it is itself quoted. */
+static const export_script spreadsheet_export = {CSV_ROWS, .quote_start = "\"=\"\"",
+                                                 .quote_end = "\"\"\"", .quotes_numbers = true};
 
 enum { FORMATS = IDMINT_EXPORT_SPREADSHEET + 1 };
 
