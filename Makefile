@@ -50,9 +50,9 @@ faults-odbc:
 	IDMINT_LONG=1 IDMINT_FAULTS=$$(($(FAULTS) / 10 + 2)) pytest-3 --capture=no \
 	    tests/faults tests/store tests/behaviours -k "odbc or mariadb or mysql"
 
-# The manual's jobs for PostgreSQL at full size, with their times.
+# The manual's jobs for PostgreSQL at full size, with their times, and exports at length.
 jobs: build-tests
-	IDMINT_LONG=1 pytest-3 --capture=no $(wildcard tests/*/test_*jobs.py)
+	IDMINT_LONG=1 pytest-3 --capture=no $(wildcard tests/*/test_*jobs.py) tests/files/test_export_scripts.py
 
 bench: build-tests
 	@for name in $(BENCHMARKS); do \

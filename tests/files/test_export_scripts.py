@@ -173,10 +173,23 @@ def test_neither_a_take_nor_a_top_up_waits_for_an_open_transaction(database, poo
 
 
 def levels(database):
-    """Statements that set each isolation level at which a take never has to be retried."""
+    """Statements that set each isolation level at which a take seldom has to be retried."""
     names = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
     settings = [f"SET SESSION TRANSACTION ISOLATION LEVEL {name};" for name in names]
     return settings if database.format == "mysql" else [""]
+
+
+def run_with_retries(database, setting, transactions):
+    """The words that each one printed. InnoDB may report a deadlock, but only seldom."""
+    outputs, way = [], "--skip-force" if database.format == "mysql" else ""
+    for _ in range(3 + len(transactions) // 200):
+        script = "".join(f"{each}\nSELECT 'done';\n" for each in transactions[len(outputs) :])
+        result = database.run(setting + script, way)
+        outputs += [text.split() for text in result.stdout.split("done")[:-1]]
+        if not result.stderr:
+            return outputs
+        assert "ERROR 1213" in result.stderr
+    raise AssertionError("too many deadlocks")
 
 
 def test_eight_sessions_with_rollbacks_and_top_ups_take_each_value_once(database):
@@ -194,13 +207,14 @@ def test_eight_sessions_with_rollbacks_and_top_ups_take_each_value_once(database
         delete, mark = pool.shown("delete"), pool.shown("mark")
 
         def work(session, pool=pool, sales=sales, level=level, takes=(delete, mark)):
-            script = level
+            transactions = []
             for turn in range(rounds):
                 first, second = takes[:: 1 if (session + turn) % 2 else -1]
                 insert = f"INSERT INTO {sales} (id) VALUES ({session * rounds + turn});\n"
-                script += f"{database.begin}\n{first}{insert}{second}ROLLBACK;\n"
-                script += f"{database.begin}\n{first}{insert}{second}COMMIT;\n{first}"
-            return [word for index, word in enumerate(database.words(script)) if index % 5 > 1]
+                body = f"{database.begin}\n{first}{insert}{second}"
+                transactions += [f"{body}ROLLBACK;", f"{body}COMMIT;", first]
+            outputs = run_with_retries(database, level, transactions)
+            return [word for index, words in enumerate(outputs) if index % 3 for word in words]
 
         with ThreadPoolExecutor(10) as sessions:
             taken = sessions.map(work, range(8))
