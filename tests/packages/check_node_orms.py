@@ -19,6 +19,9 @@ from product import ROOT, idmint, lines, run
 
 EXAMPLES = ROOT / "examples/orms"
 CUSTOMERS = 200
+PAIRS = [("drizzle", "postgres"), ("typeorm", "sqlite"), ("prisma", "postgres")]
+if os.environ.get("IDMINT_LONG"):
+    PAIRS += [("drizzle", "sqlite"), ("typeorm", "postgres"), ("prisma", "sqlite")]
 PUSH = ["drizzle-kit", "push", "--force", "--config", "drizzle/config.mjs"]
 TYPEORM_SOURCE = ["-d", "typeorm/data-source.mjs"]
 
@@ -89,7 +92,7 @@ class Postgres:
               AND pg_describe_object(classid, objid, 0) LIKE '%idmint%' ORDER BY 1""")
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture
 def database(request, project, monkeypatch):
     folder, path = project
     shutil.copytree(folder, ".", symlinks=True, dirs_exist_ok=True)
@@ -154,7 +157,7 @@ def add_customers(orm):
     return set(workers), customers
 
 
-@pytest.mark.parametrize("orm", MIGRATE)
+@pytest.mark.parametrize(("orm", "database"), PAIRS, indirect=["database"])
 def test_four_workers_repeat_nothing_and_migrations_leave_idmint_alone(database, orm):
     if orm == "prisma" and isinstance(database, Sqlite):
         asked = subprocess.run(["node", "prisma/update.mjs"], capture_output=True, text=True)
