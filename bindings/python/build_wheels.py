@@ -87,7 +87,7 @@ def build_wheel(target: str, version: str, out: Path, work: Path) -> None:
         shutil.copytree(native / "idmint", package / "idmint")
     shutil.copytree(native / "databases", package / "databases")
     shutil.copytree(native / "licenses", about / "licenses")
-    description = (ROOT / "docs/python.md").read_text("utf-8")
+    description = (ROOT / "docs/reference/python.md").read_text("utf-8")
     metadata = METADATA.format(version=version, description=description)
     (about / "METADATA").write_text(metadata, "utf-8")
     (about / "WHEEL").write_text(WHEEL.format(tag=tag))

@@ -1,5 +1,5 @@
 /* Reads a list as users save it: one value a line, or columns of CSV, TSV or a database client's
- * output. It streams in constant memory. The rules are in docs/input-files.md.
+ * output. It streams in constant memory. The rules are in docs/reference/input-files.md.
  *
  *     reader *input;
  *     int status = reader_open(&input, &request);

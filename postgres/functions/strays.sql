@@ -1,5 +1,5 @@
 -- The guard on an advance: telling stray values, such as one typed by hand, from those that the pool
--- issued. It is the rule of src/pool/manage/strays.c, which docs/pools.md explains.
+-- issued. It is the rule of src/pool/manage/strays.c, which docs/internals/formulas.md explains.
 
 -- How many of the last ranks are strays. A rank is an index less the number of excluded ones below it.
 -- `cursor` is the cursor's rank, and `range_end` is one past the ranks of the last value's range.

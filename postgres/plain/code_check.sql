@@ -1,4 +1,4 @@
--- The check characters of codes. docs/code-format.md has the definitions.
+-- The check characters of codes. docs/internals/formulas.md has the definitions.
 
 -- idmint's own, over the characters of the #, * and ? places.
 CREATE OR REPLACE FUNCTION idmint_internal.own_check(alphabet text, characters text) RETURNS text

@@ -1,4 +1,4 @@
-/* What an open code format holds. docs/code-format.md has the definition. */
+/* What an open code format holds. docs/reference/code-format.md has the definition. */
 #ifndef IDMINT_CODE_FORMAT_H
 #define IDMINT_CODE_FORMAT_H
 

@@ -1,4 +1,4 @@
-/* FF1 with cycle walking; docs/permutation.md has the definition. */
+/* FF1 with cycle walking; docs/internals/permutation.md has the definition. */
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/hints.h"

@@ -1,4 +1,4 @@
-"""What docs/deployment.md says of containers, with namespaces standing in for them."""
+"""What docs/guides/deployment.md says of containers, with namespaces standing in for them."""
 
 import json
 import os
@@ -27,7 +27,7 @@ def contained(set_up, *arguments, state=None, status=0):
 
 
 def test_the_table_of_odds():
-    page = (ROOT / "docs/deployment.md").read_text()
+    page = (ROOT / "docs/guides/deployment.md").read_text()
     rows = re.findall(r"^\| `(\d+)` \| (\S+) \| (\S+) \|$", page, re.MULTILINE)
     assert len(rows) == 3
     for layout, *stated in rows:

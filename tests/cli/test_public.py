@@ -35,7 +35,7 @@ def test_the_vectors():
 @pytest.mark.parametrize("when", [(), ("--at", "2026-01-01")])
 def test_new_ids_ascend_and_pass_the_manuals_check(when):
     manual = {}
-    page = (ROOT / "docs/id-format.md").read_text()
+    page = (ROOT / "docs/internals/formulas.md").read_text()
     exec(re.search(r"```python\n(.*?)```", page, re.S)[1], manual)
     ids = lines("new", *CUSTOMER, "-n", 5000, *when)
     assert ids == sorted(set(ids)) and len(ids) == 5000

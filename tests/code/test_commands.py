@@ -56,8 +56,8 @@ def test_the_standard_checks_agree_with_stdnum(scheme, peer):
 
 def test_the_manuals_function_gives_the_check():
     scope = {}
-    page = (ROOT / "docs" / "code-format.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], scope)
+    page = (ROOT / "docs/internals/formulas.md").read_text()
+    exec(re.search(r"```python\n(def check_character.*?)```", page, re.DOTALL)[1], scope)
     everything = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
     for size in range(3, 37):
         alphabet = everything[-size:]

@@ -1,4 +1,4 @@
-"""Input past each limit of docs/limits.md is refused, under a cap on memory."""
+"""Input past each limit of docs/reference/limits.md is refused, under a cap on memory."""
 
 import contextlib
 import os

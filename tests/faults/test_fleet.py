@@ -87,7 +87,7 @@ def deal(faults, fleet, chance):
 
 
 def check(store, fleet, seconds, repeats_in_moves=0):
-    """Prints the store's row of the table in docs/fleet.md."""
+    """Prints the store's row of the table in docs/internals/testing.md."""
     repeats, gaps = fleet.repeated_values(), fleet.gaps()
     ids, repeated_ids, shared_codes = fleet.check_ids()
     dealt = sum(map(len, seconds.values()))

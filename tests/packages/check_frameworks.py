@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from manual import blocks
 from postgres_extension import ExtensionServer, Session, installation_with_extension
 from postgres_releases import install_old
 from postgres_server import PostgresServer, installation
@@ -204,3 +206,73 @@ def test_the_benchmark(packages):
     environment = os.environ | {"IDMINT_DIST": str(packages("python", "linux-x64"))}
     benchmark = [ROOT / "bench/python", ROOT / "bench/frameworks.py", "--size", 0.001]
     assert run(*benchmark, env=environment).count("; target") == 3
+
+
+def examples(page):
+    return [text for _, text in blocks((ROOT / "docs/guides" / page).read_text())]
+
+
+def test_the_django_guide(monkeypatch):
+    model, operations, queries, urls = examples("django.md")
+    monkeypatch.delenv("DJANGO_SETTINGS_MODULE")
+    run("django-admin", "startproject", "project", ".")
+    manage("startapp", "shop")
+    with open("project/settings.py", "a") as settings:
+        settings.write(f"INSTALLED_APPS += ['shop']\nHIDING_KEY = '{'ab' * 16}'\n")
+    Path("shop/models.py").write_text(f"from django.db import models\n{model}")
+    Path("project/urls.py").write_text(
+        "from django.conf import settings\n"
+        "from django.http import HttpResponse\n"
+        "from django.urls import path, register_converter\n"
+        f"def detail(request, pk): return HttpResponse(pk)\n{urls}"
+    )
+    manage("makemigrations", "shop")
+    migration = Path("shop/migrations/0001_initial.py")
+    imports, pools = re.fullmatch(
+        r"(.*)operations = \[(.*?) *\.\.\.\n\]\n", operations, re.S
+    ).groups()
+    made = migration.read_text().replace("operations = [", f"operations = [{pools}")
+    migration.write_text(imports + made)
+    manage("migrate", "shop")
+    program = f"""
+import datetime, django.urls
+last_week = datetime.datetime.now(datetime.UTC) - datetime.timedelta(days=7)
+Customer.objects.create(id="0HPISDFZVUF0SLKWRCRH"), Customer.objects.create()
+found, recent, ordered = map(eval, {queries.splitlines()!r})
+url = django.urls.reverse(django.urls.get_resolver().url_patterns[0].callback, args=[42])
+print(found.number, found.card, recent.exists(), len(ordered), url, django.urls.resolve(url).kwargs)
+"""
+    printed = manage("shell", "-v0", "-c", program)
+    assert re.fullmatch(r"\d{6} C-\w{4}-\w{5} True 2 /orders/ord_\w{8} \{'pk': 42\}\n", printed)
+
+
+def test_the_sqlalchemy_guide():
+    model, migration, hook, queries = examples("sqlalchemy.md")
+    program = f"""
+import datetime
+from alembic import op
+from alembic.config import Config
+from alembic.autogenerate import compare_metadata
+from alembic.operations import Operations
+from alembic.runtime.environment import EnvironmentContext
+from sqlalchemy import create_engine, select
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session
+
+class Base(DeclarativeBase): pass
+{model}
+{migration}
+connection = create_engine("sqlite:///shop.db").connect()
+context = EnvironmentContext(Config(), None)
+{hook}
+Base.metadata.create_all(connection)
+with Operations.context(context.get_context()):
+    upgrade()
+session = Session(connection)
+session.add_all([Customer(id="0HPISDFZVUF0SLKWRCRH"), Customer()])
+today = datetime.datetime.now(datetime.UTC) + datetime.timedelta(days=1)
+last_week = today - datetime.timedelta(days=7)
+found, recent = (session.scalar(eval(line)) for line in {queries.splitlines()!r})
+changes = compare_metadata(context.get_context(), Base.metadata)
+print(found.number, found.card, bool(recent), changes)
+"""
+    assert re.fullmatch(r"\d{6} C-\w{4}-\w{5} True \[\]\n", run("python", "-c", program))

@@ -234,7 +234,9 @@ def test_the_example_and_the_manual_run(installed):
     shutil.copy(ROOT / "examples/keys.mjs", installed)
     for _ in range(2):
         assert re.match(r"[0-9A-Z]{16} \d{6}\nmade at 2", run("node", installed / "keys.mjs"))
-    blocks = re.findall(r"```js\n(.*?)```", (ROOT / "docs/node.md").read_text(), re.DOTALL)
+    blocks = re.findall(
+        r"```js\n(.*?)```", (ROOT / "docs/reference/node.md").read_text(), re.DOTALL
+    )
     assert blocks
     (installed / "manual.mjs").write_text("".join(blocks))
     run("node", installed / "manual.mjs")

@@ -173,7 +173,7 @@ def test_four_workers_repeat_nothing_and_migrations_leave_idmint_alone(database,
     workers, customers = add_customers(orm)
     assert len(workers) == 4
     if isinstance(database, Postgres):
-        database.rows(*sql_under("node-orms.md", "Time order"))
+        database.rows(*sql_under("guides/node-orms.md", "Time order"))
     assert IS_SETTLED[orm]()
     rows = database.rows("SELECT id, number, referral, name FROM customer")
     assert sorted(rows) == sorted(
@@ -206,7 +206,7 @@ def test_the_manual_quotes_the_examples():
         return "".join(text.split())
 
     sources = [words(path.read_text()) for path in EXAMPLES.rglob("*.m[jt]s")]
-    manual = (ROOT / "docs/node-orms.md").read_text()
+    manual = (ROOT / "docs/guides/node-orms.md").read_text()
     blocks = re.findall(r"```[jt]s\n(.*?)```", manual, re.DOTALL)
     assert blocks
     assert not [block for block in blocks if not any(words(block) in each for each in sources)]

@@ -1,4 +1,4 @@
-"""The jobs of docs/storing-ids.md. IDMINT_LONG=1 runs them at full size."""
+"""The jobs of docs/guides/postgres-ids.md. IDMINT_LONG=1 runs them at full size."""
 
 import collections
 import random
@@ -13,7 +13,7 @@ TEXT = 'text COLLATE "C"'
 
 
 def commands(heading, column=TEXT):
-    return [each.replace(TEXT, column) for each in sql_under("storing-ids.md", heading)]
+    return [each.replace(TEXT, column) for each in sql_under("guides/postgres-ids.md", heading)]
 
 
 def column_types(edition):

@@ -46,8 +46,8 @@ USES = """
     INSERT INTO indexed VALUES (quoted()); INSERT INTO timed VALUES (quoted());
     INSERT INTO checked VALUES (quoted()); SELECT idmint_mine() FROM levels;
     INSERT INTO numbered DEFAULT VALUES RETURNING n"""
-REMOVAL = ";".join(sql_under("postgres-sql.md", "Removing it"))
-SWITCH = sql_under("postgres-upgrade.md", "Switching to the extension")
+REMOVAL = ";".join(sql_under("reference/postgres-sql.md", "Removing it"))
+SWITCH = sql_under("reference/postgres-upgrade.md", "Switching to the extension")
 
 
 @pytest.fixture(scope="module", params=VERSIONS)
@@ -171,7 +171,7 @@ def test_a_managed_database_is_upgraded_and_switched_while_it_is_written_to(edit
     inserts = 3000 if LONG else 40
     db = edition.new_session(install=False)
     server, app = db.server, db.server.new_role()
-    page = (ROOT / "docs/postgres-sql.md").read_text()
+    page = (ROOT / "docs/reference/postgres-sql.md").read_text()
     command = re.search(r"```sh\n(idmint sql postgres .*)\n", page)[1]
     made, finished = [], threading.Event()
 
@@ -216,7 +216,7 @@ def test_a_managed_database_is_upgraded_and_switched_while_it_is_written_to(edit
 
         owner = through_pooler(db.user)
         install_old("plain", SimpleNamespace(run=owner.execute))
-        owner.execute(";".join(sql_under("postgres-sql.md", page.splitlines()[0][2:])))
+        owner.execute(";".join(sql_under("reference/postgres-sql.md", page.splitlines()[0][2:])))
         made.append(db.row("SELECT id, number FROM customer"))
         owner.execute(f"{PARTITIONED}; GRANT ALL ON customer, event TO {app}")
         owner.execute("SELECT idmint_grant('customers', %s)", [app])

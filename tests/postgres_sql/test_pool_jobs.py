@@ -1,4 +1,4 @@
-"""The jobs of docs/postgres-operations.md. IDMINT_LONG=1 runs them at full size."""
+"""The jobs of docs/guides/postgres-operations.md. IDMINT_LONG=1 runs them at full size."""
 
 import contextlib
 import random
@@ -17,7 +17,7 @@ INSERT = "INSERT INTO customer DEFAULT VALUES RETURNING number"
 
 
 def commands(heading):
-    return sql_under("postgres-operations.md", heading)
+    return sql_under("guides/postgres-operations.md", heading)
 
 
 # ---- From a retry loop to a pool ----

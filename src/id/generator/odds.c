@@ -1,4 +1,4 @@
-/* How often a fleet repeats an ID. docs/layouts.md explains the formulas. */
+/* How often a fleet repeats an ID. docs/internals/formulas.md explains the formulas. */
 #include "base/error.h"
 #include "base/sized.h"
 #include "id/state/scale.h"
