@@ -37,7 +37,7 @@ extern "C" {
 #define IDMINT_API
 #endif
 
-#define IDMINT_VERSION "0.1.0"
+#define IDMINT_VERSION "0.2.0"
 
 /* The release of the library that is running. */
 IDMINT_API const char *idmint_version(void);

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from etcd_server import EtcdCluster, encoded, etcd_program
+from mariadb_server import MariaDBServer
 from pool_commands import draw_rest, status
 from postgres_editions import VERSIONS, new_server, plain_script
 from postgres_extension import built_versions
@@ -18,7 +19,7 @@ assert RELEASES
 
 @pytest.fixture(params=RELEASES, ids=lambda path: path.name)
 def release(request, tmp_path):
-    return shutil.copytree(request.param, tmp_path / "release")
+    return shutil.copytree(request.param, tmp_path / request.param.name)
 
 
 def check_pool(store):
@@ -34,14 +35,25 @@ def check_pool(store):
     assert rest[:-5] == order[1000:] and sorted(rest[-5:]) == sorted(order[:5])
 
 
-def check_store(store):
+def check_code_pool(store):
+    order = lines("shuffle", "--min=0", "--max=7289", "--key", "0123456789abcdef" * 2)[100:]
+    rest = lines("pool", "draw", "c", "-n", len(order), "--store", store)
+    safe = "2456789BCDFGHJKLMNPQRSTVWXZ"
+    assert [code[:-1] for code in rest] == [
+        f"C-{safe[value // 270]}{safe[value // 10 % 27]}{value % 10}" for value in map(int, order)
+    ]
+
+
+def check_store(release, store):
     check_pool(store)
+    if (release / "code_dump.json").exists():
+        check_code_pool(store)
     (claim,) = map(json.loads, lines("hosts", "list", "--json", "--store", store))
     assert (claim["expired"], claim["own"]) == (False, False)
 
 
 def test_the_sqlite_store(release):
-    check_store(release / "pools.db")
+    check_store(release, release / "pools.db")
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -55,22 +67,33 @@ def test_the_postgres_store(release, version, upgrade):
             idmint("store", "upgrade", "--store", server.uri())
         elif upgrade != "none":
             server.psql(plain_script() if upgrade == "plain" else "CREATE EXTENSION idmint")
-        check_store(server.uri())
-        idmint(
-            "store", "upgrade", "--check", "--store", server.uri(), status=4 * (upgrade == "none")
-        )
+        check_store(release, server.uri())
+        is_due = upgrade == "none" and release.name != idmint("--version").stdout.split()[1]
+        idmint("store", "upgrade", "--check", "--store", server.uri(), status=4 * is_due)
 
 
 def test_the_etcd_store(release):
     with EtcdCluster(etcd_program("debian")) as cluster:
         for key, value in json.loads((release / "etcd.json").read_text()).items():
             cluster.leader().request("kv/put", key=encoded(key), value=value)
-        check_store(cluster.url())
+        check_store(release, cluster.url())
 
 
 def test_the_dump(release, tmp_path):
     idmint("pool", "restore", release / "dump.json", "--store", tmp_path / "new.db")
     check_pool(tmp_path / "new.db")
+    if (release / "code_dump.json").exists():
+        idmint("pool", "restore", release / "code_dump.json", "--store", tmp_path / "new.db")
+        check_code_pool(tmp_path / "new.db")
+
+
+@pytest.mark.parametrize(
+    "folder", [each for each in RELEASES if each.name != "0.1.0"], ids=lambda path: path.name
+)
+def test_the_odbc_store(folder):
+    with MariaDBServer() as server:
+        server.execute((folder / "mariadb.sql").read_text())
+        check_store(folder, server.url())
 
 
 def test_ids_and_their_marks(release, monkeypatch):

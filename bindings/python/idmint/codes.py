@@ -1,8 +1,11 @@
 """Codes: numbers as text that people handle."""
 
+from collections.abc import Iterable
+
 from idmint import _native
 from idmint._arguments import c_text
 from idmint._handle import Reopenable
+from idmint.errors import BadCodeError
 
 
 class CodeFormat(Reopenable):
@@ -49,3 +52,27 @@ class Hider(Reopenable):
 
     def reveal(self, code: str) -> int:
         return _native.reveal(self, code)
+
+
+def read_codes(
+    format: CodeFormat, codes: Iterable[object], skip_misfits: bool = False
+) -> tuple[list[int], int]:
+    """The numbers in the codes that a pool is given, and the count of those that were skipped."""
+    if isinstance(codes, str):
+        raise TypeError("a list of codes is needed, not one str")
+    places = sum(map(str.isalnum, format.write(0)))
+    numbers, misfits = [], 0
+    for code in codes:
+        # 40712846 could be a code with its check digit, or the number in one.
+        if not isinstance(code, str):
+            raise TypeError(f"the pool issues codes, so {code!r} must be a str")
+        try:
+            # An integer column drops leading zeros, and such a code must not be skipped.
+            numbers.append(
+                format.read(code.zfill(places) if skip_misfits and code.isdigit() else code)
+            )
+        except BadCodeError:
+            if not skip_misfits:
+                raise
+            misfits += 1
+    return numbers, misfits

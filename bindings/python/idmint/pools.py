@@ -22,11 +22,12 @@ from idmint._arguments import (
 from idmint._awaiting import Turns
 from idmint._children import give_back_when_a_child_ends
 from idmint._handle import Connected
-from idmint.codes import CodeFormat
+from idmint.codes import CodeFormat, read_codes
 from idmint.errors import InvalidError
 from idmint.records import (
     Claim,
     ExcludePreview,
+    MisfitReport,
     PoolInfo,
     RestoreReport,
     UpgradeReport,
@@ -201,11 +202,7 @@ class Pool(_native.Pool, Connected):
         return self.__format
 
     def __numbers(self, values: Iterable[int | str]) -> Iterable[Any]:
-        if self.__format is None:
-            return values
-        if isinstance(values, str):
-            raise TypeError("a list of codes is needed, not one str")
-        return [self.__format.read(each) if isinstance(each, str) else each for each in values]
+        return values if self.__format is None else read_codes(self.__format, values)[0]
 
     def give_back(self) -> None:
         """Gives back what it reserved ahead and stays open, for a process that may be frozen."""
@@ -271,6 +268,19 @@ class Pool(_native.Pool, Connected):
         numbers = self.__numbers(values)
         counts, strays, stray_values = _native.exclude(self, numbers, advance, force, dry_run)
         return ExcludePreview(*counts, strays, stray_values) if dry_run else ExcludeReport(*counts)
+
+    def exclude_skipping_misfits(
+        self,
+        codes: Iterable[str],
+        *,
+        advance: bool = False,
+        force: bool = False,
+        dry_run: bool = False,
+    ) -> MisfitReport:
+        """As `exclude`, but it skips and counts text that is no code, which can never collide."""
+        numbers, misfits = read_codes(self.__codes(), codes, skip_misfits=True)
+        counts, strays, stray_values = _native.exclude(self, numbers, advance, force, dry_run)
+        return MisfitReport(*counts, strays, stray_values, misfits)
 
     def release(self, values: Iterable[int | str]) -> None:
         """Gives your word that these values are free, to be drawn again."""

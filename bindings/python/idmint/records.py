@@ -87,6 +87,11 @@ class ExcludePreview(ExcludeReport):
 
 
 @dataclass(frozen=True)
+class MisfitReport(ExcludePreview):
+    misfits: int  # were skipped as no codes of the format
+
+
+@dataclass(frozen=True)
 class ValueLocation:
     state: ValueState
     reached: bool  # the pool's cursor has passed it

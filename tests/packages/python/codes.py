@@ -58,6 +58,13 @@ def test_a_pool_issues_each_code_once(store):
     assert pool.draw_code() == "INV-150"
 
 
+def test_misfits_are_skipped_but_not_codes_that_lost_their_zeros(store):
+    store.create_code_pool("pins", "####")
+    pool = idmint.Pool(store, "pins")
+    report = pool.exclude_skipping_misfits(["1234", "SUMMER", "7", "12345"])
+    assert (report.added, report.misfits, pool.locate("0007").state) == (2, 2, "excluded")
+
+
 def test_upkeep_takes_codes(store):
     store.create_code_pool("gifts", GIFT)
     pool = idmint.Pool(store, "gifts")
@@ -66,8 +73,10 @@ def test_upkeep_takes_codes(store):
         pool.exclude([code, "GIFT-?"])
     with pytest.raises(TypeError, match="a list of codes"):
         pool.exclude(code)
-    assert pool.exclude([code.lower(), 6]).added == 2
-    assert pool.locate(code).state == pool.locate(5).state == "excluded"
+    with pytest.raises(TypeError, match="6 must be a str"):
+        pool.exclude([code, 6])
+    assert pool.exclude([code.lower(), pool.format.write(6)]).added == 2
+    assert pool.locate(code).state == "excluded"
     info = pool.info()
     assert (info.format, info.values) == (GIFT, 27**3)
     assert info.guess_chance == pytest.approx(2 / 27**7)
