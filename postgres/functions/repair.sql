@@ -41,13 +41,20 @@ DECLARE
     indices bigint[];
     cursor bigint;
     returned int8multirange;
+    highest numeric;
+    in_reach bigint[];
 BEGIN
     PERFORM idmint_internal.require_upgraded_store(pool_name);
     indices := idmint_internal.indices(pool_name, numbers);
     pool := idmint.enter(pool_name, NULL, 'read');
-    cursor := idmint.peek_cursor(pool);
+    cursor := idmint.peek_cursor_of(pool_name);
     returned := idmint.returned_among(pool.id, int8multirange(int8range(0, pool.size)));
-    RETURN (SELECT count(*) FROM unnest(indices) AS index WHERE index <@ returned)
+    -- A pool that was restored from before it grew will grow over the same values again.
+    highest := idmint.highest(pool);
+    in_reach := ARRAY(SELECT number FROM unnest(numbers) AS number
+                      WHERE number > highest AND number <= highest + (SELECT idmint.room(pool)) ORDER BY 1);
+    RETURN cardinality(idmint.unlisted(pool.id, true, in_reach))
+           + (SELECT count(*) FROM unnest(indices) AS index WHERE index <@ returned)
            + (SELECT count(*) FROM unnest(idmint.unlisted(pool.id, false, indices)) AS index
               WHERE index >= cursor);
 END $$;
@@ -98,13 +105,15 @@ DECLARE
     image record;
     numbers bigint[];
     drawers oid[];
+    in_use bigint;
 BEGIN
     PERFORM idmint_internal.require_upgraded_store(name);
     pool := idmint.enter(name, NULL, 'halt');
     PERFORM idmint_internal.require_permutation(name, pool.permutation_version);
-    IF pool.size - idmint.remaining(pool) > most_values THEN
+    in_use := pool.size - (idmint.counts(pool)).remaining;
+    IF in_use > most_values THEN
         RAISE 'pool ''%'' has % values in use, and a new key can be given with at most %',
-            name, pool.size - idmint.remaining(pool), most_values USING ERRCODE = 'program_limit_exceeded';
+            name, in_use, most_values USING ERRCODE = 'program_limit_exceeded';
     END IF;
     image := idmint.image(pool);
     numbers := image.outside || idmint.take_seen(name) || ARRAY(

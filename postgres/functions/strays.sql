@@ -44,7 +44,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     most_named constant integer := 8;
     pool idmint.pool := idmint.enter(pool_name, NULL, 'read');
-    cursor constant bigint := idmint.cursor(pool);
+    cursor constant bigint := (idmint.counts(pool)).cursor; -- a manager may not read the sequences
     ranks bigint[];
     range_end bigint;
     strays integer;

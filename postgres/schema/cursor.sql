@@ -50,6 +50,12 @@ BEGIN
     RETURN 0;
 END $$;
 
+-- For a manager, who may not read the sequences. It takes a name, since a row could name any relation.
+CREATE OR REPLACE FUNCTION idmint.peek_cursor_of(pool_name text) RETURNS bigint
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    SELECT idmint.peek_cursor(pool) FROM idmint.pool WHERE name = pool_name
+$$;
+
 CREATE OR REPLACE FUNCTION idmint.check_index(pool idmint.pool, index bigint) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN

@@ -83,6 +83,8 @@ BEGIN
             USING ERRCODE = 'insufficient_privilege';
     END IF;
     EXECUTE format(command, 'SELECT, REFERENCES ON ALL TABLES IN SCHEMA idmint', manager);
+    -- The plain edition's idmint_pool_rekey may have to make a round table, with its caller's rights.
+    EXECUTE format(command, 'INSERT ON idmint.round_table', manager);
     EXECUTE format(command, 'EXECUTE ON ALL FUNCTIONS IN SCHEMA idmint', manager);
 END $$;
 

@@ -455,6 +455,16 @@ def test_dump_and_restore_and_the_repair_of_an_old_backup(fresh):
     assert old.remaining() == 399 and old.draw(399) == left[600:]
 
 
+def test_repairing_a_pool_from_before_it_grew(db):
+    db.create(1, 3, ", grow_to => 6")
+    db.run("CREATE TABLE t AS SELECT unnest(%s) AS n", [*db.draw(3), 4, 6, 7])
+    at_risk = "SELECT at_risk FROM idmint_check('p', 't', 'n')"
+    assert db.value(at_risk) == 2
+    db.run("SELECT idmint_repair('p', 't', 'n')")
+    assert db.value(at_risk) == 0
+    assert db.draw() == [5]
+
+
 def test_a_dump_that_read_its_sequences_at_different_moments(db):
     db.create_with_few_left(5)
     db.run("SELECT idmint_pool_extend('p', %s)", 2 * FULL)

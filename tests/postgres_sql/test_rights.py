@@ -55,6 +55,20 @@ def test_managers(db):
         manager.run("SELECT idmint_pool_drop('p')")
 
 
+def test_a_manager_advances_checks_repairs_and_rekeys(db):
+    db.create(1, 10000)
+    manager = db.another(db.server.new_role())
+    db.run("SELECT idmint.set_manager(%s, true)", manager.user)
+    order = shuffled(1, 10000, count=10)
+    db.run("SELECT idmint.reserve('p', NULL, 5, 5)")  # as a client does, so no round table is stored
+    db.run("CREATE TABLE t AS SELECT unnest(%s) AS n; GRANT SELECT ON t TO PUBLIC", order)
+    assert manager.exclude(order[5:8], advance=True) == {"added": 3}
+    assert manager.value("SELECT at_risk FROM idmint_check('p', 't', 'n')") == 2
+    assert manager.value("SELECT added FROM idmint_repair('p', 't', 'n')") == 2
+    manager.run("SELECT idmint_pool_rekey('p')")
+    assert db.column("SELECT DISTINCT idmint_locate('p', n) FROM t") == ["excluded"]
+
+
 def test_a_client_that_may_only_draw(fresh, tmp_path, monkeypatch):
     monkeypatch.setenv("IDMINT_STATE", str(tmp_path))
     left = fresh.create_with_few_left(3, f", grow_to => {2 * FULL}")
