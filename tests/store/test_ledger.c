@@ -93,7 +93,7 @@ static void start_afresh(void)
 {
     static const store_operations operations = {LEDGER_OPERATIONS, .drop = drop};
     static const ledger_backend backend = {begin, read_page, write_page, commit, end, 2};
-    static ledger_store ledger = {{&operations}, &backend, "memory"};
+    static ledger_store ledger = {{&operations}, &backend, .label = "memory"};
     tested = &ledger.connection;
     assert_ok(CALL(drop, ""));
     memory.loses_races = false;

@@ -77,7 +77,7 @@ memory_store *memory_store_open(idmint_store **store)
     static const ledger_backend backend = {begin, read_page, write_page, commit, end, 2};
     memory_store *memory = calloc(1, sizeof *memory);
     require(memory);
-    memory->ledger = (ledger_store){{&operations}, &backend, "memory"};
+    memory->ledger = (ledger_store){{&operations}, &backend, .label = "memory"};
     require(succeeds(store_wrap(store, &memory->ledger.connection, &fuzz_error)));
     return memory;
 }
