@@ -13,6 +13,9 @@
 --
 -- Running this again upgrades the functions, so it only replaces and adds, and leaves grants alone.
 -- They must work on a store of any earlier release: a restored dump puts one beneath a new extension.
+--
+-- DO blocks, views and RETURN bodies are read with the edition's schema in search_path, by a superuser, and
+-- others may have put overloads there. So their calls have full names, or arguments of exactly the right types.
 
 \ir functions/upgrade.sql
 \ir functions/checks.sql
@@ -37,9 +40,9 @@ DECLARE
 BEGIN
     FOR internal IN
         SELECT oid FROM pg_proc
-        WHERE pronamespace = 'idmint_internal'::regnamespace
-          AND NOT EXISTS (SELECT FROM aclexplode(proacl) WHERE grantee = 0)
+        WHERE pronamespace = 'idmint_internal'::regnamespace::oid
+          AND NOT EXISTS (SELECT FROM aclexplode(proacl) WHERE grantee = 0::oid)
     LOOP
-        EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', internal);
+        EXECUTE pg_catalog.format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', internal);
     END LOOP;
 END $$;

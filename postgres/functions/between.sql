@@ -32,7 +32,7 @@ DECLARE
     kind text;
 BEGIN
     FOREACH kind IN ARRAY '{text,bpchar}'::text[] LOOP
-        EXECUTE format($sql$
+        EXECUTE pg_catalog.format($sql$
 CREATE OR REPLACE FUNCTION idmint_between(id pg_catalog.%1$s, "from" timestamptz, "to" timestamptz,
                                           layout text DEFAULT '16')
 RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$

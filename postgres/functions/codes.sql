@@ -93,7 +93,8 @@ END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.guess_chance(format text, size bigint, remaining bigint)
 RETURNS double precision LANGUAGE sql IMMUTABLE
-RETURN (size - remaining)::double precision / size / (idmint_internal.describe_format(format)).variants;
+RETURN (size - remaining)::double precision / size::double precision
+       / (idmint_internal.describe_format(format)).variants;
 
 -- The values of the distinct codes. Where codes have no letter, those with too few digits get leading zeros
 -- if they were kept as integers, or if misfits are skipped: it is no harm to exclude one code too many.

@@ -3,7 +3,7 @@
 CREATE OR REPLACE FUNCTION idmint_internal.holds_numbers("table" regclass, "column" name) RETURNS boolean
 LANGUAGE sql STABLE
 RETURN EXISTS (SELECT FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
-               WHERE (attrelid, attname) = ("table", "column") AND typcategory = 'N');
+               WHERE (attrelid, attname) = ("table"::oid, "column") AND typcategory = 'N');
 
 -- With row_security off, a policy that would hide live values raises an error instead.
 CREATE OR REPLACE FUNCTION idmint_internal.column_values(format text, "table" regclass, "column" name,

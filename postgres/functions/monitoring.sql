@@ -45,11 +45,11 @@ END $$;
 
 DO $$
 DECLARE
-    is_new constant boolean := to_regclass(format('%I.idmint_pools', current_schema())) IS NULL;
+    is_new constant boolean := to_regclass(pg_catalog.format('%I.idmint_pools', current_schema())) IS NULL;
 BEGIN
     -- The names come first, so that a condition on them saves the work on the other pools.
     CREATE OR REPLACE VIEW idmint_pools AS
-    SELECT * FROM unnest(idmint_internal.pool_names()) AS name, idmint_internal.pool_status(name)
+    SELECT * FROM pg_catalog.unnest(idmint_internal.pool_names()) AS name, idmint_internal.pool_status(name)
     WHERE size IS NOT NULL;
     IF is_new THEN
         GRANT SELECT ON idmint_pools TO PUBLIC;

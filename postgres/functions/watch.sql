@@ -5,7 +5,7 @@
 
 CREATE OR REPLACE FUNCTION idmint_internal.watch_trigger(pool_name text, "column" name) RETURNS name
 LANGUAGE sql IMMUTABLE
-RETURN 'idmint_watch_' || left(encode(sha256(convert_to(pool_name || ' ' || "column", 'UTF8')), 'hex'), 12);
+RETURN 'idmint_watch_' || left(encode(sha256(convert_to(pool_name || ' ' || "column"::text, 'UTF8')), 'hex'), 12);
 
 CREATE OR REPLACE FUNCTION idmint_watch(name text, "table" regclass, "column" name) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

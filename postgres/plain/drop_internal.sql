@@ -1,5 +1,5 @@
--- Drops the plain edition's schema idmint_internal. Nothing cascades, so this fails if anything else
--- depends on the schema or was put in it.
+-- Drops the plain edition's schema idmint_internal. Nothing cascades, so this fails if anything outside
+-- depends on it, or if it holds a table or a view that the edition did not make.
 EXECUTE (SELECT 'DROP FUNCTION ' || string_agg(oid::regprocedure::text, ', ')
          FROM pg_proc WHERE pronamespace = 'idmint_internal'::regnamespace);
 EXECUTE (SELECT 'DROP TYPE ' || string_agg(oid::regclass::text, ', ')

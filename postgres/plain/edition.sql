@@ -55,15 +55,22 @@ BEGIN
         CREATE SCHEMA idmint_internal;
     END IF;
 
-    -- Also into any other schema that has the edition, so that no old function is left behind.
+    -- Also into any other schema that has the edition, so that no old function is left behind. A copy of
+    -- idmint_draw does not count if its owner could not have installed the edition.
     FOREACH home IN ARRAY ARRAY(
         SELECT home
         UNION SELECT nspname
         FROM pg_depend JOIN pg_proc AS caller ON caller.oid = objid
                        JOIN pg_namespace AS other ON other.oid = pronamespace
         WHERE classid = 'pg_proc'::regclass AND proname = 'idmint_draw'
-          AND refobjid = to_regproc('idmint_internal.draw_for'))
+          AND refobjid = to_regproc('idmint_internal.draw_for')
+          AND pg_has_role(proowner, (SELECT nspowner FROM pg_namespace WHERE oid = space), 'USAGE'))
     LOOP
+        -- The names go into function bodies, which such a pair would end.
+        IF home || ' ' || crypto ~ '[$][[:alnum:]_]*[$]' THEN
+            RAISE 'the name of its schema, %, or of pgcrypto''s, %, has a pair of dollar signs', home, crypto
+                USING ERRCODE = 'invalid_schema_name';
+        END IF;
         PERFORM set_config('search_path', quote_ident(home) || ', pg_temp', true);
         EXECUTE replace(replace(replace(script, '@managing@', 'plpgsql'), '@extschema@', quote_ident(home)),
                         '@pgcrypto@', crypto);

@@ -69,6 +69,18 @@ def test_pgcrypto_and_the_functions_can_each_have_a_schema(edition):
     db.close()
 
 
+def test_it_goes_into_no_schema_of_an_unsafe_name_or_of_another_role(fresh):
+    role = fresh.server.new_role()
+    admin = fresh.another(SUPERUSER)
+    admin.run(f'CREATE SCHEMA "a$$b"; CREATE SCHEMA theirs AUTHORIZATION {role}')
+    fresh.another(role).run("""CREATE FUNCTION theirs.idmint_draw(name text) RETURNS bigint
+                               RETURN idmint_internal.draw_for(name, current_user)""")
+    admin.run(plain_script())
+    assert admin.value("SELECT to_regproc('theirs.idmint_new')") is None
+    with refused("3F000", "a$$b"):
+        admin.run('SET search_path = "a$$b";' + plain_script())
+
+
 def test_a_superusers_installation_runs_as_the_databases_owner(edition):
     db = edition.new_session(install=False)
     db.server.psql(plain_script(), db.database)

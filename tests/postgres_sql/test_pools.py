@@ -456,13 +456,14 @@ def test_dump_and_restore_and_the_repair_of_an_old_backup(fresh):
 
 
 def test_repairing_a_pool_from_before_it_grew(db):
-    db.create(1, 3, ", grow_to => 6")
-    db.run("CREATE TABLE t AS SELECT unnest(%s) AS n", [*db.draw(3), 4, 6, 7])
+    db.create_with_few_left(1, f", grow_to => {2 * FULL}")
+    first, second, third = shuffled(FULL + 1, 2 * FULL, count=3)
+    db.run("CREATE TABLE t AS SELECT unnest(%s) AS n", [*db.draw(), first, third, 2 * FULL + 1])
     at_risk = "SELECT at_risk FROM idmint_check('p', 't', 'n')"
     assert db.value(at_risk) == 2
     db.run("SELECT idmint_repair('p', 't', 'n')")
     assert db.value(at_risk) == 0
-    assert db.draw() == [5]
+    assert db.draw() == [second]
 
 
 def test_a_dump_that_read_its_sequences_at_different_moments(db):

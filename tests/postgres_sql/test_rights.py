@@ -60,7 +60,7 @@ def test_a_manager_advances_checks_repairs_and_rekeys(db):
     manager = db.another(db.server.new_role())
     db.run("SELECT idmint.set_manager(%s, true)", manager.user)
     order = shuffled(1, 10000, count=10)
-    db.run("SELECT idmint.reserve('p', NULL, 5, 5)")  # as a client does, so no round table is stored
+    db.run("SELECT idmint.reserve('p', NULL, 5, 5)")  # as a client: it stores no round table
     db.run("CREATE TABLE t AS SELECT unnest(%s) AS n; GRANT SELECT ON t TO PUBLIC", order)
     assert manager.exclude(order[5:8], advance=True) == {"added": 3}
     assert manager.value("SELECT at_risk FROM idmint_check('p', 't', 'n')") == 2
@@ -211,6 +211,34 @@ def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
     with refused(NO_POOL):
         superuser.run("SELECT idmint_pool_drop('q')")
     assert superuser.value("ROLLBACK TO early; SELECT current_user") == SUPERUSER
+
+
+def test_the_extension_uses_no_overload_from_its_schema(edition):
+    if edition.kind == "plain":
+        pytest.skip("the plain edition is itself the owner's code")
+    with contextlib.closing(edition.new_session(install=False)) as db:
+        functions = ["quote_ident(name)", "unnest(text[])"] + [
+            f"format(text, {rest})"
+            for rest in ("text", "name", "regprocedure", "text, text, text", "int, text, text")
+        ]
+        operators = {
+            "oid, regnamespace": "=",
+            "oid, regclass": "=",
+            "oid, int": "=",
+            "text, name": "||",
+            "float8, bigint": "/",
+        }
+        for function in functions + [f"operate({types})" for types in operators]:
+            db.run(f"""CREATE FUNCTION {function} RETURNS boolean LANGUAGE plpgsql
+                       AS $$ BEGIN RAISE 'the overload {function} ran'; END $$""")
+        for types, symbol in operators.items():
+            left, right = types.split(", ")
+            db.run(f"CREATE OPERATOR {symbol} (FUNCTION=operate, LEFTARG={left}, RIGHTARG={right})")
+        edition.install(db.database)
+        db.run("SELECT idmint_code_pool_create('c', '###'); CREATE TABLE t (n int)")
+        db.create()
+        db.run("SELECT idmint_adopt('p', 't', 'n'), idmint_watch('p', 't', 'n')")
+        assert db.rows("SELECT name, guess_chance FROM idmint_pools") == [("c", 0), ("p", None)]
 
 
 def test_the_owners_code_leaves_nothing_in_the_callers_session(edition):

@@ -20,7 +20,7 @@ ALTER FUNCTION idmint_internal.id_greater_or_equal SUPPORT idmint_internal.inspe
 -- planner puts the real operator in its place. The family lets aliases compare rows.
 DO $$
 DECLARE
-    home constant text := quote_ident(current_schema());
+    home constant text := pg_catalog.quote_ident(current_schema());
     each record;
 BEGIN
     IF to_regoperator('pg_catalog.=(idmint, idmint)') IS NOT NULL THEN
@@ -35,7 +35,7 @@ BEGIN
                               ('>=', 'greater_or_equal', 4), ('>', 'greater', 5), ('<>', 'unequal', NULL))
                       AS operators (symbol, name, strategy)
     LOOP
-        EXECUTE format($sql$
+        EXECUTE pg_catalog.format($sql$
             ALTER OPERATOR %1$s.%2$s (idmint, idmint) SET SCHEMA pg_catalog;
             CREATE FUNCTION idmint_internal.alias_%3$s(idmint, idmint) RETURNS boolean
                 LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF
@@ -44,8 +44,8 @@ BEGIN
                                        FUNCTION = idmint_internal.alias_%3$s)$sql$,
             home, each.symbol, each.name);
         IF each.strategy IS NOT NULL THEN
-            EXECUTE format('ALTER OPERATOR FAMILY idmint_internal.aliases USING btree '
-                           'ADD OPERATOR %s %s.%s (idmint, idmint)', each.strategy, home, each.symbol);
+            EXECUTE pg_catalog.format('ALTER OPERATOR FAMILY idmint_internal.aliases USING btree '
+                                      'ADD OPERATOR %s %s.%s (idmint, idmint)', each.strategy, home, each.symbol);
         END IF;
     END LOOP;
 END $$;
