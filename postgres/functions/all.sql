@@ -29,6 +29,7 @@
 \ir functions/monitoring.sql
 \ir functions/watch.sql
 \ir functions/repair.sql
+\ir functions/rekey.sql
 \ir functions/grants.sql
 
 -- The store's owner needs them, also where default privileges give PUBLIC no new function. Those that

@@ -55,9 +55,9 @@ LANGUAGE sql AS $$
 $$;
 
 -- Takes up to `wanted` indices from the front of one returned run, or gives NULL. If other
--- transactions hold all the runs, it waits for them only if `waiting`.
+-- transactions hold all the runs, it waits for them only if `waiting`. The settings rule out a plan that
+-- was made while the table was small, and would read all of it for each run.
 CREATE OR REPLACE FUNCTION idmint.take_returned_run(pool integer, wanted bigint, waiting boolean)
--- A plan that was made while the table was small would read all of it for each run.
 RETURNS idmint.returned LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 DECLARE
     start constant bigint := coalesce(idmint.bookmark(pool, 'returned'), '0');

@@ -1,5 +1,5 @@
 -- Gives released indices a random order and a count that is quick to read (see released.sql), and adds
--- some small tables.
+-- pools of codes and the tables that are described below.
 
 -- Indices leave from the front of the order. Until a vacuum each draw walks over what they leave in
 -- the index, so the vacuum must not wait for a share of a large table.
