@@ -75,6 +75,7 @@ END $$;
 
 -- Fresh values come first, for they need no row lock; then returned ones, released ones and growth.
 -- One function, and assignments in place of PERFORM, because each call and query costs a draw dearly.
+-- The plain edition takes a short cut for the common case: see plain/draw.sql.
 CREATE OR REPLACE FUNCTION idmint_internal.draw_value(pool_name text, caller name, of_codes boolean)
 RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
