@@ -94,8 +94,9 @@ DECLARE
     indices bigint[] := '{}';
     number bigint;
 BEGIN
-    -- A standby cannot read an unlogged table.
-    IF max - min < 524288 AND NOT pg_is_in_recovery() THEN
+    -- A standby cannot read an unlogged table, and any role may reveal a hidden key.
+    IF max - min < 524288 AND NOT pg_is_in_recovery()
+       AND has_table_privilege('idmint.round_table', 'SELECT') THEN
         rounds := idmint_internal.find_round_table(key, min, max);
     END IF;
     IF rounds IS NULL AND max - min < 1048576

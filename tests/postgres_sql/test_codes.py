@@ -27,6 +27,15 @@ def test_the_vectors_that_succeed(db):
         assert db.value("SELECT idmint_reveal(%s, %s, %s)", row.text, *secret) == int(row.number)
 
 
+def test_any_role_can_hide_and_reveal(db):
+    anyone = db.another(db.server.new_role())
+    for pattern in ("####", "#########"):
+        secret = pattern, KEY
+        assert (
+            anyone.value("SELECT idmint_reveal(idmint_hide(5, %s, %s), %s, %s)", *secret * 2) == 5
+        )
+
+
 def test_the_vectors_that_are_refused(db):
     for row in vectors("range"):
         with refused(OUT_OF_RANGE, "does not fit"):
