@@ -40,12 +40,24 @@ static void a_pool_of_numbers_gives_no_code(void **state)
     close_pool(pool);
 }
 
+static void creating_what_was_missing_leaves_no_message(void **state)
+{
+    (void)state;
+    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.if_not_exists = true);
+    idmint_error error = {0};
+    assert_int_equal(
+        idmint_code_pool_create(test_store(), new_name(), "###", NULL, &settings, &error),
+        IDMINT_OK);
+    assert_string_equal(error.message, "");
+}
+
 int main(void)
 {
     leave_if_looking_for_races();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_code_comes_once),
         cmocka_unit_test(a_pool_of_numbers_gives_no_code),
+        cmocka_unit_test(creating_what_was_missing_leaves_no_message),
     };
     return cmocka_run_group_tests(tests, NULL, close_test_store);
 }

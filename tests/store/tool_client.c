@@ -51,10 +51,12 @@ static idmint_status obey(const char *line, uint64_t *result)
         *result = !stale;
         return status;
     default:
+        test_error = (idmint_error){0};
         status = CALL(reserve, &record.reference, first, first, &taken);
         *result = taken.indices.count ? taken.indices.items[0].first : 0;
         runs_free(&taken.indices);
-        return status;
+        /* A try that failed must leave no message behind if a later one succeeded. */
+        return status == IDMINT_OK ? test_error.status : status;
     }
 }
 

@@ -83,11 +83,14 @@ static idmint_status check_existing(idmint_store *store, const pool_record *want
 static idmint_status create_if_missing(idmint_store *store, const pool_image *image, bool has_key,
                                        idmint_error *error)
 {
-    idmint_status status = check_existing(store, &image->record, has_key, error);
-    if (status != IDMINT_NOT_FOUND)
-        return status;
-    status = call_store(store, error, create, image);
-    return status == IDMINT_EXISTS ? check_existing(store, &image->record, has_key, error) : status;
+    idmint_error cause;
+    idmint_status status = check_existing(store, &image->record, has_key, &cause);
+    if (status == IDMINT_NOT_FOUND) {
+        status = call_store(store, &cause, create, image);
+        if (status == IDMINT_EXISTS)
+            status = check_existing(store, &image->record, has_key, &cause);
+    }
+    return status == IDMINT_OK ? status : fail(error, status, "%s", cause.message);
 }
 
 /* `format` is empty, or has been opened. */

@@ -61,9 +61,10 @@ static idmint_status drop(store_connection *connection, const char *name, idmint
     etcd_store *store = (etcd_store *)connection;
     gateway_start_call(&store->link);
     for (unsigned attempt = 0;; attempt++) {
-        idmint_status status = try_to_drop(store, name, error);
+        idmint_error cause;
+        idmint_status status = try_to_drop(store, name, &cause);
         if (!store->lost || !wait_after_collision(store, attempt))
-            return status;
+            return status == IDMINT_OK ? status : fail(error, status, "%s", cause.message);
     }
 }
 

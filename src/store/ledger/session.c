@@ -140,22 +140,24 @@ idmint_status session_run(store_connection *connection, session_target target, s
 {
     ledger_store *ledger = (ledger_store *)connection;
     for (unsigned attempt = 0;; attempt++) {
-        session current = {.ledger = ledger, .error = error};
+        /* Only the last try's failure is the caller's. */
+        idmint_error cause = {0};
+        session current = {.ledger = ledger, .error = &cause};
         idmint_status status = ledger->backend->begin(ledger, target.name, target.intent, attempt,
-                                                      &current.stored, error);
+                                                      &current.stored, &cause);
         if (status == IDMINT_OK)
             status = admit(&current, target);
         if (status == IDMINT_OK)
             status = work(&current, request);
         if (status == IDMINT_OK && current.changed) {
             pack_head(&current);
-            status = ledger->backend->commit(ledger, &current.stored, &current.dead_pages, error);
+            status = ledger->backend->commit(ledger, &current.stored, &current.dead_pages, &cause);
         }
         runs_free(&current.dead_pages);
         bool again = false;
-        status = ledger->backend->end(ledger, status, &again, error);
+        status = ledger->backend->end(ledger, status, &again, &cause);
         if (!again)
-            return status;
+            return status == IDMINT_OK ? status : fail(error, status, "%s", cause.message);
     }
 }
 
