@@ -35,6 +35,7 @@ typedef struct {
 static int wait_while_busy(void *context, int attempts)
 {
     const file_store *file = context;
+    /* The file is contended, so from the next call on idmint's callers take turns. */
     if (attempts == 0 && !file->turn.is_open)
         queue_start(file->path);
     return back_off(file->deadline, LONGEST_POLL >> (attempts < 4 ? 4 - attempts : 0));
@@ -107,6 +108,8 @@ static idmint_status enter(sqlite_store *store, ledger_intent intent, idmint_err
     int64_t now = os_monotonic_nanoseconds();
     bool writing = file->is_writing = intent != LEDGER_READ;
     file->deadline = now + file->time_limit;
+    /* Creating the file closes a descriptor of it, which would drop another copy's locks. So the
+     * turn must come first; insist_on_turn serves only once the file exists. */
     if (ALWAYS_QUEUES && intent == LEDGER_CREATE)
         queue_start(file->path);
     turn_await(&file->turn, file->path,
