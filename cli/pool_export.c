@@ -10,6 +10,8 @@
 /* Forgetting -n must not use up a pool that was meant to last. */
 enum { MOST_WITHOUT_COUNT = 10000000 };
 
+#define FORMATS "csv, spreadsheet, postgres, sqlite, mysql or sqlserver"
+
 static char *count_text, *format_text, *table, *first_row_text, *default_for;
 static int top_up, take_over;
 
@@ -27,7 +29,7 @@ static int choose_format(idmint_export_format *out)
             *out = formats[i].format;
             return EXIT_DONE;
         }
-    return report_usage("--format must be csv, spreadsheet, postgres, sqlite, mysql or sqlserver");
+    return report_usage("--format must be " FORMATS);
 }
 
 static bool write_out(void *context, const char *data, size_t size)
@@ -98,7 +100,7 @@ static int run(int argument_count, char **arguments)
 }
 
 static const struct poptOption options[] = {
-    TEXT_OPTION("format", '\0', &format_text, "F", "csv, postgres, sqlite, mysql or sqlserver"),
+    TEXT_OPTION("format", '\0', &format_text, "F", FORMATS),
     TEXT_OPTION("count", 'n', &count_text, "N", "how many values; all that are left by default"),
     TEXT_OPTION("table", '\0', &table, "T", "the table to fill; NAME_pool by default"),
     TEXT_OPTION("first-row", '\0', &first_row_text, "N", "the first RowID; 1 by default"),

@@ -21,9 +21,9 @@ _idmint() {
     elif [ "$COMP_CWORD" -eq 2 ]; then
         words=$(awk -v group="$name" '$1 == group { print $2 }' <<<"$commands")
     elif [[ $previous == --* ]]; then
-        # An option's choices are those that its help gives as "a, b or c".
+        # An option's choices are those that its help gives as "a, b or c", perhaps over two lines.
         # shellcheck disable=SC2086
-        words=$("$idmint" $name --help 2>/dev/null |
+        words=$("$idmint" $name --help 2>/dev/null | sed -zE 's/\n {10,}/ /g' |
             sed -nE "s/.* $previous=[A-Z]+ +(([a-z]+, )*[a-z]+) or ([a-z]+)$/\1 \3/p" | tr -d ,)
     fi
     mapfile -t COMPREPLY < <(compgen -W "${words:-}" -- "$current")

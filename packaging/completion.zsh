@@ -25,7 +25,9 @@ fi
 
 name=($words[2])
 (( CURRENT > 3 && $choices[(I)${words[3]}:*] )) && name+=($words[3])
-$idmint $name --help 2>/dev/null | sed -n 's/^  \(-., \|    \)--/--/p' | while read -r option about; do
+# The first sed joins the lines of a description that was wrapped.
+$idmint $name --help 2>/dev/null | sed -zE 's/\n {10,}/ /g' |
+    sed -n 's/^  \(-., \|    \)--/--/p' | while read -r option about; do
     # An option's choices are those that its help gives as "a, b or c".
     action=_files
     [[ $about == ([a-z]##, )#[a-z]##' or '[a-z]## ]] && action="(${${about//,/}/ or / })"

@@ -16,7 +16,7 @@ OFFERED = {
     "idmint new --layout 2": "20 25",
     "idmint new --layout=s": "--layout=spoken",
     "idmint convert --to w": "words",
-    "idmint pool export x --format sql": "sqlite sqlserver",
+    "idmint pool export x --format s": "spreadsheet sqlite sqlserver",
     "idmint backfill --date-order d": "dmy",
     "idmint pool release x --fo": "--force",
     "idmint hosts check l": "list.csv",
