@@ -1,5 +1,7 @@
 """The model fields. Each is None on a new object, and gets its value when the row is inserted."""
 
+from datetime import UTC, datetime
+from os.path import commonprefix
 from typing import Any
 
 from django.core import checks
@@ -8,7 +10,7 @@ from django.db import connections, models, router
 from django.db.models.sql.compiler import SQLInsertCompiler
 
 from idmint._databases import VENDORS, PoolSql, require_vendor
-from idmint._id_columns import DEFAULT_LAYOUT
+from idmint._id_columns import DEFAULT_LAYOUT, first_id_at
 from idmint.codes import CodeFormat
 from idmint.django.connections import load_into_every_connection
 from idmint.django.lookups import TEXT_LOOKUPS, IdTime
@@ -128,7 +130,11 @@ class IdField(_TextField):
         try:
             return self.normalize(text)
         except BadIdError:
-            return text.replace("-", "") or text
+            # A stored ID has dashes only in its prefix.
+            stored = first_id_at(self.reader, datetime.now(UTC))
+            prefix = stored[: stored.rfind("-") + 1]
+            kept = len(commonprefix([prefix.lower(), text.lower()]))
+            return text[:kept] + text[kept:].replace("-", "") or text
 
     def has_default(self) -> bool:
         """Django then inserts a new object at once, and never overwrites a row with it."""

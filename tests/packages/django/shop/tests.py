@@ -134,6 +134,12 @@ class Finding(TestCase):
         self.assertEqual(Customer.objects.get(id__in=[typed, "junk"]), customer)
         self.assertEqual(Order.objects.get(customer=typed), order)
 
+    def test_a_search_keeps_the_dashes_of_a_prefix(self):
+        field = IdField(layout="20,prefix=eu-ord-")
+        self.assertEqual(field.search_term("EU-ord-0HPIS-DF"), "EU-ord-0HPISDF")
+        self.assertEqual(field.search_term("eu-o"), "eu-o")
+        self.assertEqual(field.search_term("S-D"), "SD")
+
     def test_a_code_must_match_in_its_random_places_too(self):
         voucher = Voucher.objects.create()
         self.assertEqual(Voucher.objects.get(code=voucher.code.lower().replace("-", "")), voucher)
