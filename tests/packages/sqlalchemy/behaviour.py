@@ -121,6 +121,12 @@ def test_given_values_are_excluded(session):
     assert (count(session, "excluded") - before, count(session, "excluded", "vouchers")) == (1, 1)
 
 
+def test_a_given_value_need_not_be_an_int(session):
+    before = count(session, "excluded")
+    saved(session, Customer(number=100009.0), Customer(number=draw("customers")))
+    assert count(session, "excluded") - before == 1
+
+
 def test_adding_again_after_a_rollback(session):
     (customer,) = saved(session, Customer())
     session.rollback()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, SupportsInt
 
 from sqlalchemy import BigInteger, Column, ColumnElement, String, event
 from sqlalchemy.ext.compiler import compiles
@@ -89,6 +89,6 @@ def _normalize_given(name: str, kind: Id | Code, mapper: Any, connection: Any, r
 def _exclude_given(name: str, pool: PoolSql, mapper: Any, connection: Any, row: Any) -> None:
     """Also an object that is added again after a rollback, whose value the pool may have back."""
     value = vars(row).get(name)
-    if isinstance(value, int | str):
-        value = value if pool.format else int(value)
+    if isinstance(value, str | SupportsInt):
+        value = str(value) if pool.format else int(value)
         connection.exec_driver_sql(pool.exclude_values(connection.dialect.name, [value])).close()
