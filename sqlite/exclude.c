@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     const idmint_pool *pool;
@@ -26,6 +27,15 @@ static bool read_with_zeros(const idmint_code_format *format, sqlite3_value *ite
     return idmint_code_read(format, code, (size_t)length, out, NULL) == IDMINT_OK;
 }
 
+/* Floating point made "12345.0" of the code 012345, and read as a code that would be 123450. */
+static bool has_zero_fraction(const idmint_code_format *format, sqlite3_value *item)
+{
+    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
+    idmint_code_format_describe(format, &info);
+    const char *text = (const char *)sqlite3_value_text(item);
+    return text && strcmp(text + strspn(text, "0123456789"), ".0") == 0 && !strchr(info.text, '.');
+}
+
 static idmint_status append(listing *list, sqlite3_value *item, idmint_error *error)
 {
     const idmint_code_format *format = idmint_pool_format(list->pool);
@@ -33,7 +43,10 @@ static idmint_status append(listing *list, sqlite3_value *item, idmint_error *er
     bool may_lack_zeros =
         format && (list->skips_misfits || sqlite3_value_type(item) != SQLITE_TEXT);
     idmint_status status = value_of(list->pool, item, "each value", &value, error);
-    if (status != IDMINT_OK && !(may_lack_zeros && read_with_zeros(format, item, &value))) {
+    if (may_lack_zeros && (status != IDMINT_OK || has_zero_fraction(format, item)) &&
+        read_with_zeros(format, item, &value))
+        status = IDMINT_OK;
+    if (status != IDMINT_OK) {
         bool is_skipped = status == IDMINT_BAD_CODE && list->skips_misfits;
         list->misfits += is_skipped;
         return is_skipped ? IDMINT_OK : status;

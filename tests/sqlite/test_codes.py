@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from code_vectors import vectors
 from product import lines
 from sqlite_extension import refused, series
@@ -58,6 +59,13 @@ def test_misfits_are_refused_or_counted(database):
         exclude(database, ["A1", "SUMMER"])
     assert exclude(database, ["a-1", "SUMMER", None, 7], True) == {"added": 1, "misfits": 2}
     assert sorted(draw_the_rest(database)) == [f"A{n}" for n in range(10) if n != 1]
+
+
+@pytest.mark.parametrize("format, code", [("##", "07"), ("#.#", "7.0")])
+def test_a_zero_fraction_is_no_digit_of_a_code(database, format, code):
+    database.call("code_pool_create", "p", format)
+    assert exclude(database, ["7.0"], True) == {"added": 1}
+    assert code not in draw_the_rest(database)
 
 
 def test_codes_that_a_column_of_numbers_holds_are_excluded(database):

@@ -66,10 +66,11 @@ def read_codes(
         # 40712846 could be a code with its check digit, or the number in one.
         if not isinstance(code, str):
             raise TypeError(f"the pool issues codes, so {code!r} must be a str")
+        # A column of numbers drops leading zeros and may add ".0". Such a code must not be skipped.
+        digits = code if "." in format.text else code.removesuffix(".0")
         try:
-            # An integer column drops leading zeros, and such a code must not be skipped.
             numbers.append(
-                format.read(code.zfill(places) if skip_misfits and code.isdigit() else code)
+                format.read(digits.zfill(places) if skip_misfits and digits.isdigit() else code)
             )
         except BadCodeError:
             if not skip_misfits:

@@ -65,6 +65,17 @@ def test_misfits_are_skipped_but_not_codes_that_lost_their_zeros(store):
     assert (report.added, report.misfits, pool.locate("0007").state) == (2, 2, "excluded")
 
 
+@pytest.mark.parametrize(
+    "format, text, code",
+    [("####", "1234.0", "1234"), ("####", "123.0", "0123"), ("###.#", "123.0", "123.0")],
+)
+def test_a_code_that_went_through_floating_point_is_not_skipped(store, format, text, code):
+    store.create_code_pool("pins", format)
+    pool = idmint.Pool(store, "pins")
+    pool.exclude_skipping_misfits([text])
+    assert pool.locate(code).state == "excluded"
+
+
 def test_upkeep_takes_codes(store):
     store.create_code_pool("gifts", GIFT)
     pool = idmint.Pool(store, "gifts")
