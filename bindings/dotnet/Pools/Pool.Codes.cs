@@ -59,16 +59,19 @@ public sealed partial class Pool
         {
             if (!skipMisfits)
                 values.Add(format.Read(code));
-            else if (format.TryRead(WithZeros(code), out var value))
+            else if (format.TryRead(Restored(code), out var value))
                 values.Add(value);
             else
                 misfits++;
         }
         return [.. values];
 
-        // An integer column drops a code's leading zeros, and such a code must not be skipped.
-        string? WithZeros(string? code) =>
-            code is [_, ..] && code.All(char.IsAsciiDigit) ? code.PadLeft(places, '0') : code;
+        // A column of numbers drops leading zeros and may add ".0". Such a code must not be skipped.
+        string? Restored(string? code)
+        {
+            var digits = code is [.., '.', '0'] && !format.Text.Contains('.') ? code[..^2] : code;
+            return digits is [_, ..] && digits.All(char.IsAsciiDigit) ? digits.PadLeft(places, '0') : code;
+        }
     }
 
     unsafe string NameOf(long value)

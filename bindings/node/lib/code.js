@@ -110,7 +110,7 @@ class CodeReader {
     if (typeof code !== "string") {
       throw check.wrongType(code, name, "a string, since the pool issues codes");
     }
-    const number = tryRead(this.#format, code) ?? this.#withZeros(code);
+    const number = tryRead(this.#format, this.#skips ? this.#restored(code) : code);
     if (number === undefined) {
       // This throws the library's account of what is wrong.
       if (!this.#skips) this.#format.normalize(code);
@@ -119,10 +119,10 @@ class CodeReader {
     return number;
   };
 
-  // An integer column drops a code's leading zeros, and such a code must not be skipped.
-  #withZeros(code) {
-    if (!this.#skips || !/^\d+$/.test(code)) return undefined;
-    return tryRead(this.#format, code.padStart(this.#places, "0"));
+  // A column of numbers drops leading zeros and may add ".0". Such a code must not be skipped.
+  #restored(code) {
+    const digits = this.#format.text.includes(".") ? code : code.replace(/\.0$/, "");
+    return /^\d+$/.test(digits) ? digits.padStart(this.#places, "0") : code;
   }
 }
 

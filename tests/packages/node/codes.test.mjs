@@ -143,6 +143,7 @@ test("codes from an integer column are never passed over", async () => {
   await assert.rejects(pool.exclude([String(Number(code))]), BAD_CODE);
   assert.equal((await pool.exclude([String(Number(code))], skip)).misfits, 0);
   assert.equal((await pool.locate(code)).state, "excluded");
+  assert.equal((await pool.exclude([`${Number(code)}.0`], skip)).known, 1);
 });
 
 test("making a pool again is harmless only if it is the same pool", async () => {

@@ -136,6 +136,7 @@ static class Codes
         Fails(IdmintStatus.BadCode, () => pool.ExcludeCodes([$"{stored}"]));
         Equal(0, pool.ExcludeCodes([$"{stored}"], skipMisfits: true).Misfits);
         Equal(ValueState.Excluded, pool.LocateCode(code).State);
+        Equal(1, pool.ExcludeCodes([$"{stored}.0"], skipMisfits: true).Report.Known);
     }
 
     public static void StraysAreNamedAsCodes()
