@@ -60,6 +60,14 @@ static code_verdict read_as_number(const code_column *column, const reader_field
     return FIELD_LACKS_ZEROS;
 }
 
+/* 1234.56 has the digits of a code, but is likelier an amount. Three decimals may be a group. */
+static bool is_fraction(const char *text)
+{
+    const char *point = text + strspn(text, "0123456789");
+    size_t decimals = *point == '.' ? strspn(point + 1, "0123456789") : 0;
+    return decimals && decimals != 3 && !point[1 + decimals];
+}
+
 code_verdict read_code(const code_column *column, const reader_field *field, const char *thousands,
                        int64_t *out, idmint_error *problem)
 {
@@ -70,7 +78,8 @@ code_verdict read_code(const code_column *column, const reader_field *field, con
         if (!as_number)
             return read_as_number(column, field, number, out, problem);
     }
-    if (idmint_code_read(column->format, text, field->length, out, problem) == IDMINT_OK)
+    if (idmint_code_read(column->format, text, field->length, out, problem) == IDMINT_OK &&
+        !(as_number && is_fraction(text)))
         return FIELD_IS_CODE;
     if (!as_number || strspn(text, "0123456789.,'eE+") < field->length || !strpbrk(text, ".,'+"))
         return FIELD_IS_MISFIT;

@@ -94,6 +94,7 @@ def test_codes_that_were_saved_as_numbers_are_not_skipped(name):
     ]
     refused = idmint("pool", "exclude", name, "--skip-misfits", input="4.07E+05\n", status=1)
     assert "scientific notation" in refused.stderr
+    assert "a fraction" in idmint("pool", "exclude", name, input="1234.56\n", status=1).stderr
 
 
 def test_release_takes_codes_and_names_them(name):
