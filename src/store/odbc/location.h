@@ -36,4 +36,8 @@ idmint_status location_spell(const odbc_location *location, const char *driver, 
 /* Whether what a driver says is free of the location's passwords. */
 bool location_may_quote(const odbc_location *location, const char *message);
 
+/* Both ignore case. `names` ends with NULL. */
+bool mentions(const char *text, const char *word);
+bool is_among(const char *name, const char *const *names);
+
 #endif
