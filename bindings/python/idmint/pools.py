@@ -42,7 +42,7 @@ ExportFormat = Literal["csv", "postgres", "sqlite", "mysql", "sqlserver", "sprea
 
 
 class Store(Connected):
-    """An SQLite file's path, postgresql://... or etcd://...; by default the command's store."""
+    """An SQLite file's path, or a URL such as postgresql://...; by default the command's store."""
 
     def __init__(
         self, location: PathText | None = None, time_limit: timedelta | None = None

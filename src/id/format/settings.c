@@ -98,10 +98,8 @@ static idmint_status set_reserved(draft *into, const char *value, idmint_error *
     if (length >= LONGEST_ID)
         return fail(error, IDMINT_INVALID, "reserved= has %zu characters, and an ID at most %d",
                     length, LONGEST_ID);
-    /* Not toupper, which follows the locale. */
     for (size_t i = 0; i <= length; i++)
-        into->layout->reserved[i] =
-            (char)(value[i] >= 'a' && value[i] <= 'z' ? value[i] - 'a' + 'A' : value[i]);
+        into->layout->reserved[i] = upper_case(value[i]);
     into->layout->has_era = false;
     return IDMINT_OK;
 }
