@@ -13,7 +13,7 @@ typedef struct {
 code_column code_column_of(const idmint_code_format *format);
 
 /* For reader_column.judge, with a code_column as the context. */
-appearance judge_code(const char *text, size_t length, const void *column);
+appearance judge_code(const char *text, size_t length, const void *context);
 
 typedef enum {
     FIELD_IS_CODE,
