@@ -113,19 +113,17 @@ enum {
     LAST,
     WARN,
     UPGRADED,
-    FORMAT,
+    OF_CODES,
     COLUMN_COUNT
 };
 
 /* The store's owner need not be a superuser, so the casts make sure of the types, and the cursor
- * has to be a sequence that the owner may use. The store of release 0.1.0 has no column for the
- * format; codes.sql in this one's explains the version 1001. */
+ * has to be a sequence that the owner may use. The store's codes.sql explains the version 1001. */
 static store_query pool_query = {
     .text = "SELECT pool.ctid::tid, pool.xmin::xid, id::integer, permit::oid, cursors[n]::oid,"
             "  key::bytea, mins[n]::bigint, maxes[n]::bigint, starts[n]::bigint, size::bigint,"
             "  last_excluded::bigint, least(warn_below, 9223372036854775807)::bigint,"
-            "  to_regproc('idmint.log_cursor') IS NOT NULL, coalesce("
-            "  CASE permutation_version WHEN 1001 THEN to_jsonb(pool) ->> 'format' END, '') "
+            "  to_regproc('idmint.log_cursor') IS NOT NULL, permutation_version = 1001 "
             "FROM idmint.pool, LATERAL (SELECT coalesce(max(n), 1) AS n"
             "  FROM generate_subscripts(cursors, 1) AS n"
             "  WHERE pg_sequence_last_value(cursors[n]) IS NOT NULL) AS started "
@@ -145,6 +143,14 @@ static store_query log_cursor = {
     .sees_latest = true,
 };
 
+/* By itself, since release 0.1.0's store lacks the table. */
+static store_query format_query = {
+    .text = "SELECT format::text FROM idmint.code_format WHERE pool_id = $1",
+    .argument_count = 1,
+    .argument_types = {INT4OID},
+    .sees_latest = true,
+};
+
 static bool load(cached_pool *pool, Relation table, const text *name)
 {
     require_known_version();
@@ -154,6 +160,10 @@ static bool load(cached_pool *pool, Relation table, const text *name)
     Datum ignored;
     if (DatumGetBool(row[UPGRADED]))
         run_store_query(&log_cursor, pool->owner, &row[ID], &ignored);
+    Datum format = 0;
+    if (DatumGetBool(row[OF_CODES]) &&
+        !run_store_query(&format_query, pool->owner, &row[ID], &format))
+        return false;
     int64 min = DatumGetInt64(row[LOW]), max = DatumGetInt64(row[HIGH]);
     idmint_permutation *permutation = open_permutation(DatumGetByteaPP(row[KEY]), min, max);
     idmint_permutation_close(pool->permutation);
@@ -174,8 +184,8 @@ static bool load(cached_pool *pool, Relation table, const text *name)
         .last_excluded = DatumGetInt64(row[LAST]),
         .permutation = permutation,
     };
-    const char *format = TextDatumGetCString(row[FORMAT]);
-    if (*format && idmint_code_format_open(&pool->format, format, NULL) != IDMINT_OK) {
+    if (format &&
+        idmint_code_format_open(&pool->format, TextDatumGetCString(format), NULL) != IDMINT_OK) {
         forget_pool(pool);
         return false;
     }

@@ -18,7 +18,7 @@ BEGIN
     IF NOT idmint_internal.is_store_upgraded(idmint.version()) THEN
         RETURN NULL;
     END IF;
-    RETURN (SELECT format FROM idmint.pool WHERE name = pool_name);
+    RETURN (SELECT format FROM idmint.pool JOIN idmint.code_format ON pool_id = id WHERE name = pool_name);
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.refuse_value(format text, value bigint) RETURNS void
@@ -70,10 +70,11 @@ CREATE OR REPLACE FUNCTION idmint_internal.draw_code(pool_name text, caller name
 LANGUAGE plpgsql AS $$
 DECLARE
     value constant bigint := idmint_internal.draw_value(pool_name, caller, true);
-    code_format text;
+    its_format text;
 BEGIN
-    SELECT format INTO code_format FROM idmint.pool WHERE name = pool_name;
-    RETURN idmint_internal.write_code(code_format, value);
+    SELECT format INTO its_format FROM idmint.pool JOIN idmint.code_format ON pool_id = id
+    WHERE name = pool_name;
+    RETURN idmint_internal.write_code(its_format, value);
 END $$;
 
 -- For a message: the number, or its code with a ? wherever chance decides.
@@ -118,6 +119,10 @@ BEGIN
            min(code) FILTER (WHERE value IS NULL)
     INTO numbers, misfits, misfit
     FROM (SELECT code, idmint_internal.code_value(CASE
+                     -- Floating point made 12345.0 of the code 012345, which would be read as 123450.
+                     WHEN skip_misfits AND code ~ '^[0-9]+[.]0$' AND length(code) - 2 <= digits
+                          AND strpos(format COLLATE "C", '.') = 0
+                         THEN lpad(left(code, -2), digits, '0')
                      WHEN (are_integers OR skip_misfits) AND length(code) < digits AND code ~ '^[0-9]+$'
                          THEN lpad(code, digits, '0')
                      WHEN NOT are_integers OR code ~ '^[0-9]+$' THEN code END, format, false) AS value

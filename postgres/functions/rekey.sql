@@ -11,6 +11,7 @@ DECLARE
     numbers bigint[];
     drawers oid[];
     in_use bigint;
+    its_format text;
 BEGIN
     PERFORM idmint_internal.require_upgraded_store(name);
     pool := idmint.enter(name, NULL, 'halt');
@@ -29,13 +30,14 @@ BEGIN
                           - idmint.from_runs(image.unused) - idmint.from_runs(image.released)) AS run) AS used,
              width_bucket(index, pool.starts) AS place);
     drawers := ARRAY(SELECT idmint.drawers(name));
+    its_format := idmint_internal.pool_format(name);
 
     PERFORM idmint.drop_pool(name);
-    IF pool.format IS NULL THEN
+    IF its_format IS NULL THEN
         PERFORM idmint.create_pool(name, uuid_send(gen_random_uuid()), idmint_internal.random_key(), 1,
                                    pool.warn_below, pool.grow_to, pool.mins, pool.maxes);
     ELSE
-        PERFORM idmint.create_code_pool(pool.format, name, uuid_send(gen_random_uuid()),
+        PERFORM idmint.create_code_pool(its_format, name, uuid_send(gen_random_uuid()),
                                         idmint_internal.random_key(), 1, pool.warn_below, pool.grow_to,
                                         pool.mins, pool.maxes);
     END IF;

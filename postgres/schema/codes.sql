@@ -11,5 +11,5 @@ RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_
 BEGIN
     PERFORM idmint.create_pool(pool_name, pool_identity, pool_key, permutation + 1000, warn_below, grow_to,
                                mins, maxes, cursor, excluded, outside, unused, released, retired);
-    UPDATE idmint.pool SET format = code_format WHERE name = pool_name;
+    INSERT INTO idmint.code_format SELECT id, code_format FROM idmint.pool WHERE name = pool_name;
 END $$;

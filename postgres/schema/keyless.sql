@@ -24,7 +24,7 @@ LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     SELECT idmint.require_drawer(caller, pool_name) FROM idmint.enter(pool_name, NULL, 'read')
     WHERE idmint.may_see(caller, permit) IS NOT TRUE;
     SELECT name, identity, NULL::bytea, permutation_version, warn_below, grow_to, retired, revision, mins,
-           maxes, counts.*, format
+           maxes, counts.*, (SELECT format FROM idmint.code_format WHERE pool_id = id)
     FROM idmint.pool, idmint.counts(pool) WHERE name = pool_name
 $$;
 
@@ -43,7 +43,7 @@ BEGIN
         RAISE 'role "%" may not read keys, so the server must draw for it; install the extension or the '
               'plain SQL edition', caller
             USING ERRCODE = 'insufficient_privilege', HINT = 'See idmint sql postgres --help.';
-    ELSIF pool.format IS NOT NULL AND to_regproc('idmint_internal.draw_value') IS NULL THEN
+    ELSIF pool.permutation_version > 1000 AND to_regproc('idmint_internal.draw_value') IS NULL THEN
         RAISE 'the server must draw for role "%", and its SQL functions are too old for a pool of codes; '
               'run the script from "idmint sql postgres", or ALTER EXTENSION idmint UPDATE', caller
             USING ERRCODE = 'object_not_in_prerequisite_state';
@@ -51,7 +51,7 @@ BEGIN
         RAISE 'a role that may only draw gets at most 1000000 values at once, not %', wanted
             USING ERRCODE = 'program_limit_exceeded';
     ELSIF idmint.remaining(pool)::numeric + idmint.room(pool) >= wanted THEN
-        IF pool.format IS NULL THEN
+        IF pool.permutation_version < 1000 THEN
             drawn := ARRAY(SELECT idmint_internal.draw(pool_name, caller) FROM generate_series(1, wanted));
         ELSE
             drawn := ARRAY(SELECT idmint_internal.draw_value(pool_name, caller, true)

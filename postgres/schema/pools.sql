@@ -108,7 +108,7 @@ CREATE OR REPLACE FUNCTION idmint.retire(pool_name text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     -- A client of release 0.1.0 retires a pool before it finds out that it cannot dump it.
-    IF (idmint.enter(pool_name, NULL, 'end')).format IS NOT NULL
+    IF (idmint.enter(pool_name, NULL, 'end')).permutation_version > 1000
        AND current_setting('idmint_session.knows_codes', true) IS DISTINCT FROM 'yes' THEN
         RAISE 'pool ''%'' issues codes, which this client does not know; upgrade idmint', pool_name
             USING ERRCODE = 'IDM01';
@@ -130,6 +130,7 @@ BEGIN
     DELETE FROM idmint.returned WHERE pool_id = pool_row.id;
     DELETE FROM idmint.released_count WHERE pool_id = pool_row.id;
     DELETE FROM idmint.give_back_turn WHERE pool_id = pool_row.id;
+    DELETE FROM idmint.code_format WHERE pool_id = pool_row.id;
     DELETE FROM idmint.uncounted WHERE pool_id = pool_row.id;
     DELETE FROM idmint.round_table WHERE key = pool_row.key AND pool_id = pool_row.id;
     DELETE FROM idmint.seen WHERE seen.pool_name = pool_row.name;

@@ -85,6 +85,9 @@ BEGIN
             excluded := CASE WHEN shown.last_excluded >= 0 THEN idmint.count_excluded(shown.id) ELSE 0 END;
             cursor := idmint.peek_cursor(shown);
             remaining := idmint.fresh(shown, cursor) + returned;
+            IF shown.permutation_version > 1000 THEN
+                SELECT kept.format INTO format FROM idmint.code_format AS kept WHERE pool_id = shown.id;
+            END IF;
         END IF;
         RAISE SQLSTATE 'IDM02'; -- gives up the locks; the counts stay
     EXCEPTION WHEN SQLSTATE 'IDM02' THEN
@@ -102,7 +105,6 @@ BEGIN
     grow_to := shown.grow_to;
     low := remaining < warn_below AND remaining::numeric + idmint.room(shown) < warn_below;
     retired := shown.retired;
-    format := shown.format;
 END $$;
 
 -- All of those pools, or only the one named.

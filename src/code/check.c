@@ -1,4 +1,5 @@
-/* The check schemes, each as the table of a machine; docs/internals/formulas.md has the definitions. */
+/* The check schemes, each as the table of a machine; docs/internals/formulas.md has the
+ * definitions. */
 #include "code/format.h"
 
 #include <string.h>

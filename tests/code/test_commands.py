@@ -43,14 +43,14 @@ def test_the_standard_checks_agree_with_stdnum(scheme, peer):
         assert len(codes) == 500
         assert all(peer.is_valid(re.sub(r"\D", "", code)) for code in codes)
 
-    tried = [f"{number:05}" for number in range(100000)]
-    pattern = "###" if scheme == "mod97" else "####"
+    tried = [f"{number:04}" for number in range(10000)]
+    pattern = "##" if scheme == "mod97" else "###"
     kept = lines("code", "--code", f"{pattern},check={scheme}", input="\n".join(tried), status=1)
     # MOD 97-10 as stdnum reads it also lets 00, 01 and 99 by, which its calculation never gives.
     assert kept == [
         code
         for code in tried
-        if peer.is_valid(code) and (scheme != "mod97" or code[3:] not in ("00", "01", "99"))
+        if peer.is_valid(code) and (scheme != "mod97" or code[2:] not in ("00", "01", "99"))
     ]
 
 

@@ -153,8 +153,8 @@ def test_an_integer_is_a_code_that_lost_its_zeros(db):
             db.run("SELECT idmint_exclude('p', %s)", numbers)
     with refused(BAD_CODE, "restores leading zeros"):
         db.run("SELECT idmint_exclude('p', ARRAY['34'])")
-    db.run("SELECT idmint_exclude('p', ARRAY['34'], skip_misfits => true)")
-    assert states(db, "0000034") == ["excluded"]
+    db.run("SELECT idmint_exclude('p', ARRAY['34', '42.0'], skip_misfits => true)")
+    assert states(db, "0000034", "0000042") == ["excluded"] * 2
 
 
 def test_calls_on_numbers_keep_their_types(db):

@@ -318,6 +318,16 @@ def test_upgrading_while_others_draw(edition, old, released):
     assert sorted(drawn) == sorted(shuffled(1, FULL, count=len(drawn)))
 
 
+def test_an_upgrade_leaves_the_type_of_a_pools_row(edition, old):
+    """A call that has been planned and waits for the upgrade would fail if that changed."""
+    columns = (
+        "SELECT attname FROM pg_attribute WHERE attrelid = 'idmint.pool'::regclass ORDER BY attnum"
+    )
+    before = old.rows(columns)
+    edition.upgrade(old)
+    assert old.rows(columns) == before
+
+
 def test_calls_that_waited_for_the_upgrade_go_through(edition, old):
     old.run(
         "SELECT idmint.reserve('p', NULL, 1, 1e9::bigint), idmint.release('p', NULL, '{0,1,2}')"

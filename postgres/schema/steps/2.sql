@@ -27,8 +27,9 @@ CREATE TABLE idmint.released_count (
 INSERT INTO idmint.released_count (pool_id, part)
 SELECT pool_id, count(*) FROM idmint.returned WHERE released GROUP BY pool_id;
 
--- NULL for a pool of numbers. See codes.sql.
-ALTER TABLE idmint.pool ADD format text;
+-- A row for each pool of codes; see codes.sql. A new column in idmint.pool would change that row type
+-- under the calls that wait for this upgrade, and fail them.
+CREATE TABLE idmint.code_format (pool_id integer PRIMARY KEY, format text NOT NULL);
 
 -- A row for each pool, which is rewritten whenever a client gives indices back. See release.sql.
 CREATE TABLE idmint.give_back_turn (pool_id integer PRIMARY KEY);

@@ -2,7 +2,8 @@
  *
  * An advance skips everything before the last listed value in the pool's order. The values that the
  * pool issued crowd together at the start of that order. A stray, such as a number that was typed
- * by hand, lies anywhere in it, and would take the advance along. docs/internals/formulas.md gives the rule.
+ * by hand, lies anywhere in it, and would take the advance along. docs/internals/formulas.md gives
+ * the rule.
  */
 #ifndef IDMINT_POOL_MANAGE_STRAYS_H
 #define IDMINT_POOL_MANAGE_STRAYS_H

@@ -7,13 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A pool of codes has this added to its permutation's version; see the schema's codes.sql. The
- * schema of release 0.1.0 has no column for the format, so a query cannot name it. */
+/* A pool of codes has this added to its permutation's version; see the schema's codes.sql. */
 enum { CODES_MARK = 1000 };
 
 #define RECORD_COLUMNS                                                                             \
     "name, identity, key, permutation_version, warn_below::text, grow_to, retired, revision, "     \
-    "mins, maxes, CASE WHEN permutation_version > 1000 THEN to_jsonb(pool) ->> 'format' END"
+    "mins, maxes"
 
 static void add_settings(arguments *given, const pool_record *record)
 {
@@ -106,10 +105,27 @@ static void read_record(row_reader *row, pool_record *record)
     record->retired = read_boolean(row);
     record->revision = read_count(row);
     read_ranges(row, record);
-    if (!skip_null(row)) {
-        read_text(row, record->format, sizeof record->format);
-        record->permutation_version -= CODES_MARK;
-    }
+}
+
+/* A call of its own, since the schema of release 0.1.0 lacks the table. */
+static idmint_status add_format(store_connection *connection, pool_record *record,
+                                idmint_error *error)
+{
+    if (record->permutation_version <= CODES_MARK)
+        return IDMINT_OK;
+    record->permutation_version -= CODES_MARK;
+    statement asked = {.query = "SELECT format FROM idmint.enter($1, $2, 'read') "
+                                "JOIN idmint.code_format ON pool_id = id",
+                       .repeatable = true,
+                       .keyless_query = "SELECT format FROM idmint.load_for(current_user, $1) "
+                                        "WHERE identity = $2"};
+    arguments given = pool_arguments(&record->reference);
+    row_reader row;
+    idmint_status status = call(connection, asked, &given, &row, error);
+    if (status != IDMINT_OK)
+        return status;
+    read_text(&row, record->format, sizeof record->format);
+    return row_finish(&row, error);
 }
 
 static idmint_status call_on_name(store_connection *connection, statement asked, const char *name,
@@ -144,7 +160,8 @@ idmint_status postgres_load(store_connection *connection, const char *name, pool
         counts->released = read_count(&row);
         counts->remaining = read_count(&row);
     }
-    return row_finish(&row, error);
+    status = row_finish(&row, error);
+    return status == IDMINT_OK ? add_format(connection, record, error) : status;
 }
 
 idmint_status call_for_names(store_connection *connection, statement asked, arguments *given,
@@ -208,6 +225,8 @@ idmint_status postgres_dump(store_connection *connection, const char *name, bool
     image->returned = read_runs(&row);
     image->released = read_runs(&row);
     status = row_finish(&row, error);
+    if (status == IDMINT_OK)
+        status = add_format(connection, &image->record, error);
     if (status != IDMINT_OK)
         image_free(image);
     return status;
