@@ -2,7 +2,7 @@
 -- PostgreSQL database dump
 --
 
-\restrict AOixRCVHSNpL7QTcK00LpFXSvSEI3T1jZTIq3UOtMHpHY3hLDunhYXuFR6X4jdd
+\restrict ovaXRy0PlpYOT5caBGzthlyhd6tys2IuGbtpnPhKfAhrGJDGyd6UlhTQRfZRAdB
 
 -- Dumped from database version 15.20 (Debian 15.20-0+deb12u1)
 -- Dumped by pg_dump version 15.20 (Debian 15.20-0+deb12u1)
@@ -160,8 +160,7 @@ CREATE TABLE idmint.pool (
     size bigint DEFAULT 0 NOT NULL,
     last_excluded bigint DEFAULT '-1'::integer NOT NULL,
     revision bigint DEFAULT 1 NOT NULL,
-    generation bigint DEFAULT 1 NOT NULL,
-    format text
+    generation bigint DEFAULT 1 NOT NULL
 );
 
 
@@ -503,7 +502,7 @@ CREATE FUNCTION idmint.create_code_pool(code_format text, pool_name text, pool_i
 BEGIN
     PERFORM idmint.create_pool(pool_name, pool_identity, pool_key, permutation + 1000, warn_below, grow_to,
                                mins, maxes, cursor, excluded, outside, unused, released, retired);
-    UPDATE idmint.pool SET format = code_format WHERE name = pool_name;
+    INSERT INTO idmint.code_format SELECT id, code_format FROM idmint.pool WHERE name = pool_name;
 END $$;
 
 
@@ -616,7 +615,7 @@ BEGIN
         RAISE 'role "%" may not read keys, so the server must draw for it; install the extension or the '
               'plain SQL edition', caller
             USING ERRCODE = 'insufficient_privilege', HINT = 'See idmint sql postgres --help.';
-    ELSIF pool.format IS NOT NULL AND to_regproc('idmint_internal.draw_value') IS NULL THEN
+    ELSIF pool.permutation_version > 1000 AND to_regproc('idmint_internal.draw_value') IS NULL THEN
         RAISE 'the server must draw for role "%", and its SQL functions are too old for a pool of codes; '
               'run the script from "idmint sql postgres", or ALTER EXTENSION idmint UPDATE', caller
             USING ERRCODE = 'object_not_in_prerequisite_state';
@@ -624,7 +623,7 @@ BEGIN
         RAISE 'a role that may only draw gets at most 1000000 values at once, not %', wanted
             USING ERRCODE = 'program_limit_exceeded';
     ELSIF idmint.remaining(pool)::numeric + idmint.room(pool) >= wanted THEN
-        IF pool.format IS NULL THEN
+        IF pool.permutation_version < 1000 THEN
             drawn := ARRAY(SELECT idmint_internal.draw(pool_name, caller) FROM generate_series(1, wanted));
         ELSE
             drawn := ARRAY(SELECT idmint_internal.draw_value(pool_name, caller, true)
@@ -679,6 +678,7 @@ BEGIN
     DELETE FROM idmint.returned WHERE pool_id = pool_row.id;
     DELETE FROM idmint.released_count WHERE pool_id = pool_row.id;
     DELETE FROM idmint.give_back_turn WHERE pool_id = pool_row.id;
+    DELETE FROM idmint.code_format WHERE pool_id = pool_row.id;
     DELETE FROM idmint.uncounted WHERE pool_id = pool_row.id;
     DELETE FROM idmint.round_table WHERE key = pool_row.key AND pool_id = pool_row.id;
     DELETE FROM idmint.seen WHERE seen.pool_name = pool_row.name;
@@ -1134,6 +1134,9 @@ BEGIN
             excluded := CASE WHEN shown.last_excluded >= 0 THEN idmint.count_excluded(shown.id) ELSE 0 END;
             cursor := idmint.peek_cursor(shown);
             remaining := idmint.fresh(shown, cursor) + returned;
+            IF shown.permutation_version > 1000 THEN
+                SELECT kept.format INTO format FROM idmint.code_format AS kept WHERE pool_id = shown.id;
+            END IF;
         END IF;
         RAISE SQLSTATE 'IDM02'; -- gives up the locks; the counts stay
     EXCEPTION WHEN SQLSTATE 'IDM02' THEN
@@ -1151,7 +1154,6 @@ BEGIN
     grow_to := shown.grow_to;
     low := remaining < warn_below AND remaining::numeric + idmint.room(shown) < warn_below;
     retired := shown.retired;
-    format := shown.format;
 END $$;
 
 
@@ -1200,7 +1202,7 @@ CREATE FUNCTION idmint.load_for(caller idmint.caller, pool_name text) RETURNS TA
     SELECT idmint.require_drawer(caller, pool_name) FROM idmint.enter(pool_name, NULL, 'read')
     WHERE idmint.may_see(caller, permit) IS NOT TRUE;
     SELECT name, identity, NULL::bytea, permutation_version, warn_below, grow_to, retired, revision, mins,
-           maxes, counts.*, format
+           maxes, counts.*, (SELECT format FROM idmint.code_format WHERE pool_id = id)
     FROM idmint.pool, idmint.counts(pool) WHERE name = pool_name
 $$;
 
@@ -1538,6 +1540,20 @@ END $$;
 ALTER FUNCTION idmint.peek_cursor(pool idmint.pool) OWNER TO postgres;
 
 --
+-- Name: peek_cursor_of(text); Type: FUNCTION; Schema: idmint; Owner: postgres
+--
+
+CREATE FUNCTION idmint.peek_cursor_of(pool_name text) RETURNS bigint
+    LANGUAGE sql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'pg_temp'
+    AS $$
+    SELECT idmint.peek_cursor(pool) FROM idmint.pool WHERE name = pool_name
+$$;
+
+
+ALTER FUNCTION idmint.peek_cursor_of(pool_name text) OWNER TO postgres;
+
+--
 -- Name: put_back(text, boolean, int8multirange); Type: FUNCTION; Schema: idmint; Owner: postgres
 --
 
@@ -1793,7 +1809,7 @@ CREATE FUNCTION idmint.retire(pool_name text) RETURNS void
     AS $$
 BEGIN
     -- A client of release 0.1.0 retires a pool before it finds out that it cannot dump it.
-    IF (idmint.enter(pool_name, NULL, 'end')).format IS NOT NULL
+    IF (idmint.enter(pool_name, NULL, 'end')).permutation_version > 1000
        AND current_setting('idmint_session.knows_codes', true) IS DISTINCT FROM 'yes' THEN
         RAISE 'pool ''%'' issues codes, which this client does not know; upgrade idmint', pool_name
             USING ERRCODE = 'IDM01';
@@ -1948,6 +1964,8 @@ BEGIN
             USING ERRCODE = 'insufficient_privilege';
     END IF;
     EXECUTE format(command, 'SELECT, REFERENCES ON ALL TABLES IN SCHEMA idmint', manager);
+    -- The plain edition's idmint_pool_rekey may have to make a round table, with its caller's rights.
+    EXECUTE format(command, 'INSERT ON idmint.round_table', manager);
     EXECUTE format(command, 'EXECUTE ON ALL FUNCTIONS IN SCHEMA idmint', manager);
 END $$;
 
@@ -2421,10 +2439,22 @@ CREATE FUNCTION idmint.version() RETURNS integer
 ALTER FUNCTION idmint.version() OWNER TO postgres;
 
 --
--- Name: cursor_5f9b405a2ea643f4a4ede5419380b3eb; Type: SEQUENCE; Schema: idmint; Owner: postgres
+-- Name: code_format; Type: TABLE; Schema: idmint; Owner: postgres
 --
 
-CREATE SEQUENCE idmint.cursor_5f9b405a2ea643f4a4ede5419380b3eb
+CREATE TABLE idmint.code_format (
+    pool_id integer NOT NULL,
+    format text NOT NULL
+);
+
+
+ALTER TABLE idmint.code_format OWNER TO postgres;
+
+--
+-- Name: cursor_57b7c8fc390b461f984032c72ce6d7dc; Type: SEQUENCE; Schema: idmint; Owner: postgres
+--
+
+CREATE SEQUENCE idmint.cursor_57b7c8fc390b461f984032c72ce6d7dc
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -2432,13 +2462,13 @@ CREATE SEQUENCE idmint.cursor_5f9b405a2ea643f4a4ede5419380b3eb
     CACHE 1;
 
 
-ALTER TABLE idmint.cursor_5f9b405a2ea643f4a4ede5419380b3eb OWNER TO postgres;
+ALTER TABLE idmint.cursor_57b7c8fc390b461f984032c72ce6d7dc OWNER TO postgres;
 
 --
--- Name: cursor_64be21fd2bc34ec88dad9a635283f1bd; Type: SEQUENCE; Schema: idmint; Owner: postgres
+-- Name: cursor_8f76c37cada140f3afecd905d154879f; Type: SEQUENCE; Schema: idmint; Owner: postgres
 --
 
-CREATE SEQUENCE idmint.cursor_64be21fd2bc34ec88dad9a635283f1bd
+CREATE SEQUENCE idmint.cursor_8f76c37cada140f3afecd905d154879f
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -2446,13 +2476,13 @@ CREATE SEQUENCE idmint.cursor_64be21fd2bc34ec88dad9a635283f1bd
     CACHE 1;
 
 
-ALTER TABLE idmint.cursor_64be21fd2bc34ec88dad9a635283f1bd OWNER TO postgres;
+ALTER TABLE idmint.cursor_8f76c37cada140f3afecd905d154879f OWNER TO postgres;
 
 --
--- Name: cursor_d10fc42e88fc4edfa02b8ab954d94dda; Type: SEQUENCE; Schema: idmint; Owner: postgres
+-- Name: cursor_ddba2878ecd34a83ad521a44042270cd; Type: SEQUENCE; Schema: idmint; Owner: postgres
 --
 
-CREATE SEQUENCE idmint.cursor_d10fc42e88fc4edfa02b8ab954d94dda
+CREATE SEQUENCE idmint.cursor_ddba2878ecd34a83ad521a44042270cd
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -2460,7 +2490,7 @@ CREATE SEQUENCE idmint.cursor_d10fc42e88fc4edfa02b8ab954d94dda
     CACHE 1;
 
 
-ALTER TABLE idmint.cursor_d10fc42e88fc4edfa02b8ab954d94dda OWNER TO postgres;
+ALTER TABLE idmint.cursor_ddba2878ecd34a83ad521a44042270cd OWNER TO postgres;
 
 --
 -- Name: excluded; Type: TABLE; Schema: idmint; Owner: postgres
@@ -2501,10 +2531,10 @@ CREATE TABLE idmint.give_back_turn (
 ALTER TABLE idmint.give_back_turn OWNER TO postgres;
 
 --
--- Name: permit_99ffdd14cd8348bea296d2f34486ab37; Type: SEQUENCE; Schema: idmint; Owner: postgres
+-- Name: permit_9be7767549e0496ba3b56580497e1afd; Type: SEQUENCE; Schema: idmint; Owner: postgres
 --
 
-CREATE SEQUENCE idmint.permit_99ffdd14cd8348bea296d2f34486ab37
+CREATE SEQUENCE idmint.permit_9be7767549e0496ba3b56580497e1afd
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -2512,13 +2542,13 @@ CREATE SEQUENCE idmint.permit_99ffdd14cd8348bea296d2f34486ab37
     CACHE 1;
 
 
-ALTER TABLE idmint.permit_99ffdd14cd8348bea296d2f34486ab37 OWNER TO postgres;
+ALTER TABLE idmint.permit_9be7767549e0496ba3b56580497e1afd OWNER TO postgres;
 
 --
--- Name: permit_ec90f04b4fa8406e8ce0a2080423fa50; Type: SEQUENCE; Schema: idmint; Owner: postgres
+-- Name: permit_eea050647ba84855b9f56e41b59c982c; Type: SEQUENCE; Schema: idmint; Owner: postgres
 --
 
-CREATE SEQUENCE idmint.permit_ec90f04b4fa8406e8ce0a2080423fa50
+CREATE SEQUENCE idmint.permit_eea050647ba84855b9f56e41b59c982c
     START WITH 1
     INCREMENT BY 1
     NO MINVALUE
@@ -2526,7 +2556,7 @@ CREATE SEQUENCE idmint.permit_ec90f04b4fa8406e8ce0a2080423fa50
     CACHE 1;
 
 
-ALTER TABLE idmint.permit_ec90f04b4fa8406e8ce0a2080423fa50 OWNER TO postgres;
+ALTER TABLE idmint.permit_eea050647ba84855b9f56e41b59c982c OWNER TO postgres;
 
 --
 -- Name: pool_id_seq; Type: SEQUENCE; Schema: idmint; Owner: postgres
@@ -2603,7 +2633,16 @@ ALTER TABLE idmint.uncounted OWNER TO postgres;
 --
 
 COPY idmint.claim (space, code, holder, hostname, span_from, span_until, revision) FROM stdin;
-hosts-36-2	776	\\x21f9bb0c6931a14b747eecb6cc7f0ca3	\\x766d	0	9223372036854775807	1
+hosts-36-2	776	\\xc47fa0a01b2b6963d6847e21cc08dd53	\\x766d	0	9223372036854775807	1
+\.
+
+
+--
+-- Data for Name: code_format; Type: TABLE DATA; Schema: idmint; Owner: postgres
+--
+
+COPY idmint.code_format (pool_id, format) FROM stdin;
+2	C-**#,check
 \.
 
 
@@ -2639,9 +2678,9 @@ COPY idmint.give_back_turn (pool_id) FROM stdin;
 -- Data for Name: pool; Type: TABLE DATA; Schema: idmint; Owner: postgres
 --
 
-COPY idmint.pool (id, name, identity, key, permutation_version, warn_below, grow_to, retired, permit, mins, maxes, starts, cursors, size, last_excluded, revision, generation, format) FROM stdin;
-1	p	\\xc7560a5d6d9719b298d890a6f571265f	\\x0123456789abcdef0123456789abcdef	1	3	300000	f	idmint.permit_ec90f04b4fa8406e8ce0a2080423fa50	{1,-500}	{100000,-1}	{0,100000}	{idmint.cursor_5f9b405a2ea643f4a4ede5419380b3eb,idmint.cursor_d10fc42e88fc4edfa02b8ab954d94dda}	100500	99659	18775888	2	\N
-2	c	\\xf90b10399e222ad94356ad7a0850ebf6	\\x0123456789abcdef0123456789abcdef	1001	0	\N	f	idmint.permit_99ffdd14cd8348bea296d2f34486ab37	{0}	{7289}	{0}	{idmint.cursor_64be21fd2bc34ec88dad9a635283f1bd}	7290	-1	16075598	1	C-**#,check
+COPY idmint.pool (id, name, identity, key, permutation_version, warn_below, grow_to, retired, permit, mins, maxes, starts, cursors, size, last_excluded, revision, generation) FROM stdin;
+1	p	\\xce7f268fb7ae12bc911db558ffdbe0f3	\\x0123456789abcdef0123456789abcdef	1	3	300000	f	idmint.permit_9be7767549e0496ba3b56580497e1afd	{1,-500}	{100000,-1}	{0,100000}	{idmint.cursor_8f76c37cada140f3afecd905d154879f,idmint.cursor_57b7c8fc390b461f984032c72ce6d7dc}	100500	99659	11311776	2
+2	c	\\x23acddef5c4cbed372ffb14d8987c543	\\x0123456789abcdef0123456789abcdef	1001	0	\N	f	idmint.permit_eea050647ba84855b9f56e41b59c982c	{0}	{7289}	{0}	{idmint.cursor_ddba2878ecd34a83ad521a44042270cd}	7290	-1	3846843	1
 \.
 
 
@@ -2650,7 +2689,7 @@ COPY idmint.pool (id, name, identity, key, permutation_version, warn_below, grow
 --
 
 COPY idmint.released_count (pool_id, id, part) FROM stdin;
-1	5d36b178-f0db-4f74-bcc8-d33836b473ee	5
+1	4fbcbc06-0ca0-4d9d-af9c-675ce9b4da13	5
 \.
 
 
@@ -2659,11 +2698,11 @@ COPY idmint.released_count (pool_id, id, part) FROM stdin;
 --
 
 COPY idmint.returned (pool_id, released, first, count, rank) FROM stdin;
-1	t	0	1	1.1585047696285642
-1	t	1	1	0.37307692292366157
-1	t	2	1	0.8039665902277796
-1	t	3	1	0.1861744091347063
-1	t	4	1	0.0854116441017497
+1	t	0	1	2.723662681483123
+1	t	1	1	0.28669771393051857
+1	t	2	1	1.2367371219760237
+1	t	3	1	0.38149437970785327
+1	t	4	1	0.1452325818689562
 1	f	1002	50	\N
 \.
 
@@ -2694,38 +2733,38 @@ COPY idmint.uncounted (pool_id, outside, items) FROM stdin;
 
 
 --
--- Name: cursor_5f9b405a2ea643f4a4ede5419380b3eb; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
+-- Name: cursor_57b7c8fc390b461f984032c72ce6d7dc; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
 --
 
-SELECT pg_catalog.setval('idmint.cursor_5f9b405a2ea643f4a4ede5419380b3eb', 1052, true);
-
-
---
--- Name: cursor_64be21fd2bc34ec88dad9a635283f1bd; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
---
-
-SELECT pg_catalog.setval('idmint.cursor_64be21fd2bc34ec88dad9a635283f1bd', 100, true);
+SELECT pg_catalog.setval('idmint.cursor_57b7c8fc390b461f984032c72ce6d7dc', 1, false);
 
 
 --
--- Name: cursor_d10fc42e88fc4edfa02b8ab954d94dda; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
+-- Name: cursor_8f76c37cada140f3afecd905d154879f; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
 --
 
-SELECT pg_catalog.setval('idmint.cursor_d10fc42e88fc4edfa02b8ab954d94dda', 1, false);
-
-
---
--- Name: permit_99ffdd14cd8348bea296d2f34486ab37; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
---
-
-SELECT pg_catalog.setval('idmint.permit_99ffdd14cd8348bea296d2f34486ab37', 5368709120, true);
+SELECT pg_catalog.setval('idmint.cursor_8f76c37cada140f3afecd905d154879f', 1052, true);
 
 
 --
--- Name: permit_ec90f04b4fa8406e8ce0a2080423fa50; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
+-- Name: cursor_ddba2878ecd34a83ad521a44042270cd; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
 --
 
-SELECT pg_catalog.setval('idmint.permit_ec90f04b4fa8406e8ce0a2080423fa50', 5368709120, true);
+SELECT pg_catalog.setval('idmint.cursor_ddba2878ecd34a83ad521a44042270cd', 100, true);
+
+
+--
+-- Name: permit_9be7767549e0496ba3b56580497e1afd; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
+--
+
+SELECT pg_catalog.setval('idmint.permit_9be7767549e0496ba3b56580497e1afd', 5368709120, true);
+
+
+--
+-- Name: permit_eea050647ba84855b9f56e41b59c982c; Type: SEQUENCE SET; Schema: idmint; Owner: postgres
+--
+
+SELECT pg_catalog.setval('idmint.permit_eea050647ba84855b9f56e41b59c982c', 5368709120, true);
 
 
 --
@@ -2741,6 +2780,14 @@ SELECT pg_catalog.setval('idmint.pool_id_seq', 2, true);
 
 ALTER TABLE ONLY idmint.claim
     ADD CONSTRAINT claim_pkey PRIMARY KEY (space, code);
+
+
+--
+-- Name: code_format code_format_pkey; Type: CONSTRAINT; Schema: idmint; Owner: postgres
+--
+
+ALTER TABLE ONLY idmint.code_format
+    ADD CONSTRAINT code_format_pkey PRIMARY KEY (pool_id);
 
 
 --
@@ -3244,6 +3291,13 @@ REVOKE ALL ON FUNCTION idmint.peek_cursor(pool idmint.pool) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION peek_cursor_of(pool_name text); Type: ACL; Schema: idmint; Owner: postgres
+--
+
+REVOKE ALL ON FUNCTION idmint.peek_cursor_of(pool_name text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION put_back(pool_name text, released boolean, indices int8multirange); Type: ACL; Schema: idmint; Owner: postgres
 --
 
@@ -3471,5 +3525,5 @@ REVOKE ALL ON FUNCTION idmint.unlisted(pool integer, outside boolean, items bigi
 -- PostgreSQL database dump complete
 --
 
-\unrestrict AOixRCVHSNpL7QTcK00LpFXSvSEI3T1jZTIq3UOtMHpHY3hLDunhYXuFR6X4jdd
+\unrestrict ovaXRy0PlpYOT5caBGzthlyhd6tys2IuGbtpnPhKfAhrGJDGyd6UlhTQRfZRAdB
 
