@@ -124,6 +124,8 @@ def make_pools(db, first, last):
 def test_many_pools(edition):
     dumped, pools, sessions, seconds = (3000, 10000, 64, 60) if LONG else (20, 40, 8, 1.5)
     with new_server(edition.version) as server:
+        server.settings["shared_buffers"] = "128MB"  # PostgreSQL's default
+        server.restart()
         db = Edition(edition.kind, server).new_session()
         make_pools(db, 0, dumped)
         assert server.run("pg_dump", server.uri(db.database)).stdout.count("setval(") > 2 * dumped
