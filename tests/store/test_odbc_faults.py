@@ -1,6 +1,7 @@
 """Statements whose reply is lost, that arrive late or twice, and servers that stall."""
 
 import contextlib
+import os
 import re
 import select
 import signal
@@ -167,6 +168,8 @@ def test_a_silent_server_meets_the_time_limit(scene):
     with Client(location, time_limit=1500) as client:
         scene.server.process.send_signal(signal.SIGSTOP)
         try:
+            # Its threads stop some time after the signal.
+            os.waitid(os.P_PID, scene.server.process.pid, os.WSTOPPED | os.WNOWAIT)
             fails(client, "reserve 1", "did not answer within 1500 ms")
             opening = idmint("pool", "list", "--time-limit=100ms", "--store", location, status=1)
             assert "did not answer within 100 ms" in opening.stderr
