@@ -162,7 +162,8 @@ def test_a_clock_that_was_far_ahead_is_reported_and_can_be_reset(db):
     directory = str(db.server.data / "idmint")
     clock = false_clock(FAKETIME="+50d") | {"IDMINT_STATE": directory}
     (ahead,) = lines("new", "--layout", "20", env=clock)
-    assert db.value("SELECT idmint_new('20')") > ahead
+    # The server has a host code of its own, so only the time fields are in order.
+    assert db.value("SELECT idmint_new('20')")[:11] >= ahead[:11]
 
     ordinary = db.another(db.server.new_role())
     assert timedelta(days=49) < ordinary.value(state) < timedelta(days=51)
