@@ -1,4 +1,4 @@
-/* Making and parsing IDs, against reading the clock and against the default layout. */
+/* Making and parsing IDs, against reading the clock and against the short layout. */
 #include "support/measure.h"
 
 #include <stdio.h>
@@ -106,9 +106,7 @@ static double middle_of(const double three[3])
 static void report_after_pause(void)
 {
     static subject rare;
-    idmint_generator_options options =
-        IDMINT_GENERATOR_OPTIONS(.layout = "20", .ceiling_ahead_milliseconds = 60000);
-    require(idmint_generator_open(&rare.generator, &options, &bench_error));
+    require(idmint_generator_open(&rare.generator, NULL, &bench_error));
     char uuid[IDMINT_UUID_SIZE];
     make_singly(&rare, 1);
     make_uuids(uuid, 1);
@@ -119,9 +117,8 @@ static void report_after_pause(void)
         uuids[i] = microseconds_after_pause((work){.run = make_uuids, .context = uuid}, pause);
     }
     double ratio = middle_of(ids) / middle_of(uuids);
-    printf("an ID after a pause of %ld ms, ceiling a minute ahead: %.0f us; a cold random UUID: "
-           "%.0f us; %.2f times (target 2: %s)\n",
-           pause, middle_of(ids), middle_of(uuids), ratio, ratio <= 2 ? "met" : "missed");
+    printf("an ID after a pause of %ld ms: %.0f us; a cold random UUID: %.0f us; %.2f times\n",
+           pause, middle_of(ids), middle_of(uuids), ratio);
     idmint_generator_close(rare.generator);
 }
 
@@ -140,10 +137,10 @@ static const struct {
     const char *name;
     void (*run)(void *context, size_t count);
     size_t count;
-    double target;
-} jobs[] = {{"one ID a call", make_singly, 50000, 1.3},
-            {"parsing a plain ID", parse, 200000, 0.35},
-            {"an ID in a batch", make_batches, 1000000, 0.05}};
+    double target, short_target;
+} jobs[] = {{"one ID a call", make_singly, 50000, 1.5, 1.3},
+            {"parsing a plain ID", parse, 200000, 0.35, 0.35},
+            {"an ID in a batch", make_batches, 1000000, 0, 0.05}};
 
 static const char *const layouts[] = {"spoken", "16,check", "16,alphabet=crockford", "public",
                                       "public,prefix=cus_"};
@@ -160,8 +157,9 @@ int main(int argc, char **argv)
 
     report_after_pause();
 
-    static subject standard, others[LAYOUT_COUNT];
-    open_subject(&standard, "16");
+    static subject standard, short_ids, others[LAYOUT_COUNT];
+    open_subject(&standard, NULL);
+    open_subject(&short_ids, "16");
     for (size_t i = 0; i < LAYOUT_COUNT; i++)
         open_subject(&others[i], layouts[i]);
 
@@ -176,6 +174,8 @@ int main(int argc, char **argv)
     for (size_t j = 0; j < sizeof jobs / sizeof jobs[0]; j++) {
         work ours = {jobs[j].name, jobs[j].run, &standard, jobs[j].count};
         report_at_most(ours, clock, LONG_ROUNDS, jobs[j].target);
+        ours = (work){"  in 16", jobs[j].run, &short_ids, jobs[j].count};
+        report_at_most(ours, clock, LONG_ROUNDS, jobs[j].short_target);
         ours.name = "layout 16";
         for (size_t i = 0; i < LAYOUT_COUNT; i++) {
             char name[64] = "  in ";
@@ -184,6 +184,7 @@ int main(int argc, char **argv)
         }
     }
     idmint_generator_close(standard.generator);
+    idmint_generator_close(short_ids.generator);
     for (size_t i = 0; i < LAYOUT_COUNT; i++)
         idmint_generator_close(others[i].generator);
     return 0;

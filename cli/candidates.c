@@ -4,9 +4,9 @@
 #include <string.h>
 #include <time.h>
 
-/* An ID of 16 characters has up to about 130 single slips. The rest is room for 0 and O, and 1
+/* An ID of 24 characters has up to about 200 single slips. The rest is room for 0 and O, and 1
  * and I, taken for each other in several places. */
-enum { DEFAULT_COUNT = 200, CLOCK_ALLOWANCE_SECONDS = 86400 };
+enum { DEFAULT_COUNT = 300, CLOCK_ALLOWANCE_SECONDS = 86400 };
 
 static char *count_text;
 static int as_sql;
@@ -53,7 +53,7 @@ static int run(int count, char **arguments)
 }
 
 static const struct poptOption options[] = {
-    TEXT_OPTION("count", 'n', &count_text, "N", "at most this many (default 200; up to 1000)"),
+    TEXT_OPTION("count", 'n', &count_text, "N", "at most this many (default 300; up to 1000)"),
     FLAG_OPTION("sql", &as_sql, "print a list to put after IN"), MORE_OPTIONS(layout_options),
     POPT_TABLEEND};
 

@@ -108,10 +108,11 @@ const command new_command = {
     .name = "new",
     .usage = "[-n N] [OPTION...]",
     .summary = "Make IDs that sort by time",
-    .details = "IDs never repeat among all who share a state directory ('idmint state' names\n"
-               "it), nor between hosts with different codes. Those made with --at differ within\n"
-               "one call; between calls only their random field keeps them apart.\n",
+    .details = "The default ID has 24 characters and is safe on any number of machines. The\n"
+               "short ID, --layout 16, never repeats among all who share a state directory\n"
+               "('idmint state' names it), nor between hosts with different codes.\n",
     .examples = "  idmint new\n"
+                "  idmint new --layout 16\n"
                 "  idmint new -n 3 --layout spoken --delimiter -\n"
                 "  idmint new --at 2012-05-21T15:24:08Z --host 6E\n"
                 "  idmint new --max-lead 1m\n",

@@ -97,7 +97,7 @@ static int assess(const char *name, const question *asked, assessment *out)
 /* `spoken` and `public` are as long as `20` and hold less, so they are never the answer. */
 static int find_presets(const question *asked, answer *out)
 {
-    static const char *const presets[] = {"16", "20", "25"};
+    static const char *const presets[] = {"16", "20", "24", "25"};
     for (size_t i = 0; i < sizeof presets / sizeof presets[0]; i++) {
         assessment found = {0};
         int status = assess(presets[i], asked, &found);
@@ -201,8 +201,8 @@ const command odds_command = {
     .details = "Hashed codes come from host names, and may clash. Assigned codes come from\n"
                "'idmint hosts claim' or --host. Bursts are shown for a second's worth of IDs\n"
                "unless --burst is given, and only then do they decide what is safe.\n",
-    .examples = "  idmint odds --hosts 43 --rate 1000 --years 10\n"
-                "  idmint odds --layout 20 --hosts 500 --rate 20 --burst 5000 --years 30 --json\n",
+    .examples = "  idmint odds --hosts 100 --rate 100 --years 10\n"
+                "  idmint odds --layout 16 --hosts 500 --rate 20 --burst 5000 --years 30 --json\n",
     .options = options,
     .run = run,
 };

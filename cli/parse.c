@@ -14,16 +14,17 @@ typedef struct {
 
 typedef struct {
     char id[IDMINT_ID_SIZE], time[IDMINT_INSTANT_SIZE];
-    field host, reserved, random;
+    field host, reserved, random, tail;
     bool has_era; /* which then stands in the reserved place */
     uint64_t era;
 } parts;
 
 static void print_json(const parts *id)
 {
-    output_json(json_pack("{ss ss ss# ss# ss# so}", "id", id->id, "time", id->time, "host",
+    output_json(json_pack("{ss ss ss# ss# ss# ss# so}", "id", id->id, "time", id->time, "host",
                           id->host.text, id->host.width, "reserved", id->reserved.text,
-                          id->reserved.width, "random", id->random.text, id->random.width, "era",
+                          id->reserved.width, "random", id->random.text, id->random.width, "tail",
+                          id->tail.text, id->tail.width, "era",
                           id->has_era ? json_integer((json_int_t)id->era) : json_null()));
 }
 
@@ -39,6 +40,7 @@ static void print_line(const parts *id)
     print_field("host", id->host);
     print_field(id->has_era ? "era" : "reserved", id->reserved);
     print_field("random", id->random);
+    print_field("tail", id->tail);
     putchar('\n');
 }
 
@@ -57,12 +59,14 @@ static idmint_status show(const idmint_layout *layout, const char *text, size_t 
 
     idmint_layout_info info = IDMINT_LAYOUT_INFO;
     idmint_layout_describe(layout, &info);
-    const char *random = id.id + idmint_layout_length(layout) - info.has_check - info.random_width;
+    const char *tail = id.id + idmint_layout_length(layout) - info.has_check - info.tail_width;
+    const char *random = tail - info.random_width;
     const char *host = id.id + strlen(info.prefix) + info.time_width;
     const char *reserved = host + info.host_width;
     id.host = (field){host, (int)info.host_width};
     id.reserved = (field){reserved, (int)(random - reserved)};
     id.random = (field){random, (int)info.random_width};
+    id.tail = (field){tail, fields.is_short ? 0 : (int)info.tail_width};
     id.has_era = info.has_era;
     id.era = fields.era;
     (as_json ? print_json : print_line)(&id);
@@ -92,9 +96,10 @@ const command parse_command = {
                "matter. A bad ID is reported, the others still come out, and the exit status\n"
                "is 1. Times are in UTC.\n\n"
                "JSON keys: id, time, host, reserved (the reserved text or the era's character),\n"
-               "random, and era (how often the time field has wrapped; null without eras).\n",
+               "random, tail, and era (how often the time field has wrapped; null without\n"
+               "eras).\n",
     .examples = "  idmint parse D657-BHF6-ZI6E-Z3A2\n"
-                "  idmint new -n 3 --layout 20 | idmint parse --layout 20 --json\n"
+                "  idmint new -n 3 --layout spoken | idmint parse --layout spoken --json\n"
                 "  idmint parse --file orders.csv --column order_id\n",
     .options = options,
     .most_arguments = ANY_NUMBER,

@@ -59,7 +59,7 @@ static idmint_status time_ids(idmint_generator *generator, idmint_error *error)
     idmint_status status = idmint_new(generator, first, sizeof first, error);
     if (status != IDMINT_OK)
         return status;
-    printf("IDs in layout %s\n", layout_text ? layout_text : "16");
+    printf("IDs in layout %s\n", layout_text ? layout_text : "24");
     status = print_rates(make_ids, generator, error);
     if (status == IDMINT_OK)
         status = idmint_new(generator, last, sizeof last, error);

@@ -37,14 +37,14 @@ extern "C" {
 #define IDMINT_API
 #endif
 
-#define IDMINT_VERSION "0.2.0"
+#define IDMINT_VERSION "0.3.0"
 
 /* The release of the library that is running. */
 IDMINT_API const char *idmint_version(void);
 
 /* Call this first in a process that has resumed from a snapshot of its memory, of which other
  * copies may be running. Like a forked child, the process then drops its pools' blocks without
- * giving them back, makes new connections to stores, and takes a new random stream for IDs. */
+ * giving them back, and makes new connections to stores. Default IDs need no such call. */
 IDMINT_API void idmint_after_snapshot(void);
 
 /* ---- Errors ---- */
@@ -123,7 +123,8 @@ typedef struct idmint_layout idmint_layout;
 #define IDMINT_GROUPED_SIZE 320
 #define IDMINT_LONGEST_DELIMITER 4
 
-/* `text` is a preset, settings or both, such as "16,epoch=2012-01-01". NULL means "16". */
+/* `text` is a preset, settings or both, such as "16,epoch=2012-01-01". NULL means "24": the short
+ * ID, "16", and a random tail. Every call that reads an ID in "24" takes a short ID too. */
 IDMINT_API idmint_status idmint_layout_open(idmint_layout **out, const char *text,
                                             idmint_error *error);
 IDMINT_API void idmint_layout_close(idmint_layout *layout);
@@ -141,6 +142,8 @@ typedef struct idmint_layout_info {
     idmint_instant epoch;
     uint64_t slots_per_tick;
     const char *prefix; /* what stands before the time field; empty if nothing does */
+    uint32_t tail_width;
+    uint32_t short_length; /* of the short IDs that the layout reads too, or else of its own */
 } idmint_layout_info;
 #define IDMINT_LAYOUT_INFO IDMINT_SIZED_(idmint_layout_info, )
 
@@ -160,6 +163,8 @@ typedef struct idmint_fields {
     uint64_t host;
     uint64_t random;
     uint64_t era; /* how often the time field has wrapped: 0 for Z */
+    uint64_t tail;
+    bool is_short; /* the ID ends before the tail, as it may in "24" */
 } idmint_fields;
 
 /* Ignores case, white space, delimiters, and braces or quotes around the ID. If the layout has a
@@ -180,8 +185,6 @@ IDMINT_API idmint_status idmint_format(const idmint_layout *layout, const char *
 
 typedef struct idmint_generator idmint_generator;
 
-#define IDMINT_LONGEST_CEILING_AHEAD 3600000 /* milliseconds: an hour */
-
 typedef struct idmint_generator_options {
     size_t size;
     const char *layout;
@@ -198,10 +201,6 @@ typedef struct idmint_generator_options {
     void *clock_context;
     /* An ID further ahead of the clock than this is IDMINT_OUT_OF_RANGE. No limit by default. */
     uint64_t largest_lead_milliseconds;
-    /* How far ahead of the clock the ceiling on disk is set: 3,000 by default, and at most
-     * IDMINT_LONGEST_CEILING_AHEAD. A call waits for the disk only when IDs reach the ceiling. The
-     * price is that after a quick reboot, IDs lead the clock by up to this much. */
-    uint64_t ceiling_ahead_milliseconds;
     /* Read the system's faster clock, which lags by a few milliseconds. `clock` overrides this. */
     bool coarse_clock;
 } idmint_generator_options;
@@ -213,8 +212,8 @@ IDMINT_API idmint_status idmint_generator_open(idmint_generator **out,
 IDMINT_API void idmint_generator_close(idmint_generator *generator);
 IDMINT_API const idmint_layout *idmint_generator_layout(const idmint_generator *generator);
 
-/* One ID and a NUL. IDs of one host code ascend among all who share the mark. Every few seconds,
- * and first after a pause, a call waits for the disk. */
+/* One ID and a NUL. IDs of one host code ascend among all who share the mark. Unless the layout
+ * has a tail of 8 or more, as "24" does, a call waits for the disk every few seconds. */
 IDMINT_API idmint_status idmint_new(idmint_generator *generator, char *out, size_t size,
                                     idmint_error *error);
 /* Makes the ID only if that needs no look at the disk; if not, it gives false, and idmint_new does
@@ -225,13 +224,13 @@ IDMINT_API bool idmint_try_new(idmint_generator *generator, char *out, size_t si
 IDMINT_API idmint_status idmint_new_many(idmint_generator *generator, char *out, size_t size,
                                          size_t count, idmint_error *error);
 
-/* An ID for a given time, and a NUL. It leaves the mark alone, so only its random field keeps it
- * apart from other IDs of that tick. */
+/* An ID for a given time, and a NUL. It leaves the mark alone, so only its random field and its
+ * tail keep it apart from other IDs of that tick. */
 IDMINT_API idmint_status idmint_new_at(idmint_generator *generator, idmint_instant time, char *out,
                                        size_t size, idmint_error *error);
 /* Out of a series of `total` distinct, ascending IDs for a given time, the `count` from number
  * `first` on, back to back. For a whole series at once, pass count, 0, count. A `total` that the
- * random field cannot hold is IDMINT_OUT_OF_RANGE. */
+ * random field and the tail cannot hold is IDMINT_OUT_OF_RANGE. */
 IDMINT_API idmint_status idmint_new_many_at(idmint_generator *generator, idmint_instant time,
                                             char *out, size_t size, uint64_t total, uint64_t first,
                                             size_t count, idmint_error *error);
@@ -261,6 +260,8 @@ typedef struct idmint_state_info {
     bool claimed;
     bool claim_ends; /* at claimed_until; otherwise it is for good */
     idmint_instant claimed_until;
+    /* The scope is IDMINT_SCOPE_PROCESS, and the layout has no tail that makes up for it. */
+    bool at_risk;
 } idmint_state_info;
 #define IDMINT_STATE_INFO IDMINT_SIZED_(idmint_state_info, )
 
@@ -271,27 +272,29 @@ IDMINT_API idmint_status idmint_generator_state(idmint_generator *generator, idm
  * in `reset`, which may be NULL. Running generators follow. When the clock reaches the abandoned
  * ticks, only chance keeps new IDs apart from those made in them before. A mark that has IDs of a
  * claim which the clock has not reached is left as it is, with IDMINT_REFUSED; the others are
- * reset. Of the options, this reads the state directory, the clock, the ceiling's distance, which
- * adds to the five seconds, and the layout, where NULL means every layout. */
+ * reset. Of the options, this reads the state directory, the clock, and the layout, where NULL
+ * means every layout. */
 IDMINT_API idmint_status idmint_state_reset(const idmint_generator_options *options, size_t *reset,
                                             idmint_error *error);
 
 /* ---- Searching and back-filling ---- These never touch the mark, and any thread may call them. */
 
-/* The least ID of the tick that holds `time`. */
+/* The least ID of the tick that holds `time`. In "24" that is a short ID, so it is a bound for both
+ * lengths. A time in a later era that has yet to begin is IDMINT_OUT_OF_RANGE, since its IDs sort
+ * among those of today. */
 IDMINT_API idmint_status idmint_floor(const idmint_layout *layout, idmint_instant time, char *out,
                                       size_t size, idmint_error *error);
 
 /* The IDs from `from` until `to`, both rounded down to a tick, are those with low <= id < high.
  * A span that crosses an era is not one range: IDMINT_OUT_OF_RANGE says where to split it. For one
  * that ends with its era, `high` is a character longer than an ID. `size` is that of each buffer,
- * and IDMINT_ID_SIZE + 1 is always enough. */
+ * and IDMINT_ID_SIZE + 1 is always enough. Otherwise the bounds are as from idmint_floor. */
 IDMINT_API idmint_status idmint_bounds(const idmint_layout *layout, idmint_instant from,
                                        idmint_instant to, char *low, char *high, size_t size,
                                        idmint_error *error);
 
 /* The ID of an old row: its time, and its key in the host and random fields, read as one number.
- * A key that does not fit is IDMINT_OUT_OF_RANGE. */
+ * Any tail is all zeros. A key that does not fit is IDMINT_OUT_OF_RANGE. */
 IDMINT_API idmint_status idmint_backfill(const idmint_layout *layout, idmint_instant time,
                                          uint64_t key, char *out, size_t size, idmint_error *error);
 
@@ -307,7 +310,8 @@ IDMINT_API idmint_status idmint_to_words(const idmint_layout *layout, const char
 
 /* Whether the layout's IDs fit in a UUID. If not, the next two calls give IDMINT_INVALID. */
 IDMINT_API bool idmint_fits_uuid(const idmint_layout *layout);
-/* A version 8 UUID, which leaves out a prefix. UUIDs compare, byte by byte, as their IDs do. */
+/* A version 8 UUID, which leaves out a prefix. UUIDs compare, byte by byte, as their IDs do; in
+ * "24", those of the two lengths compare by time. */
 IDMINT_API idmint_status idmint_to_uuid(const idmint_layout *layout, const char *text,
                                         size_t length, char *out, size_t size, idmint_error *error);
 /* The plain ID that such a UUID holds. Case, hyphens and braces do not matter. */
@@ -441,15 +445,29 @@ IDMINT_API void idmint_code_format_describe(const idmint_code_format *format,
  * IDMINT_OUT_OF_RANGE. */
 IDMINT_API idmint_status idmint_code_write(const idmint_code_format *format, int64_t value,
                                            char *out, size_t size, idmint_error *error);
-/* The number in a code. It ignores what idmint_parse does. Wrong fixed text, a wrong length or a
- * wrong check is IDMINT_BAD_CODE. The ? places are not part of the number: to accept a secret code,
- * compare all of idmint_code_normalize's result with the code that you stored. */
+/* The number in a code. It ignores what idmint_parse does, but never reads a mangled number, such
+ * as 12345.0 or -654321, as another code. That, wrong fixed text, a wrong length or a wrong check
+ * is IDMINT_BAD_CODE. If the format has ? places, the message does not quote the text. They are not
+ * part of the number: to accept a secret code, compare all of idmint_code_normalize's result with
+ * the code that you stored. */
 IDMINT_API idmint_status idmint_code_read(const idmint_code_format *format, const char *text,
                                           size_t length, int64_t *out, idmint_error *error);
 /* Reads a code in the same way, and gives it as it was first written. */
 IDMINT_API idmint_status idmint_code_normalize(const idmint_code_format *format, const char *text,
                                                size_t length, char *out, size_t size,
                                                idmint_error *error);
+
+typedef enum idmint_recovery {
+    IDMINT_RECOVERY_WHOLE = 0,  /* idmint_code_read takes the text */
+    IDMINT_RECOVERY_PADDED = 1, /* it is a code that has lost its leading zeros */
+    IDMINT_RECOVERY_MISFIT = 2, /* it never was a code of the format, and `out` is left alone */
+} idmint_recovery;
+
+/* Reads a code that a spreadsheet or a column of numbers may have changed, for a list of codes to
+ * exclude. Text that may have been a code, but no longer says which, is IDMINT_BAD_CODE. */
+IDMINT_API idmint_status idmint_code_recover(const idmint_code_format *format, const char *text,
+                                             size_t length, int64_t *out, idmint_recovery *found,
+                                             idmint_error *error);
 
 /* ---- Hiding ---- Shows a row's integer key as a code, and back. It needs no store, and is no
  * access check. A hider never changes, so threads and forked children may share it. */
@@ -517,7 +535,8 @@ typedef struct idmint_range {
 typedef struct idmint_pool_settings {
     size_t size;
     const uint8_t *key; /* IDMINT_KEY_SIZE bytes; a fresh key by default */
-    /* The pool is low when its remaining values and its room to grow come to fewer than this. */
+    /* The pool is low when its remaining values and its room to grow come to fewer than this.
+     * For a new pool the default is a tenth of them, rounded up, and at least 2. */
     uint64_t warn_below;
     /* A draw that cannot be met first adds a range above the others, up to grow_to at most. */
     bool grows;
@@ -525,6 +544,8 @@ typedef struct idmint_pool_settings {
     /* Creating succeeds, and changes nothing, if the pool exists with the same first range, the
      * same format and, where one is given, the same key. */
     bool if_not_exists;
+    bool never_low;   /* in place of warn_below */
+    bool never_grows; /* in place of `grows`, to stop a pool's growth */
 } idmint_pool_settings;
 #define IDMINT_POOL_SETTINGS(...) IDMINT_SIZED_(idmint_pool_settings, __VA_ARGS__)
 
@@ -642,7 +663,8 @@ typedef struct idmint_pool_info {
 IDMINT_API idmint_status idmint_pool_status(idmint_pool *pool, idmint_pool_info *out,
                                             idmint_error *error);
 
-/* Replaces warn_below, grows and grow_to. The key cannot change: leave it NULL. */
+/* Changes the settings that are not zero, in one step, and keeps the others. The key cannot change:
+ * leave it NULL. */
 IDMINT_API idmint_status idmint_pool_configure(idmint_pool *pool,
                                                const idmint_pool_settings *settings,
                                                idmint_error *error);

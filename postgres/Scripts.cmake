@@ -1,7 +1,7 @@
 # Assembles the SQL of the PostgreSQL store, the extension and the plain SQL edition.
 
 # Each release that changes any SQL raises this, and adds a version in extension/CMakeLists.txt.
-set(postgres_code_version 2)
+set(postgres_code_version 3)
 
 # idmint_postgres_sql(VARIABLE FILE) reads a file of this folder, with each line `\ir OTHER`
 # replaced by that file, and @code_version@ by the number above.

@@ -91,7 +91,7 @@ if(LINUX OR WIN32)
 endif()
 
 if(IDMINT_FORM STREQUAL system)
-  set_target_properties(idmint PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 1)
+  set_target_properties(idmint PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 2)
   idmint_static_library(static idmint "${all_parts}"
     ${Ciphers_LINK_LIBRARIES} ${SQLite_LINK_LIBRARIES} ${Jansson_LINK_LIBRARIES})
 else()

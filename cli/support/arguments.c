@@ -41,7 +41,7 @@ char *layout_text;
 
 const struct poptOption layout_options[] = {
     TEXT_OPTION("layout", '\0', &layout_text, "L",
-                "16 (default), 20, 25, spoken or public; settings; or both"),
+                "24 (default), 16, 20, 25, spoken, public, or settings"),
     POPT_TABLEEND};
 
 int open_layout(idmint_layout **out)

@@ -32,15 +32,16 @@ static idmint_status act(const void *job, const char *text, size_t length, idmin
 }
 
 /* Capitals and digits, about as many as an ID has. Where IDs have a prefix, any may go before. */
-static bool is_near_miss(const idmint_layout *layout, const char *prefix, const char *text,
-                         size_t length)
+static bool is_near_miss(const idmint_layout *layout, const idmint_layout_info *info,
+                         const char *text, size_t length)
 {
     size_t start = length;
     while (start &&
            (isupper((unsigned char)text[start - 1]) || isdigit((unsigned char)text[start - 1])))
         start--;
-    size_t found = length - start, wanted = idmint_layout_length(layout) - strlen(prefix);
-    return found + 1 >= wanted && (*prefix || (start == 0 && found <= wanted + 1));
+    size_t prefix = strlen(info->prefix), found = prefix + length - start;
+    return found + 1 >= info->short_length &&
+           (prefix || (start == 0 && found <= idmint_layout_length(layout) + 1));
 }
 
 static int is_underscore(int character)
@@ -64,7 +65,7 @@ static appearance judge(const char *text, size_t length, const void *layout)
     if (is_uuid(layout, text, length))
         return LOOKS_LIKE_VALUE;
     bool is_label = digits < 2 && count_where(isalpha, text, length) > 0 &&
-                    !is_near_miss(layout, info.prefix, text, length);
+                    !is_near_miss(layout, &info, text, length);
     return is_label ? LOOKS_LIKE_LABEL : LOOKS_DOUBTFUL;
 }
 

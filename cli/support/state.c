@@ -6,7 +6,7 @@ enum { WARNING_LEAD_MICROSECONDS = 60000000 };
 
 void warn_about_state(const idmint_state_info *state)
 {
-    if (state->scope == IDMINT_SCOPE_PROCESS)
+    if (state->at_risk)
         report_warning("only chance keeps these IDs apart from those of other processes: %s; set "
                        "IDMINT_STATE to a directory that can be written",
                        state->fallback_cause);

@@ -16,9 +16,9 @@ if(IDMINT_OTHER_PG_CONFIGS)
 endif()
 
 # The server compares no versions, but a library does: it refuses one that sorts after its own.
-# Release 0.1.0 made version 1.0. A later release moves the current version to the earlier ones.
-set(extension_version 1.1)
-set(earlier_versions 1.0)
+# Releases 0.1.0 and 0.2.0 made 1.0 and 1.1. A later release moves the current version to the earlier ones.
+set(extension_version 1.2)
+set(earlier_versions 1.0 1.1)
 
 set(control ${CMAKE_CURRENT_BINARY_DIR}/idmint.control)
 idmint_sources(sources .)

@@ -27,13 +27,13 @@ idmint_status random_rekey(random_stream *stream, idmint_error *error)
     return IDMINT_OK;
 }
 
-idmint_status random_prepare(random_stream *stream, int64_t second, idmint_error *error)
+idmint_status random_renew(random_stream *stream, idmint_instant now, idmint_error *error)
 {
-    if (stream->generation == os_generation() && stream->second == second)
+    if (stream->generation == os_generation() && random_age(stream, now) < RANDOM_KEY_LIFE)
         return IDMINT_OK;
     idmint_status status = random_rekey(stream, error);
     if (status == IDMINT_OK)
-        stream->second = second;
+        stream->keyed_at = random_clock(now);
     return status;
 }
 

@@ -28,25 +28,16 @@ INLINE uint32_t write_places(const written_place *places, uint32_t count, uint64
     return sum;
 }
 
-static NOINLINE idmint_status prepare_random(random_stream *random, idmint_error *error)
-{
-    idmint_instant now;
-    os_read_coarse_clock(&now);
-    return random_prepare(random, now.seconds, error);
-}
-
 INLINE idmint_status write_random_places(const idmint_code_format *format, char *out, uint32_t *sum,
                                          idmint_error *error)
 {
     random_stream *random = &thread_random;
+    idmint_instant now;
+    os_read_clock(&now);
+    idmint_status status = random_prepare(random, now, error);
+    if (status != IDMINT_OK)
+        return status;
     for (uint32_t done = 0; done < format->random_count; done += RANDOM_PLACES_A_WORD) {
-        /* The clock matters only to words that have yet to be made. */
-        if (UNLIKELY(random->bytes_left < sizeof(uint64_t) ||
-                     !os_surely_in_generation(random->generation))) {
-            idmint_status status = prepare_random(random, error);
-            if (status != IDMINT_OK)
-                return status;
-        }
         uint32_t left = format->random_count - done;
         *sum += write_places(format->random_places + done,
                              left < RANDOM_PLACES_A_WORD ? left : RANDOM_PLACES_A_WORD,

@@ -107,7 +107,7 @@ def test_debian_packages(delivered, postgres, tmp_path, monkeypatch):
     shared = tmp_path / "root/usr/share"
     assert (shared / "postgresql/15/extension/idmint.control").exists()
     assert all((shared / "doc" / package / "copyright").exists() for package in needs)
-    (library,) = (tmp_path / "root/usr/lib").glob("*/libidmint.so.1")
+    (library,) = (tmp_path / "root/usr/lib").glob("*/libidmint.so.2")
     monkeypatch.setenv("LD_LIBRARY_PATH", str(library.parent))
     check_command(tmp_path / "root/usr/bin/idmint", postgres)
 

@@ -9,7 +9,7 @@
 
 /* 2012-05-21T15:24:08.821278Z, 6E and 3A2. */
 static const idmint_fields example = {
-    {1337613848, 821278000}, 6 * 36 + 14, 3 * 1296 + 10 * 36 + 2, 0};
+    .time = {1337613848, 821278000}, .host = 6 * 36 + 14, .random = 3 * 1296 + 10 * 36 + 2};
 
 static idmint_status parse_in(const char *settings, const char *text, size_t length,
                               idmint_fields *out)

@@ -176,28 +176,6 @@ static void syncs_are_rare(void **state)
     assert_in_range(disk.syncs, 10, 11);
 }
 
-static idmint_status reopen_with_ceiling_ahead(uint64_t milliseconds)
-{
-    idmint_generator_close(generator);
-    idmint_generator_options options =
-        IDMINT_GENERATOR_OPTIONS(.state_directory = directory, .clock = set_clock,
-                                 .clock_context = &now, .ceiling_ahead_milliseconds = milliseconds);
-    return idmint_generator_open(&generator, &options, &test_error);
-}
-
-static void a_further_ceiling_trades_syncs_for_a_lead(void **state)
-{
-    (void)state;
-    assert_fails(reopen_with_ceiling_ahead(IDMINT_LONGEST_CEILING_AHEAD + 1), IDMINT_INVALID,
-                 "at most an hour");
-    assert_ok(reopen_with_ceiling_ahead(60000));
-    for (int i = 0; i < 13; i++, now.seconds += 5)
-        next_id(generator);
-    assert_int_equal(disk.syncs, 2);
-    cut_power("16");
-    assert_int_equal(seconds_ahead(generator), 55);
-}
-
 static void trying_never_syncs_and_mostly_succeeds(void **state)
 {
     (void)state;
@@ -388,7 +366,6 @@ int main(void)
         TEST(nothing_repeats_after_a_power_cut),
         TEST(nobody_relies_on_an_unfinished_sync),
         TEST(syncs_are_rare),
-        TEST(a_further_ceiling_trades_syncs_for_a_lead),
         TEST(trying_never_syncs_and_mostly_succeeds),
         TEST(alternating_boots_do_not_push_the_mark_ahead),
         TEST(a_deleted_mark_is_joined_again),

@@ -164,7 +164,7 @@ def run_tests_on(build, *selection):
 
 def test_it_opens_what_releases_stored_in_every_kind_of_store():
     copy_of("linux-x64", "lib")
-    Path("lib/libidmint.so.1").symlink_to("libidmint.so")
+    Path("lib/libidmint.so.2").symlink_to("libidmint.so")
     Path("bin").mkdir()
     shutil.copy(IDMINT, "bin")
     assert str(Path.cwd()) in run("ldd", "bin/idmint")

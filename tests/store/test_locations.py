@@ -91,7 +91,7 @@ def test_a_module_that_is_missing_or_broken_is_named(tmp_path, scheme, module):
     (tmp_path / "lib/idmint").mkdir(parents=True)
     (tmp_path / "bin").mkdir()
     shutil.copy(IDMINT, tmp_path / "bin")
-    shutil.copy(BUILD / "lib/libidmint.so.1", tmp_path / "lib")
+    shutil.copy(BUILD / "lib/libidmint.so.2", tmp_path / "lib")
 
     def complaint():
         command = ["bin/idmint", "pool", "list", "--store", f"{scheme}://me:hunter2@127.0.0.1"]

@@ -2,15 +2,48 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "id/format/text.h"
+#include "os/os.h"
 
 typedef struct {
     uint64_t era, tick;
 } place;
 
+/* Each era starts again from zero, so the bound of a time in a coming one would fall among the IDs
+ * that exist today. */
+static idmint_status find_start(const idmint_layout *layout, idmint_instant time, place *start,
+                                idmint_error *error)
+{
+    idmint_status status = layout_tick(layout, time, &start->era, &start->tick, error);
+    if (status != IDMINT_OK || start->era == 0)
+        return status;
+    idmint_instant wrap, now;
+    status = layout_instant(layout, start->era, 0, &wrap, error);
+    os_read_clock(&now);
+    if (status != IDMINT_OK || now.seconds >= wrap.seconds)
+        return status;
+    return fail(error, IDMINT_OUT_OF_RANGE,
+                "%s is in an era that begins at %s, where IDs start again from zero, so its bound "
+                "would sort among today's IDs; give an earlier time",
+                instant_text_of(time).text, instant_text_of(wrap).text);
+}
+
+static void write_floor(const idmint_layout *layout, place at, char *out)
+{
+    char id[LONGEST_ID];
+    id_write(layout, at.era, at.tick, 0, 0, id);
+    *(char *)put_bytes(out, id, layout->short_length) = '\0';
+}
+
 idmint_status idmint_floor(const idmint_layout *layout, idmint_instant time, char *out, size_t size,
                            idmint_error *error)
 {
-    return idmint_compose(layout, &(idmint_fields){.time = time}, out, size, error);
+    place start;
+    idmint_status status = require_room(size, layout->short_length, error);
+    if (status == IDMINT_OK)
+        status = find_start(layout, time, &start, error);
+    if (status == IDMINT_OK)
+        write_floor(layout, start, out);
+    return status;
 }
 
 /* Nothing is issued at the end of a span, so that may lie in the tick after the layout's last. */
@@ -44,7 +77,7 @@ idmint_status idmint_bounds(const idmint_layout *layout, idmint_instant from, id
         return fail(error, IDMINT_INVALID, "the span ends at %s, before it starts at %s",
                     instant_text_of(to).text, instant_text_of(from).text);
     place start, end;
-    idmint_status status = layout_tick(layout, from, &start.era, &start.tick, error);
+    idmint_status status = find_start(layout, from, &start, error);
     if (status == IDMINT_OK)
         status = find_end(layout, to, &end, error);
     if (status != IDMINT_OK)
@@ -52,16 +85,16 @@ idmint_status idmint_bounds(const idmint_layout *layout, idmint_instant from, id
     bool ends_era = end.era == start.era + 1 && end.tick == 0;
     if (end.era != start.era && !ends_era)
         return refuse_crossing(layout, start.era + 1, error);
-    status = require_room(size, layout->length + ends_era, error);
+    status = require_room(size, ends_era ? layout->length + 1 : layout->short_length, error);
     if (status != IDMINT_OK)
         return status;
 
-    id_write(layout, start.era, start.tick, 0, 0, low);
-    low[layout->length] = '\0';
-    if (ends_era)
+    write_floor(layout, start, low);
+    if (ends_era) {
         memset(put_bytes(high, layout->prefix, layout->time_at), 'Z', body_length(layout) + 1);
-    else
-        id_write(layout, end.era, end.tick, 0, 0, high);
-    high[layout->length + ends_era] = '\0';
+        high[layout->length + 1] = '\0';
+    } else {
+        write_floor(layout, end, high);
+    }
     return IDMINT_OK;
 }

@@ -43,7 +43,7 @@ typedef struct {
     const idmint_layout *layout;
     const idmint_instant *latest;
     char heard[LONGEST_ID], meant[LONGEST_ID];
-    size_t heard_length;
+    size_t heard_length, meant_length;
     uint8_t costs[LONGEST_ID][LARGEST_RADIX]; /* of each digit in place of each heard character */
     idmint_candidate *found;
     size_t count, most, steps;
@@ -80,7 +80,7 @@ static void tabulate_costs(search *state)
 
 static void consider(search *state, int budget)
 {
-    size_t length = state->layout->length;
+    size_t length = state->meant_length;
     idmint_fields fields;
     if ((budget != 0 && budget != COST_FUTURE) ||
         idmint_parse(state->layout, state->meant, length, &fields, NULL) != IDMINT_OK)
@@ -134,7 +134,7 @@ static void explore(search *state, size_t heard_at, size_t meant_at, int budget)
     if (budget < 0 || state->count == state->most || ++state->steps > MOST_STEPS)
         return;
     size_t heard_left = state->heard_length - heard_at;
-    size_t meant_left = state->layout->length - meant_at;
+    size_t meant_left = state->meant_length - meant_at;
     if (heard_left == 0 && meant_left == 0)
         consider(state, budget);
     if (heard_left < meant_left)
@@ -176,12 +176,14 @@ idmint_status idmint_candidates(const idmint_layout *layout, const char *text, s
         heard_characters(layout, text, length, state.heard, &state.heard_length, error);
     if (status != IDMINT_OK)
         return status;
-    if (state.heard_length + 1 < layout->length || state.heard_length > layout->length + 1 ||
-        state.heard_length > LONGEST_ID)
+    state.meant_length =
+        state.heard_length <= layout->short_length + 1 ? layout->short_length : layout->length;
+    if (state.heard_length + 1 < state.meant_length ||
+        state.heard_length > state.meant_length + 1 || state.heard_length > LONGEST_ID)
         return fail(error, IDMINT_BAD_ID,
-                    "'%s' has %zu characters%s and the layout has %u, which is too far off to mend",
+                    "'%s' has %zu characters%s and the layout has %s, which is too far off to mend",
                     excerpt_of(text, length).text, state.heard_length - layout->time_at,
-                    after_prefix(layout), body_length(layout));
+                    after_prefix(layout), body_lengths(layout).text);
     memcpy(state.meant, layout->prefix, layout->time_at);
     tabulate_costs(&state);
     explore_all(&state, 1);

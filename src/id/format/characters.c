@@ -26,7 +26,8 @@ static uint32_t next_character(const char *text, size_t length, size_t *at)
     if (more == 2 && character < 0x800)
         return NOT_UTF8;
     *at += more;
-    return character;
+    /* Keyboards for Chinese and Japanese type ASCII in these wider forms. */
+    return character >= 0xFF01 && character <= 0xFF5E ? character - 0xFF01 + '!' : character;
 }
 
 static bool is_ignored(uint32_t character)
@@ -54,7 +55,8 @@ static bool is_ignored(uint32_t character)
         {0x2E3A, 0x2E3B},
         {0xFE58, 0xFE58},
         {0xFE63, 0xFE63},
-        {0xFF0D, 0xFF0D}};
+        /* The long vowel mark, which a Japanese keyboard types for the dash's key */
+        {0x30FC, 0x30FC}};
     for (size_t i = 0; i < sizeof ranges / sizeof ranges[0]; i++)
         if (character >= ranges[i][0] && character <= ranges[i][1])
             return true;

@@ -8,10 +8,14 @@ idmint_status parse_portable(const idmint_layout *layout, const char *text, size
                              idmint_fields *out, idmint_error *error)
 {
     char id[LONGEST_ID];
-    idmint_status status = id_read(layout, text, length, id, error);
+    size_t count;
+    idmint_status status = id_read(layout, text, length, id, &count, error);
     if (status != IDMINT_OK)
         return status;
+    bool is_short = count < layout->length;
     idmint_fields fields = {
+        .is_short = is_short,
+        .tail = is_short ? 0 : read_digits(layout, id + layout->tail_at, layout->tail_width),
         .host = read_digits(layout, id + layout->host_at, layout->host_width),
         .random = read_digits(layout, id + layout->random_at, layout->random_width),
         .era = layout->eras - 1 - read_digits(layout, id + layout->reserved_at, layout->has_era)};
@@ -29,7 +33,7 @@ void write_run_portable(const idmint_layout *layout, random_stream *random, cons
     uint64_t model_sum = check_sum_of_model(layout, model);
     for (size_t i = 0; i < count; i++, out += layout->length) {
         copy_id(out, model, layout->length);
-        write_slot(layout, slot + i, random_word(random), model_sum, out);
+        write_slot(layout, slot + i, random, model_sum, out);
     }
 }
 

@@ -42,12 +42,16 @@ static inline void copy_id(char *out, const char *id, size_t length)
 }
 
 /* Fills an ID's random field with one of the values that belong to a slot of its tick, and adds the
- * check character. `model_sum` is from check_sum_of_model. */
-INLINE void write_slot(const idmint_layout *layout, uint64_t slot, uint64_t word,
+ * tail and the check character. `model_sum` is from check_sum_of_model. */
+INLINE void write_slot(const idmint_layout *layout, uint64_t slot, random_stream *random,
                        uint64_t model_sum, char *restrict id)
 {
-    uint64_t value = slot * layout->slot_values + multiply_high(word, layout->slot_values);
-    write_digits(layout, value, layout->random_width, id + layout->random_at);
+    uint64_t within_slot = multiply_high(random_word(random), layout->slot_values);
+    write_digits(layout, slot * layout->slot_values + within_slot, layout->random_width,
+                 id + layout->random_at);
+    if (layout->tail_width)
+        write_digits(layout, multiply_high(random_word(random), layout->tail_values),
+                     layout->tail_width, id + layout->tail_at);
     if (UNLIKELY(layout->has_check)) {
         uint64_t sum = model_sum + check_sum(layout, id, layout->random_at, layout->length - 1);
         id[layout->length - 1] = layout->alphabet[check_reduce(layout, sum)];

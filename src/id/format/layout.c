@@ -59,13 +59,23 @@ static void tabulate_digits(idmint_layout *layout)
     }
 }
 
+static id_shape shape_of(const idmint_layout *layout)
+{
+    if (layout->radix != 36 || layout->tail_at != SHORT_LENGTH || layout->has_check ||
+        layout->random_width != USUAL_RANDOM_WIDTH || layout->slot_values != USUAL_SLOT_VALUES)
+        return SHAPE_OTHER;
+    return layout->tail_width == 0                  ? SHAPE_SHORT
+           : layout->tail_width == USUAL_TAIL_WIDTH ? SHAPE_LONG
+                                                    : SHAPE_OTHER;
+}
+
 idmint_status idmint_layout_open(idmint_layout **out, const char *text, idmint_error *error)
 {
     *out = NULL;
     idmint_layout *layout = calloc(1, sizeof *layout);
     if (!layout)
         return fail_memory(error);
-    idmint_status status = layout_read_settings(layout, text ? text : "16", error);
+    idmint_status status = layout_read_settings(layout, text ? text : "24", error);
     if (status != IDMINT_OK) {
         free(layout);
         return status;
@@ -73,13 +83,12 @@ idmint_status idmint_layout_open(idmint_layout **out, const char *text, idmint_e
     layout->time_values = power(layout->radix, layout->time_width);
     layout->host_values = power(layout->radix, layout->host_width);
     layout->random_values = power(layout->radix, layout->random_width);
+    layout->tail_values = power(layout->radix, layout->tail_width);
     layout->eras = layout->has_era ? layout->radix : 1;
     uint64_t per_second = (uint64_t)(NANOSECONDS_PER_SECOND / layout->tick_nanoseconds);
     layout->ticks_per_second = divisor_of(per_second ? per_second : 1);
     divide_into_slots(layout);
-    layout->has_default_shape = layout->radix == 36 && layout->length == DEFAULT_LENGTH &&
-                                layout->random_width == DEFAULT_RANDOM_WIDTH &&
-                                layout->slot_values == DEFAULT_SLOT_VALUES && !layout->has_check;
+    layout->shape = shape_of(layout);
     tabulate_digits(layout);
     if (layout->has_check)
         check_tabulate(layout);
@@ -111,7 +120,9 @@ void idmint_layout_describe(const idmint_layout *layout, idmint_layout_info *out
                                .tick_nanoseconds = layout->tick_nanoseconds,
                                .epoch = layout->epoch,
                                .slots_per_tick = layout->slots_per_tick,
-                               .prefix = layout->prefix};
+                               .prefix = layout->prefix,
+                               .tail_width = layout->tail_width,
+                               .short_length = layout->short_length};
     sized_write(out, &info, sizeof info);
 }
 

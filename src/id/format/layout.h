@@ -12,15 +12,17 @@ enum {
     NOT_A_DIGIT = 0xFF,
 };
 
-/* The shape of the default layout, for which making one ID has a shorter way. */
-enum { DEFAULT_LENGTH = 16, DEFAULT_RANDOM_WIDTH = 3, DEFAULT_SLOT_VALUES = 64 };
+/* The shape of the presets 16 and 24, for which making one ID has a shorter way. */
+enum { SHORT_LENGTH = 16, USUAL_RANDOM_WIDTH = 3, USUAL_SLOT_VALUES = 64, USUAL_TAIL_WIDTH = 8 };
+
+typedef enum { SHAPE_OTHER, SHAPE_SHORT, SHAPE_LONG } id_shape;
 
 typedef enum { HASH_SHA256, HASH_FUNCULAR } host_hash;
 
 struct random_stream;
 
 /* Writes `count` IDs back to back, for the slots from `slot` on within one tick. `model` is an ID
- * of that tick with a random field of zeros, in a buffer of LONGEST_ID bytes. */
+ * of that tick with zeros from the random field on, in a buffer of LONGEST_ID bytes. */
 typedef void run_writer(const idmint_layout *layout, struct random_stream *random,
                         const char *model, uint64_t slot, size_t count, char *out);
 
@@ -45,7 +47,7 @@ struct idmint_layout {
     /* As the settings say. */
     char alphabet[LARGEST_RADIX + 1]; /* long enough for a vector's load */
     bool has_era, has_check;
-    uint32_t radix, time_width, host_width, random_width;
+    uint32_t radix, time_width, host_width, random_width, tail_width;
     host_hash hash;
     int64_t tick_nanoseconds;
     idmint_instant epoch;
@@ -53,12 +55,14 @@ struct idmint_layout {
     uint64_t group_starts;         /* bit n is set if a delimiter goes before character n */
 
     /* The prefix ends where the time field starts, and the check character is the last. */
-    uint32_t time_at, host_at, reserved_at, random_at, length;
-    uint32_t eras;                                    /* 1 without an era character */
+    uint32_t time_at, host_at, reserved_at, random_at, tail_at, length;
+    uint32_t short_length; /* see reads_short_ids; otherwise the same as `length` */
+    uint32_t eras;         /* 1 without an era character */
     uint64_t time_values, host_values, random_values; /* radix to the power of the width */
-    uint64_t slots_per_tick, slot_values;             /* their product is random_values */
-    divisor ticks_per_second;                         /* 1 for units above a second */
-    bool has_default_shape;
+    uint64_t tail_values;
+    uint64_t slots_per_tick, slot_values; /* their product is random_values */
+    divisor ticks_per_second;             /* 1 for units above a second */
+    id_shape shape;
 
     /* The fastest that this processor has for this layout; see kernels.h. */
     run_writer *write_run;
@@ -77,6 +81,19 @@ struct idmint_layout {
 static inline uint32_t body_length(const idmint_layout *layout)
 {
     return layout->length - layout->time_at;
+}
+
+/* Whether the layout also reads IDs that end before the tail. It does if it has the fields of the
+ * preset 24, since a column that was filled in 16 goes on in 24. */
+static inline bool reads_short_ids(const idmint_layout *layout)
+{
+    return layout->short_length < layout->length;
+}
+
+/* Whether chance alone keeps the layout's IDs apart, should the mark be lost or not shared. */
+static inline bool has_long_tail(const idmint_layout *layout)
+{
+    return layout->tail_width >= USUAL_TAIL_WIDTH;
 }
 
 /* Fills in the settings and the places of the fields, in a layout that is all zeros. */

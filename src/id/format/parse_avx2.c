@@ -1,6 +1,6 @@
 /* Parsing a plain ID in one vector: the first sixteen characters of its body, which hold the time,
- * beside its last sixteen, which must hold the rest. Whatever is not such an ID goes to the
- * portable parser, which also explains it. */
+ * beside the last sixteen before any tail, which must hold the rest. Whatever is not such an ID
+ * goes to the portable parser, which also explains it. */
 #include "id/format/check.h"
 #include "id/format/kernels.h"
 
@@ -103,29 +103,38 @@ INLINE idmint_instant instant_of_ticks(const idmint_layout *layout, uint64_t tic
                             plan->epoch_nanoseconds + rest * layout->tick_nanoseconds};
 }
 
-INLINE idmint_status parse_as(uint32_t radix, bool has_check, const idmint_layout *layout,
-                              const char *text, size_t length, idmint_fields *out,
-                              idmint_error *error)
+/* Each eight digits as one number. */
+INLINE __m256i numbers_of(uint32_t radix, __m256i digits)
 {
-    if (UNLIKELY(length != layout->length))
+    uint32_t square = radix * radix;
+    __m256i twos = _mm256_maddubs_epi16(digits, _mm256_set1_epi16((short)(radix | 1U << 8)));
+    __m256i fours = _mm256_madd_epi16(twos, _mm256_set1_epi32((int)(square | 1U << 16)));
+    return _mm256_add_epi64(_mm256_mul_epu32(fours, _mm256_set1_epi64x((int64_t)square * square)),
+                            _mm256_srli_epi64(fours, 32));
+}
+
+INLINE idmint_status parse_as(uint32_t radix, bool has_check, bool has_tail,
+                              const idmint_layout *layout, const char *text, size_t length,
+                              idmint_fields *out, idmint_error *error)
+{
+    if (UNLIKELY(length != (has_tail ? layout->length : layout->short_length)))
         return parse_portable(layout, text, length, out, error);
     const vector_plan *plan = &layout->plan;
-    __m256i characters = _mm256_loadu2_m128i((const __m128i *)(text + length - 16),
+    const char *tail = text + layout->short_length;
+    __m256i characters = _mm256_loadu2_m128i((const __m128i *)(tail - 16),
                                              (const __m128i *)(text + layout->time_at));
-    __m256i digits = digits_of(layout, characters);
+    __m256i digits = digits_of(layout, characters), tail_digits = _mm256_setzero_si256();
     __m256i wrong = _mm256_subs_epu8(digits ^ load(plan->expected), load(plan->leeway));
+    if (has_tail) {
+        tail_digits = digits_of(layout, _mm256_broadcastq_epi64(_mm_loadu_si64(tail)));
+        wrong |= _mm256_subs_epu8(tail_digits, load(plan->leeway));
+    }
     if (UNLIKELY(!_mm256_testz_si256(wrong, wrong)) ||
         (has_check && UNLIKELY(!passes_check(radix, layout, digits, text[length - 1]))))
         return parse_portable(layout, text, length, out, error);
 
-    __m256i fields = _mm256_shuffle_epi8(digits, load(plan->line_up));
-    uint32_t square = radix * radix;
-    uint64_t fourth = square * square;
-    __m256i twos = _mm256_maddubs_epi16(fields, _mm256_set1_epi16((short)(radix | 1U << 8)));
-    __m256i fours = _mm256_madd_epi16(twos, _mm256_set1_epi32((int)(square | 1U << 16)));
-    __m256i eights = _mm256_add_epi64(_mm256_mul_epu32(fours, _mm256_set1_epi64x((int64_t)fourth)),
-                                      _mm256_srli_epi64(fours, 32));
-
+    __m256i eights = numbers_of(radix, _mm256_shuffle_epi8(digits, load(plan->line_up)));
+    uint64_t fourth = (uint64_t)radix * radix * radix * radix;
     uint64_t era =
         layout->has_era ? radix - 1 - layout->digit_of[(uint8_t)text[layout->reserved_at]] : 0;
     uint64_t tick = (uint64_t)_mm256_extract_epi64(eights, 0) * fourth * fourth +
@@ -133,49 +142,58 @@ INLINE idmint_status parse_as(uint32_t radix, bool has_check, const idmint_layou
     out->time = instant_of_ticks(layout, era * layout->time_values + tick);
     _mm_storeu_si128((__m128i *)&out->host, _mm256_extracti128_si256(eights, 1)); /* and random */
     out->era = era;
+    out->tail = has_tail ? (uint64_t)_mm256_extract_epi64(numbers_of(radix, tail_digits), 0) : 0;
+    out->is_short = !has_tail && reads_short_ids(layout);
     return IDMINT_OK;
 }
 
 static idmint_status parse_base36(const idmint_layout *layout, const char *text, size_t length,
                                   idmint_fields *out, idmint_error *error)
 {
-    return parse_as(36, false, layout, text, length, out, error);
+    return parse_as(36, false, false, layout, text, length, out, error);
+}
+
+static idmint_status parse_either_length(const idmint_layout *layout, const char *text,
+                                         size_t length, idmint_fields *out, idmint_error *error)
+{
+    return length == layout->length ? parse_as(36, false, true, layout, text, length, out, error)
+                                    : parse_base36(layout, text, length, out, error);
 }
 
 static idmint_status parse_checked_base36(const idmint_layout *layout, const char *text,
                                           size_t length, idmint_fields *out, idmint_error *error)
 {
-    return parse_as(36, true, layout, text, length, out, error);
+    return parse_as(36, true, false, layout, text, length, out, error);
 }
 
 static idmint_status parse_base32(const idmint_layout *layout, const char *text, size_t length,
                                   idmint_fields *out, idmint_error *error)
 {
-    return parse_as(32, false, layout, text, length, out, error);
+    return parse_as(32, false, false, layout, text, length, out, error);
 }
 
 static idmint_status parse_checked_base32(const idmint_layout *layout, const char *text,
                                           size_t length, idmint_fields *out, idmint_error *error)
 {
-    return parse_as(32, true, layout, text, length, out, error);
+    return parse_as(32, true, false, layout, text, length, out, error);
 }
 
 static idmint_status parse_base27(const idmint_layout *layout, const char *text, size_t length,
                                   idmint_fields *out, idmint_error *error)
 {
-    return parse_as(27, false, layout, text, length, out, error);
+    return parse_as(27, false, false, layout, text, length, out, error);
 }
 
 static idmint_status parse_checked_base27(const idmint_layout *layout, const char *text,
                                           size_t length, idmint_fields *out, idmint_error *error)
 {
-    return parse_as(27, true, layout, text, length, out, error);
+    return parse_as(27, true, false, layout, text, length, out, error);
 }
 
 static idmint_status parse_prefixed(const idmint_layout *layout, const char *text, size_t length,
                                     idmint_fields *out, idmint_error *error)
 {
-    if (UNLIKELY(length != layout->length))
+    if (UNLIKELY(length < layout->short_length))
         return parse_portable(layout, text, length, out, error);
     __m128i same = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)text),
                                   _mm_loadu_si128((const __m128i *)layout->prefix));
@@ -187,7 +205,8 @@ static idmint_status parse_prefixed(const idmint_layout *layout, const char *tex
 /* Where in the vector a character of the ID is. */
 static uint32_t byte_of(const idmint_layout *layout, uint32_t place)
 {
-    return place < layout->time_at + 16 ? place - layout->time_at : place + 32 - layout->length;
+    return place < layout->time_at + 16 ? place - layout->time_at
+                                        : place + 32 - layout->short_length;
 }
 
 /* `place` counts within the half of the vector that the field stays in. */
@@ -222,17 +241,19 @@ void adopt_parse_avx2(idmint_layout *layout)
     vector_plan *plan = &layout->plan;
     plan->seconds_per_tick = (layout->tick_nanoseconds - 1) / NANOSECONDS_PER_SECOND + 1;
     int128 most_seconds = (int128)layout->time_values * layout->eras * plan->seconds_per_tick;
-    if (body_length(layout) < 16 || layout->time_at > 16 || layout->length - layout->host_at > 16 ||
-        layout->host_width > NARROW_FIELD || layout->random_width > NARROW_FIELD ||
-        most_seconds > INT64_MAX / 4 * 3)
+    if (body_length(layout) < 16 || layout->time_at > 16 ||
+        layout->short_length - layout->host_at > 16 ||
+        (layout->tail_width && !reads_short_ids(layout)) || layout->host_width > NARROW_FIELD ||
+        layout->random_width > NARROW_FIELD || most_seconds > INT64_MAX / 4 * 3)
         return;
 
     plan->epoch_ticks = (uint64_t)(layout->epoch.nanoseconds / layout->tick_nanoseconds);
     plan->epoch_nanoseconds = layout->epoch.nanoseconds % layout->tick_nanoseconds;
     memset(plan->line_up, NO_BYTE, sizeof plan->line_up);
     plan_field(plan, 0, layout->time_width, TIME_END);
-    plan_field(plan, layout->host_at + 16 - layout->length, layout->host_width, HOST_END);
-    plan_field(plan, layout->random_at + 16 - layout->length, layout->random_width, RANDOM_END);
+    plan_field(plan, layout->host_at + 16 - layout->short_length, layout->host_width, HOST_END);
+    plan_field(plan, layout->random_at + 16 - layout->short_length, layout->random_width,
+               RANDOM_END);
 
     memset(plan->zeros, '0', sizeof plan->zeros);
     memset(plan->leeway, (int)layout->radix - 1, sizeof plan->leeway);
@@ -243,7 +264,9 @@ void adopt_parse_avx2(idmint_layout *layout)
     }
     for (uint32_t place = layout->time_at; layout->has_check && place < layout->length; place++)
         plan_check(layout, place);
-    if (layout->radix == 36)
+    if (reads_short_ids(layout))
+        plan->parse_body = parse_either_length;
+    else if (layout->radix == 36)
         plan->parse_body = layout->has_check ? parse_checked_base36 : parse_base36;
     else if (layout->radix == 32)
         plan->parse_body = layout->has_check ? parse_checked_base32 : parse_base32;

@@ -8,19 +8,20 @@
 
 #include <immintrin.h>
 
-enum { LANES = 16, HEAD_WIDTH = 3, TAIL_WIDTH = 8, BUFFERED_VECTORS = 96 };
+enum { LANES = 16, HEAD_WIDTH = 3, COLUMNS = 8, BUFFERED_VECTORS = 96 };
 
 /* Constant for the usual layouts, which lets the compiler keep their digits in registers. */
 typedef struct {
     uint32_t radix, width;
     bool has_check;
     bool two_a_vector; /* the IDs have sixteen characters */
+    bool has_tail;     /* of eight characters, and then no check */
 } run_shape;
 
 /* What all IDs of a run have in common. */
 typedef struct {
-    __m256i columns[TAIL_WIDTH]; /* the digits of the last eight characters */
-    __m256i starts;              /* the first sixteen characters, twice */
+    __m256i columns[COLUMNS]; /* the digits of the last eight characters before any tail */
+    __m256i starts;           /* the first sixteen characters, twice */
     __m256i low_characters, high_characters;
     size_t length;
     uint32_t head_values; /* in one slot */
@@ -115,7 +116,7 @@ INLINE __m256i check_base27(const __m256i *digits, size_t width, uint32_t model)
 INLINE void draw_digits(run_plan *plan, run_shape shape, uint64_t slot, const __m256i *words)
 {
     uint32_t radix = shape.radix;
-    __m256i *digits = plan->columns + TAIL_WIDTH - shape.width - shape.has_check;
+    __m256i *digits = plan->columns + COLUMNS - shape.width - shape.has_check;
     __m256i slots =
         _mm256_add_epi16(each((uint32_t)slot),
                          _mm256_setr_epi16(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15));
@@ -140,11 +141,20 @@ INLINE void draw_digits(run_plan *plan, run_shape shape, uint64_t slot, const __
                                             : check_base27(digits, shape.width, plan->model_check);
 }
 
-/* Two neighbouring columns as characters. */
-INLINE __m256i spell_pair(const run_plan *plan, uint32_t radix, size_t column)
+/* Each word gives two digits. */
+INLINE void draw_tail(uint32_t radix, const __m256i *words, __m256i digits[COLUMNS])
 {
-    __m256i digits =
-        _mm256_or_si256(plan->columns[column], _mm256_slli_epi16(plan->columns[column + 1], 8));
+#pragma GCC unroll 4
+    for (size_t i = 0; i < COLUMNS; i += 2, words++) {
+        digits[i] = _mm256_mulhi_epu16(*words, each(radix));
+        digits[i + 1] = _mm256_mulhi_epu16(times(*words, radix), each(radix));
+    }
+}
+
+/* Two neighbouring columns as characters. */
+INLINE __m256i spell_pair(const run_plan *plan, uint32_t radix, const __m256i *columns)
+{
+    __m256i digits = _mm256_or_si256(columns[0], _mm256_slli_epi16(columns[1], 8));
     if (radix == 36) {
         __m256i letters = _mm256_cmpgt_epi8(digits, _mm256_set1_epi8(9));
         __m256i gap = _mm256_and_si256(letters, _mm256_set1_epi8('A' - '9' - 1));
@@ -155,39 +165,39 @@ INLINE __m256i spell_pair(const run_plan *plan, uint32_t radix, size_t column)
                               _mm256_slli_epi16(digits, 3));
 }
 
-/* Four IDs in a row, from their last eight characters. */
-INLINE void store_four(const run_plan *plan, run_shape shape, __m256i tails, char *out)
+/* Eight characters of four IDs in a row. `out` is where those of the first go, or with two IDs in a
+ * vector, where the first starts. */
+INLINE void store_four(const run_plan *plan, run_shape shape, __m256i endings, char *out)
 {
     if (shape.two_a_vector) {
-        _mm256_storeu_si256((__m256i *)out, _mm256_unpacklo_epi64(plan->starts, tails));
-        _mm256_storeu_si256((__m256i *)out + 1, _mm256_blend_epi32(plan->starts, tails, 0xCC));
+        _mm256_storeu_si256((__m256i *)out, _mm256_unpacklo_epi64(plan->starts, endings));
+        _mm256_storeu_si256((__m256i *)out + 1, _mm256_blend_epi32(plan->starts, endings, 0xCC));
         return;
     }
     size_t length = plan->length;
-    __m128i even = _mm256_castsi256_si128(tails), odd = _mm256_extracti128_si256(tails, 1);
-    out += length - TAIL_WIDTH;
+    __m128i even = _mm256_castsi256_si128(endings), odd = _mm256_extracti128_si256(endings, 1);
     _mm_storeu_si64(out, even);
     _mm_storeu_si64(out + length, odd);
     _mm_storeh_pi((__m64 *)(out + 2 * length), _mm_castsi128_ps(even));
     _mm_storeh_pi((__m64 *)(out + 3 * length), _mm_castsi128_ps(odd));
 }
 
-INLINE void store_ids(const run_plan *plan, run_shape shape, char *out)
+INLINE void store_ids(const run_plan *plan, run_shape shape, const __m256i *columns, char *out)
 {
     uint32_t radix = shape.radix;
-    __m256i pairs[] = {spell_pair(plan, radix, 0), spell_pair(plan, radix, 2),
-                       spell_pair(plan, radix, 4), spell_pair(plan, radix, 6)};
+    __m256i pairs[] = {spell_pair(plan, radix, columns), spell_pair(plan, radix, columns + 2),
+                       spell_pair(plan, radix, columns + 4), spell_pair(plan, radix, columns + 6)};
     __m256i fours[] = {
         _mm256_unpacklo_epi16(pairs[0], pairs[1]), _mm256_unpacklo_epi16(pairs[2], pairs[3]),
         _mm256_unpackhi_epi16(pairs[0], pairs[1]), _mm256_unpackhi_epi16(pairs[2], pairs[3])};
-    __m256i tails[] = {
+    __m256i endings[] = {
         _mm256_unpacklo_epi32(fours[0], fours[1]), _mm256_unpackhi_epi32(fours[0], fours[1]),
         _mm256_unpacklo_epi32(fours[2], fours[3]), _mm256_unpackhi_epi32(fours[2], fours[3])};
 #pragma GCC unroll 4
     for (size_t i = 0; i < 4; i++, out += 4 * plan->length) {
         /* Keeps the compiler from working out, and spilling, all the addresses ahead. */
         __asm__("" : "+r"(out));
-        store_four(plan, shape, tails[i], out);
+        store_four(plan, shape, endings[i], out);
     }
 }
 
@@ -218,10 +228,10 @@ static uint32_t heads_of(const idmint_layout *layout)
 
 INLINE void plan_run(run_plan *plan, const idmint_layout *layout, const char *model)
 {
-    const char *tail = model + layout->length - TAIL_WIDTH;
+    const char *ending = model + layout->length - layout->tail_width - COLUMNS;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < TAIL_WIDTH; i++)
-        plan->columns[i] = each(layout->digit_of[(uint8_t)tail[i]]);
+    for (size_t i = 0; i < COLUMNS; i++)
+        plan->columns[i] = each(layout->digit_of[(uint8_t)ending[i]]);
     plan->starts = both_halves(model);
     plan->low_characters = both_halves(layout->alphabet);
     plan->high_characters = both_halves(layout->alphabet + 16);
@@ -259,7 +269,9 @@ INLINE void write_blocks(const run_request *run, run_shape shape)
     if (!shape.two_a_vector)
         repeat_model(run->model, plan.length, run->count, run->out);
     __m256i words[BUFFERED_VECTORS];
-    size_t for_block = 1 + (size_t)__builtin_popcount(plan.fresh_words);
+    size_t for_tail = shape.has_tail ? COLUMNS / 2 : 0;
+    size_t for_block = for_tail + 1 + (size_t)__builtin_popcount(plan.fresh_words);
+    size_t last_eight = shape.two_a_vector ? 0 : plan.length - COLUMNS;
     for (size_t done = 0; done < run->count;) {
         size_t blocks = (run->count - done + LANES - 1) / LANES;
         if (blocks * for_block > BUFFERED_VECTORS)
@@ -269,8 +281,14 @@ INLINE void write_blocks(const run_request *run, run_shape shape)
         for (size_t block = 0; block < blocks; block++, done += LANES) {
             /* The last block overlaps the one before, whose slots simply get other values. */
             size_t first = run->count - done < LANES ? run->count - LANES : done;
-            draw_digits(&plan, shape, run->slot + first, words + block * for_block);
-            store_ids(&plan, shape, run->out + first * plan.length);
+            char *out = run->out + first * plan.length + last_eight;
+            draw_digits(&plan, shape, run->slot + first, words + block * for_block + for_tail);
+            store_ids(&plan, shape, plan.columns, shape.has_tail ? out - COLUMNS : out);
+            if (shape.has_tail) {
+                __m256i tail[COLUMNS];
+                draw_tail(shape.radix, words + block * for_block, tail);
+                store_ids(&plan, shape, tail, out);
+            }
         }
     }
 }
@@ -279,15 +297,15 @@ INLINE void write_by_width(const run_request *run, uint32_t radix, bool has_chec
 {
     uint32_t width = run->layout->random_width;
     if (width == 3 && run->layout->length == 16)
-        write_blocks(run, (run_shape){radix, 3, has_check, true});
+        write_blocks(run, (run_shape){radix, 3, has_check, true, false});
     else if (width == 3)
-        write_blocks(run, (run_shape){radix, 3, has_check, false});
+        write_blocks(run, (run_shape){radix, 3, has_check, false, false});
     else if (width == 4 && radix == 27)
-        write_blocks(run, (run_shape){radix, 4, has_check, false});
+        write_blocks(run, (run_shape){radix, 4, has_check, false, false});
     else if (width == 5)
-        write_blocks(run, (run_shape){radix, 5, has_check, false});
+        write_blocks(run, (run_shape){radix, 5, has_check, false, false});
     else
-        write_blocks(run, (run_shape){radix, width, has_check, false});
+        write_blocks(run, (run_shape){radix, width, has_check, false, false});
 }
 
 static void write_run_avx2(const idmint_layout *layout, random_stream *random, const char *model,
@@ -298,7 +316,9 @@ static void write_run_avx2(const idmint_layout *layout, random_stream *random, c
         write_run_portable(layout, random, model, slot, count, out);
         return;
     }
-    if (layout->radix == 36 && layout->has_check)
+    if (layout->tail_width)
+        write_blocks(&run, (run_shape){36, USUAL_RANDOM_WIDTH, false, false, true});
+    else if (layout->radix == 36 && layout->has_check)
         write_by_width(&run, 36, true);
     else if (layout->radix == 36)
         write_by_width(&run, 36, false);
@@ -314,8 +334,9 @@ static void write_run_avx2(const idmint_layout *layout, random_stream *random, c
 
 void adopt_run_avx2(idmint_layout *layout)
 {
-    if (body_length(layout) >= TAIL_WIDTH && layout->random_width >= HEAD_WIDTH &&
-        layout->random_width + layout->has_check <= TAIL_WIDTH &&
-        heads_of(layout) % layout->slots_per_tick == 0)
+    if (body_length(layout) >= COLUMNS && layout->random_width >= HEAD_WIDTH &&
+        layout->random_width + layout->has_check <= COLUMNS &&
+        heads_of(layout) % layout->slots_per_tick == 0 &&
+        (layout->tail_width == 0 || reads_short_ids(layout)))
         layout->write_run = write_run_avx2;
 }

@@ -20,6 +20,7 @@ static const struct {
     const char *name, *settings;
 } presets[] = {
     {"16", "time=10,host=2,era,random=3,groups=4"},
+    {"24", "time=10,host=2,era,random=3,tail=8,groups=4"},
     {"20", "time=11,host=4,random=5"},
     {"25", "time=12,host=6,random=7"},
     {"spoken", "alphabet=crockford,time=11,host=3,random=5,check"},
@@ -64,6 +65,11 @@ static idmint_status set_host(draft *into, const char *value, idmint_error *erro
 static idmint_status set_random(draft *into, const char *value, idmint_error *error)
 {
     return read_width("random", value, 0, &into->layout->random_width, error);
+}
+
+static idmint_status set_tail(draft *into, const char *value, idmint_error *error)
+{
+    return read_width("tail", value, 0, &into->layout->tail_width, error);
 }
 
 static idmint_status set_unit(draft *into, const char *value, idmint_error *error)
@@ -148,10 +154,10 @@ static idmint_status set_groups(draft *into, const char *value, idmint_error *er
 static const struct {
     const char *name;
     idmint_status (*set)(draft *into, const char *value, idmint_error *error);
-} setters[] = {{"time", set_time},    {"host", set_host},         {"random", set_random},
-               {"unit", set_unit},    {"epoch", set_epoch},       {"reserved", set_reserved},
-               {"hash", set_hash},    {"alphabet", set_alphabet}, {"groups", set_groups},
-               {"prefix", set_prefix}};
+} setters[] = {{"time", set_time},     {"host", set_host},         {"random", set_random},
+               {"unit", set_unit},     {"epoch", set_epoch},       {"reserved", set_reserved},
+               {"hash", set_hash},     {"alphabet", set_alphabet}, {"groups", set_groups},
+               {"prefix", set_prefix}, {"tail", set_tail}};
 
 static char *trimmed(char *text)
 {
@@ -194,8 +200,8 @@ static idmint_status apply_setting(draft *into, char *setting, idmint_error *err
     } else {
         return fail(
             error, IDMINT_INVALID,
-            "'%s' is neither a preset (16, 20, 25, spoken, public) nor a setting (time, host, "
-            "random, unit, epoch, era, reserved, hash, alphabet, check, groups, prefix)",
+            "'%s' is neither a preset (16, 20, 24, 25, spoken, public) nor a setting (time, host, "
+            "random, tail, unit, epoch, era, reserved, hash, alphabet, check, groups, prefix)",
             shown(name).text);
     }
     return value ? fail(error, IDMINT_INVALID, "%s takes no value", name) : IDMINT_OK;
@@ -224,11 +230,18 @@ static idmint_status apply_text(draft *into, const char *text, idmint_error *err
     return status == IDMINT_OK ? apply_list(into, rest, error) : status;
 }
 
+static bool has_fields_of_24(const idmint_layout *layout)
+{
+    return layout->radix == 36 && layout->time_width == 10 && layout->host_width == 2 &&
+           layout->has_era && layout->random_width == 3 && layout->tail_width == 8 &&
+           !layout->has_check;
+}
+
 static idmint_status place_fields(idmint_layout *layout, idmint_error *error)
 {
     if (layout->time_width == 0)
         return fail(error, IDMINT_INVALID,
-                    "it has no time field; give time=N, or start with a preset such as 16");
+                    "it has no time field; give time=N, or start with a preset such as 24");
     const char *stray = layout->reserved + strspn(layout->reserved, layout->alphabet);
     if (*stray)
         return fail(error, IDMINT_INVALID, "reserved= holds '%s', which is not in the alphabet",
@@ -240,7 +253,9 @@ static idmint_status place_fields(idmint_layout *layout, idmint_error *error)
     layout->host_at = layout->time_at + layout->time_width;
     layout->reserved_at = layout->host_at + layout->host_width;
     layout->random_at = layout->reserved_at + layout->has_era + (uint32_t)strlen(layout->reserved);
-    layout->length = layout->random_at + layout->random_width + layout->has_check;
+    layout->tail_at = layout->random_at + layout->random_width;
+    layout->length = layout->tail_at + layout->tail_width + layout->has_check;
+    layout->short_length = has_fields_of_24(layout) ? layout->tail_at : layout->length;
     if (layout->length > LONGEST_ID)
         return fail(error, IDMINT_INVALID, "its IDs have %u characters%s; the limit is %d",
                     layout->length, layout->time_at ? " with the prefix" : "", LONGEST_ID);

@@ -27,13 +27,15 @@ static void write_floor(const idmint_layout *layout, uint128 tick, char *out)
 {
     id_write(layout, (uint64_t)(tick / layout->time_values), (uint64_t)(tick % layout->time_values),
              0, 0, out);
-    out[layout->length] = '\0';
+    out[layout->short_length] = '\0';
 }
 
 static void write_filled(const idmint_layout *layout, uint128 tick, char filler, char *out)
 {
     write_floor(layout, tick, out);
-    memset(out + layout->host_at, filler, layout->length - layout->host_at);
+    size_t length = filler == '0' ? layout->short_length : layout->length;
+    memset(out + layout->host_at, filler, length - layout->host_at);
+    out[length] = '\0';
 }
 
 void span_bound(const idmint_layout *layout, time_span span, span_side side,

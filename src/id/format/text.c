@@ -6,6 +6,7 @@
 #include "id/format/prefix.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 idmint_status require_room(size_t size, size_t length, idmint_error *error)
 {
@@ -35,22 +36,35 @@ void id_write(const idmint_layout *layout, uint64_t era, uint64_t tick, uint64_t
         memcpy(out + layout->reserved_at, layout->reserved,
                layout->random_at - layout->reserved_at);
     write_digits(layout, random, layout->random_width, out + layout->random_at);
+    id_set_tail(layout, 0, out);
+}
+
+void id_set_tail(const idmint_layout *layout, uint64_t tail, char *id)
+{
+    write_digits(layout, tail, layout->tail_width, id + layout->tail_at);
     if (layout->has_check)
-        out[layout->length - 1] = check_character(layout, out);
+        id[layout->length - 1] = check_character(layout, id);
+}
+
+lengths_text body_lengths(const idmint_layout *layout)
+{
+    lengths_text out;
+    snprintf(out.text, sizeof out.text, reads_short_ids(layout) ? "%u or %u" : "%u",
+             layout->short_length - layout->time_at, body_length(layout));
+    return out;
 }
 
 idmint_status id_read(const idmint_layout *layout, const char *text, size_t length,
-                      char out[LONGEST_ID], idmint_error *error)
+                      char out[LONGEST_ID], size_t *count, idmint_error *error)
 {
-    size_t count;
-    idmint_status status = id_characters(layout, text, length, out, &count, error);
+    idmint_status status = id_characters(layout, text, length, out, count, error);
     if (status != IDMINT_OK)
         return status;
-    if (count != layout->length)
+    if (*count != layout->length && *count != layout->short_length)
         return fail(error, IDMINT_BAD_ID,
-                    "'%s' is not an ID: it has %zu characters%s, and the layout has %u",
-                    excerpt_of(text, length).text, count - layout->time_at, after_prefix(layout),
-                    body_length(layout));
+                    "'%s' is not an ID: it has %zu characters%s, and the layout has %s",
+                    excerpt_of(text, length).text, *count - layout->time_at, after_prefix(layout),
+                    body_lengths(layout).text);
     int reserved_width = (int)strlen(layout->reserved);
     if (memcmp(out + layout->reserved_at, layout->reserved, (size_t)reserved_width) != 0)
         return fail(error, IDMINT_BAD_ID,
@@ -58,7 +72,7 @@ idmint_status id_read(const idmint_layout *layout, const char *text, size_t leng
                     "reserved text is '%s'",
                     excerpt_of(text, length).text, reserved_width, out + layout->reserved_at,
                     layout->reserved_at + 1, layout->reserved);
-    if (layout->has_check && out[count - 1] != check_character(layout, out))
+    if (layout->has_check && out[*count - 1] != check_character(layout, out))
         return fail(error, IDMINT_BAD_ID,
                     "'%s' is not an ID: its check character does not match, so a character is "
                     "wrong or two are swapped",
@@ -86,7 +100,11 @@ idmint_status idmint_compose(const idmint_layout *layout, const idmint_fields *f
                              size_t size, idmint_error *error)
 {
     uint64_t era, tick;
-    idmint_status status = require_room(size, layout->length, error);
+    size_t length = fields->is_short ? layout->short_length : layout->length;
+    idmint_status status = require_room(size, length, error);
+    if (status == IDMINT_OK)
+        status =
+            require_fit("tail", fields->tail, fields->is_short ? 1 : layout->tail_values, error);
     if (status == IDMINT_OK)
         status = require_fit("host", fields->host, layout->host_values, error);
     if (status == IDMINT_OK)
@@ -95,8 +113,10 @@ idmint_status idmint_compose(const idmint_layout *layout, const idmint_fields *f
         status = layout_tick(layout, fields->time, &era, &tick, error);
     if (status != IDMINT_OK)
         return status;
-    id_write(layout, era, tick, fields->host, fields->random, out);
-    out[layout->length] = '\0';
+    char id[LONGEST_ID];
+    id_write(layout, era, tick, fields->host, fields->random, id);
+    id_set_tail(layout, fields->tail, id);
+    *(char *)put_bytes(out, id, length) = '\0';
     return IDMINT_OK;
 }
 
@@ -125,14 +145,16 @@ idmint_status idmint_format(const idmint_layout *layout, const char *text, size_
             error, IDMINT_INVALID,
             "the delimiter '%s' could not be read back; use up to %d of - _ . : / and space",
             excerpt_of(delimiter, strlen(delimiter)).text, IDMINT_LONGEST_DELIMITER);
-    size_t delimiters = (size_t)__builtin_popcountll(layout->group_starts);
     char id[LONGEST_ID];
-    idmint_status status = require_room(size, layout->length + delimiters * width, error);
-    if (status == IDMINT_OK)
-        status = id_read(layout, text, length, id, error);
+    size_t count;
+    idmint_status status = id_read(layout, text, length, id, &count, error);
     if (status != IDMINT_OK)
         return status;
-    for (uint32_t i = 0; i < layout->length; i++) {
+    size_t delimiters = (size_t)__builtin_popcountll(layout->group_starts << (LONGEST_ID - count));
+    status = require_room(size, count + delimiters * width, error);
+    if (status != IDMINT_OK)
+        return status;
+    for (size_t i = 0; i < count; i++) {
         if (layout->group_starts >> i & 1)
             out = put_bytes(out, delimiter, width);
         *out++ = id[i];

@@ -41,9 +41,13 @@ INLINE void write_digits(const idmint_layout *layout, uint64_t value, size_t wid
 /* The characters must be digits of the layout. */
 uint64_t read_digits(const idmint_layout *layout, const char *text, size_t width);
 
-/* The layout's length in characters, prefix and check too. Each value must fit its field. */
+/* The layout's length in characters, prefix and check too, with zeros for any tail. Each value must
+ * fit its field. */
 void id_write(const idmint_layout *layout, uint64_t era, uint64_t tick, uint64_t host,
               uint64_t random, char *out);
+
+/* Gives such an ID another tail. */
+void id_set_tail(const idmint_layout *layout, uint64_t tail, char *id);
 
 /* Drops what parsing ignores, and gives the other characters as the alphabet spells them; a NULL
  * layout takes all of 0-9A-Z. `count` can pass LONGEST_ID, but no more than that is written.
@@ -62,7 +66,13 @@ idmint_status heard_characters(const idmint_layout *layout, const char *text, si
 
 /* As id_characters, and checks the length, the reserved text and the check character. */
 idmint_status id_read(const idmint_layout *layout, const char *text, size_t length,
-                      char out[LONGEST_ID], idmint_error *error);
+                      char out[LONGEST_ID], size_t *count, idmint_error *error);
+
+/* For a message: "16", or "16 or 24" for a layout that reads short IDs too. */
+typedef struct {
+    char text[32];
+} lengths_text;
+lengths_text body_lengths(const idmint_layout *layout);
 
 /* IDMINT_INVALID unless a buffer of `size` bytes holds `length` characters and a NUL. */
 idmint_status require_room(size_t size, size_t length, idmint_error *error);

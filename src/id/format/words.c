@@ -19,7 +19,8 @@ idmint_status idmint_to_words(const idmint_layout *layout, const char *text, siz
                               char *out, size_t size, idmint_error *error)
 {
     char id[LONGEST_ID];
-    idmint_status status = id_read(layout, text, length, id, error);
+    size_t count;
+    idmint_status status = id_read(layout, text, length, id, &count, error);
     if (status != IDMINT_OK)
         return status;
     char words[IDMINT_WORDS_SIZE];
@@ -27,7 +28,7 @@ idmint_status idmint_to_words(const idmint_layout *layout, const char *text, siz
     for (const char *letter = layout->prefix_letters; *letter; letter++)
         end = put_text(put_text(end, word_for(*letter)), letter[1] ? " " : " - ");
     end = put_text(end, word_for(id[layout->time_at]));
-    for (uint32_t i = layout->time_at + 1; i < layout->length; i++)
+    for (size_t i = layout->time_at + 1; i < count; i++)
         end = put_text(put_text(end, layout->group_starts >> i & 1 ? " - " : " "), word_for(id[i]));
     status = require_room(size, (size_t)(end - words), error);
     if (status == IDMINT_OK)

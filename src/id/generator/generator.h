@@ -6,19 +6,17 @@
 #include "id/state/scale.h"
 #include "os/os.h"
 
-#define DEFAULT_CEILING_AHEAD (3000 * MILLISECOND)
-
 typedef struct id_terms id_terms;
 
 struct idmint_generator {
     idmint_layout *layout;
     uint64_t serial; /* unlike its address, never used again */
     _Atomic(id_terms *) terms;
-    _Atomic int64_t checked_second; /* of the clock, when the directory was last looked at */
+    _Atomic int64_t checked_second; /* of the clock, when the mark was last checked */
+    _Atomic int64_t looked_second;  /* and when the directory was last looked at */
     idmint_instant (*clock)(void *context);
     void *clock_context;
     bool clock_is_coarse;
-    int64_t ceiling_ahead; /* in nanoseconds */
     uint64_t start_slots;  /* a tick's first ID takes one of these */
     uint64_t largest_lead; /* in slots from the start of the clock's tick */
     uint64_t tick_offset;  /* from the mark's ticks to the layout's, modulo 2^64 */
@@ -32,6 +30,13 @@ struct idmint_generator {
 static inline idmint_instant generator_now(const idmint_generator *generator)
 {
     return read_clock(generator->clock, generator->clock_context);
+}
+
+/* For the age of a random stream. A caller's clock need not show that the process was paused. */
+static inline idmint_instant generator_system_time(const idmint_generator *generator,
+                                                   idmint_instant now)
+{
+    return generator->clock && !generator->clock_is_coarse ? read_clock(NULL, NULL) : now;
 }
 
 /* For measuring a lead, which the coarse clock would overstate. */

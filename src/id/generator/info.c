@@ -24,7 +24,8 @@ idmint_status idmint_generator_state(idmint_generator *generator, idmint_state_i
                               : "",
         .lead_microseconds =
             lead_microseconds(&generator->scale, next, generator_exact_now(generator)),
-        .claimed = terms->claim.standing == CLAIM_HELD};
+        .claimed = terms->claim.standing == CLAIM_HELD,
+        .at_risk = scope == IDMINT_SCOPE_PROCESS && !has_long_tail(generator->layout)};
     write_digits(generator->layout, terms->host, generator->layout->host_width, state.host_code);
     state.claim_ends = state.claimed && terms->claim.until != INT64_MAX;
     if (state.claim_ends)

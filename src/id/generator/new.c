@@ -24,7 +24,7 @@ static _Thread_local recent_tick thread_tick;
 /* Passed as the error, its address says "do not wait". A flag would cost every ID a register. */
 static idmint_error not_waiting;
 
-/* An ID with a random field of zeros. `tick` is the mark's. */
+/* An ID with zeros from the random field on. `tick` is the mark's. */
 INLINE void write_model(const idmint_generator *generator, const id_terms *terms, uint64_t tick,
                         char model[LONGEST_ID])
 {
@@ -40,7 +40,7 @@ INLINE void write_model(const idmint_generator *generator, const id_terms *terms
 }
 
 INLINE void remember_tick(recent_tick *recent, const idmint_generator *generator,
-                          const taken_slots *taken)
+                          const taken_slots *taken, uint64_t key_life)
 {
     const mark_scale *scale = &generator->scale;
     uint64_t tick = divide(taken->start, scale->slots_per_tick);
@@ -49,7 +49,8 @@ INLINE void remember_tick(recent_tick *recent, const idmint_generator *generator
     recent->generator = generator->serial;
     recent->second = taken->now.seconds;
     recent->nanosecond = (uint64_t)taken->now.nanoseconds;
-    recent->during = (tick + 1) * scale->tick_nanoseconds.value - scaled_clock(scale, taken->now);
+    recent->during = smaller(key_life, (tick + 1) * scale->tick_nanoseconds.value -
+                                           scaled_clock(scale, taken->now));
     recent->file = taken->terms->mark.file;
     recent->fence = taken->terms->fence;
     recent->first_slot = tick * scale->slots_per_tick.value;
@@ -61,21 +62,37 @@ static NOINLINE idmint_status write_any_id(const idmint_layout *layout, const re
 {
     copy_id(out, recent->model, layout->length);
     out[layout->length] = '\0';
-    write_slot(layout, slot, random_word(recent->random), recent->model_sum, out);
+    write_slot(layout, slot, recent->random, recent->model_sum, out);
     return IDMINT_OK;
 }
 
-/* `slot` counts from the start of the tick. The stream must have a byte left. */
+/* The leading digits of a fraction of 2^64, and a NUL. */
+INLINE void write_usual_tail(const idmint_layout *layout, uint64_t fraction, char *restrict out)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < USUAL_TAIL_WIDTH; i += 2, fraction *= (uint64_t)36 * 36)
+        memcpy(out + i, layout->digit_pairs[multiply_high(fraction, (uint64_t)36 * 36)], 2);
+    out[USUAL_TAIL_WIDTH] = '\0';
+}
+
+/* `slot` counts from the start of the tick. The stream must have a word left. */
 INLINE idmint_status write_id(const idmint_layout *layout, const recent_tick *recent, uint64_t slot,
                               char *restrict out)
 {
-    if (UNLIKELY(!layout->has_default_shape))
+    if (UNLIKELY(layout->shape == SHAPE_OTHER))
         return write_any_id(layout, recent, slot, out);
-    uint32_t within_slot = random_spare_byte(recent->random) % DEFAULT_SLOT_VALUES;
-    uint16_t value = (uint16_t)(slot * DEFAULT_SLOT_VALUES + within_slot);
+    memcpy(out, recent->model, SHORT_LENGTH + 1);
+    uint64_t bits;
+    if (layout->shape == SHAPE_LONG) {
+        /* The tail takes 42 bits from the top, which leaves the lowest for the random field. */
+        bits = random_spare_word(recent->random);
+        write_usual_tail(layout, bits, out + SHORT_LENGTH);
+    } else {
+        bits = random_spare_byte(recent->random);
+    }
+    uint16_t value = (uint16_t)(slot * USUAL_SLOT_VALUES + bits % USUAL_SLOT_VALUES);
     uint16_t first = value / (36 * 36);
-    memcpy(out, recent->model, DEFAULT_LENGTH + 1);
-    out += DEFAULT_LENGTH - DEFAULT_RANDOM_WIDTH;
+    out += SHORT_LENGTH - USUAL_RANDOM_WIDTH;
     out[0] = layout->digit_pairs[first][1];
     memcpy(out + 1, layout->digit_pairs[value - first * 36U * 36], 2);
     return IDMINT_OK;
@@ -89,16 +106,21 @@ static NOINLINE idmint_status new_in_another_tick(idmint_generator *generator, r
         recent->random = &thread_random;
     taken_slots taken;
     idmint_instant now = {seconds, nanoseconds};
+    idmint_instant system_time = generator_system_time(generator, now);
+    idmint_status status =
+        random_prepare(recent->random, system_time, error == &not_waiting ? NULL : error);
+    if (UNLIKELY(status != IDMINT_OK))
+        return status;
     if (UNLIKELY(!take_slots_without_upkeep(generator, recent->random, now, 1, &taken))) {
         if (error == &not_waiting)
             return IDMINT_UNAVAILABLE;
-        idmint_status status =
-            take_slots_with_upkeep(generator, recent->random, now, 1, &taken, error);
+        status = take_slots_with_upkeep(generator, recent->random, now, 1, &taken, error);
         if (status != IDMINT_OK)
             return status;
     }
-    remember_tick(recent, generator, &taken);
-    random_top_up(recent->random, 1);
+    remember_tick(recent, generator, &taken,
+                  RANDOM_KEY_LIFE - random_age(recent->random, system_time));
+    random_top_up(recent->random, sizeof(uint64_t));
     return write_id(generator->layout, recent, taken.start - recent->first_slot, out);
 }
 
@@ -110,7 +132,7 @@ INLINE idmint_status new_at_clock(idmint_generator *generator, int64_t seconds, 
     __asm__("" : "+r"(recent));
     if (UNLIKELY(recent->generator != generator->serial) || UNLIKELY(recent->second != seconds) ||
         UNLIKELY((uint64_t)nanoseconds - recent->nanosecond >= recent->during) ||
-        UNLIKELY(recent->random->bytes_left == 0) ||
+        UNLIKELY(recent->random->bytes_left < sizeof(uint64_t)) ||
         UNLIKELY(!os_surely_in_generation(recent->random->generation)))
         return new_in_another_tick(generator, recent, seconds, nanoseconds, out, error);
     mark_file *file = recent->file;
@@ -130,6 +152,9 @@ static NOINLINE idmint_status new_by_own_clock(idmint_generator *generator, char
                                                idmint_error *error)
 {
     idmint_instant now = generator_now(generator);
+    if (!generator->clock_is_coarse &&
+        random_age(&thread_random, read_clock(NULL, NULL)) >= RANDOM_KEY_LIFE)
+        thread_tick.during = 0;
     return new_at_clock(generator, now.seconds, now.nanoseconds, out, error);
 }
 
@@ -161,7 +186,10 @@ idmint_status idmint_new_many(idmint_generator *generator, char *out, size_t siz
         return status;
     random_stream *random = &thread_random;
     taken_slots taken;
-    status = take_slots(generator, random, generator_now(generator), count, &taken, error);
+    idmint_instant now = generator_now(generator);
+    status = random_prepare(random, generator_system_time(generator, now), error);
+    if (status == IDMINT_OK)
+        status = take_slots(generator, random, now, count, &taken, error);
     if (status != IDMINT_OK)
         return status;
 

@@ -15,11 +15,17 @@ static double tick_seconds(const idmint_layout *layout)
     return (double)layout->tick_nanoseconds / NANOSECONDS_PER_SECOND;
 }
 
+/* The IDs that one slot can become. */
+static double slot_outcomes(const idmint_layout *layout)
+{
+    return (double)layout->slot_values * (double)layout->tail_values;
+}
+
 /* This and the next give the repeats a second between two hosts that share a code. */
 static double steady_repeats(const idmint_layout *layout, double rate)
 {
     double slot_in_use = fmin(1, rate * tick_seconds(layout) / (double)starting_slots(layout));
-    return rate * slot_in_use / (double)layout->slot_values;
+    return rate * slot_in_use / slot_outcomes(layout);
 }
 
 static double burst_repeats(const idmint_layout *layout, double rate, double burst)
@@ -30,7 +36,7 @@ static double burst_repeats(const idmint_layout *layout, double rate, double bur
     double shorter = fmin(run, starts), longer = fmax(run, starts);
     double share_in_common =
         (shorter * shorter * longer - (pow(shorter, 3) - shorter) / 3) / (starts * starts * run);
-    return rate * share_in_common / (double)layout->slot_values;
+    return rate * share_in_common / slot_outcomes(layout);
 }
 
 /* The number of equally likely codes that would clash as often as the hash's codes do. */

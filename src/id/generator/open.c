@@ -7,7 +7,6 @@
 #include "id/state/host.h"
 #include "os/os.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 static idmint_status choose_host(idmint_generator *generator,
@@ -31,20 +30,11 @@ static idmint_instant read_coarse_clock(void *context)
     return now;
 }
 
-static idmint_status choose_timing(idmint_generator *generator,
-                                   const idmint_generator_options *options, idmint_error *error)
+static void choose_clock(idmint_generator *generator, const idmint_generator_options *options)
 {
-    uint64_t ahead = options->ceiling_ahead_milliseconds;
-    if (ahead > IDMINT_LONGEST_CEILING_AHEAD)
-        return fail(error, IDMINT_INVALID,
-                    "the ceiling can be at most an hour (%d ms) ahead of the clock, not %" PRIu64
-                    " ms",
-                    IDMINT_LONGEST_CEILING_AHEAD, ahead);
-    generator->ceiling_ahead = ahead ? (int64_t)ahead * MILLISECOND : DEFAULT_CEILING_AHEAD;
     generator->clock_is_coarse = options->coarse_clock && !options->clock;
     generator->clock = generator->clock_is_coarse ? read_coarse_clock : options->clock;
     generator->clock_context = options->clock_context;
-    return IDMINT_OK;
 }
 
 static void measure_ticks(idmint_generator *generator, uint64_t largest_lead_milliseconds)
@@ -79,10 +69,9 @@ static idmint_status set_up(idmint_generator *generator, const idmint_generator_
 {
     static _Atomic uint64_t last_serial;
     generator->serial = ++last_serial;
-    generator->checked_second = INT64_MIN;
+    generator->checked_second = generator->looked_second = INT64_MIN;
+    choose_clock(generator, options);
     idmint_status status = idmint_layout_open(&generator->layout, options->layout, error);
-    if (status == IDMINT_OK)
-        status = choose_timing(generator, options, error);
     if (status == IDMINT_OK)
         status = choose_host(generator, options, default_name, error);
     if (status != IDMINT_OK)

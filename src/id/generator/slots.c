@@ -51,27 +51,14 @@ static idmint_status confirm_lead(const idmint_generator *generator, uint64_t en
                 lead / 1000, lead % 1000);
 }
 
-/* A new boot starts at the ceiling. So that a claim is not used up by then, a ceiling further ahead
- * than the default takes at most half of the claim's remaining time. */
-static idmint_instant ceiling_time(const idmint_generator *generator, const id_terms *terms,
-                                   idmint_instant now)
-{
-    int128 ahead = generator->ceiling_ahead;
-    if (terms->claim.standing == CLAIM_HELD && ahead > DEFAULT_CEILING_AHEAD) {
-        int128 half = ((int128)terms->claim.until * 1000 - nanoseconds_of(now)) / 2;
-        if (half < ahead)
-            ahead = half > DEFAULT_CEILING_AHEAD ? half : DEFAULT_CEILING_AHEAD;
-    }
-    return instant_of(nanoseconds_of(now) + ahead);
-}
-
 /* Returns with nothing raised if the slots must be worked out anew. */
 static idmint_status raise_ceiling(idmint_generator *generator, taken_slots *slots, uint64_t count,
                                    idmint_error *error)
 {
     /* Syncing a file that was deleted would protect nothing. */
-    const id_terms *current;
-    idmint_status status = terms_refresh(generator, &current, error);
+    bool syncs = !has_long_tail(generator->layout);
+    const id_terms *current = slots->terms;
+    idmint_status status = syncs ? terms_refresh(generator, &current, error) : IDMINT_OK;
     if (status != IDMINT_OK || current != slots->terms)
         return status;
     /* A reading from before the clock was corrected must not undo the reset that followed. */
@@ -80,9 +67,11 @@ static idmint_status raise_ceiling(idmint_generator *generator, taken_slots *slo
         slots->now = now;
         return IDMINT_OK;
     }
-    return mark_raise_ceiling(&current->mark, &generator->directory, &generator->scale,
-                              ceiling_time(generator, current, slots->now), slots->start + count,
-                              error);
+    uint64_t ceiling =
+        mark_want_ceiling(&current->mark, &generator->scale, slots->now, slots->start + count);
+    return syncs ? mark_sync_ceiling(&current->mark, &generator->directory, &generator->scale,
+                                     ceiling, error)
+                 : IDMINT_OK;
 }
 
 idmint_status take_slots_with_upkeep(idmint_generator *generator, random_stream *random,
@@ -94,8 +83,6 @@ idmint_status take_slots_with_upkeep(idmint_generator *generator, random_stream 
     out->now = now;
     for (;;) {
         idmint_status status = terms_at(generator, out->now, &out->terms, error);
-        if (status == IDMINT_OK)
-            status = random_prepare(random, out->now.seconds, error);
         if (status != IDMINT_OK)
             return status;
         take_outcome outcome = try_take(generator, random, count, out);

@@ -44,7 +44,7 @@ INLINE take_outcome try_take(const idmint_generator *generator, random_stream *r
             return OUTSIDE_TERMS;
         if (end > lead_limit)
             return TOO_FAR_AHEAD;
-        ceiling = file->synced;
+        ceiling = has_long_tail(generator->layout) ? file->wanted : file->synced;
         if (end > ceiling)
             return ABOVE_CEILING;
     } while (!atomic_compare_exchange_weak(&file->next, &next, end));
@@ -61,15 +61,14 @@ INLINE bool take_slots_without_upkeep(idmint_generator *generator, random_stream
                                       idmint_instant now, uint64_t count, taken_slots *out)
 {
     bool kept_up = generator->checked_second == now.seconds &&
-                   random_is_prepared(random, now.seconds) &&
                    (uint64_t)now.nanoseconds < NANOSECONDS_PER_SECOND;
     *out = (taken_slots){.terms = generator->terms, .now = now};
     return !(UNLIKELY(!kept_up) || UNLIKELY(try_take(generator, random, count, out) != TAKEN) ||
              UNLIKELY(out->terms->mark.file->fence != out->terms->fence));
 }
 
-/* Takes `count` slots in a row, refreshing the terms and raising the ceiling as needed, and
- * prepares `random`, the thread's stream. */
+/* Takes `count` slots in a row, refreshing the terms and raising the ceiling as needed.
+ * `random` is the thread's stream, which must be prepared. */
 INLINE idmint_status take_slots(idmint_generator *generator, random_stream *random,
                                 idmint_instant now, uint64_t count, taken_slots *out,
                                 idmint_error *error)

@@ -3,6 +3,8 @@
 #include "base/paths.h"
 #include "id/state/mark.h"
 
+enum { CEILING_SECONDS_AHEAD = 3 };
+
 /* The room to leave above `end`, which matters when the mark is ahead of the clock or the unit is
  * coarse. A new boot wastes it, so it is no more than this boot has used: otherwise containers with
  * different boot ids, opening the file in turns, would push the mark ever further. */
@@ -16,15 +18,21 @@ static uint64_t headroom(const mark_file *file, const mark_scale *scale, uint64_
     return used < most ? used : most;
 }
 
-idmint_status mark_raise_ceiling(const mark_handle *mark, const state_directory *directory,
-                                 const mark_scale *scale, idmint_instant until, uint64_t end,
-                                 idmint_error *error)
+uint64_t mark_want_ceiling(const mark_handle *mark, const mark_scale *scale, idmint_instant now,
+                           uint64_t end)
+{
+    idmint_instant until = {now.seconds + CEILING_SECONDS_AHEAD, now.nanoseconds};
+    uint64_t by_clock = slot_of_clock(scale, until),
+             by_use = end + headroom(mark->file, scale, end);
+    uint64_t ceiling = by_clock > by_use ? by_clock : by_use;
+    raise_to(&mark->file->wanted, ceiling);
+    return ceiling;
+}
+
+idmint_status mark_sync_ceiling(const mark_handle *mark, const state_directory *directory,
+                                const mark_scale *scale, uint64_t ceiling, idmint_error *error)
 {
     mark_file *file = mark->file;
-    uint64_t by_clock = slot_of_clock(scale, until), by_use = end + headroom(file, scale, end);
-    uint64_t ceiling = by_clock > by_use ? by_clock : by_use;
-    raise_to(&file->wanted, ceiling);
-
     state_path path = path_in(directory, scale->name);
     os_cause cause = os_flush(file, sizeof *file, path.text);
     if (cause != OS_OK)

@@ -15,7 +15,7 @@ typedef struct {
     state_header header;
     _Atomic uint64_t next;
     /* The ceiling. Slots are used only below `synced`, and a `wanted` at least as high is on disk.
-     */
+     * IDs with a long tail may use a slot again after a power cut, so they go up to `wanted`. */
     _Atomic uint64_t synced, wanted;
     /* Rises to make generators look at the directory again. Each reads it after taking slots, so
      * whoever raises it and then reads `next` sees every slot that is used on the old terms. */
@@ -60,11 +60,13 @@ bool mark_is_current(const mark_handle *mark, const state_directory *directory,
 idmint_status mark_follow(const mark_handle *mark, const state_directory *directory,
                           const mark_scale *scale, mark_handle *out, idmint_error *error);
 
-/* Makes the slots below `end` usable, and those before `until`, so that the next sync is not soon.
- */
-idmint_status mark_raise_ceiling(const mark_handle *mark, const state_directory *directory,
-                                 const mark_scale *scale, idmint_instant until, uint64_t end,
-                                 idmint_error *error);
+/* Raises `wanted` past `end`, and some seconds past the clock so that the next time is not soon.
+ * Gives that ceiling. */
+uint64_t mark_want_ceiling(const mark_handle *mark, const mark_scale *scale, idmint_instant now,
+                           uint64_t end);
+/* Waits for the disk, and then raises `synced` to such a ceiling. */
+idmint_status mark_sync_ceiling(const mark_handle *mark, const state_directory *directory,
+                                const mark_scale *scale, uint64_t ceiling, idmint_error *error);
 
 /* Puts a file that starts at `next` in the place of the scale's mark. */
 idmint_status mark_replace(const state_directory *directory, const mark_scale *scale, uint64_t next,

@@ -2,7 +2,6 @@
  * anyone straight back to them: neither generators whose claim starts among them, nor a code's next
  * holder. A mark does not say which claims it served, so every claim of the directory counts. */
 #include "base/error.h"
-#include "base/minmax.h"
 #include "base/sized.h"
 #include "id/state/choice.h"
 #include "id/state/reach.h"
@@ -100,9 +99,7 @@ static idmint_status restart(const state_directory *directory, const mark_scale 
     /* The next tick, for this one may have been used while the clock was still right. */
     restart_plan plan = {
         .scale = scale, .now = now, .old = old, .fresh = slot_from(scale, nanoseconds_of(now) + 1)};
-    uint64_t after_boot =
-        smaller(job->options.ceiling_ahead_milliseconds, IDMINT_LONGEST_CEILING_AHEAD) * 1000;
-    if (old && lead_microseconds(scale, next, now) <= HARMLESS_LEAD_MICROSECONDS + after_boot)
+    if (old && lead_microseconds(scale, next, now) <= HARMLESS_LEAD_MICROSECONDS)
         return IDMINT_OK;
     /* With a coarse unit, the lead may lie in that very tick. */
     if (old && next <= plan.fresh + scale->slots_per_tick.value)
