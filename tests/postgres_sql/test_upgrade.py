@@ -1,4 +1,4 @@
-"""From release 0.1.0 to this one: with clients alone, the plain edition or the extension."""
+"""From each release to this one: with clients alone, the plain edition or the extension."""
 
 import contextlib
 import re
@@ -17,7 +17,7 @@ from postgres_editions import (
     shuffled,
 )
 from postgres_extension import built_versions, refused
-from postgres_releases import install_old
+from postgres_releases import RELEASES, install_old
 from postgres_server import SUPERUSER
 from product import idmint, lines
 from servers import wait_until
@@ -55,6 +55,12 @@ def only(*kinds):
 
 
 with_an_edition = only("plain", "extension")
+from_the_first_release = pytest.mark.parametrize("release", ["0.1.0"])
+
+
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return request.param
 
 
 @pytest.fixture
@@ -64,9 +70,9 @@ def empty(edition):
 
 
 @pytest.fixture
-def old(edition, empty):
-    """A database that release 0.1.0 made, with the pool `p`."""
-    install_old(edition.kind, empty)
+def old(edition, empty, release):
+    """A database that the release made, with the pool `p`."""
+    install_old(edition.kind, empty, release)
     if edition.kind == "client":
         pool(empty, "create", "--min", 1, "--max", FULL, "--key", KEY)
     else:
@@ -82,7 +88,7 @@ def check(db):
     return idmint("store", "upgrade", "--check", "--store", db.uri, status=None)
 
 
-def test_an_upgraded_database_equals_a_new_one(edition, empty):
+def test_an_upgraded_database_equals_a_new_one(edition, empty, release):
     manager, stranger = edition.server.new_role(), edition.server.new_role()
 
     def prepare(db, install):
@@ -94,7 +100,7 @@ def test_an_upgraded_database_equals_a_new_one(edition, empty):
             db.run("SELECT idmint_pool_drop('p')")
         db.run("SELECT idmint.set_manager(%s, true)", manager)
 
-    prepare(empty, lambda: install_old(edition.kind, empty))
+    prepare(empty, lambda: install_old(edition.kind, empty, release))
     with contextlib.closing(edition.new_session(install=False)) as new:
         prepare(new, lambda: edition.install(new.database))
         assert description(empty) != description(new)
@@ -133,10 +139,11 @@ def test_grants_and_dependent_objects_are_kept(edition, old):
         SELECT idmint_grant('p', '{clerk.user}'), idmint.set_manager('{manager.user}', true);
         REVOKE ALL ON FUNCTION idmint.status FROM PUBLIC;
         GRANT EXECUTE ON FUNCTION idmint.status TO {clerk.user}""")
+    short_exclude = "idmint_exclude(text, bigint[], boolean)"
     admin.run(f"""REVOKE ALL ON idmint_pools FROM PUBLIC;
                   GRANT SELECT ON idmint_pools TO {old.user};
-                  REVOKE ALL ON FUNCTION idmint_exclude FROM PUBLIC;
-                  GRANT ALL ON FUNCTION idmint_exclude TO {old.user}""")
+                  REVOKE ALL ON FUNCTION {short_exclude} FROM PUBLIC;
+                  GRANT ALL ON FUNCTION {short_exclude} TO {old.user}""")
     insert = "INSERT INTO t DEFAULT VALUES RETURNING n"
     drawn = clerk.column(insert)
 
@@ -165,13 +172,14 @@ def test_grants_and_dependent_objects_are_kept(edition, old):
 def test_old_functions_work_on_an_upgraded_store(old):
     idmint("store", "upgrade", "--store", old.uri)
     assert check(old).returncode == 4
-    old.exclude(shuffled(1, FULL, FULL - 3, 1), advance=True)
+    old.run("SELECT idmint.reserve('p', NULL, %s, %s)", FULL - 2, FULL - 2)
     drawn = old.draw(2)
     old.run("SELECT idmint_release('p', unnest(%s)), idmint_pool_grow_to('p', %s)", drawn, 2 * FULL)
     assert old.remaining() == 2 and sorted(old.draw(2)) == sorted(drawn)
     assert old.draw() == shuffled(FULL + 1, 2 * FULL, count=1)
 
 
+@from_the_first_release
 def test_a_pool_of_codes_needs_an_upgraded_store(old):
     create = "pool", "create", "q", "--code", "A######", "--store", old.uri
     assert "run 'idmint store upgrade'" in idmint(*create, status=1).stderr
@@ -181,6 +189,7 @@ def test_a_pool_of_codes_needs_an_upgraded_store(old):
 
 
 @with_an_edition
+@from_the_first_release
 def test_old_functions_refuse_a_pool_of_codes(old):
     idmint("store", "upgrade", "--store", old.uri)
     idmint("pool", "create", "q", "--code", "######", "--store", old.uri)
@@ -198,7 +207,7 @@ def test_old_functions_refuse_a_pool_of_codes(old):
 
 
 @only("extension")
-def test_an_old_dump_is_restored_beneath_the_new_extension(edition, old):
+def test_an_old_dump_is_restored_beneath_the_new_extension(edition, old, release):
     old.release(old.draw(2)[0])
     with contextlib.closing(edition.new_session(install=False)) as copy:
         copy.server.psql(dump_of(old), copy.database)
@@ -207,8 +216,9 @@ def test_an_old_dump_is_restored_beneath_the_new_extension(edition, old):
         with refused("55000", "does not seem to have issued"):
             copy.exclude(last, advance=True)
         assert copy.draw() == shuffled(1, FULL, 2, 1)
-        with refused("55000", "idmint_upgrade()"):
-            copy.run("SELECT idmint_code_pool_create('q', '#')")
+        if release == "0.1.0":
+            with refused("55000", "idmint_upgrade()"):
+                copy.run("SELECT idmint_code_pool_create('q', '#')")
         copy.run("SELECT idmint_upgrade()")
         assert not copy.value("SELECT idmint_upgrade_due()")
         assert copy.draw() == shuffled(1, FULL, 3, 1) and copy.remaining() == FULL - 3
@@ -223,29 +233,29 @@ def test_the_upgraded_store_is_no_part_of_the_extension(edition, old):
 
 
 @with_an_edition
-def test_installing_an_edition_upgrades_the_clients_store(edition, empty):
-    install_old("client", empty)
+def test_installing_an_edition_upgrades_the_clients_store(edition, empty, release):
+    install_old("client", empty, release)
     edition.install(empty.database)
     assert check(empty).returncode == 0 and not empty.value("SELECT idmint_upgrade_due()")
 
 
 @only("plain")
-def test_the_plain_edition_stays_its_owners_in_every_schema(old):
+def test_the_plain_edition_stays_its_owners_in_every_schema(old, release):
     old.run("CREATE SCHEMA other; SET search_path = other")
-    install_old("plain", old)
+    install_old("plain", old, release)
     old.another(SUPERUSER).run(plain_script())
     assert old.exclude([5], dry_run=True) == {"added": 1}
     old.run(plain_script())
 
 
-def test_nothing_is_downgraded(edition, empty):
+def test_nothing_is_downgraded(edition, empty, release):
     edition.install(empty.database)
     pool(empty, "create", "--min", 1, "--max", 9)
     current = description(empty)
-    install_old("client", empty)
+    install_old("client", empty, release)
     if edition.kind == "plain":
-        with refused("42P16", "cannot drop columns from view"):
-            install_old("plain", empty)
+        with refused("42P16" if release == "0.1.0" else "IDM01"):
+            install_old("plain", empty, release)
     assert description(empty) == current
 
     later = "CREATE OR REPLACE FUNCTION %s.code_version() RETURNS int LANGUAGE sql AS 'SELECT 99'"

@@ -1,4 +1,4 @@
-"""Records what this release stores and exports, in a new folder named for it.
+"""Records what this release stores, in a new folder named for it.
 
 make build && bench/python tests/released/record.py
 """
@@ -13,7 +13,7 @@ from clocks import false_clock
 from etcd_server import EtcdCluster, etcd_program
 from mariadb_server import MariaDBServer
 from postgres_server import PostgresServer, installation
-from product import BUILD, ROOT, idmint, lines, run
+from product import idmint, lines, run
 
 FOLDER = Path(__file__).parent / idmint("--version").stdout.split()[1]
 
@@ -50,9 +50,6 @@ def claim(name):
 
 def main():
     FOLDER.mkdir()
-    shutil.copy(ROOT / "include/idmint.h", FOLDER / "idmint.h.txt")
-    symbols = run("nm", "--dynamic", "--defined-only", "-j", BUILD / "lib/libidmint.so")
-    (FOLDER / "symbols.txt").write_text(symbols)
     record_state()
 
     fill(FOLDER / "pools.db")

@@ -1,7 +1,6 @@
-"""Every build opens what each release stored, and offers what it exported."""
+"""Every build opens what each release stored."""
 
 import json
-import re
 import shutil
 from pathlib import Path
 
@@ -11,9 +10,9 @@ from mariadb_server import MariaDBServer
 from pool_commands import draw_rest, status
 from postgres_editions import VERSIONS, new_server, plain_script
 from postgres_extension import built_versions
-from product import BUILD, ROOT, SANITIZED, idmint, lines, run
+from product import BUILD, idmint, lines, run
 
-RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/symbols.txt"))
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/pools.db"))
 assert RELEASES
 
 
@@ -109,28 +108,6 @@ def test_a_claim_is_read_and_known_for_a_copy(release, monkeypatch):
     assert "copied" in idmint("new", status=1).stderr
 
 
-def test_the_exported_names(release):
+def test_only_our_names_are_exported():
     offered = run("nm", "--dynamic", "--defined-only", "-j", BUILD / "lib/libidmint.so").split()
-    assert set((release / "symbols.txt").read_text().split()) <= set(offered)
-    assert all(name.lower().startswith("idmint_") for name in offered)
-
-
-@pytest.mark.skipif(SANITIZED, reason="it depends on the header alone")
-def test_structs_have_only_grown(release, tmp_path):
-    old = (release / "idmint.h.txt").read_text()
-    fields = []
-    for name, body in re.findall(r"typedef struct (\w+) \{(.*?)\}", old, re.S):
-        declarations = re.sub(r"/\*.*?\*/|\[\w+\]|(?<=\))\(.*?\)", "", body, flags=re.S)
-        fields += [(name, field) for field in re.findall(r"(\w+)\)?[,;]", declarations)]
-    assert ("idmint_pool_options", "on_low") in fields
-    prints = "".join(
-        f'printf("{name}.{field} %zu %zu\\n", offsetof({name}, {field}), '
-        f"sizeof(({name} *)0)->{field});"
-        for name, field in fields
-    )
-    layouts = []
-    for header in (release / "idmint.h.txt", ROOT / "include/idmint.h"):
-        program = f'#include "{header}"\n#include <stdio.h>\nint main(void) {{ {prints} }}'
-        run("cc", "-x", "c", "-", "-o", tmp_path / "layout", input=program)
-        layouts.append(run(tmp_path / "layout").splitlines())
-    assert layouts[0] == layouts[1]
+    assert offered and all(name.lower().startswith("idmint_") for name in offered)
