@@ -46,6 +46,25 @@ static void check_hiding(const char *format, const char *key_text, int64_t numbe
     idmint_hider_close(hider);
 }
 
+static void check_recovery(const idmint_code_format *format, const char *text,
+                           idmint_recovery expected, int64_t number)
+{
+    int64_t value = -1;
+    idmint_recovery found;
+    assert_ok(idmint_code_recover(format, text, strlen(text), &value, &found, &test_error));
+    if (found != expected || value != number)
+        fail_msg("'%s' is recovered as %d, %lld", text, (int)found, (long long)value);
+    assert_int_equal(idmint_code_read(format, text, strlen(text), &value, NULL),
+                     expected == IDMINT_RECOVERY_WHOLE ? IDMINT_OK : IDMINT_BAD_CODE);
+}
+
+static void assert_unquoted(const char *text)
+{
+    for (const char *run = text + strspn(text, "'GIFT"); strlen(run) >= 3; run++)
+        assert_null(strstr(test_error.message, (char[]){run[0], run[1], run[2], 0}));
+    assert_null(strstr(test_error.message, "it has '"));
+}
+
 static void check_vector(char *line)
 {
     const char *kind = cut_field(&line, '\t'), *format_text = cut_field(&line, '\t');
@@ -61,6 +80,7 @@ static void check_vector(char *line)
     }
     format = open_format(format_text);
     char code[IDMINT_CODE_SIZE];
+    idmint_recovery how;
     if (strcmp(kind, "write") == 0) {
         assert_ok(idmint_code_write(format, number, code, sizeof code, &test_error));
         assert_string_equal(code, text);
@@ -70,12 +90,27 @@ static void check_vector(char *line)
                      IDMINT_OUT_OF_RANGE, "does not fit");
     } else if (strcmp(kind, "read") == 0) {
         assert_int_equal(value_of(format, text), number);
+        check_recovery(format, text, IDMINT_RECOVERY_WHOLE, number);
         assert_ok(
             idmint_code_normalize(format, text, strlen(text), code, sizeof code, &test_error));
         assert_string_equal(code, result);
     } else if (strcmp(kind, "bad_code") == 0) {
         assert_fails(idmint_code_read(format, text, strlen(text), &found, &test_error),
                      IDMINT_BAD_CODE, result);
+    } else if (strcmp(kind, "padded") == 0) {
+        check_recovery(format, text, IDMINT_RECOVERY_PADDED, number);
+        assert_int_equal(value_of(format, result), number);
+    } else if (strcmp(kind, "misfit") == 0) {
+        check_recovery(format, text, IDMINT_RECOVERY_MISFIT, -1);
+    } else if (strcmp(kind, "lost") == 0) {
+        assert_fails(idmint_code_recover(format, text, strlen(text), &found, &how, &test_error),
+                     IDMINT_BAD_CODE, result);
+    } else if (strcmp(kind, "secret") == 0) {
+        assert_fails(idmint_code_read(format, text, strlen(text), &found, &test_error),
+                     IDMINT_BAD_CODE, result);
+        assert_unquoted(text);
+        if (idmint_code_recover(format, text, strlen(text), &found, &how, &test_error) != IDMINT_OK)
+            assert_unquoted(text);
     } else {
         assert_string_equal(kind, "hide");
         check_hiding(format_text, key, number, text);
