@@ -80,6 +80,9 @@ const command pool_create_command = {
     .details = "The order follows from a secret key, which is kept in the store. Give a key only\n"
                "to get the same order again, as in a test.\n"
                "\n"
+               "Without --warn-below, the pool is low once less than a tenth of it is left,\n"
+               "counting its room to grow.\n"
+               "\n"
                "With --code, the pool issues codes; 'idmint code --help' describes formats.\n"
                "--min and --max then narrow the number that the # and * places hold.\n",
     .examples = "  idmint pool create customers --min 100000 --max 999999 --warn-below 50000\n"

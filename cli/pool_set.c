@@ -10,23 +10,6 @@ static const struct poptOption options[] = {MORE_OPTIONS(settings_options),
                                             MORE_OPTIONS(own_options), MORE_OPTIONS(store_options),
                                             POPT_TABLEEND};
 
-static int configure(idmint_pool *pool, idmint_pool_settings *settings)
-{
-    idmint_pool_info info;
-    int status = read_pool_info(pool, &info);
-    if (status != EXIT_DONE)
-        return status;
-    if (!warn_below_text)
-        settings->warn_below = info.warn_below;
-    if (!grow_to_text && !stops_growing) {
-        settings->grows = info.grows;
-        settings->grow_to = info.grow_to;
-    }
-    idmint_error error;
-    return idmint_pool_configure(pool, settings, &error) == IDMINT_OK ? EXIT_DONE
-                                                                      : report_error(&error);
-}
-
 static int run(int count, char **arguments)
 {
     (void)count;
@@ -34,12 +17,17 @@ static int run(int count, char **arguments)
         return report_usage("say what to change: --warn-below, --grow-to or --no-grow");
     if (grow_to_text && stops_growing)
         return report_usage("give --grow-to or --no-grow, not both");
-    idmint_pool_settings settings = IDMINT_POOL_SETTINGS();
+    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.never_grows = stops_growing);
     opened_pool opened;
     int status = read_settings(&settings);
     if (status == EXIT_DONE)
         status = open_pool(&opened, arguments[0]);
-    return status == EXIT_DONE ? close_pool(&opened, configure(opened.pool, &settings)) : status;
+    if (status != EXIT_DONE)
+        return status;
+    idmint_error error;
+    if (idmint_pool_configure(opened.pool, &settings, &error) != IDMINT_OK)
+        status = report_error(&error);
+    return close_pool(&opened, status);
 }
 
 const command pool_set_command = {

@@ -150,7 +150,7 @@ const command pool_status_command = {
     .summary = "Show how full a pool is",
     .details = "The size is used + excluded + remaining; returned values are among the\n"
                "remaining. A pool is low when those and its room to grow come to less than its\n"
-               "--warn-below. If it has none, --check exits with 3 once it is exhausted.\n"
+               "--warn-below. If that is 0, --check exits with 3 once it is exhausted.\n"
                "With no NAME, --check checks every pool that is not retired.\n",
     .examples = "  idmint pool status customers\n"
                 "  idmint pool status customers --json | jq -r .remaining\n"

@@ -97,17 +97,15 @@ idmint_status sql_pool_extend(const sql_call *call, idmint_pool *pool)
                                : status;
 }
 
-/* NULL, or no argument, turns a setting off. */
-typedef idmint_status setting_reader(const sql_call *call, int position,
-                                     idmint_pool_settings *settings);
-
 static idmint_status read_warn_below(const sql_call *call, int position,
                                      idmint_pool_settings *settings)
 {
-    settings->warn_below = 0;
-    return is_given(call, position) ? count_of(call->arguments[position], "warn_below",
-                                               &settings->warn_below, call->error)
-                                    : IDMINT_OK;
+    if (!is_given(call, position))
+        return IDMINT_OK;
+    idmint_status status =
+        count_of(call->arguments[position], "warn_below", &settings->warn_below, call->error);
+    settings->never_low = settings->warn_below == 0;
+    return status;
 }
 
 static idmint_status read_grow_to(const sql_call *call, int position,
@@ -119,26 +117,19 @@ static idmint_status read_grow_to(const sql_call *call, int position,
                : IDMINT_OK;
 }
 
-static idmint_status change_setting(const sql_call *call, idmint_pool *pool, setting_reader *read)
-{
-    idmint_pool_info info = IDMINT_POOL_INFO;
-    idmint_status status = idmint_pool_status(pool, &info, call->error);
-    idmint_pool_settings settings =
-        IDMINT_POOL_SETTINGS(.warn_below = info.warn_below, .grows = info.grows,
-                             .grow_to = info.grow_to);
-    if (status == IDMINT_OK)
-        status = read(call, 1, &settings);
-    return status == IDMINT_OK ? idmint_pool_configure(pool, &settings, call->error) : status;
-}
-
+/* In these two, NULL turns the setting off. */
 idmint_status sql_pool_warn_below(const sql_call *call, idmint_pool *pool)
 {
-    return change_setting(call, pool, read_warn_below);
+    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.never_low = true);
+    idmint_status status = read_warn_below(call, 1, &settings);
+    return status == IDMINT_OK ? idmint_pool_configure(pool, &settings, call->error) : status;
 }
 
 idmint_status sql_pool_grow_to(const sql_call *call, idmint_pool *pool)
 {
-    return change_setting(call, pool, read_grow_to);
+    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.never_grows = !is_given(call, 1));
+    idmint_status status = read_grow_to(call, 1, &settings);
+    return status == IDMINT_OK ? idmint_pool_configure(pool, &settings, call->error) : status;
 }
 
 static idmint_status read_key(const sql_call *call, int position, uint8_t key[IDMINT_KEY_SIZE])

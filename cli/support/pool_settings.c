@@ -14,6 +14,7 @@ const struct poptOption settings_options[] = {
 int read_settings(idmint_pool_settings *settings)
 {
     int status = count_argument("--warn-below", warn_below_text, &settings->warn_below);
+    settings->never_low = warn_below_text && settings->warn_below == 0;
     if (status != EXIT_DONE || !grow_to_text)
         return status;
     settings->grows = true;

@@ -49,6 +49,11 @@ typedef struct {
 } pool_record;
 
 typedef struct {
+    bool alarm;  /* warn_below */
+    bool growth; /* grows and grow_to */
+} setting_choice;
+
+typedef struct {
     uint64_t cursor;
     uint64_t excluded; /* on both sides of the cursor */
     uint64_t outside;  /* excluded values that no range covers */
@@ -137,9 +142,9 @@ typedef struct {
     /* With `retire`, nothing is reserved after the image is taken. A retired pool can be dumped. */
     idmint_status (*dump)(store_connection *connection, const char *name, bool retire,
                           pool_image *image, idmint_error *error);
-    /* Stores the record's warn_below, grows and grow_to. */
+    /* Takes the chosen settings from the record, and keeps the others as they are in the store. */
     idmint_status (*configure)(store_connection *connection, const pool_record *record,
-                               idmint_error *error);
+                               setting_choice chosen, idmint_error *error);
 
     /* Takes from `least` to `most` indices, or none with IDMINT_EXHAUSTED. It takes released ones
      * only to make up `least`, and chooses those at random. */

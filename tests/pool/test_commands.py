@@ -129,6 +129,21 @@ def test_a_low_pool_warns_and_fails_its_check(name):
     idmint("pool", "status", name, "--check", status=4)
     idmint("pool", "set", name, "--no-grow")
     assert (status(name)["grow_to"], status(name)["warn_below"]) == (None, "1100")
+    idmint("pool", "set", name, "--warn-below", 0)
+    idmint("pool", "status", name, "--check")
+
+
+@pytest.mark.parametrize(("options", "check"), [([], 4), (["--warn-below", 0], 0)])
+def test_a_new_pool_is_low_at_a_tenth_unless_told_otherwise(name, options, check):
+    create(name, 1, 1000, *options)
+    draw(name, 900)
+    idmint("pool", "status", name, "--check")
+    draw(name, 1)
+    idmint("pool", "status", name, "--check", status=check)
+    before, dump = status(name), idmint("pool", "dump", name, "--retire").stdout
+    idmint("pool", "drop", name, "--force")
+    idmint("pool", "restore", input=dump)
+    assert status(name) == before
 
 
 def test_extending_releasing_and_locating(name):

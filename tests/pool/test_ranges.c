@@ -1,4 +1,4 @@
-/* Extending a pool, by hand and by growth. */
+/* Extending a pool, by hand and by growth, and its settings. */
 #include "pool/fixture.h"
 
 static int64_t values[100000];
@@ -126,13 +126,64 @@ static void growth_can_be_turned_on_and_off(void **state)
     idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.grows = true, .grow_to = 9000);
     assert_ok(idmint_pool_configure(other, &settings, &test_error));
     assert_in_range(draw_one(drawing), 1001, 2000);
-    assert_ok(idmint_pool_configure(other, NULL, &test_error));
+    idmint_pool_settings stop = IDMINT_POOL_SETTINGS(.never_grows = true);
+    assert_ok(idmint_pool_configure(other, &stop, &test_error));
     draw_the_rest(drawing, values, 999);
 
     settings.key = (const uint8_t *)"sixteen bytes...";
     assert_fails(idmint_pool_configure(other, &settings, &test_error), IDMINT_REFUSED, "key");
     close_pool(drawing);
     close_pool(other);
+}
+
+static void a_new_pool_is_low_at_a_tenth(void **state)
+{
+    (void)state;
+    const struct {
+        int64_t max;
+        idmint_pool_settings settings;
+        uint64_t warn_below;
+    } cases[] = {
+        {1000, IDMINT_POOL_SETTINGS(), 100},
+        {1001, IDMINT_POOL_SETTINGS(), 101},
+        {10, IDMINT_POOL_SETTINGS(), 2},
+        {INT64_MAX, IDMINT_POOL_SETTINGS(), INT64_MAX / 10 + 1},
+        {1000, IDMINT_POOL_SETTINGS(.grows = true, .grow_to = 50000), 5000},
+        {1000, IDMINT_POOL_SETTINGS(.warn_below = 1), 1},
+        {1000, IDMINT_POOL_SETTINGS(.never_low = true), 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        idmint_pool *pool = open_pool(create_pool(1, cases[i].max, &cases[i].settings), 0);
+        assert_int_equal(info_of(pool).warn_below, cases[i].warn_below);
+        close_pool(pool);
+    }
+}
+
+static void a_setting_that_is_not_named_stays(void **state)
+{
+    (void)state;
+    const struct {
+        idmint_pool_settings settings;
+        idmint_status status;
+        uint64_t warn_below, room;
+    } steps[] = {
+        {IDMINT_POOL_SETTINGS(.warn_below = 3), IDMINT_OK, 3, 900},
+        {IDMINT_POOL_SETTINGS(), IDMINT_OK, 3, 900},
+        {IDMINT_POOL_SETTINGS(.warn_below = 4, .never_low = true), IDMINT_INVALID, 3, 900},
+        {IDMINT_POOL_SETTINGS(.grows = true, .grow_to = 200, .never_grows = true), IDMINT_INVALID,
+         3, 900},
+        {IDMINT_POOL_SETTINGS(.grow_to = 200), IDMINT_INVALID, 3, 900},
+        {IDMINT_POOL_SETTINGS(.never_grows = true), IDMINT_OK, 3, 0},
+        {IDMINT_POOL_SETTINGS(.grows = true, .grow_to = 200), IDMINT_OK, 3, 100},
+        {IDMINT_POOL_SETTINGS(.never_low = true), IDMINT_OK, 0, 100},
+    };
+    idmint_pool *pool = growing_pool(1, 100, 1000);
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        assert_int_equal(idmint_pool_configure(pool, &steps[i].settings, NULL), steps[i].status);
+        assert_int_equal(info_of(pool).warn_below, steps[i].warn_below);
+        assert_int_equal(info_of(pool).room, steps[i].room);
+    }
+    close_pool(pool);
 }
 
 int main(void)
@@ -146,6 +197,8 @@ int main(void)
         cmocka_unit_test(growth_reaches_the_largest_integer),
         cmocka_unit_test(growth_passes_over_excluded_values),
         cmocka_unit_test(growth_can_be_turned_on_and_off),
+        cmocka_unit_test(a_new_pool_is_low_at_a_tenth),
+        cmocka_unit_test(a_setting_that_is_not_named_stays),
     };
     return cmocka_run_group_tests(tests, NULL, close_test_store);
 }

@@ -92,6 +92,18 @@ def test_the_status_table_and_settings(database):
     assert (status(database, "low"), status(database, "grow_to")) == (1, None)
 
 
+@pytest.mark.parametrize("off", [0, None])
+def test_a_new_pool_is_low_at_a_tenth_unless_told_otherwise(database, off):
+    database.call("pool_create", "a", 1, 1000)
+    database.call("pool_create", "b", 1, 1000, None, None, 5000)
+    database.call("pool_create", "c", 1, 1000, None, 0)
+    database.call("code_pool_create", "d", "####")
+    levels = "SELECT coalesce(warn_below, 0) FROM idmint_pools ORDER BY name"
+    assert database.rows(levels) == [(100,), (500,), (0,), (1000,)]
+    database.call("pool_warn_below", "a", off)
+    assert database.rows(levels)[0] == (0,)
+
+
 def test_low_water_is_logged_once(path):
     script = f""".log stderr
         BEGIN; SELECT idmint_pool_create('numbers', 1, 1000, NULL, 990);

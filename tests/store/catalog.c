@@ -13,6 +13,8 @@ static void assert_dumps_as(const pool_image *expected, bool retire)
     image_free(&found);
 }
 
+static const setting_choice both_settings = {.alarm = true, .growth = true};
+
 static void assert_changes_fail(const pool_record *record, idmint_status status)
 {
     const pool_reference *pool = &record->reference;
@@ -23,7 +25,7 @@ static void assert_changes_fail(const pool_record *record, idmint_status status)
     exclusion_counts counts;
     uint64_t refused;
     bool stale;
-    assert_fails(CALL(configure, record), status, name);
+    assert_fails(CALL(configure, record, both_settings), status, name);
     assert_fails(CALL(reserve, pool, 1, 1, &taken), status, name);
     assert_int_equal(taken.indices.total, 0);
     assert_fails(CALL(give_back, pool, &runs), status, name);
@@ -142,14 +144,20 @@ TEST(configuring_stores_only_the_settings)
     pool_record sent = expected;
     sent.key[0] ^= 1;
     sent.ranges[0].max = 99;
-    assert_ok(CALL(configure, &sent));
+    assert_ok(CALL(configure, &sent, both_settings));
     pool_record found = record_of(&pool);
     assert_same_record(&found, &expected);
     assert_true(found.revision > expected.revision);
 
-    expected.warn_below = 0;
+    sent.warn_below = expected.warn_below = 0;
+    sent.grows = false;
+    assert_ok(CALL(configure, &sent, (setting_choice){.alarm = true}));
+    found = record_of(&pool);
+    assert_same_record(&found, &expected);
+
+    sent.warn_below = 9;
     expected.grows = false;
-    assert_ok(CALL(configure, &expected));
+    assert_ok(CALL(configure, &sent, (setting_choice){.growth = true}));
     found = record_of(&pool);
     assert_same_record(&found, &expected);
 }

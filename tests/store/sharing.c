@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RIVALS = 4 };
+enum { RIVALS = 4, SETTING_TURNS = 30 };
 
 typedef struct {
     pool_image image;
@@ -230,6 +230,39 @@ TEST(one_rival_wins_each_race)
     }
 }
 
+/* Two rivals own a setting each, and must always read back what they last stored. */
+static idmint_status change_own_setting(rival *self)
+{
+    if (self->seed >= 2)
+        return IDMINT_OK;
+    setting_choice own = {.alarm = self->seed == 0, .growth = self->seed == 1};
+    pool_record sent = self->shared->image.record, found;
+    idmint_status status = IDMINT_OK;
+    for (int turn = 1; turn <= SETTING_TURNS && status == IDMINT_OK; turn++) {
+        sent.warn_below = own.alarm ? (uint64_t)turn : 0;
+        sent.grows = own.growth;
+        sent.grow_to = 100 + turn;
+        status = RIVAL_CALL(configure, &sent, own);
+        if (status == IDMINT_OK)
+            status = RIVAL_CALL(load, sent.reference.name, &found, NULL);
+        if (status == IDMINT_OK)
+            self->shared->wins +=
+                own.alarm ? found.warn_below == sent.warn_below : found.grow_to == sent.grow_to;
+    }
+    return status;
+}
+
+TEST(changes_of_different_settings_do_not_undo_each_other)
+{
+    contest shared = {.image = new_image(10)};
+    assert_ok(CALL(create, &shared.image));
+    play_together(&shared, change_own_setting, IDMINT_OK);
+    assert_int_equal(shared.wins, 2 * SETTING_TURNS);
+    pool_record found = record_of(&shared.image.record.reference);
+    assert_int_equal(found.warn_below, SETTING_TURNS);
+    assert_int_equal(found.grow_to, 100 + SETTING_TURNS);
+}
+
 int check_sharing(void)
 {
     const struct CMUnitTest sharing[] = {
@@ -237,6 +270,7 @@ int check_sharing(void)
         cmocka_unit_test(a_large_exclusion_gets_through_while_rivals_draw),
         cmocka_unit_test(nothing_is_reserved_after_the_image_of_a_retiring_pool),
         cmocka_unit_test(one_rival_wins_each_race),
+        cmocka_unit_test(changes_of_different_settings_do_not_undo_each_other),
     };
     return cmocka_run_group_tests(sharing, NULL, NULL);
 }

@@ -14,6 +14,10 @@
 static idmint_status apply_settings(pool_record *record, const idmint_pool_settings *settings,
                                     idmint_error *error)
 {
+    if (settings->warn_below && settings->never_low)
+        return fail(error, IDMINT_INVALID, "give warn_below or never_low, not both");
+    if (settings->grows && settings->never_grows)
+        return fail(error, IDMINT_INVALID, "give grows or never_grows, not both");
     /* A pool may have been extended past its limit, which need not stop other changes. */
     bool same_limit = record->grows && record->grow_to == settings->grow_to;
     int64_t highest = record_highest(record);
@@ -29,6 +33,19 @@ static idmint_status apply_settings(pool_record *record, const idmint_pool_setti
     record->grows = settings->grows;
     record->grow_to = settings->grows ? settings->grow_to : 0;
     return check_fits_format(record, (idmint_range){0, record->grow_to}, error);
+}
+
+static setting_choice named_in(const idmint_pool_settings *settings)
+{
+    return (setting_choice){.alarm = settings->warn_below || settings->never_low,
+                            .growth = settings->grows || settings->never_grows};
+}
+
+/* At least 2, so that the smallest pools are low while a value is left. */
+static uint64_t default_alarm(const pool_record *record)
+{
+    uint64_t tenth = (record_size(record) + record_room(record) + 9) / 10;
+    return tenth > 2 ? tenth : 2;
 }
 
 static idmint_status new_record(pool_record *record, const char *name, idmint_range range,
@@ -47,6 +64,8 @@ static idmint_status new_record(pool_record *record, const char *name, idmint_ra
         status = random_bytes(record->reference.identity, IDENTITY_SIZE, error);
     if (status != IDMINT_OK)
         return status;
+    if (!named_in(settings).alarm)
+        record->warn_below = default_alarm(record);
     if (!settings->key)
         return idmint_key_new(record->key, error);
     memcpy(record->key, settings->key, sizeof record->key);
@@ -140,12 +159,14 @@ idmint_status idmint_pool_configure(idmint_pool *pool, const idmint_pool_setting
         status = fail(error, IDMINT_REFUSED,
                       "the key of pool '%s' cannot change, since values would repeat",
                       pool->reference.name);
+    if (status == IDMINT_OK && chosen.grow_to && !named_in(&chosen).growth)
+        status = fail(error, IDMINT_INVALID, "give grows with grow_to, or never_grows to stop");
     if (status == IDMINT_OK)
         status = pool_load(pool, &order, NULL, error);
     if (status == IDMINT_OK)
         status = apply_settings(&order.record, &chosen, error);
     if (status == IDMINT_OK)
-        status = call_store(pool->store, error, configure, &order.record);
+        status = call_store(pool->store, error, configure, &order.record, named_in(&chosen));
     order_close(&order);
     return status;
 }

@@ -63,7 +63,7 @@ idmint_status ledger_load(store_connection *connection, const char *name, pool_r
 idmint_status ledger_dump(store_connection *connection, const char *name, bool retire,
                           pool_image *image, idmint_error *error);
 idmint_status ledger_configure(store_connection *connection, const pool_record *record,
-                               idmint_error *error);
+                               setting_choice chosen, idmint_error *error);
 idmint_status ledger_reserve(store_connection *connection, const pool_reference *pool,
                              uint64_t least, uint64_t most, reservation *out, idmint_error *error);
 idmint_status ledger_give_back(store_connection *connection, const pool_reference *pool,

@@ -128,26 +128,34 @@ idmint_status ledger_load(store_connection *connection, const char *name, pool_r
                        &(load_request){record, counts}, error);
 }
 
+typedef struct {
+    const pool_record *wanted;
+    setting_choice chosen;
+} configure_request;
+
 static idmint_status configure(session *current, void *context)
 {
-    const pool_record *wanted = context;
+    const configure_request *request = context;
     pool_record record;
     idmint_status status = record_read(current, &record);
     if (status != IDMINT_OK)
         return status;
-    record.warn_below = wanted->warn_below;
-    record.grows = wanted->grows;
-    record.grow_to = wanted->grow_to;
+    if (request->chosen.alarm)
+        record.warn_below = request->wanted->warn_below;
+    if (request->chosen.growth) {
+        record.grows = request->wanted->grows;
+        record.grow_to = request->wanted->grow_to;
+    }
     status = record_write(current, &record);
     os_wipe(record.key, sizeof record.key);
     return status;
 }
 
 idmint_status ledger_configure(store_connection *connection, const pool_record *record,
-                               idmint_error *error)
+                               setting_choice chosen, idmint_error *error)
 {
     return session_run(connection, target_of(&record->reference, LEDGER_CHANGE), configure,
-                       (void *)record, error);
+                       &(configure_request){record, chosen}, error);
 }
 
 typedef struct {

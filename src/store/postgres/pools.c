@@ -232,12 +232,18 @@ idmint_status postgres_dump(store_connection *connection, const char *name, bool
     return status;
 }
 
+/* idmint.enter gives the row once other changes are done, and holds them up until the commit. */
 idmint_status postgres_configure(store_connection *connection, const pool_record *record,
-                                 idmint_error *error)
+                                 setting_choice chosen, idmint_error *error)
 {
     arguments given = pool_arguments(&record->reference);
     add_settings(&given, record);
-    statement asked = {.query = "SELECT idmint.configure($1, $2, $3::numeric, $4)",
+    add_boolean(&given, chosen.alarm);
+    add_boolean(&given, chosen.growth);
+    statement asked = {.query = "SELECT idmint.configure($1, $2, "
+                                "CASE WHEN $5 THEN $3::numeric ELSE warn_below END, "
+                                "CASE WHEN $6 THEN $4 ELSE grow_to END) "
+                                "FROM idmint.enter($1, $2, 'change')",
                        .repeatable = true};
     return call(connection, asked, &given, NULL, error);
 }
