@@ -83,15 +83,15 @@ static int check(const idmint_pool_info *info)
     if (info->retired)
         return report_failure("pool '%s' is retired: it was dumped to move to another store",
                               info->name);
-    if (info->low) {
-        report_note("pool '%s' is low: %" PRIu64 " left, and it warns below %" PRIu64, info->name,
-                    left, info->warn_below);
-        return EXIT_LOW;
+    if (left == 0) {
+        report_note("pool '%s' is exhausted", info->name);
+        return EXIT_EXHAUSTED;
     }
-    if (left > 0)
+    if (!info->low)
         return EXIT_DONE;
-    report_note("pool '%s' is exhausted", info->name);
-    return EXIT_EXHAUSTED;
+    report_note("pool '%s' is low: %" PRIu64 " left, and it warns below %" PRIu64, info->name, left,
+                info->warn_below);
+    return EXIT_LOW;
 }
 
 typedef struct {
@@ -150,7 +150,7 @@ const command pool_status_command = {
     .summary = "Show how full a pool is",
     .details = "The size is used + excluded + remaining; returned values are among the\n"
                "remaining. A pool is low when those and its room to grow come to less than its\n"
-               "--warn-below. If that is 0, --check exits with 3 once it is exhausted.\n"
+               "--warn-below. Once it is exhausted, --check exits with 3.\n"
                "With no NAME, --check checks every pool that is not retired.\n",
     .examples = "  idmint pool status customers\n"
                 "  idmint pool status customers --json | jq -r .remaining\n"

@@ -141,7 +141,7 @@ def test_a_new_pool_is_low_at_a_tenth_unless_told_otherwise(name, options, check
     draw(name, 1)
     idmint("pool", "status", name, "--check", status=check)
     before, dump = status(name), idmint("pool", "dump", name, "--retire").stdout
-    idmint("pool", "drop", name, "--force")
+    idmint("pool", "drop", name, "--yes")
     idmint("pool", "restore", input=dump)
     assert status(name) == before
 
