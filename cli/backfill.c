@@ -2,6 +2,7 @@
 #include "support/arguments.h"
 #include "support/output.h"
 #include "support/progress.h"
+#include "support/recent_ids.h"
 #include "support/zone.h"
 
 #include <ctype.h>
@@ -16,6 +17,7 @@ static char *time_column, *key_column, *unit_text, *order_text;
 
 typedef struct {
     idmint_layout *layout;
+    idmint_layout_info described;
     const idmint_zone *zone;
     idmint_date_order order;
     int64_t per_second; /* for times that are counts since 1970, or else 0 */
@@ -143,10 +145,16 @@ static bool make_id(const job *work, const reader_field *row, char *out)
     if (!read_time(work, row, &time))
         return false;
     idmint_error error;
-    if (idmint_backfill(work->layout, time, (uint64_t)key, out, IDMINT_ID_SIZE, &error) ==
+    if (idmint_backfill(work->layout, time, (uint64_t)key, out, IDMINT_ID_SIZE, &error) !=
         IDMINT_OK)
+        reader_fault(work->input, "key %s: %s", row[KEY].text, error.message);
+    else if (note_new_id(&work->described, time, key))
         return true;
-    reader_fault(work->input, "key %s: %s", row[KEY].text, error.message);
+    else
+        reader_fault(
+            work->input,
+            "key %s: an earlier row has this key and this time, so both would get the ID %s",
+            row[KEY].text, out);
     return false;
 }
 
@@ -181,7 +189,7 @@ static void write_rows(const job *work)
 
 static int run(int count, char **arguments)
 {
-    job work = {0};
+    job work = {.described = IDMINT_LAYOUT_INFO};
     reader_request request = {
         .path = count ? arguments[0] : NULL,
         .columns = {[TIME] = {"--time-column", time_column, judge_time},
@@ -198,6 +206,7 @@ static int run(int count, char **arguments)
     if (status == EXIT_DONE)
         status = reader_open(&work.input, &request);
     if (status == EXIT_DONE) {
+        idmint_layout_describe(work.layout, &work.described);
         write_rows(&work);
         status = reader_close(work.input);
     }

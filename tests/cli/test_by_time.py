@@ -76,10 +76,14 @@ def test_a_span_across_eras_is_refused_and_can_be_split():
     result = idmint("bounds", "2085-01-01", "2086-01-01", status=1)
     assert f"era Y at {ERA_END}" in result.stderr
     assert result.stdout == ""
-    assert lines("bounds", "2085-01-01", ERA_END)[1] > "Z" * 16
-    later = idmint("bounds", ERA_END, "2086-01-01")
-    assert later.stdout.startswith("000000000000Y000\n")
-    assert "earlier eras" in later.stderr
+    assert lines("bounds", "2085-01-01", ERA_END)[1] > "Z" * 24
+
+
+def test_a_later_era_has_bounds_only_once_it_has_begun():
+    assert f"begins at {ERA_END}" in idmint("bounds", ERA_END, "2086-01-01", status=1).stderr
+    begun = idmint("bounds", "--layout", "24,epoch=1900-01-01", "2024-01-01", "2025-01-01")
+    assert [bound[10:] for bound in begun.stdout.split()] == ["00Y000"] * 2
+    assert "earlier eras" in begun.stderr
 
 
 def test_bounds_warn_of_an_end_inside_a_tick():
@@ -110,7 +114,7 @@ def test_bounds_find_the_same_back_filled_rows_as_their_times_do():
 
 
 def backfill_dates(dates, *options, status=0):
-    text = "id;created_at\n" + "".join(f"1;{date}\n" for date in dates)
+    text = "id;created_at\n" + "".join(f"{key};{date}\n" for key, date in enumerate(dates))
     return idmint(*BACKFILL, *options, input=text, status=status)
 
 
@@ -159,12 +163,13 @@ def test_rows_with_one_time_get_distinct_ids_in_key_order_every_run():
 
 def test_the_key_goes_out_as_it_came():
     text = 'note;Created At;ID\r\n"a;\nb";2012-05-21 15:24:08.821278;"0010735130"\r\n'
-    assert lines(*BACKFILL, input=text) == ["key,id", "0010735130,D657BHF6ZI6EZ3A2"]
+    assert lines(*BACKFILL, input=text) == ["key,id", "0010735130,D657BHF6ZI6EZ3A200000000"]
 
 
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
+        ("1,2024-01-01 01:00:00.0000009+01", "an earlier row has this key and this time"),
         ("2,", "key 2: the time is NULL"),
         ("2,\\N", "key 2: the time is NULL"),
         ("2,1969-12-31 23:59:59", "before the layout's epoch"),
@@ -187,9 +192,18 @@ def test_a_bad_row_is_named_and_the_others_come_out(row, cause):
     assert cause in result.stderr
 
 
+@pytest.mark.parametrize(("before", "between"), [(0, 10), (700000, 500000)])
+def test_a_row_that_comes_again_later_gets_no_id(before, between):
+    keys = [*range(before + between), before, before + between]
+    text = "id,created_at\n" + "".join(f"{key},2024-01-01\n" for key in keys)
+    result = idmint(*BACKFILL, input=text, status=1)
+    assert f"line {len(keys)}: key {before}: an earlier row" in result.stderr
+    assert result.stdout.count("\n") == len(keys)
+
+
 def test_columns_by_number_need_no_header():
     rows = lines("backfill", "--time-column", 1, "--key-column", 2, input="1970-01-01\t1\n")
-    assert rows == ["key,id", "1,000000000000Z001"]
+    assert rows == ["key,id", "1,000000000000Z00100000000"]
 
 
 def test_a_missing_column_writes_nothing():
