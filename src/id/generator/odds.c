@@ -106,9 +106,10 @@ static idmint_risk assigned_risk(const sharing *fleet, double each_pair)
 static idmint_risk hashed_risk(const sharing *fleet, double each_pair)
 {
     double clashes = isinf(fleet->log_of_no_clash) ? fleet->hashed_pairs : -fleet->log_of_no_clash;
-    return (idmint_risk){fmin(fleet->all_ids, fleet->hashed_pairs * each_pair),
-                         fmax(chance_of(-clashes * chance_of(-each_pair)),
-                              assigned_risk(fleet, each_pair).probability)};
+    double repeats = fleet->hashed_pairs * each_pair;
+    double chance = fmax(chance_of(-clashes * chance_of(-each_pair)),
+                         assigned_risk(fleet, each_pair).probability);
+    return (idmint_risk){fmin(fleet->all_ids, repeats), fmin(chance, repeats)};
 }
 
 static double ordered_years_left(const idmint_layout *layout, double era_years)
