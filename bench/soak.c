@@ -1,4 +1,4 @@
-/* Four processes make IDs, singly and in batches. Each one's must ascend, so merging the four
+/* Four processes make short IDs, singly and in batches. Each one's must ascend, so merging the four
  * streams finds every repeat in constant memory. */
 #include "support/measure.h"
 
@@ -33,7 +33,8 @@ static _Noreturn void make_ids(int pipe, size_t count, bool shared)
 {
     static char ids[CHUNK * ID_LENGTH + 1];
     idmint_generator_options options =
-        IDMINT_GENERATOR_OPTIONS(.private_mark = !shared, .clock = shared ? NULL : stopped_clock);
+        IDMINT_GENERATOR_OPTIONS(.layout = "16", .private_mark = !shared,
+                                 .clock = shared ? NULL : stopped_clock);
     idmint_generator *generator;
     require(idmint_generator_open(&generator, &options, &bench_error));
     FILE *out = fdopen(pipe, "w");

@@ -77,7 +77,8 @@ static void report(const char *task, const char *peer, void (*batch)(void), int 
 int main(void)
 {
     static const uint8_t key[IDMINT_KEY_SIZE];
-    require(idmint_generator_open(&generator, NULL, &failure));
+    idmint_generator_options options = IDMINT_GENERATOR_OPTIONS(.layout = "16");
+    require(idmint_generator_open(&generator, &options, &failure));
     require(idmint_permutation_open(&permutation, key, 1, 1000000, &failure));
     while (getchar() != EOF) {
         report("one", "libuuid", make_uuids, 1);

@@ -1,4 +1,4 @@
-"""What docs/guides/deployment.md says of containers, with namespaces standing in for them."""
+"""What the manual says of fleets and containers, with namespaces standing in for those."""
 
 import json
 import os
@@ -27,11 +27,11 @@ def contained(set_up, *arguments, state=None, status=0):
 
 
 def test_the_table_of_odds():
-    page = (ROOT / "docs/guides/deployment.md").read_text()
+    page = (ROOT / "docs/reference/layouts.md").read_text()
     rows = re.findall(r"^\| `(\d+)` \| (\S+) \| (\S+) \|$", page, re.MULTILINE)
-    assert len(rows) == 3
+    assert len(rows) == 4
     for layout, *stated in rows:
-        options = ["--layout", layout, "--hosts=100", "--rate=1", "--years=10", "--json"]
+        options = ["--layout", layout, "--hosts=100", "--rate=100", "--years=10", "--json"]
         odds = json.loads(idmint("odds", *options).stdout)
         one_name = odds["shared_code_repeats_per_second"] * TEN_YEARS
         assert stated == [f"{odds['hashed']['steady_repeats']:.2g}", f"{one_name:.2g}"]
@@ -63,7 +63,8 @@ def test_a_store_in_an_image_repeats(tmp_path):
 def test_a_read_only_container(tmp_path):
     in_memory = contained(f"{READ_ONLY}; mount -t tmpfs none /dev/shm", "state", "--json")
     assert json.loads(in_memory.stdout)["directory"] == "/dev/shm/idmint-0"
-    assert "warning" in contained(READ_ONLY, "new").stderr
+    assert contained(READ_ONLY, "new").stderr == ""
+    assert "warning" in contained(READ_ONLY, "new", "--layout=16").stderr
     assert "Read-only" in contained(READ_ONLY, "new", state="/tmp/state", status=1).stderr
 
     draw = ["pool", "draw", "p", "--store"]

@@ -93,14 +93,26 @@ def test_there_must_be_hosts_and_a_host_field():
 
 def test_the_two_fixed_points():
     assert round(odds()["host_clash_probability"], 3) == 0.506
-    assert round(odds(hosts=4, rate=100000)["shared_code_repeats_per_second"], 1) == 1.3
+    assert (
+        round(odds("--layout=16", hosts=4, rate=100000)["shared_code_repeats_per_second"], 1) == 1.3
+    )
+
+
+@pytest.mark.parametrize(("layout", "tail"), [([], 8), (["--layout=16,tail=3"], 3)])
+def test_each_character_of_a_tail_divides_the_repeats(layout, tail):
+    short, long = odds("--layout=16"), odds(*layout)
+    for part in ("hashed", "clock_failure"):
+        for kind in ("steady_repeats", "burst_repeats"):
+            assert short[part][kind] / long[part][kind] == pytest.approx(36**tail)
 
 
 def test_the_report_gives_figures_and_a_verdict():
-    text = idmint("odds", "--hosts", 43, "--rate", 1000, "--years", 10).stdout
+    fleet = ("--hosts", 43, "--rate", 1000, "--years", 10)
+    assert "hashed codes this layout is safe" in idmint("odds", *fleet).stdout
+    text = idmint("odds", "--layout=16", *fleet).stdout
     assert "0.506" in text
     assert "hashed codes this layout is not safe: a repeat is too likely" in text
-    assert "Smallest safe preset: 25" in text
+    assert "Smallest safe preset: 24" in text
 
 
 @pytest.mark.parametrize(
@@ -109,16 +121,16 @@ def test_the_report_gives_figures_and_a_verdict():
         (dict(hosts=1), [], "16", "16"),
         (dict(hosts=1, years=200), [], "20", "20"),
         (dict(hosts=1, years=1000), [], None, None),
-        (dict(hosts=43), [], "25", "16"),
+        (dict(hosts=43), [], "24", "16"),
         (dict(hosts=43), ["--risk", "0.001"], "20", "16"),
         (dict(hosts=10, rate=1), [], "20", "16"),
-        (dict(hosts=10, rate=1), ["--burst", 1000], "25", "16"),
+        (dict(hosts=10, rate=1), ["--burst", 1000], "24", "16"),
         (dict(hosts=5000, rate=100000), [], None, "20"),
         (dict(hosts=1, rate=1e10), [], None, None),
     ],
 )
 def test_the_smallest_safe_preset(fleet, options, hashed, assigned):
-    found = odds(*options, **fleet)
+    found = odds("--layout=16", *options, **fleet)
     assert found["hashed"]["smallest_safe_preset"] == hashed
     assert found["assigned"]["smallest_safe_preset"] == assigned
     assert found["hashed"]["safe"] == (hashed == "16")

@@ -29,7 +29,7 @@ def test_ids_ascend_within_and_between_runs():
     before = datetime.now(UTC)
     ids = lines("new") + lines("new", "-n", 10000) + lines("new", "-n", 0) + lines("new")
     assert len(ids) == 10002 and ids == sorted(set(ids))
-    pattern = re.compile(r"[0-9A-Z]{10}" + state()["host"] + r"Z[0-9A-Z]{3}")
+    pattern = re.compile(r"[0-9A-Z]{10}" + state()["host"] + r"Z[0-9A-Z]{11}")
     assert all(map(pattern.fullmatch, ids))
     assert before <= time_of(ids[0]) <= datetime.now(UTC)
 
@@ -40,7 +40,9 @@ def test_ids_ascend_within_and_between_runs():
         (["--layout", "25", "--delimiter", "-"], r"(\w{5}-){4}\w{5}"),
         (["--layout", "spoken", "--delimiter", " "], r"([^ILOU]{5} ){3}[^ILOU]{5}"),
         (["--layout", "16,hash=funcular", "--hostname", "localhost"], r"\w{10}2TZ\w{3}"),
-        (["--at", "2012-05-21 17:24:08.821278+02", "--host", "6e"], r"D657BHF6ZI6EZ\w{3}"),
+        (["--at", "2012-05-21 17:24:08.821278+02", "--host", "6e"], r"D657BHF6ZI6EZ\w{11}"),
+        (["--delimiter", "-"], r"(\w{4}-){5}\w{4}"),
+        (["--layout", "16"], r"\w{12}Z\w{3}"),
     ],
 )
 def test_options_shape_the_ids(arguments, pattern):
@@ -60,7 +62,7 @@ def test_options_shape_the_ids(arguments, pattern):
         (["--max-lead", "soon"], 2, "--max-lead"),
         (["--at", "yesterday"], 2, "--at"),
         (["--at", "1969-12-31"], 1, "before the layout's epoch"),
-        (["--at", "2020-01-01", "-n", "46657"], 1, "room for 46656"),
+        (["--layout=16", "--at", "2020-01-01", "-n", "46657"], 1, "room for 46656"),
         (["--layout", "time=8,host=2,random=3"], 1, "time field is full"),
     ],
 )
@@ -69,9 +71,10 @@ def test_bad_requests_print_no_id(arguments, status, message):
     assert message in result.stderr and result.stdout == ""
 
 
-@pytest.mark.parametrize("count", [30000, 46656])
-def test_a_long_series_for_one_time_is_distinct_and_leaves_the_mark(count):
-    assert len(set(lines("new", "--at", "2080-01-01", "-n", count))) == count
+@pytest.mark.parametrize(("layout", "count"), [(16, 30000), (16, 46656), (24, 100000)])
+def test_a_long_series_for_one_time_ascends_and_leaves_the_mark(layout, count):
+    ids = lines("new", "--layout", layout, "--at", "2080-01-01", "-n", count)
+    assert len(ids) == count and ids == sorted(set(ids))
     assert state()["lead_microseconds"] == "0"
 
 
@@ -163,6 +166,6 @@ def test_speed_leaves_no_trace(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     report = idmint("speed").stdout
     assert len(re.findall(r" [1-9]\d* a second", report)) == 4
-    first, last = re.findall(r"(?:first|last) +(\w{16})\n", report)
+    first, last = re.findall(r"(?:first|last) +(\w{24})\n", report)
     assert first < last and "1970-01-01T00:00:00" in report
     assert list(tmp_path.iterdir()) == []

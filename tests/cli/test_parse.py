@@ -8,6 +8,7 @@ import pytest
 from product import idmint, lines
 
 ID = "D657BHF6ZI6EZ3A2"
+LONG = ID + "K9QXM4TB"
 OTHER = "GSZO3RDHC000Z000"
 UUID = "4d126847-f032-84e2-b1c0-ad0000000000"
 
@@ -20,11 +21,17 @@ def test_parse_shows_every_field():
     assert lines("parse", "D657-BHF6-ZI6E-Z3A2") == [
         f"{ID} 2012-05-21T15:24:08.821278Z host=6E era=Z random=3A2"
     ]
-    assert parsed(ID) == [
-        dict(
-            id=ID, time="2012-05-21T15:24:08.821278Z", host="6E", reserved="Z", random="3A2", era=0
-        )
-    ]
+    fields = dict(time="2012-05-21T15:24:08.821278Z", host="6E", reserved="Z", random="3A2", era=0)
+    assert parsed(ID, LONG) == [dict(fields, id=ID, tail=""), dict(fields, id=LONG, tail=LONG[16:])]
+    assert lines("parse", LONG)[0].endswith(" random=3A2 tail=K9QXM4TB")
+
+
+def test_a_list_may_hold_both_lengths_and_their_uuids():
+    ids = [ID, LONG, OTHER, OTHER + "0" * 8]
+    uuids = lines("convert", "--to", "uuid", input="\n".join(["id", *ids]))
+    assert uuids == sorted(uuids) and uuids[0] == UUID
+    assert lines("convert", "--to", "plain", input="\n".join(uuids)) == ids
+    assert "layout has 16" in idmint("parse", "--layout=16", LONG, status=1).stderr
 
 
 def test_parse_follows_the_layout():
@@ -91,7 +98,10 @@ def test_a_bad_id_in_a_list_is_named_and_the_others_come_out(command, bad, place
     assert f"line {place + 1}: '{bad}'" in result.stderr
 
 
-@pytest.mark.parametrize("header", ["id", "Order ID", "customer_order_ids", "customer_reference"])
+@pytest.mark.parametrize(
+    "header",
+    ["id", "Order ID", "customer_order_ids", "customer_reference", "customer_order_reference_id"],
+)
 def test_a_header_is_not_taken_for_an_id(header):
     text = f'\ufeff{header}\r\n"{ID}"\r\n\r\n {OTHER.lower()} \r\n'
     assert lines("convert", "--to", "plain", input=text) == [ID, OTHER]
@@ -151,7 +161,7 @@ def test_a_uuid_converts_back(text):
     ("text", "cause"),
     [
         (UUID.replace("-84e2", "-44e2"), "not a version 8"),
-        (UUID[:-1] + "1", "not made from an ID of this layout"),
+        ("00000000-0000-8000-8000-000000000001", "not made from an ID of this layout"),
         ("ffffffff-ffff-8fff-8000-000000000000", "not made from an ID of this layout"),
     ],
 )
@@ -162,8 +172,8 @@ def test_other_uuids_are_refused(text, cause):
 def test_candidates_start_with_the_id_and_then_its_look_alikes():
     found = lines("candidates", ID)
     assert found[:3] == [ID, "D657BHF6Z16EZ3A2", "D657BHF6ZL6EZ3A2"]
-    assert len(found) == len(set(found)) == 200
-    assert lines("candidates", "-n", 1000, ID)[:200] == found
+    assert len(found) == len(set(found)) == 300
+    assert lines("candidates", "-n", 1000, ID)[:300] == found
 
 
 @pytest.mark.parametrize(
@@ -177,6 +187,8 @@ def test_candidates_start_with_the_id_and_then_its_look_alikes():
         ("D657BHF6ZI6EZ3A", "D657BHF6ZI6EZ3AA", 5),
         ("D0571HF6ZIOEZ3A2", "DO57IHF6Z10EZ3A2", 200),
         ("HMVC00C89DVLZSSF", "HMVC00C89EVLZSSF", 100),
+        ("D657BHF6ZI6EZ3A2K9QXN4TB", LONG, 25),
+        ("D657BHF6ZI6EZ3A2K99QXM4TB", LONG, 1),
     ],
 )
 def test_candidates_find_common_slips(heard, meant, rank):
@@ -191,7 +203,7 @@ def is_one_slip(heard, meant):
     )
 
 
-@pytest.mark.parametrize("heard", [ID, "HMVC00C89DVLZSSF", "D0571HF6ZIOEZ3A2"])
+@pytest.mark.parametrize("heard", [ID, LONG, "HMVC00C89DVLZSSF", "D0571HF6ZIOEZ3A2"])
 def test_all_single_slips_are_listed_and_before_any_double_one(heard):
     single = [is_one_slip(heard, meant) for meant in lines("candidates", "-n", 1000, heard)[1:]]
     assert single == sorted(single, reverse=True)

@@ -9,11 +9,11 @@ import pytest
 from product import ROOT, run
 
 EXAMPLES = ROOT / "examples"
-ID_AND_NUMBER = r"[0-9A-Z]{16} [1-9]\d{5}\n"
+ID_AND_NUMBER = r"[0-9A-Z]{24} [1-9]\d{5}\n"
 
 
 def check_command(idmint, postgres):
-    assert re.fullmatch(r"[0-9A-Z]{16}\n", run(idmint, "new"))
+    assert re.fullmatch(r"[0-9A-Z]{24}\n", run(idmint, "new"))
     for store in ([], ["--store", postgres.uri(postgres.new_database())]):
         run(idmint, "pool", "create", "dice", "--min=1", "--max=6", *store)
         assert sorted(run(idmint, "pool", "draw", "dice", "-n6", *store).split()) == list("123456")
@@ -61,7 +61,7 @@ def test_the_core_asks_only_for_nettle(tmp_path, monkeypatch):
     monkeypatch.setenv("PKG_CONFIG_PATH", "prefix/lib/pkgconfig")
     flags = run("pkg-config", "--cflags", "--libs", "idmint-core").split()
     run("cc", ROOT / "tests/delivery/core_program.c", "-o", "program", *flags)
-    assert re.fullmatch(r"[0-9A-Z]{16} [1-6]\n", run("./program"))
+    assert re.fullmatch(r"[0-9A-Z]{24} [1-6]\n", run("./program"))
     assert not re.search("sqlite|jansson", run("ldd", "program"))
 
 

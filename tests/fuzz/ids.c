@@ -7,7 +7,8 @@
 static bool same_fields(const idmint_fields *one, const idmint_fields *other)
 {
     return same_instant(one->time, other->time) && one->host == other->host &&
-           one->random == other->random && one->era == other->era;
+           one->random == other->random && one->era == other->era && one->tail == other->tail &&
+           one->is_short == other->is_short;
 }
 
 static idmint_status parse_with_each_kernel(idmint_layout *layout, const char *text, size_t length,
@@ -42,7 +43,9 @@ static void check_forms(const idmint_layout *layout, const char *text, size_t le
     require(same_fields(fields, &found));
     require(succeeds(idmint_to_words(layout, text, length, form, sizeof form, &fuzz_error)));
 
-    if (!idmint_fits_uuid(layout))
+    /* A long ID of 24 has a UUID in its first seven eras. */
+    if (!idmint_fits_uuid(layout) ||
+        (reads_short_ids(layout) && !fields->is_short && fields->era >= 7))
         return;
     require(succeeds(idmint_to_uuid(layout, text, length, form, IDMINT_UUID_SIZE, &fuzz_error)));
     require(

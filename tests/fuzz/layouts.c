@@ -36,7 +36,7 @@ static void check_ids(const idmint_layout *layout, const char *ids, size_t count
 {
     char least[IDMINT_ID_SIZE], composed[IDMINT_ID_SIZE];
     idmint_fields fields, before;
-    require(succeeds(idmint_floor(layout, now, least, sizeof least, &fuzz_error)));
+    require(succeeds(idmint_backfill(layout, now, 0, least, sizeof least, &fuzz_error)));
     require(succeeds(idmint_parse(layout, least, layout->length, &before, &fuzz_error)));
     const char *previous = least;
     for (size_t i = 0; i < count; i++, previous = ids, ids += layout->length, before = fields) {

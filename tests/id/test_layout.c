@@ -116,7 +116,7 @@ static void ids_are_read_as_people_write_them(void **state)
     for (size_t i = 0; i < COUNT(spellings); i++) {
         idmint_fields fields;
         assert_ok(parse_in("16", spellings[i], strlen(spellings[i]), &fields));
-        assert_memory_equal(&fields, &example, sizeof fields);
+        assert_memory_equal(&fields, &example, offsetof(idmint_fields, is_short));
     }
     idmint_fields fields;
     assert_ok(parse_in("time=1,random=4,alphabet=crockford", "0oOIl", 5, &fields));

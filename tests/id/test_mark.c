@@ -176,6 +176,59 @@ static void syncs_are_rare(void **state)
     assert_in_range(disk.syncs, 10, 11);
 }
 
+static void default_ids_never_sync(void **state)
+{
+    (void)state;
+    idmint_generator *long_ids = generator_in(directory, NULL, &now);
+    id_text last = {""};
+    disk.fails = true;
+    for (int i = 0; i < 1000; i++, now.seconds += i % 7) {
+        id_text id = next_id(long_ids);
+        assert_before(last, id);
+        last = id;
+    }
+    idmint_generator_close(long_ids);
+}
+
+/* The others raise the ceiling in memory alone, which must not pass for a sync. */
+static void short_ids_survive_a_power_cut_beside_default_ones(void **state)
+{
+    (void)state;
+    uint64_t seed = 7;
+    id_text last = next_id(generator);
+    for (int step = 0; step < 300; step++) {
+        now.seconds += (int64_t)(seeded_next(&seed) % 12) - 5;
+        idmint_generator *long_ids = generator_in(directory, NULL, &now);
+        id_text between = next_id(long_ids), id = next_id(generator);
+        idmint_generator_close(long_ids);
+        assert_before(last, between);
+        assert_before(between, id);
+        last = id;
+        if (seeded_next(&seed) % 4 == 0)
+            cut_power("16");
+    }
+}
+
+static void default_ids_notice_a_mark_that_is_emptied_or_deleted(void **state)
+{
+    (void)state;
+    idmint_generator_close(generator);
+    open_layout(NULL);
+    next_id(generator);
+    assert_int_equal(truncate(path, 0), 0);
+    now.seconds++;
+    assert_fails(try_new(generator), IDMINT_DAMAGED, "state reset");
+    assert_int_equal(reset(NULL), 1);
+    id_text last = next_id(generator);
+    assert_int_equal(unlink(path), 0);
+    now.seconds -= 60;
+    assert_before(last, next_id(generator));
+    assert_int_equal(unlink(path), 0);
+    now.seconds += 60;
+    next_id(generator);
+    assert_int_equal(access(path, F_OK), 0);
+}
+
 static void trying_never_syncs_and_mostly_succeeds(void **state)
 {
     (void)state;
@@ -366,6 +419,9 @@ int main(void)
         TEST(nothing_repeats_after_a_power_cut),
         TEST(nobody_relies_on_an_unfinished_sync),
         TEST(syncs_are_rare),
+        TEST(default_ids_never_sync),
+        TEST(short_ids_survive_a_power_cut_beside_default_ones),
+        TEST(default_ids_notice_a_mark_that_is_emptied_or_deleted),
         TEST(trying_never_syncs_and_mostly_succeeds),
         TEST(alternating_boots_do_not_push_the_mark_ahead),
         TEST(a_deleted_mark_is_joined_again),

@@ -67,7 +67,7 @@ def test_with_nowhere_to_write_ids_still_come():
         ("temporary", "/mnt/idmint-7002"),
         ("process", ""),
     ]
-    assert "only chance" in on_a_machine(shut + "as 7002 /mnt/idmint new 2>&1")
+    assert "only chance" in on_a_machine(shut + "as 7002 /mnt/idmint new --layout 16 2>&1")
 
 
 def test_a_reset_finds_the_folder_and_a_claim_refuses_it():

@@ -166,7 +166,7 @@ static void threads_share_a_generator(void **state)
     _Atomic int64_t readings = 0;
     idmint_generator *generator;
     idmint_generator_options options =
-        IDMINT_GENERATOR_OPTIONS(.state_directory = scratch_directory(),
+        IDMINT_GENERATOR_OPTIONS(.layout = "16", .state_directory = scratch_directory(),
                                  .clock = clock_that_deletes_the_mark,
                                  .clock_context = (void *)&readings);
     assert_ok(idmint_generator_open(&generator, &options, &test_error));

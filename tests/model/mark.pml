@@ -78,8 +78,17 @@ active [2] proctype generator() {
     od
 }
 
+/* An ID with a long tail syncs nothing, and may use a slot again. It must do short IDs no harm. */
+inline make_long_id() {
+    if
+    :: memory.next < SLOTS && memory.next >= memory.wanted -> raise(memory.wanted, memory.next + 1)
+    :: d_step { memory.next < SLOTS && memory.next < memory.wanted -> memory.next++ }
+    fi
+}
+
 active proctype machine() {
     do
+    :: make_long_id()
     :: copy(disk, memory)
     :: atomic { this_boot <= POWER_CUTS -> copy(memory, disk); this_boot++ }
     od

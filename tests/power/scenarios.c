@@ -40,7 +40,7 @@ static int64_t microseconds(idmint_instant time)
 /* ---- IDs ---- */
 
 static const idmint_generator_options id_options =
-    IDMINT_GENERATOR_OPTIONS(.clock = read_test_clock);
+    IDMINT_GENERATOR_OPTIONS(.layout = "16", .clock = read_test_clock);
 
 /* Each ID must lie above the one before. So a mark that went back is caught even where the random
  * field, or another host code, happens to keep the IDs apart. */
