@@ -106,16 +106,26 @@ SQL_FUNCTION(sql_span_holds)
     PG_RETURN_BOOL(holds);
 }
 
-SQL_FUNCTION(sql_format)
+static Datum formatted(FunctionCallInfo fcinfo, const char *delimiter)
 {
     const text *id = PG_GETARG_TEXT_PP(0);
     const idmint_layout *layout = layout_named(PG_GETARG_TEXT_PP(1));
     char out[IDMINT_GROUPED_SIZE];
     idmint_error error;
-    require(
-        idmint_format(layout, VARDATA_ANY(id), VARSIZE_ANY_EXHDR(id), "-", out, sizeof out, &error),
-        &error);
+    require(idmint_format(layout, VARDATA_ANY(id), VARSIZE_ANY_EXHDR(id), delimiter, out,
+                          sizeof out, &error),
+            &error);
     PG_RETURN_TEXT_P(cstring_to_text(out));
+}
+
+SQL_FUNCTION(sql_format)
+{
+    return formatted(fcinfo, "-");
+}
+
+SQL_FUNCTION(sql_plain)
+{
+    return formatted(fcinfo, "");
 }
 
 SQL_FUNCTION(sql_state)

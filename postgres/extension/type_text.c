@@ -8,7 +8,7 @@
 #include <utils/array.h>
 #include <utils/builtins.h>
 
-enum { BASE = 37 };
+enum { BASE = 37, LONG_LENGTH = SHORT_LENGTH + USUAL_TAIL_WIDTH };
 
 static uint64 pack_half(const char *characters, size_t length)
 {
@@ -47,12 +47,20 @@ static Datum refuse(FunctionCallInfo fcinfo, int sqlstate, const char *cause, co
     PG_RETURN_NULL();
 }
 
+/* Like the layout 24, idmint(24) takes short IDs too. */
+static bool has_length(size_t length, int32 modifier)
+{
+    return modifier < 0 || length == (size_t)modifier ||
+           (modifier == LONG_LENGTH && length == SHORT_LENGTH);
+}
+
 static Datum refuse_length(FunctionCallInfo fcinfo, const char *characters, size_t length,
                            int32 wanted)
 {
     return refuse(fcinfo, ERRCODE_INVALID_TEXT_REPRESENTATION,
-                  psprintf("'%.*s' has %zu characters, and idmint(%d) takes exactly %d",
-                           (int)length, characters, length, wanted, wanted),
+                  psprintf("'%.*s' has %zu characters, and idmint(%d) takes %s %d", (int)length,
+                           characters, length, wanted, wanted == LONG_LENGTH ? "16 or" : "exactly",
+                           wanted),
                   NULL);
 }
 
@@ -83,7 +91,7 @@ static Datum read_id(FunctionCallInfo fcinfo, const char *input, size_t input_le
             fcinfo, ERRCODE_STRING_DATA_RIGHT_TRUNCATION,
             psprintf("it has %zu characters, and the type holds %d", length, PACKED_LENGTH),
             "Keep longer IDs in a column of type text COLLATE \"C\".");
-    if (modifier >= 0 && length != (size_t)modifier)
+    if (!has_length(length, modifier))
         return refuse_length(fcinfo, characters, length, modifier);
 
     packed_id *id = palloc(sizeof *id);
@@ -145,7 +153,7 @@ SQL_FUNCTION(sql_require_length)
     char characters[PACKED_LENGTH];
     size_t length = unpack_id(packed_id_of(PG_GETARG_DATUM(0)), characters);
     int32 modifier = PG_GETARG_INT32(1);
-    if (modifier >= 0 && length != (size_t)modifier)
+    if (!has_length(length, modifier))
         return refuse_length(fcinfo, characters, length, modifier);
     return PG_GETARG_DATUM(0);
 }

@@ -15,8 +15,6 @@ DECLARE
     is_upper constant boolean := side % 2 = 1;
     tick numeric := CASE WHEN is_upper THEN ending - 1 ELSE first END;
     filler text := CASE WHEN is_upper THEN 'Z' END;
-    after_time constant integer := layout.host_width + layout.has_era::integer + length(layout.reserved)
-                                   + layout.random_width + layout.has_check::integer;
     id text;
 BEGIN
     -- These bounds take in everything, or for an empty span nothing.
@@ -25,7 +23,8 @@ BEGIN
         tick := CASE filler WHEN 'Z' THEN layout.time_values - 1 ELSE 0 END;
     END IF;
     id := idmint_internal.compose(layout, layout.epoch + tick * layout.tick, 0, 0);
-    RETURN coalesce(rpad(left(id, length(id) - after_time), length(id), filler), id);
+    RETURN left(coalesce(rpad(left(id, length(layout.prefix) + layout.time_width), length(id), filler), id),
+                CASE filler WHEN 'Z' THEN layout.length ELSE idmint_internal.short_length(layout) END);
 END $$;
 
 -- A character for the era, and the time field: text that sorts by time, and is quick to cut from an ID.
@@ -40,12 +39,11 @@ CREATE OR REPLACE FUNCTION idmint_internal.is_within(layout idmint_internal.layo
                                                      ending text)
 RETURNS boolean LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    -- From the end, since a prefix may come first.
-    host_at constant integer := layout.length - layout.has_check::integer - layout.random_width
-                                - length(layout.reserved) - layout.has_era::integer - layout.host_width + 1;
+    host_at constant integer := length(layout.prefix) + layout.time_width + 1;
     tick text COLLATE "C";
 BEGIN
-    IF octet_length(id) <> layout.length OR NOT starts_with(id COLLATE "C", layout.prefix) THEN
+    IF octet_length(id) NOT IN (idmint_internal.short_length(layout), layout.length)
+       OR NOT starts_with(id COLLATE "C", layout.prefix) THEN
         id := idmint_internal.read_id(layout, id);
     END IF;
     tick := chr(ascii('0') + CASE WHEN layout.has_era

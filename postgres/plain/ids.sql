@@ -20,9 +20,18 @@ DECLARE
     scaled constant numeric := ((moment - phase) % layout.tick)::numeric * layout.random_values;
     low constant bigint := div(scaled, layout.tick);
     high constant bigint := div(scaled + layout.random_values, layout.tick);
+    tail_width constant integer := idmint_internal.tail_width(layout);
+    id text := idmint_internal.compose(layout, moment, idmint_internal.host(layout),
+                                       low + idmint_internal.random_below(greatest(1, high - low)));
 BEGIN
-    RETURN idmint_internal.compose(layout, moment, idmint_internal.host(layout),
-                                   low + idmint_internal.random_below(greatest(1, high - low)));
+    IF tail_width > 0 THEN
+        id := left(id, -tail_width - layout.has_check::integer) || idmint_internal.digits(
+            layout.alphabet, idmint_internal.random_below((layout.radix::numeric ^ tail_width)::bigint), tail_width);
+        IF layout.has_check THEN
+            id := id || idmint_internal.check_character(layout.alphabet, substr(id, length(layout.prefix) + 1));
+        END IF;
+    END IF;
+    RETURN id;
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.id_at(layout idmint_internal.layout, moment timestamptz,
@@ -38,6 +47,23 @@ BEGIN
     END IF;
     RETURN idmint_internal.compose(layout, extract(epoch FROM moment) * 1000000000,
                                    key / layout.random_values, key % layout.random_values);
+END $$;
+
+-- Each era starts again from zero, so the bound of a time in a coming one would fall among the IDs that
+-- exist today. The clock only ever turns that refusal into an answer, so the function can be IMMUTABLE.
+CREATE OR REPLACE FUNCTION idmint_internal.floor_at(layout idmint_internal.layout, moment timestamptz)
+RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    id constant text := idmint_internal.id_at(layout, moment, 0);
+    elapsed constant numeric := extract(epoch FROM moment) * 1000000000 - layout.epoch;
+    era_start constant numeric := layout.epoch + elapsed - elapsed % (layout.time_values::numeric * layout.tick);
+BEGIN
+    IF era_start > layout.epoch AND era_start > extract(epoch FROM clock_timestamp()) * 1000000000 THEN
+        RAISE '% is in an era that begins at %, where IDs start again from zero, so its bound would sort among '
+              'today''s IDs; give an earlier time', moment, idmint_internal.to_time(era_start)
+            USING ERRCODE = 'numeric_value_out_of_range';
+    END IF;
+    RETURN left(id, idmint_internal.short_length(layout));
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.time_of(layout idmint_internal.layout, id text)
@@ -73,6 +99,10 @@ BEGIN
     RETURN idmint_internal.prefix_of(layout) || array_to_string(groups, '-');
 END $$;
 
+CREATE OR REPLACE FUNCTION idmint_internal.plain(layout idmint_internal.layout, id text) RETURNS text
+LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp
+RETURN idmint_internal.read_id(layout, id);
+
 CREATE OR REPLACE FUNCTION idmint_new(layout text DEFAULT '16') RETURNS text LANGUAGE sql
 RETURN idmint_internal.new_id(idmint_internal.read_layout(layout));
 
@@ -80,14 +110,18 @@ CREATE OR REPLACE FUNCTION idmint_at("time" timestamptz, key bigint, layout text
 RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN idmint_internal.id_at(idmint_internal.read_layout(layout), "time", key);
 
-CREATE OR REPLACE FUNCTION idmint_floor("time" timestamptz, layout text DEFAULT '16') RETURNS text
+CREATE OR REPLACE FUNCTION idmint_floor("time" timestamptz, layout text DEFAULT '24') RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN idmint_internal.id_at(idmint_internal.read_layout(layout), "time", 0);
+RETURN idmint_internal.floor_at(idmint_internal.read_layout(layout), "time");
 
-CREATE OR REPLACE FUNCTION idmint_time(id text, layout text DEFAULT '16') RETURNS timestamptz
+CREATE OR REPLACE FUNCTION idmint_time(id text, layout text DEFAULT '24') RETURNS timestamptz
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN idmint_internal.time_of(idmint_internal.read_layout(layout), id);
 
-CREATE OR REPLACE FUNCTION idmint_format(id text, layout text DEFAULT '16') RETURNS text
+CREATE OR REPLACE FUNCTION idmint_format(id text, layout text DEFAULT '24') RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN idmint_internal.grouped(idmint_internal.read_layout(layout), id);
+
+CREATE OR REPLACE FUNCTION idmint_plain(id text, layout text DEFAULT '24') RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN idmint_internal.plain(idmint_internal.read_layout(layout), id);

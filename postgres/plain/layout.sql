@@ -22,6 +22,20 @@ CREATE OR REPLACE FUNCTION idmint_internal.prefix_of(layout idmint_internal.layo
 LANGUAGE sql IMMUTABLE
 RETURN coalesce(layout.prefix, '');
 
+-- The tail is what the other fields leave of the length.
+CREATE OR REPLACE FUNCTION idmint_internal.tail_width(layout idmint_internal.layout) RETURNS integer
+LANGUAGE sql IMMUTABLE
+RETURN layout.length - length(idmint_internal.prefix_of(layout)) - layout.time_width - layout.host_width
+       - layout.has_era::integer - length(layout.reserved) - layout.random_width - layout.has_check::integer;
+
+-- A layout with the fields of the preset 24 also reads IDs that end before the tail. Others have one length.
+CREATE OR REPLACE FUNCTION idmint_internal.short_length(layout idmint_internal.layout) RETURNS integer
+LANGUAGE sql IMMUTABLE
+RETURN layout.length - CASE
+    WHEN (layout.length - length(idmint_internal.prefix_of(layout)), layout.radix, layout.time_width,
+          layout.host_width, layout.has_era, layout.random_width, layout.has_check)
+         = (24, 36, 10, 2, true, 3, false) THEN 8 ELSE 0 END;
+
 -- Not upper(), which follows the locale.
 CREATE OR REPLACE FUNCTION idmint_internal.capitals(letters text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN translate(letters, 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ');
@@ -50,6 +64,7 @@ LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     presets constant jsonb := '{
         "16": {"time": 10, "host": 2, "era": "", "random": 3, "groups": 4},
+        "24": {"time": 10, "host": 2, "era": "", "random": 3, "tail": 8, "groups": 4},
         "20": {"time": 11, "host": 4, "random": 5},
         "25": {"time": 12, "host": 6, "random": 7},
         "spoken": {"alphabet": "crockford", "time": 11, "host": 3, "random": 5, "check": ""},
@@ -59,6 +74,7 @@ DECLARE
         "time": ["0?[1-9]|1[0-2]", "a width from 1 to 12"],
         "host": ["0?[0-9]|1[0-2]", "a width from 0 to 12"],
         "random": ["0?[0-9]|1[0-2]", "a width from 0 to 12"],
+        "tail": ["0?[0-9]|1[0-2]", "a width from 0 to 12"],
         "unit": ["day|hour|minute|s|ms|us|100ns", "day, hour, minute, s, ms, us or 100ns"],
         "epoch": [".+", "a date or an RFC 3339 time"],
         "reserved": ["[0-9A-Za-z]*", "characters of the alphabet"],
@@ -84,8 +100,8 @@ BEGIN
             value := '';
         ELSIF NOT rules ? name THEN
             PERFORM idmint_internal.refuse_layout(description, format(
-                '%L is neither a leading preset (16, 20, 25, spoken, public) nor a setting (time=, host=, '
-                'random=, unit=, epoch=, era, reserved=, hash=, alphabet=, check, groups=, prefix=)',
+                '%L is neither a leading preset (16, 20, 24, 25, spoken, public) nor a setting (time=, host=, '
+                'random=, tail=, unit=, epoch=, era, reserved=, hash=, alphabet=, check, groups=, prefix=)',
                 setting));
         ELSIF (value COLLATE "C" ~ ('^(' || (rules -> name ->> 0) || ')$')) IS NOT TRUE
               OR name = 'epoch' AND idmint_internal.read_epoch(value) IS NULL THEN
@@ -130,7 +146,8 @@ BEGIN
     layout.has_check := settings ? 'check';
     layout.prefix := coalesce(settings ->> 'prefix', '');
     body_length := layout.time_width + layout.host_width + layout.has_era::integer
-                   + length(layout.reserved) + layout.random_width + layout.has_check::integer;
+                   + length(layout.reserved) + layout.random_width
+                   + coalesce(settings ->> 'tail', '0')::integer + layout.has_check::integer;
     layout.length := length(layout.prefix) + body_length;
     layout.groups := string_to_array(coalesce(settings ->> 'groups', '5'), '/');
     layout.time_values := layout.radix::numeric ^ layout.time_width;
@@ -142,7 +159,7 @@ BEGIN
     END IF;
     fault := CASE
         WHEN layout.time_width IS NULL
-            THEN 'it has no time field; give time=N, or start with a preset such as 16'
+            THEN 'it has no time field; give time=N, or start with a preset such as 24'
         WHEN ltrim(layout.reserved, layout.alphabet) <> ''
             THEN 'reserved= holds a character that is not in the alphabet'
         WHEN settings ->> 'hash' = 'funcular' AND layout.radix <> 36

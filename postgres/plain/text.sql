@@ -47,7 +47,7 @@ BEGIN
     RETURN substr(alphabet, total + 1, 1);
 END $$;
 
--- The time is in nanoseconds since 1970.
+-- The time is in nanoseconds since 1970. Any tail is zeros.
 CREATE OR REPLACE FUNCTION idmint_internal.compose(layout idmint_internal.layout, moment numeric,
                                                    host bigint, random bigint)
 RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
@@ -67,7 +67,8 @@ BEGIN
           || idmint_internal.digits(layout.alphabet, host, layout.host_width)
           || CASE WHEN layout.has_era THEN substr(layout.alphabet, layout.radix - era::integer, 1)
                   ELSE layout.reserved END
-          || idmint_internal.digits(layout.alphabet, random, layout.random_width);
+          || idmint_internal.digits(layout.alphabet, random, layout.random_width)
+          || repeat(left(layout.alphabet, 1), idmint_internal.tail_width(layout));
     RETURN idmint_internal.prefix_of(layout)
            || CASE WHEN layout.has_check THEN id || idmint_internal.check_character(layout.alphabet, id)
                    ELSE id END;
@@ -95,16 +96,24 @@ LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     -- Delimiters, white space and dashes. In plain quotes, a session's settings could alter backslashes.
     ignored constant text := $re$[-./:_ \t-\r\u0085\u00A0\u2000-\u200B\u2028\u2029\u202F\u205F\u2060$re$
-                             || $re$\u3000\uFEFF\u00AD\u2010-\u2015\u2212\u2E3A\u2E3B\uFE58\uFE63\uFF0D]$re$;
+                             || $re$\u3000\uFEFF\u00AD\u2010-\u2015\u2212\u2E3A\u2E3B\uFE58\uFE63\u30FC]$re$;
     wrapped constant text := $re$^(\{.*\}|".*"|'.*'|`.*`|\u2018.*\u2019|\u201C.*\u201D|\u201E.*\u201C$re$
                              || $re$|\u00AB.*\u00BB)\Z$re$;
     prefix constant text := idmint_internal.prefix_of(layout);
     id text COLLATE "C" := idmint_internal.spelt(layout.radix, substr(typed, length(prefix) + 1));
     prefix_letters text COLLATE "C";
+    wide text[];
     fault text;
 BEGIN
     IF ltrim(id, layout.alphabet) <> '' OR NOT starts_with(typed COLLATE "C", prefix) THEN
-        id := regexp_replace(idmint_internal.capitals(typed) COLLATE "C", ignored, '', 'g');
+        id := typed;
+        -- Keyboards for Chinese and Japanese type ASCII in these wider forms.
+        LOOP
+            wide := regexp_match(id, $re$[\uFF01-\uFF5E]$re$);
+            EXIT WHEN wide IS NULL;
+            id := replace(id, wide[1], chr(ascii(wide[1]) - x'FF01'::integer + ascii('!')));
+        END LOOP;
+        id := regexp_replace(idmint_internal.capitals(id), ignored, '', 'g');
         FOR depth IN 1..4 LOOP
             EXIT WHEN id !~ wrapped;
             id := substr(id, 2, length(id) - 2);
@@ -117,10 +126,11 @@ BEGIN
         WHEN id IS NULL THEN format('it does not have the layout''s prefix, %L', prefix)
         WHEN ltrim(id, layout.alphabet) <> ''
             THEN format('%L is not in the alphabet', left(ltrim(id, layout.alphabet), 1))
-        WHEN length(id) <> layout.length - length(prefix)
+        WHEN length(prefix) + length(id) NOT IN (idmint_internal.short_length(layout), layout.length)
             THEN format('it has %s characters%s, and the layout has %s', length(id),
                         CASE WHEN prefix <> '' THEN ' after the prefix' END,
-                        layout.length - length(prefix))
+                        concat_ws(' or ', nullif(idmint_internal.short_length(layout), layout.length) - length(prefix),
+                                  layout.length - length(prefix)))
         WHEN NOT starts_with(substr(id, layout.time_width + layout.host_width + 1), layout.reserved)
             THEN format('it lacks the layout''s reserved text, %L', layout.reserved)
         WHEN layout.has_check

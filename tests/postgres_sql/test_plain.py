@@ -16,6 +16,8 @@ SAMPLE = "D657BHF6ZI6EZ3A2"
 LAYOUTS = [
     "16",
     "20",
+    "24",
+    "spoken,tail=12,prefix=t_",
     "25,check",
     "spoken",
     "public,prefix=Cus_,groups=11/4/5",
@@ -200,6 +202,9 @@ def test_ids_for_a_time_are_those_of_backfill(db, layout):
         *(("16", text) for text in ["," * 16, SAMPLE + "!", SAMPLE + "0", "{" + SAMPLE, "Z" * 16]),
         ("16", SAMPLE.replace("I", "\u0131")),
         ("16,reserved=Y", SAMPLE),
+        ("24", "\uff5b\uff44657\u30fc\uff22HF6\uff3fZI6E\uff0eZ3A\uff12\uff5d"),
+        ("24", SAMPLE + "\uff01"),
+        *((f"24,{other}", SAMPLE) for other in ["unit=ms", "check", "reserved=Z", "time=9,host=3"]),
         ("alphabet=crockford,time=4", "oIlZ"),
         ("alphabet=crockford,time=4", "000U"),
         *(("time=2,check", f"A7{last}") for last in "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"[::5]),
@@ -217,7 +222,7 @@ def test_text_is_read_as_the_library_reads_it(db, layout, text):
 @pytest.mark.parametrize(
     "layout",
     [
-        *["", "17", "16,", "time=10,16", "host=2", "time=13", "time", "16,era=1", "16,unit=week"],
+        *["", "17", "16,", "time=10,16", "host=2", "time=13", "16,tail=13", "time", "16,era=1", "16,unit=week"],
         *["16,epoch=01/02/2003", "16,groups=4/4", "spoken,reserved=U", "spoken,hash=funcular"],
         "25,reserved=" + "A" * 40,
     ],
@@ -247,7 +252,7 @@ def test_what_does_not_fit_is_refused(db, call, sqlstate, cause):
 def test_the_edges_of_an_era(db):
     end = datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=36**10)
     assert db.value("SELECT idmint_floor(%s)", end - timedelta.resolution) == "Z" * 10 + "00Z000"
-    assert db.value("SELECT idmint_floor(%s)", end) == "0" * 10 + "00Y000"
+    assert db.value("SELECT idmint_at(%s, 0)", end) == "0" * 10 + "00Y000"
     assert db.value("SELECT idmint_time('000000000000Y000')") == end
 
 

@@ -6,6 +6,7 @@
 SELECT idmint_version();
 
 \ir extension/sql/type_update.sql
+\ir extension/sql/ids.sql
 \ir extension/sql/codes.sql
 \ir extension/sql/between.sql
 CREATE OR REPLACE FUNCTION idmint_internal.drawn_value(pool integer, key bytea, min bigint, max bigint,
