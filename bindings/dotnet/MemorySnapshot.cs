@@ -5,7 +5,7 @@ public static class MemorySnapshot
 {
     /// <summary>
     /// Call this first on resuming. Pools drop the values that they hold, which the other copies hold too,
-    /// stores connect again, and IDs get a new random stream.
+    /// and stores connect again. Default IDs need no such call.
     /// </summary>
     public static void AfterRestore() => idmint_after_snapshot();
 }

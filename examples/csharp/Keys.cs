@@ -2,13 +2,7 @@
 using Idmint;
 
 using var store = new PoolStore();
-try
-{
-    store.CreatePool("customers", 100_000, 999_999);
-}
-catch (IdmintException error) when (error.Status == IdmintStatus.Exists)
-{
-}
+store.CreatePool("customers", 100_000, 999_999, ifNotExists: true);
 await using var customers = store.OpenPool("customers");
 
 var id = IdGenerator.Shared.New();

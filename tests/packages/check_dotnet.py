@@ -109,7 +109,7 @@ def test_the_package_holds_each_library_with_its_licences(feed):
 def test_dotnet_run_finds_the_modules_and_the_shipped_sqlite(
     example, servers, tmp_path, monkeypatch
 ):
-    expected = r"[0-9A-Z]{16} [1-9]\d{5}\nmade at 20\d\d-.*\n"
+    expected = r"[0-9A-Z]{24} [1-9]\d{5}\nmade at 20\d\d-.*\n"
     hide_from_the_loader(monkeypatch, tmp_path, "libsqlite3.so.0")
     assert re.fullmatch(expected, example.sdk("run"))
     for location in servers.values():
@@ -127,6 +127,14 @@ def test_a_program_for_the_first_release_still_compiles_and_runs(feed, tmp_path,
 @pytest.mark.parametrize("group", ["Ids", "PublicIds", "Pools", "Codes", "Awaiting"])
 def test_the_interface(checks, runtime, group):
     assert checks(runtime, group) == []
+
+
+def test_a_time_of_no_kind_gives_the_commands_id(checks, monkeypatch):
+    monkeypatch.setenv("TZ", "Asia/Tokyo")
+    time = "2024-02-01 00:00:00"
+    (made,) = checks(8, "Scenarios.BackfillInTokyo", time, 42)
+    command = ["backfill", "--time-column=1", "--key-column=2"]
+    assert lines(*command, input=f"{time},42\n") == ["key,id", f"42,{made}"]
 
 
 def test_nothing_stands_in_the_way_of_trimming(checks):
@@ -164,9 +172,9 @@ def test_a_store_that_cannot_be_loaded_says_why(checks, servers, tmp_path, monke
 
 
 def assert_nothing_repeats(words, ids, values):
-    assert len({word for word in words if len(word) == 16}) == ids
+    assert len({word for word in words if len(word) == 24}) == ids
     rest = lines("pool", "draw", "shared", "--store=pools.db", "-n", 100_000 - values)
-    assert sorted(int(word) for word in words + rest if len(word) < 16) == list(range(100_000))
+    assert sorted(int(word) for word in words + rest if len(word) < 24) == list(range(100_000))
 
 
 def test_drawing_beside_the_command_and_other_copies(checks, published, tmp_path):
@@ -229,18 +237,24 @@ def test_beside_the_programs_own_sqlite(
         assert connection.execute("SELECT count(*) FROM orders").fetchone() == (3,)
 
 
-@pytest.mark.parametrize("listener, prefix", [("default", "error: "), ("own", "heard ")])
-def test_a_read_only_machine_gets_one_warning(published, listener, prefix):
+@pytest.mark.parametrize(
+    "layout, listener, prefix",
+    [("16", "default", "error: "), ("20", "own", "heard "), ("24", "default", None)],
+)
+def test_no_directory_gets_one_warning_unless_ids_have_a_tail(published, layout, listener, prefix):
     if os.geteuid() != 0 or subprocess.run(["unshare", "-m", "true"]).returncode != 0:
         pytest.skip("needs root and a mount namespace")
     script = """for place in /tmp /dev/shm /var/lib ~root; do mount --bind -o ro $place $place; done
         { env -i "$@" 2>&1 >&3 | sed 's/^/error: /'; } 3>&1"""
     tool = run(ROOT / "scripts/conda-tool", "dotnet8").strip()
     program = [f"{tool}/lib/dotnet/dotnet", published["any"] / "Checks.dll"]
-    output = run("unshare", "-m", "sh", "-ec", script, "sh", *program, "Scenarios.Scope", listener)
-    (warning,) = set(output.splitlines()) - {"Process", "passed 8"}
-    assert warning.startswith(f"{prefix}idmint: IDs may repeat") and "$HOME" in warning
-    assert len(output.splitlines()) == 3
+    call = [*program, "Scenarios.Scope", layout, listener]
+    output = run("unshare", "-m", "sh", "-ec", script, "sh", *call).splitlines()
+    if prefix:
+        (warning,) = set(output) - {"Process", "passed 8"}
+        assert warning.startswith(f"{prefix}idmint: IDs may repeat") and "$HOME" in warning
+        output.remove(warning)
+    assert output == ["Process", "passed 8"]
 
 
 def test_the_benchmark_runs(feed, monkeypatch):

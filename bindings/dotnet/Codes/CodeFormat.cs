@@ -97,4 +97,13 @@ public sealed unsafe class CodeFormat : IDisposable
         if (!isShared)
             handle.Dispose();
     }
+
+    /// <summary>Reads a code that a column of numbers may have changed. Null if it never was a code.</summary>
+    internal long? Recover(string? code)
+    {
+        Error error;
+        var text = Encoding.UTF8.GetBytes(code ?? "");
+        Check(idmint_code_recover(handle, text, text.Length, out var number, out var found, &error), &error);
+        return found == Recovery.Misfit ? null : number;
+    }
 }

@@ -9,7 +9,7 @@ public sealed unsafe class Hider : IDisposable
 {
     readonly Handle handle;
 
-    /// <param name="format">A code format with no <c>?</c>, such as <c>cus_********,lower</c>.</param>
+    /// <param name="format">A code format with no <c>?</c>, such as <c>cus_********,lower,check</c>.</param>
     /// <param name="key">16 secret bytes, as from <see cref="Permutation.NewKey"/>.</param>
     public Hider(string format, ReadOnlySpan<byte> key)
     {

@@ -30,6 +30,9 @@ public sealed record GeneratorState
     /// <summary>Why the scope is <see cref="StateScope.Temporary"/> or <see cref="StateScope.Process"/>.</summary>
     public string? FallbackCause { get; init; }
 
+    /// <summary>Whether no directory could be used, and the layout has no tail that makes up for it.</summary>
+    public bool IsAtRisk { get; init; }
+
     /// <summary>How far the newest ID is ahead of the clock.</summary>
     public TimeSpan Lead { get; init; }
 

@@ -11,25 +11,16 @@ public sealed unsafe class IdGenerator : IDisposable
 
     readonly Handle handle;
 
-    /// <inheritdoc cref="IdGenerator(string, string, string, string, TimeSpan, TimeSpan, bool)"/>
-    public IdGenerator(string layout, string? hostCode, string? hostname, string? stateDirectory)
-        : this(layout, hostCode, hostname, stateDirectory, coarseClock: false)
-    {
-    }
-
     /// <summary>Opens a generator. Keep it for the life of the program.</summary>
-    /// <param name="layout">A preset, settings or both, such as <c>16,epoch=2012-01-01</c>.</param>
+    /// <param name="layout">A preset, settings or both, such as <c>24,prefix=ord_</c>; by default <c>24</c>.</param>
     /// <param name="hostCode">The host field. By default it is the claimed code, or comes from the host's name.</param>
     /// <param name="hostname">A name to make the host field from.</param>
     /// <param name="stateDirectory">By default that of the command.</param>
     /// <param name="largestLead">An ID further ahead of the clock than this fails. No limit by default.</param>
-    /// <param name="ceilingAhead">
-    /// How long one write to the disk lasts. After a quick reboot, IDs may be this far ahead of the clock.
-    /// </param>
     /// <param name="coarseClock">Reads a faster clock, which may be a few milliseconds behind.</param>
     public IdGenerator(
-        string layout = "16", string? hostCode = null, string? hostname = null, string? stateDirectory = null,
-        TimeSpan largestLead = default, TimeSpan ceilingAhead = default, bool coarseClock = false)
+        string? layout = null, string? hostCode = null, string? hostname = null, string? stateDirectory = null,
+        TimeSpan largestLead = default, bool coarseClock = false)
     {
         using Utf8String text = new(layout), code = new(hostCode), name = new(hostname), place = new(stateDirectory);
         var options = new GeneratorOptions
@@ -40,18 +31,17 @@ public sealed unsafe class IdGenerator : IDisposable
             Hostname = name.Pointer,
             StateDirectory = place.Pointer,
             LargestLead = Milliseconds(largestLead),
-            CeilingAhead = Milliseconds(ceilingAhead),
             CoarseClock = coarseClock,
         };
         Error error;
         Check(idmint_generator_open(out var generator, &options, &error), &error);
         handle = new Handle(generator, idmint_generator_close);
         Layout = new IdLayout(layout);
-        if (GetState() is { Scope: StateScope.Process } state && Interlocked.Exchange(ref warned, 1) == 0)
+        if (GetState() is { IsAtRisk: true } state && Interlocked.Exchange(ref warned, 1) == 0)
             Warn($"idmint: IDs may repeat those of other processes on this machine: {state.FallbackCause}");
     }
 
-    /// <summary>Takes the warning that no state directory can be used. By default it goes to standard error.</summary>
+    /// <summary>Takes the warning that IDs are at risk. By default it goes to standard error.</summary>
     public static Action<string>? OnWarning { get; set; }
 
     /// <summary>A generator with the defaults, for the whole program. Disposing it does nothing.</summary>
@@ -79,7 +69,7 @@ public sealed unsafe class IdGenerator : IDisposable
         return (int)count;
     }
 
-    /// <summary>One ID. Every few seconds, and first after a pause, a call waits for the disk.</summary>
+    /// <summary>One ID. With a tail of under 8 characters, a call waits for the disk every few seconds.</summary>
     public string New()
     {
         Error error;
@@ -94,11 +84,11 @@ public sealed unsafe class IdGenerator : IDisposable
         Error error;
         var ids = RoomFor(count);
         Check(idmint_new_many(handle, ids, ids.Length, count, &error), &error);
-        return Layout.Split(ids, count, Layout.Length);
+        return Split(ids, count);
     }
 
-    /// <summary>An ID for a given time. Only its random field keeps it apart from others of that tick.</summary>
-    public string NewAt(DateTimeOffset time)
+    /// <summary>An ID for a given time. Only its random field and tail keep it apart from others of that tick.</summary>
+    public string NewAt(IdTime time)
     {
         Error error;
         var id = stackalloc byte[IdSize];
@@ -107,12 +97,12 @@ public sealed unsafe class IdGenerator : IDisposable
     }
 
     /// <summary>Distinct, ascending IDs for a given time.</summary>
-    public string[] NewManyAt(DateTimeOffset time, int count)
+    public string[] NewManyAt(IdTime time, int count)
     {
         Error error;
         var ids = RoomFor(count);
         Check(idmint_new_many_at(handle, Instant.Of(time), ids, ids.Length, count, 0, count, &error), &error);
-        return Layout.Split(ids, count, Layout.Length);
+        return Split(ids, count);
     }
 
     /// <summary>Where the mark is kept, who shares it, and the host code in use.</summary>
@@ -128,6 +118,7 @@ public sealed unsafe class IdGenerator : IDisposable
             Directory = TextUnlessEmpty(info.Directory),
             MarkName = TextUnlessEmpty(info.MarkName),
             FallbackCause = TextUnlessEmpty(info.FallbackCause),
+            IsAtRisk = info.AtRisk,
             Lead = TimeSpan.FromMicroseconds(info.LeadMicroseconds),
             HostCode = Text(info.HostCode),
             Claimed = info.Claimed,
@@ -149,5 +140,13 @@ public sealed unsafe class IdGenerator : IDisposable
     {
         ArgumentOutOfRangeException.ThrowIfNegative(count);
         return new byte[checked(count * Layout.Length)];
+    }
+
+    string[] Split(byte[] ids, int count)
+    {
+        var texts = new string[count];
+        for (var i = 0; i < count; i++)
+            texts[i] = Encoding.Latin1.GetString(ids, i * Layout.Length, Layout.Length);
+        return texts;
     }
 }

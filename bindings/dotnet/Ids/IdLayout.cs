@@ -4,7 +4,16 @@ using System.Text;
 namespace Idmint;
 
 /// <summary>What an ID holds. <c>Era</c> is how often its time field has wrapped.</summary>
-public readonly record struct IdFields(DateTimeOffset Time, long Host, long Random, int Era);
+public readonly record struct IdFields(DateTimeOffset Time, long Host, long Random, int Era)
+{
+    /// <summary>The same, where a time of no kind is in UTC.</summary>
+    public IdFields(DateTime Time, long Host, long Random, int Era) : this(((IdTime)Time).Value, Host, Random, Era)
+    {
+    }
+
+    /// <summary>Null if the ID has no tail, as a short one has not.</summary>
+    public long? Tail { get; init; }
+}
 
 /// <summary>Reads and writes the IDs of one layout. Threads may share it.</summary>
 public sealed unsafe class IdLayout : IDisposable
@@ -12,22 +21,28 @@ public sealed unsafe class IdLayout : IDisposable
     const int MostCandidates = 1000;
 
     readonly Handle handle;
+    readonly bool hasTail;
 
-    /// <param name="text">A preset, settings or both, such as <c>16,epoch=2012-01-01</c>.</param>
-    public IdLayout(string text = "16")
+    /// <param name="text">
+    /// A preset, settings or both, such as <c>24,prefix=ord_</c>. The default, <c>24</c>, reads short IDs too.
+    /// </param>
+    public IdLayout(string? text = null)
     {
         Error error;
         Check(idmint_layout_open(out var layout, Whole(text), &error), &error);
         handle = new Handle(layout, idmint_layout_close);
         Length = (int)idmint_layout_length(handle);
         FitsGuid = idmint_fits_uuid(handle);
+        var info = new LayoutInfo { Size = sizeof(LayoutInfo) };
+        idmint_layout_describe(handle, &info);
+        hasTail = info.TailWidth > 0;
     }
 
     delegate int Writer(byte* result, nint size, Error* error);
 
     delegate int Rewriter(ReadOnlySpan<byte> text, nint length, byte* result, nint size, Error* error);
 
-    /// <summary>The characters in a plain ID, with any prefix.</summary>
+    /// <summary>The characters in a new ID, with any prefix.</summary>
     public int Length { get; }
 
     /// <summary>Whether <see cref="ToGuid"/> and <see cref="FromGuid"/> can be used.</summary>
@@ -55,6 +70,7 @@ public sealed unsafe class IdLayout : IDisposable
     public string Compose(IdFields fields) => Write((result, size, error) =>
     {
         var given = new Fields { Time = Instant.Of(fields.Time), Host = fields.Host, Random = fields.Random };
+        (given.Tail, given.IsShort) = (fields.Tail ?? 0, fields.Tail == null);
         return idmint_compose(handle, &given, result, size, error);
     });
 
@@ -78,12 +94,12 @@ public sealed unsafe class IdLayout : IDisposable
     public string HostCode(string? hostname = null) =>
         Write((result, size, error) => idmint_host_code(handle, Whole(hostname), result, size, error));
 
-    /// <summary>The least ID of the tick that holds a time.</summary>
-    public string Floor(DateTimeOffset time) =>
+    /// <summary>The least ID of the tick that holds a time. In <c>24</c> it is short, and suits both lengths.</summary>
+    public string Floor(IdTime time) =>
         Write((result, size, error) => idmint_floor(handle, Instant.Of(time), result, size, error));
 
     /// <summary>The IDs made in a span are those from Low, and below High, in ordinal order.</summary>
-    public (string Low, string High) Bounds(DateTimeOffset from, DateTimeOffset to)
+    public (string Low, string High) Bounds(IdTime from, IdTime to)
     {
         Error error;
         var low = stackalloc byte[TextSize];
@@ -93,7 +109,7 @@ public sealed unsafe class IdLayout : IDisposable
     }
 
     /// <summary>The ID of an old row, from its time and its integer key. It is always the same.</summary>
-    public string Backfill(DateTimeOffset time, long key)
+    public string Backfill(IdTime time, long key)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(key);
         return Write((result, size, error) => idmint_backfill(handle, Instant.Of(time), key, result, size, error));
@@ -103,7 +119,7 @@ public sealed unsafe class IdLayout : IDisposable
     /// <param name="text">It may fail its check, or be a character short or long.</param>
     /// <param name="most">From 1 to 1,000.</param>
     /// <param name="latest">Later IDs count as unlikely. By default it is the present.</param>
-    public string[] Candidates(string text, int most = 100, DateTimeOffset? latest = null)
+    public string[] Candidates(string text, int most = 100, IdTime? latest = null)
     {
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(most);
         ArgumentOutOfRangeException.ThrowIfGreaterThan(most, MostCandidates);
@@ -115,7 +131,13 @@ public sealed unsafe class IdLayout : IDisposable
         if (status == (int)IdmintStatus.BadId)
             return [];
         Check(status, &error);
-        return Split(ids, (int)count, IdSize);
+        var found = new string[count];
+        fixed (byte* first = ids)
+        {
+            for (var i = 0; i < count; i++)
+                found[i] = Text(first + i * IdSize);
+        }
+        return found;
     }
 
     /// <summary>Frees the layout, once no call is using it.</summary>
@@ -123,14 +145,6 @@ public sealed unsafe class IdLayout : IDisposable
     {
         if (!IsShared)
             handle.Dispose();
-    }
-
-    internal string[] Split(byte[] ids, int count, int stride)
-    {
-        var texts = new string[count];
-        for (var i = 0; i < count; i++)
-            texts[i] = Encoding.Latin1.GetString(ids, i * stride, Length);
-        return texts;
     }
 
     static string Write(Writer write)
@@ -155,7 +169,10 @@ public sealed unsafe class IdLayout : IDisposable
         var status = idmint_parse(handle, text, text.Length, &found, error);
         fields = status != 0 || found.Time.IsPastTheYear9999
             ? null
-            : new IdFields(found.Time.Time, found.Host, found.Random, (int)found.Era);
+            : new IdFields(found.Time.Time, found.Host, found.Random, (int)found.Era)
+            {
+                Tail = hasTail && !found.IsShort ? found.Tail : null,
+            };
         return status;
     }
 }

@@ -24,6 +24,8 @@ static unsafe partial class Native
     public static partial void idmint_layout_close(nint layout);
     [LibraryImport(Library)]
     public static partial nint idmint_layout_length(SafeHandle layout);
+    [LibraryImport(Library)]
+    public static partial void idmint_layout_describe(SafeHandle layout, LayoutInfo* info);
     [LibraryImport(Library, StringMarshalling = Utf8)]
     public static partial int idmint_host_code(
         SafeHandle layout, string? hostname, byte* result, nint size, Error* error);
@@ -115,6 +117,9 @@ static unsafe partial class Native
     [LibraryImport(Library)]
     public static partial int idmint_code_read(
         SafeHandle format, ReadOnlySpan<byte> text, nint length, out long value, Error* error);
+    [LibraryImport(Library)]
+    public static partial int idmint_code_recover(
+        SafeHandle format, ReadOnlySpan<byte> text, nint length, out long value, out Recovery found, Error* error);
     [LibraryImport(Library)]
     public static partial int idmint_code_normalize(
         SafeHandle format, ReadOnlySpan<byte> text, nint length, byte* result, nint size, Error* error);

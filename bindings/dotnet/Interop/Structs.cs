@@ -13,10 +13,10 @@ struct Instant
 {
     public long Seconds, Nanoseconds;
 
-    public static Instant Of(DateTimeOffset time) => new()
+    public static Instant Of(IdTime time) => new()
     {
-        Seconds = time.ToUnixTimeSeconds(),
-        Nanoseconds = time.UtcTicks % TimeSpan.TicksPerSecond * TimeSpan.NanosecondsPerTick,
+        Seconds = time.Value.ToUnixTimeSeconds(),
+        Nanoseconds = time.Value.UtcTicks % TimeSpan.TicksPerSecond * TimeSpan.NanosecondsPerTick,
     };
 
     public readonly bool IsPastTheYear9999 => Seconds > DateTimeOffset.MaxValue.ToUnixTimeSeconds();
@@ -28,10 +28,24 @@ struct Instant
         : DateTimeOffset.FromUnixTimeSeconds(Seconds).AddTicks(Nanoseconds / TimeSpan.NanosecondsPerTick);
 }
 
+unsafe struct LayoutInfo
+{
+    public nint Size;
+    public byte* Alphabet, Reserved;
+    public int Radix, TimeWidth, HostWidth, RandomWidth;
+    public bool HasEra, HasCheck;
+    public long TickNanoseconds;
+    public Instant Epoch;
+    public long SlotsPerTick;
+    public byte* Prefix;
+    public int TailWidth, ShortLength;
+}
+
 struct Fields
 {
     public Instant Time;
-    public long Host, Random, Era;
+    public long Host, Random, Era, Tail;
+    public bool IsShort;
 }
 
 unsafe struct GeneratorOptions
@@ -40,7 +54,7 @@ unsafe struct GeneratorOptions
     public byte* Layout, HostCode, Hostname, StateDirectory;
     public bool PrivateMark;
     public nint Clock, ClockContext;
-    public long LargestLead, CeilingAhead;
+    public long LargestLead;
     public bool CoarseClock;
 }
 
@@ -53,6 +67,7 @@ unsafe struct StateInfo
     public fixed byte HostCode[16];
     public bool Claimed, ClaimEnds;
     public Instant ClaimedUntil;
+    public bool AtRisk;
 }
 
 unsafe struct CodeFormatInfo
@@ -63,6 +78,13 @@ unsafe struct CodeFormatInfo
     public long Capacity;
     public double Variants;
     public int RandomPlaces, CheckPlaces;
+}
+
+enum Recovery
+{
+    Whole,
+    Padded,
+    Misfit,
 }
 
 unsafe struct StoreOptions
@@ -85,12 +107,13 @@ unsafe struct PoolSettings
     public ulong WarnBelow;
     public bool Grows;
     public long GrowTo;
-    public bool IfNotExists;
+    public bool IfNotExists, NeverLow, NeverGrows;
 
-    public static PoolSettings Of(long warnBelow, long? growTo, bool ifNotExists = false) => new()
+    public static PoolSettings Of(long? warnBelow, long? growTo, bool ifNotExists = false) => new()
     {
         Size = sizeof(PoolSettings),
-        WarnBelow = checked((ulong)warnBelow),
+        WarnBelow = checked((ulong)(warnBelow ?? 0)),
+        NeverLow = warnBelow == 0,
         Grows = growTo.HasValue,
         GrowTo = growTo ?? 0,
         IfNotExists = ifNotExists,

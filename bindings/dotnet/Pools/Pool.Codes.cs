@@ -26,7 +26,7 @@ public sealed partial class Pool
     /// <summary>Keeps codes that are in use from being drawn: all of them or none.</summary>
     /// <param name="codes">As people may have typed them.</param>
     /// <param name="skipMisfits">
-    /// Count what is no code of the format, and go on. Digits that lack only leading zeros are excluded.
+    /// Count what never was a code of the format, and go on. A code that lost its leading zeros is excluded.
     /// </param>
     /// <param name="advance">Repairs an old backup.</param>
     /// <param name="force">Advance even to codes that the pool does not seem to have issued.</param>
@@ -52,26 +52,24 @@ public sealed partial class Pool
     long[] ReadAll(IEnumerable<string> codes, bool skipMisfits, out long misfits)
     {
         var format = Codes;
-        var places = format.Write(0).Count(char.IsAsciiLetterOrDigit);
         List<long> values = [];
         misfits = 0;
         foreach (var code in codes)
         {
-            if (!skipMisfits)
-                values.Add(format.Read(code));
-            else if (format.TryRead(Restored(code), out var value))
-                values.Add(value);
-            else
-                misfits++;
+            try
+            {
+                if ((skipMisfits ? format.Recover(code) : format.Read(code)) is long value)
+                    values.Add(value);
+                else
+                    misfits++;
+            }
+            catch (IdmintException error)
+            {
+                // The library does not quote a secret code, so only its place can say which it is.
+                throw new IdmintException(error.Status, $"item {values.Count + misfits + 1}: {error.Message}");
+            }
         }
         return [.. values];
-
-        // A column of numbers drops leading zeros and may add ".0". Such a code must not be skipped.
-        string? Restored(string? code)
-        {
-            var digits = code is [.., '.', '0'] && !format.Text.Contains('.') ? code[..^2] : code;
-            return digits is [_, ..] && digits.All(char.IsAsciiDigit) ? digits.PadLeft(places, '0') : code;
-        }
     }
 
     unsafe string NameOf(long value)

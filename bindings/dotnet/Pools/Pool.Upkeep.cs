@@ -29,10 +29,13 @@ public sealed unsafe partial class Pool
         static long Saturated(long unsigned) => unsigned < 0 ? long.MaxValue : unsigned;
     }
 
-    /// <summary>Replaces both settings. With 0 the pool is never low, and with null it does not grow.</summary>
-    public void Configure(long warnBelow, long? growTo)
+    /// <summary>Changes the settings that are given, and keeps the others.</summary>
+    /// <param name="warnBelow">The pool is low when fewer values than this are left; with 0, never.</param>
+    /// <param name="growTo">The pool extends itself up to this value.</param>
+    /// <param name="neverGrows">Turns growth off.</param>
+    public void Configure(long? warnBelow = null, long? growTo = null, bool neverGrows = false)
     {
-        var settings = PoolSettings.Of(warnBelow, growTo);
+        var settings = PoolSettings.Of(warnBelow, growTo) with { NeverGrows = neverGrows };
         Error error;
         Check(idmint_pool_configure(Open, &settings, &error), &error);
     }

@@ -21,7 +21,7 @@ public sealed unsafe partial class PoolStore
     /// <param name="layout">One claim serves all layouts with the same alphabet and host width.</param>
     /// <param name="stateDirectory">By default that of a generator.</param>
     /// <param name="duration">By default the claim is for good.</param>
-    public HostClaim ClaimHost(string layout = "16", string? stateDirectory = null, TimeSpan? duration = null)
+    public HostClaim ClaimHost(string? layout = null, string? stateDirectory = null, TimeSpan? duration = null)
     {
         // The library would take zero for a claim that never ends.
         if (duration is { } given)
@@ -35,7 +35,7 @@ public sealed unsafe partial class PoolStore
     }
 
     /// <summary>Stops the generators that use the claim, and frees its code.</summary>
-    public void ReleaseHost(string layout = "16", string? stateDirectory = null)
+    public void ReleaseHost(string? layout = null, string? stateDirectory = null)
     {
         using Claimant claimant = new(layout, stateDirectory);
         var options = claimant.Options;
@@ -44,7 +44,7 @@ public sealed unsafe partial class PoolStore
     }
 
     /// <summary>Ends a claim within a day. The holder is not told: you give your word that it is gone.</summary>
-    public HostClaim RevokeHost(string hostCode, string layout = "16", string? stateDirectory = null)
+    public HostClaim RevokeHost(string hostCode, string? layout = null, string? stateDirectory = null)
     {
         ArgumentNullException.ThrowIfNull(hostCode);
         using Claimant claimant = new(layout, stateDirectory);
@@ -56,7 +56,7 @@ public sealed unsafe partial class PoolStore
     }
 
     /// <summary>The latest claim of each code that was ever claimed, in order.</summary>
-    public IReadOnlyList<HostClaim> ListHosts(string layout = "16", string? stateDirectory = null)
+    public IReadOnlyList<HostClaim> ListHosts(string? layout = null, string? stateDirectory = null)
     {
         using Claimant claimant = new(layout, stateDirectory);
         var options = claimant.Options;
@@ -67,7 +67,7 @@ public sealed unsafe partial class PoolStore
         return claims;
     }
 
-    readonly struct Claimant(string layout, string? stateDirectory) : IDisposable
+    readonly struct Claimant(string? layout, string? stateDirectory) : IDisposable
     {
         readonly Utf8String text = new(layout), place = new(stateDirectory);
 

@@ -24,14 +24,18 @@ public sealed unsafe partial class PoolStore : IDisposable
     }
 
     /// <summary>Both ends are included. With <c>growTo</c>, the pool extends itself up to that value.</summary>
-    /// <remarks>With <c>ifNotExists</c>, a pool of that name and first range is left as it is.</remarks>
+    /// <remarks>
+    /// By default the pool is low at a tenth of its values, and with a <c>warnBelow</c> of 0 never.
+    /// With <c>ifNotExists</c>, a pool of that name and first range is left as it is.
+    /// </remarks>
     public void CreatePool(
-        string name, long min, long max, long warnBelow = 0, long? growTo = null, bool ifNotExists = false) =>
+        string name, long min, long max, long? warnBelow = null, long? growTo = null, bool ifNotExists = false) =>
         Create(name, min, max, PoolSettings.Of(warnBelow, growTo, ifNotExists));
 
     /// <summary>The same, with 16 bytes of key in place of a fresh one.</summary>
     public void CreatePool(
-        string name, long min, long max, byte[] key, long warnBelow = 0, long? growTo = null, bool ifNotExists = false)
+        string name, long min, long max, byte[] key, long? warnBelow = null, long? growTo = null,
+        bool ifNotExists = false)
     {
         CheckKey(key);
         fixed (byte* bytes = key)
@@ -40,7 +44,7 @@ public sealed unsafe partial class PoolStore : IDisposable
 
     /// <summary>A pool of codes, whose format never changes. <c>min</c> and <c>max</c> narrow their numbers.</summary>
     public void CreateCodePool(
-        string name, string format, long min = 0, long? max = null, byte[]? key = null, long warnBelow = 0,
+        string name, string format, long min = 0, long? max = null, byte[]? key = null, long? warnBelow = null,
         long? growTo = null, bool ifNotExists = false)
     {
         if (key != null)

@@ -1,12 +1,58 @@
+using System.Text.RegularExpressions;
+
 static class Codes
 {
+    static readonly string[] Unreadable = ["bad_code", "secret", "padded", "misfit", "lost"];
+
     public static void TheVectors()
     {
         var rows = File.ReadLines(Path.Join(AppContext.BaseDirectory, "vectors.tsv")).Skip(1)
             .Select(line => line.Split('\t')).ToArray();
-        Equal(6, rows.DistinctBy(row => row[0]).Count());
+        Equal(10, rows.DistinctBy(row => row[0]).Count());
+        using var store = new PoolStore(NewPath());
         foreach (var row in rows)
-            CheckVector(row[0], row[1], row[2], row[3] == "-" ? 0 : long.Parse(row[3]), row[4], row[5]);
+        {
+            var number = row[3] == "-" ? 0 : long.Parse(row[3]);
+            CheckVector(row[0], row[1], row[2], number, row[4], row[5]);
+            if (row[0] == "read" || Unreadable.Contains(row[0]))
+                CheckInAPool(store, row[0], row[1], number, row[4], row[5]);
+        }
+    }
+
+    static void CheckInAPool(PoolStore store, string kind, string pattern, long number, string text, string result)
+    {
+        void Refused(string part, Action call)
+        {
+            var message = Fails(IdmintStatus.BadCode, call);
+            var quoted = kind == "secret" && Regex.IsMatch(message, "J4CH|BKDT|DP5|7391");
+            Equal((message, true, false), (message, message.Contains(part), quoted));
+        }
+
+        var name = $"p{Guid.NewGuid():N}";
+        store.CreateCodePool(name, pattern, min: number, max: number);
+        using var pool = store.OpenPool(name);
+        if (kind != "read")
+        {
+            var part = kind is "bad_code" or "secret" ? result : "";
+            Refused(part, () => pool.ExcludeCodes([text]));
+            Refused(part, () => pool.ReleaseCodes([text]));
+            Refused(part, () => pool.LocateCode(text));
+        }
+        if (kind == "lost")
+            Refused(result, () => pool.ExcludeCodes([text], skipMisfits: true));
+        if (kind == "misfit")
+            Equal((text, 1), (text, pool.ExcludeCodes([text], skipMisfits: true).Misfits));
+        if (kind is "read" or "padded")
+        {
+            var exclusion = pool.ExcludeCodes([text], skipMisfits: kind == "padded", dryRun: true);
+            Equal((text, 1), (text, exclusion.Report.Added));
+        }
+        if (kind == "read")
+        {
+            pool.Draw();
+            pool.ReleaseCodes([text]);
+            Equal(number, pool.Draw());
+        }
     }
 
     static void CheckVector(string kind, string pattern, string key, long number, string text, string result)
@@ -35,7 +81,10 @@ static class Codes
                 Equal((true, number), (format.TryRead(text, out var read), read));
                 Equal((true, result), (format.TryNormalize(text, out var normal), normal));
                 break;
-            case "bad_code":
+            case "padded" or "misfit" or "lost":
+                Fails(IdmintStatus.BadCode, () => format.Read(text));
+                break;
+            case "bad_code" or "secret":
                 Refused(IdmintStatus.BadCode, () => format.Read(text));
                 Refused(IdmintStatus.BadCode, () => format.Normalize(text));
                 Equal((false, 0L, false), (format.TryRead(text, out var none), none, format.TryNormalize(text, out _)));
@@ -103,7 +152,7 @@ static class Codes
         using var pool = store.OpenPool("p");
         var old = Integers(0, 600).Select(pool.Format!.Write).ToArray();
         string[] typed = [.. old.Select(code => code.ToLowerInvariant().Replace('-', ' ')), "SUMMER2019", ""];
-        Equal(true, Fails(IdmintStatus.BadCode, () => pool.ExcludeCodes(typed)).Contains("SUMMER2019"));
+        Equal(true, Fails(IdmintStatus.BadCode, () => pool.ExcludeCodes(typed)).StartsWith("item 601: "));
         Equal(0, pool.GetStatus().Excluded);
         var exclusion = pool.ExcludeCodes(typed, skipMisfits: true);
         var details = pool.GetDetails();

@@ -18,14 +18,38 @@ static class Ids
         Throws<ArgumentNullException>(() => layout.Parse(null!));
     }
 
+    public static void OneListMayHoldBothLengths()
+    {
+        using var shortIds = new IdGenerator("16");
+        var layout = IdGenerator.Shared.Layout;
+        var ids = Enumerable.Range(0, 100).Select(i => (i % 2 == 0 ? IdGenerator.Shared : shortIds).New()).ToArray();
+        Equal((24, 16), (ids[0].Length, ids[1].Length));
+        Same(ids.Order(StringComparer.Ordinal), ids);
+        foreach (var id in ids)
+        {
+            var fields = layout.Parse(id);
+            var (time, _, _, _) = fields;
+            Equal(id.Length == 24, fields.Tail.HasValue);
+            Equal((id, id, id), (layout.Compose(fields), layout.FromGuid(layout.ToGuid(id)), layout.Format(id, "")));
+            var (low, high) = layout.Bounds(time, time.AddMicroseconds(1));
+            Equal(true, string.CompareOrdinal(low, id) <= 0 && string.CompareOrdinal(id, high) < 0);
+        }
+        Equal(layout.Parse(ids[1]), shortIds.Layout.Parse(ids[1]));
+        foreach (var id in ids[..2])
+            Equal(true, layout.Candidates(id[..^1], most: 1000).Contains(id));
+    }
+
     public static void Searching()
     {
         using var layout = new IdLayout();
         Equal(layout.Bounds(Made, Made.AddDays(1)).Low, layout.Floor(Made.ToOffset(TimeSpan.FromHours(9))));
-        Equal(new IdFields(Made, 0, 42, 0), layout.Parse(layout.Backfill(Made, 42)));
+        Equal(new IdFields(Made, 0, 42, 0) { Tail = 0 }, layout.Parse(layout.Backfill(Made, 42)));
         Fails(IdmintStatus.OutOfRange, () => layout.Backfill(Made, long.MaxValue));
         Fails(IdmintStatus.OutOfRange, () => layout.Backfill(DateTimeOffset.MinValue, 1));
         Throws<ArgumentOutOfRangeException>(() => layout.Backfill(Made, -1));
+        var pastTheEra = new DateTime(2100, 1, 1);
+        Fails(IdmintStatus.OutOfRange, () => layout.Floor(pastTheEra));
+        Fails(IdmintStatus.OutOfRange, () => layout.Bounds(pastTheEra, pastTheEra.AddYears(1)));
         Equal(true, layout.Candidates("D657BHF6Z16EZ3A2").Contains(Known));
         Equal((3, 0), (layout.Candidates(Known, most: 3).Length, layout.Candidates("D6").Length));
         Throws<ArgumentOutOfRangeException>(() => layout.Candidates(Known, most: 1001));
@@ -38,16 +62,16 @@ static class Ids
         Equal(51, ids.Count(id => generator.Layout.Parse(id).Time == Made));
         Same(ids[1..].Distinct().Order(StringComparer.Ordinal), ids[1..]);
         Equal(generator.Layout.HostCode("web-1"), generator.GetState().HostCode);
-        Fails(IdmintStatus.OutOfRange, () => generator.NewManyAt(Made, 1_000_000));
+        Equal(2000, Enumerable.Range(0, 2000).Select(_ => generator.NewAt(Made)).Distinct().Count());
+        using var shortIds = new IdGenerator("16");
+        Fails(IdmintStatus.OutOfRange, () => shortIds.NewManyAt(Made, 1_000_000));
     }
 
     public static void Options()
     {
-        using var coarse = new IdGenerator(coarseClock: true, ceilingAhead: TimeSpan.FromMinutes(1));
+        using var coarse = new IdGenerator(coarseClock: true);
         Equal(true, (DateTimeOffset.UtcNow - coarse.Layout.Parse(coarse.New()).Time).Duration().TotalMinutes < 1);
-        Equal(true, Throws<IdmintException>(() => _ = new IdGenerator(ceilingAhead: TimeSpan.FromHours(2)))
-            .Message.Contains("ceiling"));
-        Throws<ArgumentOutOfRangeException>(() => _ = new IdGenerator(ceilingAhead: TimeSpan.FromTicks(-1)));
+        Throws<ArgumentOutOfRangeException>(() => _ = new IdGenerator(largestLead: TimeSpan.FromTicks(-1)));
     }
 
     public static void StateAndReset()

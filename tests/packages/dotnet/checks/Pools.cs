@@ -53,6 +53,26 @@ static class Pools
         Throws<OverflowException>(() => pool.Configure(-1, null));
     }
 
+    public static void ANewPoolIsLowAtATenthAndSettingsThatAreNotGivenStay()
+    {
+        using var store = new PoolStore(NewPath());
+        store.CreatePool("p", 1, 100, growTo: 200);
+        store.CreateCodePool("quiet", "##", warnBelow: 0);
+        using Pool pool = store.OpenPool("p"), quiet = store.OpenPool("quiet");
+        Equal((20, 0), (pool.GetDetails().WarnBelow, quiet.GetDetails().WarnBelow));
+        pool.Configure(warnBelow: 3);
+        Equal((3, 200), Settings());
+        pool.Configure(growTo: 300);
+        Equal((3, 300), Settings());
+        Fails(IdmintStatus.Invalid, () => pool.Configure(growTo: 400, neverGrows: true));
+        pool.Configure(neverGrows: true);
+        Equal((3, null), Settings());
+        pool.Configure(warnBelow: 0);
+        Equal((0, null), Settings());
+
+        (long, long?) Settings() => (pool.GetDetails().WarnBelow, pool.GetDetails().GrowTo);
+    }
+
     public static void AnAdvanceToStraysNeedsForce()
     {
         var key = new byte[16];

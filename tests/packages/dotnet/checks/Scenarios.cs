@@ -99,13 +99,32 @@ static class Scenarios
         }
     }
 
-    /// <summary>Opens two generators, and prints their scope.</summary>
-    public static void Scope(string listener)
+    /// <summary>Opens three generators, and prints their scope.</summary>
+    public static void Scope(string layout, string listener)
     {
         if (listener == "own")
             IdGenerator.OnWarning = message => Console.WriteLine($"heard {message}");
-        using var generator = new IdGenerator("20");
+        using IdGenerator first = new(layout), second = new(layout);
         Console.WriteLine(IdGenerator.Shared.GetState().Scope);
+    }
+
+    /// <summary>Prints the ID of an old row, whose time each call must read alike whatever its kind.</summary>
+    public static void BackfillInTokyo(string text, string key)
+    {
+        var (generator, layout, noKind) = (IdGenerator.Shared, IdGenerator.Shared.Layout, DateTime.Parse(text));
+        var moment = new DateTimeOffset(noKind, TimeSpan.Zero);
+        Equal((DateTimeKind.Unspecified, noKind.AddHours(9)), (noKind.Kind, moment.LocalDateTime));
+        var floor = layout.Floor(moment);
+        foreach (var time in new[] { noKind, moment.UtcDateTime, moment.LocalDateTime })
+        {
+            Equal((floor, floor), layout.Bounds(time, moment));
+            Equal((floor, floor), layout.Bounds(moment, time));
+            Equal((floor, floor), (layout.Floor(time), layout.Compose(new IdFields(time, 0, 0, 0))));
+            string[] ids = [layout.Backfill(time, 1), generator.NewAt(time), .. generator.NewManyAt(time, 1)];
+            Same([moment, moment, moment], ids.Select(id => layout.Parse(id).Time));
+            Same(layout.Candidates(floor, latest: moment), layout.Candidates(floor, latest: (DateTime?)time));
+        }
+        Console.WriteLine(layout.Backfill(noKind, long.Parse(key)));
     }
 
     internal static int DrawUntilHolding(PoolStore store, Pool pool)
