@@ -7,7 +7,7 @@ import { v7 } from "uuid";
 
 const [count, rounds] = process.argv.slice(2).map(Number);
 
-const coarse = new IdGenerator("16", { coarseClock: true });
+const coarse = new IdGenerator("24", { coarseClock: true });
 const store = new Store("pools.db");
 await store.createPool("bench", 1, 10 ** 12);
 const pool = await store.openPool("bench");

@@ -2,11 +2,7 @@
 import { Layout, newId, Store } from "idmint";
 
 const store = new Store();
-try {
-  await store.createPool("customers", 100_000, 999_999);
-} catch (error) {
-  if (error.code !== "IDMINT_EXISTS") throw error;
-}
+await store.createPool("customers", 100_000, 999_999, { ifNotExists: true });
 const customers = await store.openPool("customers");
 
 const id = newId();

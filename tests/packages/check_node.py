@@ -193,15 +193,18 @@ def test_a_platform_without_an_addon_is_named(installed):
     assert re.search("no addon for linux-s390x; it has them for .*linux-x64", result.stderr)
 
 
-def test_a_process_with_no_directory_is_warned_once(installed, tmp_path):
-    script = "const { newId } = require('idmint'); newId(); newId('20')"
+@pytest.mark.parametrize(("calls", "warnings"), [("newId()", 0), ("newId('16'); newId('20')", 1)])
+def test_no_directory_gets_one_warning_unless_ids_have_a_tail(installed, tmp_path, calls, warnings):
+    script = f"const {{ newId }} = require('idmint'); {calls}"
     read_only = tmp_path / "read_only.so"
     run("cc", "-shared", "-fPIC", Path(__file__).parent / "python/read_only.c", "-o", read_only)
     environment = {"PATH": os.environ["PATH"], "HOME": tmp_path, "LD_PRELOAD": read_only}
     result = subprocess.run(
         ["node", "-e", script], cwd=installed, env=environment, capture_output=True, text=True
     )
-    assert result.stderr.count("[IDMINT_NO_STATE]") == 1, result.stderr
+    assert (result.returncode, result.stderr.count("[IDMINT_NO_STATE]")) == (0, warnings), (
+        result.stderr
+    )
 
 
 def test_types(installed):
@@ -233,7 +236,7 @@ def test_the_types_declare_all_that_is_there(installed):
 def test_the_example_and_the_manual_run(installed):
     shutil.copy(ROOT / "examples/keys.mjs", installed)
     for _ in range(2):
-        assert re.match(r"[0-9A-Z]{16} \d{6}\nmade at 2", run("node", installed / "keys.mjs"))
+        assert re.match(r"[0-9A-Z]{24} \d{6}\nmade at 2", run("node", installed / "keys.mjs"))
     blocks = re.findall(
         r"```js\n(.*?)```", (ROOT / "docs/reference/node.md").read_text(), re.DOTALL
     )

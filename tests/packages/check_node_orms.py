@@ -181,7 +181,7 @@ def test_four_workers_repeat_nothing_and_migrations_leave_idmint_alone(database,
     )
     ids, numbers, referrals, _ = map(set, zip(*rows, strict=True))
     assert len(ids) == len(numbers) == len(referrals) == CUSTOMERS
-    assert all(re.fullmatch("[0-9A-Z]{20}", id) for id in ids)
+    assert all(re.fullmatch("[0-9A-Z]{24}", id) for id in ids)
     assert all(re.fullmatch(r"REF-\w{4}-\w{5}", code) for code in referrals)
     # The workers gave their blocks back, so each pool has lost just what the rows have.
     for pool in ("customers", "referrals"):

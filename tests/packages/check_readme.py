@@ -27,7 +27,7 @@ def install(packages, tmp_path):
 
 def check_twice(*command, **options):
     outputs = [run(*command, **options) for _ in range(2)]
-    assert all(re.fullmatch(r"[0-9A-Z]{16} [1-9]\d{5}\n", output) for output in outputs), outputs
+    assert all(re.fullmatch(r"[0-9A-Z]{24} [1-9]\d{5}\n", output) for output in outputs), outputs
     assert len(set("".join(outputs).split())) == 4
 
 

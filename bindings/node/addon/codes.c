@@ -85,7 +85,7 @@ napi_value code_of_number(napi_env env, napi_callback_info info)
     return status == IDMINT_OK ? code_value(env, code) : failure_value(env, &error);
 }
 
-napi_value number_of_code(napi_env env, napi_callback_info info)
+static napi_value read_code(napi_env env, napi_callback_info info, bool recovers)
 {
     napi_value given, result = NULL;
     const handle *held = read_arguments(env, info, &given);
@@ -95,14 +95,30 @@ napi_value number_of_code(napi_env env, napi_callback_info info)
         return failure_value(env, &no_memory);
     int64_t number;
     idmint_error error;
-    idmint_status status = held->kind == HANDLE_HIDER
-                               ? idmint_reveal(held->hider, text, length, &number, &error)
-                               : idmint_code_read(held->format, text, length, &number, &error);
+    idmint_recovery found = IDMINT_RECOVERY_WHOLE;
+    idmint_status status;
+    if (held->kind == HANDLE_HIDER)
+        status = idmint_reveal(held->hider, text, length, &number, &error);
+    else if (recovers)
+        status = idmint_code_recover(held->format, text, length, &number, &found, &error);
+    else
+        status = idmint_code_read(held->format, text, length, &number, &error);
     free(text);
     if (status != IDMINT_OK)
         return failure_value(env, &error);
-    napi_create_bigint_int64(env, number, &result);
+    if (found != IDMINT_RECOVERY_MISFIT)
+        napi_create_bigint_int64(env, number, &result);
     return result;
+}
+
+napi_value number_of_code(napi_env env, napi_callback_info info)
+{
+    return read_code(env, info, false);
+}
+
+napi_value recover_code(napi_env env, napi_callback_info info)
+{
+    return read_code(env, info, true);
 }
 
 napi_value normal_code(napi_env env, napi_callback_info info)

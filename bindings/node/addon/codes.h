@@ -8,5 +8,7 @@
 napi_value code_of_number(napi_env env, napi_callback_info info); /* (handle, bigint): a string */
 napi_value number_of_code(napi_env env, napi_callback_info info); /* (handle, string): a bigint */
 napi_value normal_code(napi_env env, napi_callback_info info);    /* (handle, string): a string */
+/* (handle, string): a bigint, or undefined for a misfit */
+napi_value recover_code(napi_env env, napi_callback_info info);
 
 #endif

@@ -8,7 +8,6 @@ static idmint_generator_options get_options(const fields *in)
             .hostname = get_text(in, "hostname"), .state_directory = get_text(in, "stateDirectory"),
             .private_mark = get_flag(in, "privateMark"),
             .largest_lead_milliseconds = get_unsigned(in, "largestLeadMs"),
-            .ceiling_ahead_milliseconds = get_unsigned(in, "ceilingAheadMs"),
             .coarse_clock = get_flag(in, "coarseClock"));
 }
 
@@ -44,6 +43,7 @@ OPERATION(state)
     put_text(out, "directory", info.directory);
     put_text(out, "markName", info.mark_name);
     put_text(out, "fallbackCause", info.fallback_cause);
+    put_flag(out, "atRisk", info.at_risk);
     put_unsigned(out, "leadMicroseconds", info.lead_microseconds);
     put_text(out, "hostCode", info.host_code);
     put_flag(out, "claimed", info.claimed);

@@ -45,6 +45,10 @@ OPERATION(parse)
     put_unsigned(out, "host", found.host);
     put_unsigned(out, "random", found.random);
     put_unsigned(out, "era", found.era);
+    idmint_layout_info layout = IDMINT_LAYOUT_INFO;
+    idmint_layout_describe(self->layout, &layout);
+    if (layout.tail_width > 0 && !found.is_short)
+        put_unsigned(out, "tail", found.tail);
     return IDMINT_OK;
 }
 
@@ -52,7 +56,9 @@ OPERATION(compose)
 {
     idmint_fields given = {.time = get_instant(in, "time"),
                            .host = get_unsigned(in, "host"),
-                           .random = get_unsigned(in, "random")};
+                           .random = get_unsigned(in, "random"),
+                           .tail = get_unsigned(in, "tail"),
+                           .is_short = !has_field(in, "tail")};
     char *id = put_answer(out, IDMINT_ID_SIZE);
     return id ? idmint_compose(self->layout, &given, id, IDMINT_ID_SIZE, error) : IDMINT_NO_MEMORY;
 }

@@ -112,6 +112,7 @@ NAPI_MODULE_INIT()
         {.utf8name = "quickCall", .method = quick_call},
         {.utf8name = "codeOfNumber", .method = code_of_number},
         {.utf8name = "numberOfCode", .method = number_of_code},
+        {.utf8name = "recoverCode", .method = recover_code},
         {.utf8name = "normalCode", .method = normal_code},
         {.utf8name = "giveBackAll", .method = give_back_all, .data = home},
     };

@@ -75,7 +75,10 @@ idmint_status get_key(const fields *in, uint8_t key[IDMINT_KEY_SIZE], idmint_err
 
 idmint_pool_settings get_pool_settings(const fields *in)
 {
-    return (idmint_pool_settings)IDMINT_POOL_SETTINGS(.warn_below = get_unsigned(in, "warnBelow"),
-                                                      .grows = has_field(in, "growTo"),
-                                                      .grow_to = get_signed(in, "growTo"));
+    idmint_pool_settings settings =
+        IDMINT_POOL_SETTINGS(.warn_below = get_unsigned(in, "warnBelow"),
+                             .grows = has_field(in, "growTo"), .grow_to = get_signed(in, "growTo"),
+                             .never_grows = get_flag(in, "neverGrows"));
+    settings.never_low = has_field(in, "warnBelow") && settings.warn_below == 0;
+    return settings;
 }

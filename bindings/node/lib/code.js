@@ -5,8 +5,6 @@ const { addon, call, errorOf } = require("./addon.js");
 const check = require("./check.js");
 const { Integers } = require("./integers.js");
 
-const BAD_CODE = 13;
-
 /** @returns {any} */
 function unlessFailure(outcome) {
   if (typeof outcome === "object") throw errorOf(outcome);
@@ -18,8 +16,7 @@ const codeOf = (handle, number) =>
 const numberOf = (handle, code) =>
   unlessFailure(addon.numberOfCode(handle, check.string(code, "code")));
 
-// For a pool: a code's number as a bigint, or undefined if the text is no code.
-let tryRead;
+let handleOf;
 
 class CodeFormat {
   #handle = addon.newHandle();
@@ -38,11 +35,7 @@ class CodeFormat {
   }
 
   static {
-    tryRead = (format, code) => {
-      const outcome = addon.numberOfCode(format.#handle, code);
-      if (typeof outcome === "bigint") return outcome;
-      if (outcome.status !== BAD_CODE) throw errorOf(outcome);
-    };
+    handleOf = (format) => format.#handle;
   }
 
   toString() {
@@ -91,39 +84,32 @@ class Hider {
   }
 }
 
-// Reads the codes that are given to a pool. A number is refused, because 40712846 could be a code
-// with a check digit or a code's number, and excluding the wrong one would protect nothing.
-class CodeReader {
-  misfits = 0;
-  #format;
-  #skips;
-  #places;
-
-  constructor(format, skipsMisfits = false) {
-    this.#format = format;
-    this.#skips = skipsMisfits;
-    this.#places = format.write(0).replace(/[^0-9a-z]/gi, "").length;
-  }
-
-  // A check, as in check.js. It gives undefined for a misfit that is skipped.
-  check = (code, name) => {
-    if (typeof code !== "string") {
-      throw check.wrongType(code, name, "a string, since the pool issues codes");
-    }
-    const number = tryRead(this.#format, this.#skips ? this.#restored(code) : code);
-    if (number === undefined) {
-      // This throws the library's account of what is wrong.
-      if (!this.#skips) this.#format.normalize(code);
-      this.misfits++;
-    }
-    return number;
-  };
-
-  // A column of numbers drops leading zeros and may add ".0". Such a code must not be skipped.
-  #restored(code) {
-    const digits = this.#format.text.includes(".") ? code : code.replace(/\.0$/, "");
-    return /^\d+$/.test(digits) ? digits.padStart(this.#places, "0") : code;
-  }
+// A number is refused, because 40712846 could be a code with a check digit or a code's number, and
+// excluding the wrong one would protect nothing.
+function poolCode(code, name) {
+  if (typeof code === "string") return code;
+  throw check.wrongType(code, name, "a string, since the pool issues codes");
 }
 
-module.exports = { CodeFormat, CodeReader, formatText, Hider };
+// The number of a code that is given to a pool, as a bigint.
+function readCode(format, code) {
+  return numberOf(handleOf(format), poolCode(code, "value"));
+}
+
+// The same for a list, as check.list gives it. A failure gives its place, since the library does
+// not quote a secret code.
+function readCodes(format, codes, skipsMisfits = false) {
+  const read = skipsMisfits ? addon.recoverCode : addon.numberOfCode;
+  let place = 0;
+  let misfits = 0n;
+  const list = check.list(codes, "values", (code, name) => {
+    const outcome = read(handleOf(format), poolCode(code, name));
+    place++;
+    if (outcome === undefined) misfits++;
+    if (typeof outcome !== "object") return outcome;
+    throw errorOf({ ...outcome, message: `item ${place}: ${outcome.message}` });
+  });
+  return { list, misfits };
+}
+
+module.exports = { CodeFormat, formatText, Hider, readCode, readCodes };

@@ -13,14 +13,13 @@ const OPTIONS = {
   hostname: check.text,
   privateMark: check.flag,
   largestLeadMs: check.positive,
-  ceilingAheadMs: check.positive,
   coarseClock: check.flag,
 };
 
 let warned = false;
 
-function warnIfAlone({ scope, fallbackCause }) {
-  if (scope !== "process" || warned) return;
+function warnIfAtRisk({ atRisk, fallbackCause }) {
+  if (!atRisk || warned) return;
   warned = true;
   process.emitWarning(
     `idmint has no state directory, so other processes may make the same IDs: ${fallbackCause}`,
@@ -32,14 +31,14 @@ class IdGenerator {
   #handle = addon.newHandle();
   #next;
 
-  /** @param {string | Layout} layout */
-  constructor(layout = "16", options = undefined) {
+  /** @param {string | Layout} [layout] */
+  constructor(layout, options = undefined) {
     this.layout = layout instanceof Layout ? layout : new Layout(layout);
     const given = { layout: this.layout.text, ...check.stateOptions(options, OPTIONS) };
     call("openGenerator", given, this.#handle);
     this.#next = addon.quickCall(this.#handle);
     Object.freeze(this);
-    warnIfAlone(this.state());
+    warnIfAtRisk(this.state());
   }
 
   newId() {
@@ -82,7 +81,7 @@ const shared = new Map();
 let usual;
 
 function sharedGenerator(layout) {
-  if (layout === undefined) return (usual ??= sharedGenerator("16"));
+  if (layout === undefined) return (usual ??= new IdGenerator());
   const text = layout instanceof Layout ? layout.text : layout;
   let generator = shared.get(text);
   if (!generator) shared.set(text, (generator = new IdGenerator(layout)));

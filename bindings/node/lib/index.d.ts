@@ -11,7 +11,7 @@ export type Path = string | { readonly href: string; readonly protocol: string }
 
 export const version: string;
 
-/** Call this first in a process that has resumed from a snapshot of which copies may be running. */
+/** A process with open pools calls this first on resuming from a snapshot of which copies may be running. */
 export function afterSnapshot(): void;
 
 export type ErrorCode =
@@ -37,7 +37,7 @@ export class IdmintError extends Error {
   readonly status: number;
 }
 
-/** One ID, by default of layout "16". IDs ascend among all who share the state directory. */
+/** One ID, by default of layout "24". IDs ascend among all who share the state directory. */
 export function newId(layout?: string | Layout): string;
 export function newIds(count: Integer, layout?: string | Layout): string[];
 
@@ -50,19 +50,22 @@ export interface Fields {
   random: bigint;
   /** How often the time field has wrapped. */
   era: number;
+  /** Absent if the ID has no tail, as a short one has not. */
+  tail?: bigint;
 }
 
 /** The shape of an ID. Its methods ignore case, white space and delimiters in the IDs that they read. */
 export class Layout {
-  /** A preset, settings or both, such as "16,epoch=2012-01-01". */
+  /** A preset, settings or both, such as "24,prefix=ord_". The default, "24", reads short IDs too. */
   constructor(text?: string);
   readonly text: string;
-  /** The characters in a plain ID, with any prefix. */
+  /** The characters in a new ID, with any prefix. */
   readonly length: number;
   readonly fitsUuid: boolean;
 
   parse(id: string): Fields;
-  compose(time: Time, host: Integer, random: Integer): string;
+  /** Without a tail, "24" gives a short ID. */
+  compose(time: Time, host: Integer, random: Integer, tail?: Integer): string;
   /** In groups, with "-" by default, or plain with "". */
   format(id: string, delimiter?: string): string;
   /** In the NATO alphabet. */
@@ -72,7 +75,7 @@ export class Layout {
   fromUuid(uuid: string): string;
   /** The host field for a name, by default this machine's. */
   hostCode(hostname?: string): string;
-  /** The least ID of the tick that holds the time. */
+  /** The least ID of the tick that holds the time. In "24" it is short, and so a bound for both lengths. */
   floor(time: Time): string;
   /** The IDs made from `from` until `to` are those with low <= id < high. */
   bounds(from: Time, to: Time): { low: string; high: string };
@@ -91,8 +94,6 @@ export interface GeneratorOptions {
   privateMark?: boolean;
   /** An ID further ahead of the clock than this is IDMINT_OUT_OF_RANGE. */
   largestLeadMs?: Integer;
-  /** A new ID waits for the disk once in this time, 3,000 by default; after a quick reboot, IDs lead the clock by up to as much. */
-  ceilingAheadMs?: Integer;
   /** Read the system's faster clock, which lags by a few milliseconds. */
   coarseClock?: boolean;
 }
@@ -104,6 +105,8 @@ export interface State {
   markName: string;
   /** Why the scope is "temporary" or "process". */
   fallbackCause: string;
+  /** The scope is "process", and the layout has no tail that makes up for it. */
+  atRisk: boolean;
   /** How far the newest ID is ahead of the clock. */
   leadMicroseconds: number;
   hostCode: string;
@@ -118,7 +121,7 @@ export class IdGenerator {
 
   newId(): string;
   newIds(count: Integer): string[];
-  /** Only its random field keeps it apart from other IDs of that tick. */
+  /** Only its random field and its tail keep it apart from other IDs of that tick. */
   newIdAt(time: Time): string;
   /** They are distinct, and ascend. */
   newIdsAt(time: Time, count: Integer): string[];
@@ -180,7 +183,7 @@ export class Hider<Big extends boolean = false> {
 }
 
 export interface PoolSettings {
-  /** The pool is low when fewer values than this are left. */
+  /** The pool is low when fewer values than this are left: at first a tenth of them, and with 0 never. */
   warnBelow?: Integer;
   /** A draw that cannot be met first adds a range, up to this value at most. */
   growTo?: Integer;
@@ -302,7 +305,7 @@ export interface ExcludeOptions {
   /** Advance even to strays, which the pool does not seem to have issued. */
   force?: boolean;
   dryRun?: boolean;
-  /** In a pool of codes, count what is no code of its format and go on. Digits that lack only leading zeros are excluded. */
+  /** In a pool of codes, count what never was a code of its format and go on. A code that lost its leading zeros is excluded. */
   skipMisfits?: boolean;
 }
 
@@ -373,8 +376,8 @@ export class Pool<T extends Integer = number> implements AsyncDisposable {
   giveBack(): Promise<void>;
 
   status(): Promise<PoolStatus<T>>;
-  /** Replaces both settings: one that is left out is turned off. */
-  configure(settings: PoolSettings): Promise<void>;
+  /** Changes the settings that are named, and keeps the others. `neverGrows` turns growth off. */
+  configure(settings: PoolSettings & { neverGrows?: boolean }): Promise<void>;
   /** Appends a range, by default from just above the highest value. */
   extend(max: Integer, options?: { min?: Integer }): Promise<void>;
   /** Keeps values that are in use from being drawn. A pool of codes takes only strings, as do the next two calls. */

@@ -9,7 +9,7 @@ const DAY = 86_400_000;
 class Layout {
   #handle = addon.newHandle();
 
-  constructor(text = "16") {
+  constructor(text = "24") {
     const [found] = call("openLayout", { layout: check.text(text, "layout") }, this.#handle);
     this.text = text;
     this.length = Number(found.length);
@@ -31,11 +31,12 @@ class Layout {
     return fields;
   }
 
-  compose(time, host, random) {
+  compose(time, host, random, tail) {
     return this.#text("compose", {
       time: check.time(time, "time"),
       host: check.unsigned(host, "host"),
       random: check.unsigned(random, "random"),
+      ...check.options({ tail }, { tail: check.unsigned }),
     });
   }
 

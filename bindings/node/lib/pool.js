@@ -3,7 +3,7 @@
 
 const { addon, IdmintError } = require("./addon.js");
 const check = require("./check.js");
-const { CodeFormat, CodeReader } = require("./code.js");
+const { CodeFormat, readCode, readCodes } = require("./code.js");
 const { Integers } = require("./integers.js");
 const { Resource } = require("./resource.js");
 
@@ -198,7 +198,7 @@ class Pool {
 
   async configure(settings) {
     if (settings === undefined) throw check.wrongType(settings, "settings", "an object");
-    const given = check.options(settings, SETTINGS);
+    const given = check.options(settings, { ...SETTINGS, neverGrows: check.flag });
     this.#integers.admit(given.growTo);
     await this.#resource.call("configure", given);
   }
@@ -212,26 +212,26 @@ class Pool {
 
   async exclude(values, options) {
     const { skipMisfits, ...given } = check.options(options, EXCLUDE_OPTIONS);
-    const reader = this.format && new CodeReader(this.format, skipMisfits);
-    const list = check.list(values, "values", reader?.check);
+    const { list, misfits } = this.#list(values, skipMisfits);
     const [report, ...strays] = await this.#rows("exclude", { ...given, list });
     report.strayValues = strays.map((row) => row.value);
-    if (!reader) return report;
-    const misfits = this.#integers.one(BigInt(reader.misfits));
-    return { ...report, misfits, strayCodes: strays.map((row) => row.code) };
+    if (!this.format) return report;
+    const strayCodes = strays.map((row) => row.code);
+    return { ...report, misfits: this.#integers.one(misfits), strayCodes };
   }
 
-  #valueCheck() {
-    return this.format ? new CodeReader(this.format).check : check.signed;
+  #list(values, skipMisfits) {
+    if (this.format) return readCodes(this.format, values, skipMisfits);
+    return { list: check.list(values, "values"), misfits: 0n };
   }
 
   async release(values) {
-    const list = check.list(values, "values", this.#valueCheck());
-    await this.#resource.call("release", { list });
+    await this.#resource.call("release", { list: this.#list(values).list });
   }
 
   async locate(value) {
-    const given = { value: this.#valueCheck()(value, "value") };
+    const { format } = this;
+    const given = { value: format ? readCode(format, value) : check.signed(value, "value") };
     const [found, range] = await this.#rows("locate", given);
     return { ...found, state: STATES[found.state], ...(range && { range }) };
   }

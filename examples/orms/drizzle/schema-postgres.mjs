@@ -5,7 +5,7 @@ import { pool } from "../keys.mjs";
 export const customers = pgTable("customer", {
   id: text()
     .primaryKey()
-    .$defaultFn(() => newId("20")),
+    .$defaultFn(() => newId()),
   number: integer()
     .notNull()
     .unique()

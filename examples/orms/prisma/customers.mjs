@@ -6,7 +6,7 @@ const { Customer } = models();
 
 export async function addCustomer(name) {
   return Customer.create({
-    id: newId("20"),
+    id: newId(),
     number: await pool("customers").draw(),
     referral: await pool("referrals").drawCode(),
     name,

@@ -11,7 +11,7 @@ export class Customer {
 
   @BeforeInsert()
   async setKeys(): Promise<void> {
-    this.id ??= newId("20");
+    this.id ??= newId();
     this.number ??= await pool("customers").draw();
     this.referral ??= await pool("referrals").drawCode();
   }

@@ -47,12 +47,49 @@ const KINDS = {
   },
 };
 
+const REFUSED = ["bad_code", "secret", "padded", "misfit", "lost"];
+const vectors = readFileSync(new URL("vectors.tsv", import.meta.url), "utf8")
+  .split("\n")
+  .slice(1, -1)
+  .map((line) => line.split("\t"));
+
 test("the vectors", () => {
-  const text = readFileSync(new URL("vectors.tsv", import.meta.url), "utf8");
-  const lines = text.split("\n").slice(1, -1);
-  const rows = lines.map((line) => line.split("\t"));
-  assert.deepEqual(new Set(rows.map(([kind]) => kind)), new Set(Object.keys(KINDS)));
-  for (const [kind, ...row] of rows) assert.doesNotThrow(() => KINDS[kind](...row), row.join(" "));
+  const kinds = new Set([...Object.keys(KINDS), ...REFUSED]);
+  assert.deepEqual(new Set(vectors.map(([kind]) => kind)), kinds);
+  for (const [kind, ...row] of vectors.filter(([kind]) => kind in KINDS)) {
+    assert.doesNotThrow(() => KINDS[kind](...row), row.join(" "));
+  }
+});
+
+async function checkInAPool(kind, format, key, number, text, result) {
+  const only = number === "-" ? 0n : BigInt(number);
+  const pool = await newPool(format, { min: only, max: only }, BIG);
+  const recover = () => pool.exclude([text], { skipMisfits: true, dryRun: true });
+  const refusal = (part) => (error) =>
+    failure("IDMINT_BAD_CODE", part)(error) &&
+    !(kind === "secret" && /J4CH|BKDT|DP5|7391/.test(error.message));
+  if (kind === "read") {
+    assert.equal((await pool.exclude([text], { dryRun: true })).added, 1n);
+    await pool.draw();
+    await pool.release([text]);
+    assert.equal(await pool.draw(), only);
+  } else {
+    const expected = refusal(kind === "bad_code" || kind === "secret" ? result : "");
+    assert.throws(() => pool.format.read(text), expected);
+    await assert.rejects(pool.exclude([text]), expected);
+    await assert.rejects(pool.release([text]), expected);
+    await assert.rejects(pool.locate(text), expected);
+  }
+  if (kind === "padded") assert.equal((await recover()).added, 1n);
+  if (kind === "misfit") assert.equal((await recover()).misfits, 1n);
+  if (kind === "lost") await assert.rejects(recover(), refusal(result));
+  await pool.close();
+}
+
+test("the vectors through a pool", async (context) => {
+  for (const row of vectors.filter(([kind]) => kind === "read" || REFUSED.includes(kind))) {
+    await context.test(row.join(" "), () => checkInAPool(...row));
+  }
 });
 
 test("a format describes itself, and takes all of a text", () => {
@@ -119,7 +156,7 @@ test("old codes are excluded as text, and misfits fail or are counted", async ()
   const pool = await newPool("V-###-??,check");
   const old = Array.from({ length: 600 }, (_, number) => pool.format.write(number));
   const typed = [...old.map((code) => code.toLowerCase().replace("-", " ")), "SUMMER2019", ""];
-  await assert.rejects(pool.exclude(typed), { ...BAD_CODE, message: /SUMMER2019/ });
+  await assert.rejects(pool.exclude(typed), { ...BAD_CODE, message: /^item 601: the text / });
   assert.equal((await pool.status()).excluded, 0);
   const { added, misfits } = await pool.exclude(typed, { skipMisfits: true });
   const { format, guessChance } = await pool.status();

@@ -17,13 +17,13 @@ test("import and require give the same things", () => {
 
 test("IDs ascend, however they are made, and bear their time", () => {
   const before = Date.now();
-  const own = new IdGenerator(layout, { coarseClock: true, ceilingAheadMs: 10_000 });
+  const own = new IdGenerator(layout, { coarseClock: true });
   const ids = [];
   for (let i = 0; i < 300; i++) ids.push(newId(), own.newId(), ...newIds(3), newId(layout));
   assert.ok(ascends(ids));
-  assert.match(ids[0], /^[0-9A-Z]{16}$/);
+  assert.match(ids[0], /^[0-9A-Z]{24}$/);
   assert.ok(Math.abs(layout.parse(ids[0]).time - before) < 60_000);
-  assert.equal(newId("20").length, 20);
+  assert.deepEqual([newId("16").length, newId("20").length], [16, 20]);
   assert.deepEqual(newIds(0), []);
 });
 
@@ -35,6 +35,44 @@ test("IDs for a given time, before 1970 too", () => {
   assert.ok(ids.length === 50 && ascends(ids));
   assert.deepEqual(old.layout.parse(ids[49]).time, new Date("2020-02-03T03:05:06Z"));
   assert.equal(old.state().scope, "private");
+});
+
+test("2,000 IDs for one time are distinct", () => {
+  const generator = new IdGenerator();
+  const ids = Array.from({ length: 2000 }, () => generator.newIdAt("2024-02-01"));
+  assert.equal(new Set(ids).size, 2000);
+});
+
+test("one list may hold both lengths", () => {
+  const ids = Array.from({ length: 100 }, (_, i) => newId(i % 2 ? "16" : undefined));
+  assert.ok(ascends(ids));
+  for (const id of [...ids, layout.backfill("2024-02-01", 42)]) {
+    const { time, exactTime, host, random, tail } = layout.parse(id);
+    assert.equal(tail, id.length === 16 ? undefined : BigInt(parseInt(id.slice(16), 36)));
+    assert.equal(layout.compose(exactTime, host, random, tail), id);
+    assert.equal(layout.fromUuid(layout.toUuid(id)), id);
+    const { low, high } = layout.bounds(exactTime, new Date(time.getTime() + 1));
+    assert.ok(low <= id && id < high);
+  }
+  assert.equal(new Layout("16").parse(ids[1]).tail, undefined);
+  assert.throws(() => new Layout("16").compose("2024-02-01", 0, 0, 1), /tail/);
+});
+
+test("a time with no offset is in UTC, in any zone", () => {
+  const generator = new IdGenerator();
+  const calls = [
+    (time) => layout.backfill(time, 42),
+    (time) => layout.floor(time),
+    (time) => layout.bounds(time, time),
+    (time) => layout.compose(time, 1, 2, 3),
+    (time) => layout.candidates(layout.floor("2024-01-31T23:59:59Z"), { latest: time }),
+    (time) => generator.newIdAt(time).slice(0, 10),
+  ];
+  process.env.TZ = "Asia/Tokyo";
+  assert.equal(new Date(0).getHours(), 9);
+  for (const text of ["2024-02-01", "2024-02-01 00:00:00", "2024-02-01T00:00:00.000"]) {
+    for (const call of calls) assert.deepEqual(call(text), call(new Date(Date.UTC(2024, 1, 1))));
+  }
 });
 
 test("an ID comes back from each of its forms", () => {
@@ -56,6 +94,9 @@ test("bounds hold the IDs of their span", () => {
   const inside = layout.backfill("2024-02-29T23:59:59Z", 42);
   assert.ok(low <= inside && inside < high && high <= layout.backfill("2024-03-01", 0n));
   assert.equal(layout.parse(inside).random, 42n);
+  const pastTheEra = { code: "IDMINT_OUT_OF_RANGE", message: /era/ };
+  assert.throws(() => layout.floor("2100-01-01"), pastTheEra);
+  assert.throws(() => layout.bounds("2100-01-01", "2101-01-01"), pastTheEra);
 });
 
 test("a generator uses its directory and host, and a reset mends a damaged mark", () => {

@@ -161,6 +161,24 @@ test("an advance to a stray needs force", async () => {
   assert.equal((await pool.exclude(values, { advance: true, force: true })).skipped, 9e8 - 100);
 });
 
+test("a new pool is low at a tenth, and settings that are not named stay", async () => {
+  assert.equal((await (await newPool(1, 100, { warnBelow: 0 })).status()).warnBelow, 0);
+  const pool = await newPool(1, 100, { growTo: 200 });
+  async function settingsAfter(change) {
+    await pool.configure(change);
+    const { warnBelow, growTo } = await pool.status();
+    return [warnBelow, growTo];
+  }
+  assert.deepEqual(await settingsAfter({}), [20, 200]);
+  assert.deepEqual(await settingsAfter({ warnBelow: 3 }), [3, 200]);
+  assert.deepEqual(await settingsAfter({ growTo: 300 }), [3, 300]);
+  await assert.rejects(pool.configure({ growTo: 400, neverGrows: true }), {
+    code: "IDMINT_INVALID",
+  });
+  assert.deepEqual(await settingsAfter({ neverGrows: true }), [3, undefined]);
+  assert.deepEqual(await settingsAfter({ warnBelow: 0 }), [0, undefined]);
+});
+
 test("a low pool says so once", async () => {
   const heard = [];
   const pool = await newPool(1, 20, { warnBelow: 10 }, { onLow: (left) => heard.push(left) });

@@ -14,6 +14,9 @@ export async function use(): Promise<unknown[]> {
   await pool.exclude([1], { dryrun: true });
   // @ts-expect-error a layout is text
   newId(16);
+  const { time, host, random, tail } = new Layout().parse(id);
+  new Layout().compose(time, host, random, tail);
+  await pool.configure({ neverGrows: true });
   const codes: string[] = [await pool.drawCode(), ...(await big.drawCodes(2))];
   numbers.push(new Hider("cus_********", newKey()).reveal(codes[0]), pool.format!.read(codes[0]));
   bigints.push(big.format!.read(codes[1]));
