@@ -37,7 +37,7 @@ static const struct poptOption options[] = {MORE_OPTIONS(code_options), MORE_OPT
 
 const command hide_command = {
     .name = "hide",
-    .usage = "--code FORMAT (--key HEX | --key-file F) [NUMBER... | --file FILE]",
+    .usage = "--code FORMAT --key-file F [NUMBER... | --file FILE]",
     .summary = "Show a row's integer key as a code",
     .details = "Each number has exactly one code, which 'idmint reveal' turns back. Keep the key\n"
                "and the format for good: with others, the same code stands for another row.\n"

@@ -1,4 +1,5 @@
 /* Finds the command that the first words name. */
+#include "base/secrets.h"
 #include "support/command.h"
 #include "support/output.h"
 #include "support/store.h"
@@ -124,8 +125,25 @@ static void occupy_closed_streams(void)
             open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+/* Other users can read a process's arguments, as ps does. The command goes on with a copy. */
+static bool move_secrets_out(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        char *secret = find_secret(argv[i]);
+        if (!secret)
+            continue;
+        argv[i] = strdup(argv[i]);
+        explicit_bzero(secret, strlen(secret));
+        if (!argv[i])
+            return false;
+    }
+    return true;
+}
+
 int main(int argc, char **argv)
 {
+    if (!move_secrets_out(argc, argv))
+        return report_failure("out of memory");
     occupy_closed_streams();
     /* As errors, these let a command give back the values that it could not write. */
     signal(SIGPIPE, SIG_IGN);

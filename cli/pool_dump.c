@@ -1,3 +1,4 @@
+#include "support/output.h"
 #include "support/store.h"
 
 #include <errno.h>
@@ -34,7 +35,9 @@ static int run(int count, char **arguments)
 {
     (void)count;
     idmint_store *store;
-    int status = open_store(&store);
+    int status = output_make_private();
+    if (status == EXIT_DONE)
+        status = open_store(&store);
     if (status != EXIT_DONE)
         return status;
     idmint_error error;
@@ -60,8 +63,9 @@ const command pool_dump_command = {
     .usage = "NAME [--retire]",
     .summary = "Write a pool as JSON, to back it up or move it",
     .details = "The dump holds the pool's key, which gives away its order: keep it secret.\n"
+               "A file that receives it is made private to its owner.\n"
                "A retired pool refuses draws and changes, but can be dumped again or dropped.\n",
-    .examples = "  (umask 077; idmint pool dump customers > customers.json)\n"
+    .examples = "  idmint pool dump customers > customers.json\n"
                 "  idmint pool dump customers --retire | idmint pool restore --store new.db\n",
     .options = options,
     .least_arguments = 1,

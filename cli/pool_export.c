@@ -1,14 +1,11 @@
 #include "support/arguments.h"
 #include "support/interrupt.h"
 #include "support/lines.h"
+#include "support/output.h"
 #include "support/progress.h"
 #include "support/store.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-/* Forgetting -n must not use up a pool that was meant to last. */
-enum { MOST_WITHOUT_COUNT = 10000000 };
 
 #define FORMATS "csv, spreadsheet, postgres, sqlite, mysql or sqlserver"
 
@@ -38,23 +35,6 @@ static bool write_out(void *context, const char *data, size_t size)
     return write_whole_lines(data, size) == size;
 }
 
-static int count_remaining(idmint_pool *pool, uint64_t *count)
-{
-    idmint_pool_info info;
-    int status = read_pool_info(pool, &info);
-    if (status != EXIT_DONE)
-        return status;
-    if (info.remaining > MOST_WITHOUT_COUNT)
-        return report_usage("pool '%s' has %" PRIu64 " values left; say how many to export with -n",
-                            info.name, info.remaining);
-    *count = info.remaining;
-    if (*count)
-        return EXIT_DONE;
-    report_note("pool '%s' has no values left; %s", info.name,
-                info.room ? "give -n to make it grow" : "extend it");
-    return EXIT_EXHAUSTED;
-}
-
 static int export(idmint_pool *pool, uint64_t count, const idmint_export_options *settings)
 {
     int status = defer_interrupts();
@@ -80,28 +60,28 @@ static int run(int argument_count, char **arguments)
     uint64_t count = 0;
     int status = choose_format(&settings.format);
     if (status == EXIT_DONE)
-        status = count_argument("-n", count_text, &count);
+        status = count_text ? count_argument("-n", count_text, &count)
+                            : report_usage("say how many values to export, with -n; they count as "
+                                           "drawn");
     if (status == EXIT_DONE)
         status = count_argument("--first-row", first_row_text, &settings.first_row);
     if (status == EXIT_DONE && !settings.first_row)
         status = report_usage("--first-row must be 1 or more");
+    if (status == EXIT_DONE)
+        status = output_make_private();
     opened_pool opened;
     if (status == EXIT_DONE)
         status = open_pool(&opened, arguments[0]);
     if (status != EXIT_DONE)
         return status;
-    if (!count_text)
-        status = count_remaining(opened.pool, &count);
-    if (status == EXIT_DONE)
-        status = export(opened.pool, count, &settings);
-    status = close_pool(&opened, status);
+    status = close_pool(&opened, export(opened.pool, count, &settings));
     deliver_interrupt();
     return status;
 }
 
 static const struct poptOption options[] = {
     TEXT_OPTION("format", '\0', &format_text, "F", FORMATS),
-    TEXT_OPTION("count", 'n', &count_text, "N", "how many values; all that are left by default"),
+    TEXT_OPTION("count", 'n', &count_text, "N", "how many values to draw"),
     TEXT_OPTION("table", '\0', &table, "T", "the table to fill; NAME_pool by default"),
     TEXT_OPTION("first-row", '\0', &first_row_text, "N", "the first RowID; 1 by default"),
     TEXT_OPTION("default-for", '\0', &default_for, "T.C",
@@ -113,11 +93,12 @@ static const struct poptOption options[] = {
 
 const command pool_export_command = {
     .name = "pool export",
-    .usage = "NAME [-n N] --format F",
+    .usage = "NAME -n N --format F",
     .summary = "Draw values into a table for a database without idmint",
     .details = "Writes rows of (RowID, Value). Exported values count as drawn. A script creates\n"
                "the table, routines that take from it and a view of what is left; its first\n"
                "lines show how to use them. The SQL Server script has not been run on a server.\n"
+               "A file that receives the export is made private to its owner.\n"
                "\n"
                "With --top-up, a script adds rows while sessions go on taking. Running a\n"
                "script a second time fails, and brings no taken value back.\n"

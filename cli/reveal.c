@@ -29,7 +29,7 @@ static const struct poptOption options[] = {MORE_OPTIONS(code_options), MORE_OPT
 
 const command reveal_command = {
     .name = "reveal",
-    .usage = "--code FORMAT (--key HEX | --key-file F) [CODE... | --file FILE]",
+    .usage = "--code FORMAT --key-file F [CODE... | --file FILE]",
     .summary = "Give the integer key that a code from 'hide' stands for",
     .details = "Case and delimiters do not matter. With no CODE, reads a list from FILE or\n"
                "standard input.\n",

@@ -53,7 +53,7 @@ static int print_part(const idmint_permutation *permutation, uint64_t last)
         return EXIT_EXHAUSTED;
     }
     if (start > 0 && !key_was_given())
-        report_warning("without --key, --start continues no earlier run: each has a new order");
+        report_warning("without a key, --start continues no earlier run: each has a new order");
     return print_values(permutation, start, count_text ? start + count - 1 : last);
 }
 

@@ -1,5 +1,6 @@
 #include "support/command.h"
 
+#include "base/secrets.h"
 #include "support/progress.h"
 
 #include <ctype.h>
@@ -15,6 +16,7 @@ report(const char *kind, const char *format, va_list arguments)
 {
     char message[2048];
     vsnprintf(message, sizeof message, format, arguments);
+    hide_secrets(message);
     /* Messages quote users' text, which must not steer the terminal. */
     for (char *next = message; *next; next++)
         if (iscntrl((unsigned char)*next) && *next != '\n')
@@ -99,7 +101,7 @@ static int read_arguments(poptContext context, char **arguments, int *count)
         else if (next == POPT_ERROR_BADOPT && isdigit((unsigned char)word[1]))
             argument = strdup(word);
         else
-            return report_usage("%s: %s", word, poptStrerror(next));
+            return report_usage("%.*s: %s", (int)strcspn(word, "="), word, poptStrerror(next));
         if (!argument)
             return report_failure("out of memory");
         arguments[(*count)++] = argument;

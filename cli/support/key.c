@@ -10,8 +10,9 @@ enum { LARGEST_KEY_FILE = 4096 };
 static char *key_text, *key_file;
 
 const struct poptOption key_options[] = {
-    TEXT_OPTION("key", '\0', &key_text, "HEX", "the secret key, as 32 hexadecimal digits"),
-    TEXT_OPTION("key-file", '\0', &key_file, "FILE", "the same, kept out of the process list"),
+    TEXT_OPTION("key-file", '\0', &key_file, "FILE",
+                "a file or pipe with the secret key, as 32 hexadecimal digits"),
+    TEXT_OPTION("key", '\0', &key_text, "HEX", "the digits themselves, as for a test"),
     POPT_TABLEEND};
 
 bool key_was_given(void)

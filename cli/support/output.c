@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static int write_error;
@@ -16,6 +17,18 @@ bool output_failed(void)
     if (!write_error && ferror(stdout))
         write_error = errno ? errno : EIO;
     return write_error != 0;
+}
+
+int output_make_private(void)
+{
+    struct stat file;
+    if (fstat(STDOUT_FILENO, &file) == 0 &&
+        (!S_ISREG(file.st_mode) || !(file.st_mode & (S_IRWXG | S_IRWXO)) ||
+         fchmod(STDOUT_FILENO, file.st_mode & S_IRWXU) == 0))
+        return EXIT_DONE;
+    return report_failure("cannot keep other users from reading the output file: %s; give it mode "
+                          "600 first, or write to a pipe",
+                          strerror(errno));
 }
 
 size_t output_write(const void *data, size_t size)

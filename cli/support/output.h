@@ -12,6 +12,10 @@
  * that the output has failed. */
 size_t output_write(const void *data, size_t size);
 
+/* For output that holds a key or coming values: if it goes to a regular file, only the owner may
+ * read that from now on. Returns the exit status. */
+int output_make_private(void);
+
 /* For long loops, which should stop once nobody gets their output. */
 bool output_failed(void);
 

@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include "base/secrets.h"
 #include "os/os.h"
 
 #include <stdarg.h>
@@ -16,6 +17,7 @@ void describe_error(idmint_error *error, idmint_status status, const char *forma
     va_start(arguments, format);
     vsnprintf(described.message, sizeof described.message, format, arguments);
     va_end(arguments);
+    hide_secrets(described.message);
     *error = described;
 }
 

@@ -5,7 +5,8 @@
 #include "os/os.h"
 
 /* Each of these takes a NULL error and gives the status, to be returned. They are macros so that
- * the compiler and the analyser see which status that is; `status` is evaluated twice. */
+ * the compiler and the analyser see which status that is; `status` is evaluated twice.
+ * Passwords and keys are hidden: put users' text in single quotes, which end what is hidden. */
 #define fail(error, status, ...)                                                                   \
     (describe_error(error, status, __VA_ARGS__), (idmint_status)(status))
 /* Appends the text for an os_cause. */

@@ -19,7 +19,7 @@ def export_csv(name, *options):
 def test_rows_are_the_pools_draws_in_order(name, lowest):
     for each in (name, f"{name}.twin"):
         idmint("pool", "create", each, "--min", lowest, "--max", lowest + 2499, "--key", KEY)
-    rows = export_csv(name, "-n", 2001) + export_csv(name, "--first-row", 2002)
+    rows = export_csv(name, "-n", 2001) + export_csv(name, "-n", 499, "--first-row", 2002)
     assert rows == list(enumerate(draw(f"{name}.twin", 2500), 1))
 
 
@@ -27,7 +27,7 @@ def test_exported_values_count_as_drawn_and_excluded_ones_stay_out(pool):
     exclude(pool, range(1, 101))
     exported = [value for _, value in export_csv(pool, "-n", 300)]
     assert sorted(exported + draw_rest(pool)) == list(range(101, 1001))
-    assert idmint("pool", "export", pool, "--format", "csv", status=3).stdout == ""
+    assert idmint("pool", "export", pool, "-n1", "--format", "csv", status=3).stdout == ""
 
 
 def test_a_refused_export_writes_and_draws_nothing(pool):
@@ -54,33 +54,33 @@ def test_a_refused_export_writes_and_draws_nothing(pool):
             for table in ('a"b', "a`; DROP TABLE b", "a\nb", "$(a)", "", "a" * 64)
         ),
     ]:
-        assert idmint("pool", "export", pool, *options, status=status).stdout == ""
+        assert idmint("pool", "export", pool, "-n", 1000, *options, status=status).stdout == ""
     assert remaining(pool) == 1000
 
 
 def test_a_pool_whose_name_sqlite_keeps_needs_a_table():
     idmint("pool", "create", "sqlite", "--min", 1, "--max", 9)
-    export = ("pool", "export", "sqlite", "--format", "sqlite")
+    export = ("pool", "export", "sqlite", "-n", 9, "--format", "sqlite")
     assert "name another table" in idmint(*export, status=2).stderr
     assert idmint(*export, "--table", "numbers").stdout.count("\n(") == 9
 
 
-def test_a_large_pool_is_not_exported_whole_by_accident(name):
-    idmint("pool", "create", name, "--min", 1, "--max", 2**31)
-    assert "-n" in idmint("pool", "export", name, "--format", "csv", status=2).stderr
-    assert remaining(name) == 2**31
+def test_an_export_needs_a_count(pool):
+    refused = idmint("pool", "export", pool, "--format", "csv", status=2)
+    assert "with -n" in refused.stderr and refused.stdout == ""
+    assert remaining(pool) == 1000
 
 
 def test_a_full_disk_costs_no_values(pool):
     with open("/dev/full", "w") as full:
-        idmint("pool", "export", pool, "--format", "csv", stdout=full, status=1)
+        idmint("pool", "export", pool, "-n", 1000, "--format", "csv", stdout=full, status=1)
     assert remaining(pool) == 1000
 
 
 @pytest.mark.parametrize("by_signal", [False, True])
 def test_an_export_that_is_cut_short_gives_back_only_what_nobody_saw(name, by_signal):
     idmint("pool", "create", name, "--min", 1, "--max", 200_000)
-    command = [IDMINT, "pool", "export", name, "--format", "csv"]
+    command = [IDMINT, "pool", "export", name, "-n200000", "--format", "csv"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         seen = [process.stdout.readline() for _ in range(1500)]
         if by_signal:
@@ -96,7 +96,7 @@ def test_an_export_that_is_cut_short_gives_back_only_what_nobody_saw(name, by_si
 
 def test_the_sql_server_script_says_that_it_is_untried_and_keeps_to_the_row_limit(name):
     idmint("pool", "create", name, "--min", 1, "--max", 2500)
-    script = idmint("pool", "export", name, "--format", "sqlserver").stdout
+    script = idmint("pool", "export", name, "-n", 2500, "--format", "sqlserver").stdout
     assert "has not been run on SQL Server" in script
     inserts = [batch for batch in script.split("\nGO\n") if batch.startswith("INSERT")]
     assert [batch.count("\n(") for batch in inserts] == [1000, 1000, 500]
@@ -104,7 +104,7 @@ def test_the_sql_server_script_says_that_it_is_untried_and_keeps_to_the_row_limi
 
 def test_only_one_sql_server_batch_can_change_the_table(pool):
     """A client goes on with the next batch after an error."""
-    script = idmint("pool", "export", pool, "--format=sqlserver", "--default-for=a.b").stdout
+    script = idmint("pool", "export", pool, "-n9", "--format=sqlserver", "--default-for=a.b").stdout
     batches = re.sub("(?m)^--.*", "", script).split("\nGO\n")
     (batch,) = [batch for batch in batches if f"{pool}_pool" in batch]
     steps = ["XACT_ABORT ON", "BEGIN TRAN", "already loaded", f"INTO [{pool}_pool]", "COMMIT;"]
@@ -116,7 +116,7 @@ def test_only_one_sql_server_batch_can_change_the_table(pool):
 def test_codes_are_text_that_exclude_reads_back(name, tmp_path, format, cell, pattern):
     for each in (name, f"{name}.twin", f"{name}.other"):
         idmint("pool", "create", each, "--code", pattern, "--key", KEY)
-    result = idmint("pool", "export", name, "--format", format)
+    result = idmint("pool", "export", name, "-n", 1000, "--format", format)
     codes = lines("pool", "draw", f"{name}.twin", "-n", 1000)
     rows = [f"{row},{cell.format(code)}" for row, code in enumerate(codes, 1)]
     assert result.stdout.splitlines() == ["RowID,Value", *rows]
@@ -128,8 +128,8 @@ def test_codes_are_text_that_exclude_reads_back(name, tmp_path, format, cell, pa
 
 def test_a_spreadsheet_gets_neither_a_formula_nor_a_number_to_round(name):
     idmint("pool", "create", name, "--code=-A#")
-    assert "formula" in idmint("pool", "export", name, "--format=csv", status=2).stderr
-    assert '1,"=""-A' in idmint("pool", "export", name, "--format=spreadsheet").stdout
+    assert "formula" in idmint("pool", "export", name, "-n1", "--format=csv", status=2).stderr
+    assert '1,"=""-A' in idmint("pool", "export", name, "-n1", "--format=spreadsheet").stdout
     idmint("pool", "create", f"{name}.long", "--min", 2**63 - 1, "--max", 2**63 - 1)
-    _, row = lines("pool", "export", f"{name}.long", "--format=spreadsheet")
+    _, row = lines("pool", "export", f"{name}.long", "-n1", "--format=spreadsheet")
     assert row == f'1,"=""{2**63 - 1}"""'
