@@ -88,7 +88,7 @@ static int run(int count, char **arguments)
         status = report_usage("--skip-misfits is for a pool of codes");
     else
         status = read_value_list(opened.pool, count > 1 ? arguments[1] : NULL,
-                                 skips_misfits ? LIST_SKIPS_MISFITS : LIST_STRICT, &values);
+                                 skips_misfits ? LIST_SKIPS_MISFITS : LIST_TO_EXCLUDE, &values);
     if (status == EXIT_DONE)
         status = exclude(opened.pool, &values);
     else if (status == EXIT_FAILED)

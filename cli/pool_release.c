@@ -1,3 +1,5 @@
+#include "reader/code.h"
+#include "reader/fields.h"
 #include "support/arguments.h"
 #include "support/store.h"
 #include "support/value_list.h"
@@ -17,14 +19,15 @@ static int release(idmint_pool *pool, const value_list *values)
 
 static int read_arguments(const idmint_pool *pool, size_t count, char **words, value_list *values)
 {
+    shown_text first = shown(words[0], strlen(words[0]));
     if (value_list_options_were_given())
         return report_usage("the options for a list go with a file, not with values; write a file "
                             "whose name is a value as ./%s",
-                            words[0]);
+                            first.text);
     if (count == 1 && access(words[0], F_OK) == 0)
         return report_usage("'%s' is a value and also a file here; write ./%s for the file, or "
                             "give the value on standard input",
-                            words[0], words[0]);
+                            first.text, first.text);
     *values = (value_list){.items = calloc(count, sizeof *values->items), .count = count};
     int status = values->items ? EXIT_DONE : report_failure("out of memory");
     for (size_t i = 0; i < count && status == EXIT_DONE; i++)
@@ -34,7 +37,7 @@ static int read_arguments(const idmint_pool *pool, size_t count, char **words, v
 
 static int release_list(idmint_pool *pool, const char *path, value_list *values)
 {
-    int status = read_value_list(pool, path, force ? LIST_STRICT : LIST_WARY, values);
+    int status = read_value_list(pool, path, force ? LIST_FORCED : LIST_WARY, values);
     if (status == EXIT_FAILED)
         report_note("nothing was released");
     if (status == EXIT_DONE)
@@ -46,16 +49,20 @@ static int release_list(idmint_pool *pool, const char *path, value_list *values)
     return status;
 }
 
-/* A mistyped value is reported as one, rather than as a missing file. */
+/* A mistyped value is reported as one, rather than as a missing file, whose name is shown. */
 static bool names_a_list(const idmint_pool *pool, const char *word)
 {
     const idmint_code_format *format = idmint_pool_format(pool);
+    bool exists = strcmp(word, "-") == 0 || access(word, F_OK) == 0;
+    if (!format)
+        return !is_whole_number(word) &&
+               (exists || !strspn(word, "+-0123456789") || strpbrk(word, "./"));
     int64_t value;
-    if (format ? idmint_code_read(format, word, strlen(word), &value, NULL) == IDMINT_OK
-               : is_whole_number(word))
-        return false;
-    return strcmp(word, "-") == 0 || (!format && !strspn(word, "+-0123456789")) ||
-           strpbrk(word, "./") || access(word, F_OK) == 0;
+    idmint_recovery found;
+    if (idmint_code_recover(format, word, strlen(word), &value, &found, NULL) != IDMINT_OK)
+        return exists;
+    return found != IDMINT_RECOVERY_WHOLE &&
+           (exists || (found == IDMINT_RECOVERY_MISFIT && !text_is_secret && strpbrk(word, "./")));
 }
 
 static int run(int count, char **arguments)
@@ -64,6 +71,8 @@ static int run(int count, char **arguments)
     int status = open_pool(&opened, arguments[0]);
     if (status != EXIT_DONE)
         return status;
+    const idmint_code_format *format = idmint_pool_format(opened.pool);
+    text_is_secret = format && code_column_of(format).info.random_places;
     value_list values = {0};
     if (count == 1 || (count == 2 && names_a_list(opened.pool, arguments[1]))) {
         status = release_list(opened.pool, count > 1 ? arguments[1] : NULL, &values);
@@ -77,7 +86,7 @@ static int run(int count, char **arguments)
 }
 
 static const struct poptOption options[] = {
-    FLAG_OPTION("force", &force, "release numbers that look like a total or header"),
+    FLAG_OPTION("force", &force, "release values that look like a total or header"),
     MORE_OPTIONS(value_list_options), MORE_OPTIONS(store_options), POPT_TABLEEND};
 
 const command pool_release_command = {

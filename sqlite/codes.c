@@ -1,8 +1,11 @@
 /* The SQL functions for codes that need no store, and codes as a pool's values. */
+#include "code_text.h"
 #include "extension.h"
 
 #include "os/os.h"
 
+#include <float.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -58,25 +61,38 @@ idmint_status give_code(const sql_call *call, idmint_status status, const char *
     return status;
 }
 
-/* As text, 12345.0 would be read as the code 123450. */
-static idmint_status code_text_of(sqlite3_value *value, const char **out, idmint_error *error)
+idmint_status code_text_of(const idmint_code_format *format, sqlite3_value *value, code_text *out,
+                           idmint_error *error)
 {
-    if (sqlite3_value_type(value) == SQLITE_FLOAT)
-        return fail(error, IDMINT_INVALID, "a code must be text, not the real number %.17g",
-                    sqlite3_value_double(value));
-    return text_of(value, "a code", out, error);
+    int type = sqlite3_value_type(value);
+    if (type != SQLITE_INTEGER && type != SQLITE_FLOAT)
+        return text_of(value, "a code", &out->text, error);
+    int64_t number;
+    if (integer_of(value, "", &number, NULL) != IDMINT_OK)
+        return fail(error, IDMINT_INVALID,
+                    "a code must be text or a whole number, not a real number that has a fraction "
+                    "or may have been rounded");
+    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
+    idmint_code_format_describe(format, &info);
+    /* The zero fraction tells the reader that this was a number: a numeric column makes 123400 of
+     * the code 1234E2. The reader would take a longer one to be rounded. */
+    size_t length = (size_t)snprintf(out->digits, sizeof out->digits, "%" PRId64, number);
+    if (number >= 0 && length == info.places && length <= DBL_DIG)
+        memcpy(out->digits + length, ".0", sizeof ".0");
+    out->text = out->digits;
+    return IDMINT_OK;
 }
 
 idmint_status sql_code(const sql_call *call)
 {
     idmint_code_format *format;
-    const char *text;
+    code_text typed;
     char code[IDMINT_CODE_SIZE];
     idmint_status status = find_format(call, &format);
     if (status == IDMINT_OK)
-        status = code_text_of(call->arguments[0], &text, call->error);
+        status = code_text_of(format, call->arguments[0], &typed, call->error);
     if (status == IDMINT_OK)
-        status = idmint_code_normalize(format, text, strlen(text), code, sizeof code, call->error);
+        status = idmint_code_normalize(format, typed.text, strlen(typed.text), code, sizeof code, call->error);
     return give_code(call, status, code);
 }
 
@@ -98,11 +114,11 @@ idmint_status sql_reveal(const sql_call *call)
     idmint_hider *hider;
     int64_t number;
     idmint_status status = find_hider(call, &hider);
-    const char *text;
+    code_text typed;
     if (status == IDMINT_OK)
-        status = code_text_of(call->arguments[0], &text, call->error);
+        status = code_text_of(idmint_hider_format(hider), call->arguments[0], &typed, call->error);
     if (status == IDMINT_OK)
-        status = idmint_reveal(hider, text, strlen(text), &number, call->error);
+        status = idmint_reveal(hider, typed.text, strlen(typed.text), &number, call->error);
     if (status == IDMINT_OK)
         sqlite3_result_int64(call->context, number);
     return status;
@@ -114,7 +130,7 @@ idmint_status value_of(const idmint_pool *pool, sqlite3_value *value, const char
     const idmint_code_format *format = idmint_pool_format(pool);
     if (!format)
         return integer_of(value, what, out, error);
-    const char *text;
-    idmint_status status = code_text_of(value, &text, error);
-    return status == IDMINT_OK ? idmint_code_read(format, text, strlen(text), out, error) : status;
+    code_text typed;
+    idmint_status status = code_text_of(format, value, &typed, error);
+    return status == IDMINT_OK ? idmint_code_read(format, typed.text, strlen(typed.text), out, error) : status;
 }

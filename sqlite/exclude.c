@@ -1,5 +1,6 @@
 /* idmint_exclude, which takes its values as a JSON array, since SQLite has no other kind. */
 #include "base/array.h"
+#include "code_text.h"
 #include "extension.h"
 
 #include <inttypes.h>
@@ -15,42 +16,30 @@ typedef struct {
 } listing;
 
 /* A column of numbers has dropped the leading zeros of its codes. A value too many does no harm. */
-static bool read_with_zeros(const idmint_code_format *format, sqlite3_value *item, int64_t *out)
+static idmint_status recover(const listing *list, sqlite3_value *item, int64_t *out,
+                             idmint_recovery *found, idmint_error *error)
 {
-    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
-    idmint_code_format_describe(format, &info);
-    int64_t number;
-    if (integer_of(item, "", &number, NULL) != IDMINT_OK || number < 0)
-        return false;
-    char code[IDMINT_CODE_SIZE];
-    int length = snprintf(code, sizeof code, "%0*" PRId64, (int)info.places, number);
-    return idmint_code_read(format, code, (size_t)length, out, NULL) == IDMINT_OK;
-}
-
-/* Floating point made "12345.0" of the code 012345, and read as a code that would be 123450. */
-static bool has_zero_fraction(const idmint_code_format *format, sqlite3_value *item)
-{
-    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
-    idmint_code_format_describe(format, &info);
-    const char *text = (const char *)sqlite3_value_text(item);
-    return text && strcmp(text + strspn(text, "0123456789"), ".0") == 0 && !strchr(info.text, '.');
+    const idmint_code_format *format = idmint_pool_format(list->pool);
+    code_text typed;
+    idmint_status status = code_text_of(format, item, &typed, error);
+    if (status == IDMINT_OK)
+        status = idmint_code_recover(format, typed.text, strlen(typed.text), out, found, error);
+    if (status != IDMINT_OK || *found == IDMINT_RECOVERY_WHOLE || list->skips_misfits ||
+        (*found == IDMINT_RECOVERY_PADDED && typed.text == typed.digits))
+        return status;
+    return idmint_code_read(format, typed.text, strlen(typed.text), out, error);
 }
 
 static idmint_status append(listing *list, sqlite3_value *item, idmint_error *error)
 {
-    const idmint_code_format *format = idmint_pool_format(list->pool);
-    int64_t value;
-    bool may_lack_zeros =
-        format && (list->skips_misfits || sqlite3_value_type(item) != SQLITE_TEXT);
-    idmint_status status = value_of(list->pool, item, "each value", &value, error);
-    if (may_lack_zeros && (status != IDMINT_OK || has_zero_fraction(format, item)) &&
-        read_with_zeros(format, item, &value))
-        status = IDMINT_OK;
-    if (status != IDMINT_OK) {
-        bool is_skipped = status == IDMINT_BAD_CODE && list->skips_misfits;
-        list->misfits += is_skipped;
-        return is_skipped ? IDMINT_OK : status;
-    }
+    int64_t value = 0;
+    idmint_recovery found = IDMINT_RECOVERY_WHOLE;
+    idmint_status status = idmint_pool_format(list->pool)
+                               ? recover(list, item, &value, &found, error)
+                               : integer_of(item, "each value", &value, error);
+    list->misfits += found == IDMINT_RECOVERY_MISFIT;
+    if (status != IDMINT_OK || found == IDMINT_RECOVERY_MISFIT)
+        return status;
     if (list->values.count == IDMINT_MOST_LISTED)
         return fail(error, IDMINT_OUT_OF_RANGE, "one call takes at most %d values",
                     IDMINT_MOST_LISTED);

@@ -8,6 +8,8 @@ static size_t padding_at(const char *text, size_t room)
 {
     if (room && (*text == ' ' || *text == '\t'))
         return 1;
+    if (room >= 3 && memcmp(text, "\xE3\x80\x80", 3) == 0)
+        return 3;
     return room >= 2 && memcmp(text, "\xC2\xA0", 2) == 0 ? 2 : 0;
 }
 
@@ -15,19 +17,37 @@ span trimmed(span text)
 {
     for (size_t size; (size = padding_at(text.text, text.length));)
         text = (span){text.text + size, text.length - size};
-    for (;;) {
-        const char *end = text.text + text.length;
-        if (text.length && padding_at(end - 1, 1))
-            text.length -= 1;
-        else if (text.length >= 2 && padding_at(end - 2, 2) == 2)
-            text.length -= 2;
-        else
-            return text;
-    }
+    for (size_t size = 1; size <= 3 && size <= text.length; size++)
+        if (padding_at(text.text + text.length - size, size) == size) {
+            text.length -= size;
+            size = 0;
+        }
+    return text;
 }
+
+reader_field narrowed(const reader_field *field, char room[NARROWED_SIZE])
+{
+    if (field->length >= NARROWED_SIZE || !memchr(field->text, 0xEF, field->length))
+        return *field;
+    size_t length = 0;
+    for (const uint8_t *next = (const uint8_t *)field->text, *end = next + field->length;
+         next < end;) {
+        /* U+FF01 to U+FF5E are EF BC 81 to EF BD 9E. */
+        bool is_wide = end - next >= 3 && next[0] == 0xEF && next[2] >> 6 == 2 &&
+                       (next[1] == 0xBC ? next[2] > 0x80 : next[1] == 0xBD && next[2] < 0x9F);
+        room[length++] = (char)(is_wide ? ' ' + (next[1] & 1) * 64 + (next[2] & 0x3F) : *next);
+        next += is_wide ? 3 : 1;
+    }
+    room[length] = '\0';
+    return (reader_field){room, length, field->is_null};
+}
+
+bool text_is_secret;
 
 shown_text shown(const char *text, size_t length)
 {
+    if (text_is_secret)
+        return (shown_text){"..."};
     shown_text out = {""};
     size_t kept = length;
     if (length > sizeof out.text - sizeof "...") {
@@ -41,10 +61,10 @@ shown_text shown(const char *text, size_t length)
     return out;
 }
 
-static bool is_null(const char *text, size_t length)
+static bool is_null(const fields *row, const char *text, size_t length)
 {
     return length == 0 || (length == 2 && memcmp(text, "\\N", 2) == 0) ||
-           (length == 4 && strncasecmp(text, "NULL", 4) == 0);
+           (length == 4 && !row->null_is_text && strncasecmp(text, "NULL", 4) == 0);
 }
 
 static bool is_enclosed(span text, char mark)
@@ -74,7 +94,7 @@ static void add_field(fields *row, span text)
     char *copy = memcpy(row->text + row->used, text.text, text.length);
     copy[text.length] = '\0';
     row->used += text.length + 1;
-    row->items[row->count++] = (reader_field){copy, text.length, is_null(copy, text.length)};
+    row->items[row->count++] = (reader_field){copy, text.length, is_null(row, copy, text.length)};
 }
 
 static span unwrapped(span text, char mark)
@@ -83,13 +103,18 @@ static span unwrapped(span text, char mark)
     return is_enclosed(bare, mark) ? (span){bare.text + 1, bare.length - 2} : text;
 }
 
-/* A lone value may still have a spreadsheet's empty columns after it, quotes, or a box. */
+/* A lone value may still have a spreadsheet's empty columns after it, quotes, a box, or only the
+ * right side of one, as DBeaver draws it. */
 static void take_whole(fields *row, span line)
 {
     line = trimmed(line);
     while (line.length && (line.text[line.length - 1] == ',' || line.text[line.length - 1] == ';'))
         line = trimmed((span){line.text, line.length - 1});
-    add_field(row, unwrapped(unwrapped(line, '|'), '"'));
+    if (is_enclosed(line, '|'))
+        line = unwrapped(line, '|');
+    else if (line.length && line.text[line.length - 1] == '|')
+        line.length--;
+    add_field(row, unwrapped(line, '"'));
 }
 
 /* With `minds_quotes`, gives false at a field that starts with one. */

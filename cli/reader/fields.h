@@ -14,6 +14,7 @@ typedef struct {
     reader_field items[MOST_FIELDS];
     size_t count;
     const char *problem; /* why the row could not be split, or NULL */
+    bool null_is_text;   /* the word NULL is a value like any other */
     size_t used;
     char text[LONGEST_ROW + MOST_FIELDS];
 } fields;
@@ -22,10 +23,16 @@ typedef struct {
  * `more`, which may be NULL. */
 void fields_split(fields *row, span line, char separator, source *more);
 
-/* Without spaces, tabs and no-break spaces at either end. */
+/* Without spaces, tabs, no-break spaces and wide spaces at either end. */
 span trimmed(span text);
 
-/* Users' text made fit for a message. */
+/* The field with ASCII for its full-width characters, which keyboards for Chinese and Japanese
+ * type. One that is too long for `room` is given as it is. */
+enum { NARROWED_SIZE = 512 };
+reader_field narrowed(const reader_field *field, char room[NARROWED_SIZE]);
+
+/* Users' text made fit for a message, or only "..." while it is secret. */
+extern bool text_is_secret;
 typedef struct {
     char text[80];
 } shown_text;

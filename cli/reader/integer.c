@@ -1,5 +1,7 @@
 #include "reader/integer.h"
 
+#include "reader/fields.h"
+
 #include <string.h>
 
 static bool is_digit(char character)
@@ -74,8 +76,10 @@ static bool is_zero_fraction(const char *text, const char *end)
     return zeros && zeros != 3 && text + 1 + zeros == end;
 }
 
-const char *read_integer(const reader_field *field, const char *thousands, int64_t *out)
+const char *read_integer(const reader_field *typed, const char *thousands, int64_t *out)
 {
+    char room[NARROWED_SIZE];
+    const reader_field plain = narrowed(typed, room), *field = &plain;
     const char *end = field->text + field->length;
     bool is_negative = *field->text == '-', overflows = false;
     const char *first = field->text + (is_negative || *field->text == '+'), *next = first;

@@ -12,6 +12,6 @@ comma_meaning commas_of(const char *thousands);
 
 /* `thousands` is the sign between groups of three digits, or NULL if there are none. Gives NULL, or
  * what is wrong with the field and the way out, to follow its text in a message. */
-const char *read_integer(const reader_field *field, const char *thousands, int64_t *out);
+const char *read_integer(const reader_field *typed, const char *thousands, int64_t *out);
 
 #endif

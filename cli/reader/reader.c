@@ -90,6 +90,11 @@ static void free_reader(reader *input)
     free(input);
 }
 
+static bool is_value(const reader_request *request, const char *text)
+{
+    return request->columns[0].judge(text, strlen(text), request->context) == LOOKS_LIKE_VALUE;
+}
+
 int reader_open(reader **out, const reader_request *request)
 {
     reader *input = calloc(1, sizeof *input);
@@ -97,6 +102,8 @@ int reader_open(reader **out, const reader_request *request)
     if (!input)
         return report_failure("out of memory");
     input->request = *request;
+    input->row.null_is_text =
+        request->may_hold_null && (is_value(request, "NULL") || is_value(request, "null"));
     int status = start_reading(input);
     if (status == EXIT_DONE)
         *out = input;
@@ -129,6 +136,14 @@ void reader_fault(reader *input, const char *format, ...)
     input->has_fault = true;
 }
 
+void reader_refuse(reader *input, const char *problem)
+{
+    if (input->line == input->summary.first_line && !reader_summarise(input).has_header)
+        reader_fault(input, "%s; if it is a header, add --skip %" PRIu64, problem, input->line);
+    else
+        reader_fault(input, "%s", problem);
+}
+
 /* A client shows a NULL as an empty line, so those may count as rows. */
 static void check_row_count(reader *input, uint64_t stated)
 {
@@ -147,13 +162,21 @@ static void check_row_count(reader *input, uint64_t stated)
 
 static void keep_header(reader *input, span line)
 {
-    input->header = malloc(line.length + 1);
+    input->header = calloc(line.length + 1, 1);
     if (!input->header) {
         source_fail(&input->from, input->line, "out of memory");
         return;
     }
     memcpy(input->header, line.text, line.length);
     input->header_length = line.length;
+}
+
+static bool is_header_again(const reader *input, span line)
+{
+    return input->header && line.length == input->header_length &&
+           memcmp(line.text, input->header, line.length) == 0 &&
+           !(input->request.misses_nothing && input->shape.width == 1 &&
+             is_value(&input->request, input->header));
 }
 
 static skipped_kind kind_of(reader *input, span line)
@@ -171,8 +194,7 @@ static skipped_kind kind_of(reader *input, span line)
         return kind;
     if (input->line < input->shape.header_line || input->line == input->shape.separator_line)
         return SKIPPED_TITLE;
-    bool is_header = input->header && line.length == input->header_length &&
-                     memcmp(line.text, input->header, line.length) == 0;
+    bool is_header = is_header_again(input, line);
     /* Joined files repeat their header. Without a limit, so would the output of `yes`. */
     if (is_header && ++input->bare_headers > MOST_BARE_HEADERS)
         source_fail(&input->from, input->line, "'%s' has come %d times with no value in between",

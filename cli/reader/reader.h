@@ -50,6 +50,8 @@ typedef struct {
     const void *context;                        /* for `judge` */
     bool stops_at_fault;                        /* or else the rows after a bad one still come */
     bool keeps_nulls;                           /* or else rows with a NULL are skipped */
+    bool may_hold_null;      /* the word NULL is a value, if it looks like one */
+    bool misses_nothing;     /* a later copy of the header is a row, if it looks like a value */
     bool allows_bare_header; /* a label with nothing under it is an empty list, not a bad value */
     bool has_comments;       /* lines that start with # */
     bool is_wary; /* a row that may be a total, or a wrong row count, is a fault; the command has
@@ -78,6 +80,9 @@ uint64_t reader_line(const reader *input);
 
 /* Reports a fault in the last row, as "FILE, line N: ...". */
 void reader_fault(reader *input, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* The same for a row that holds no value. For the first row, it says how to skip a header. */
+void reader_refuse(reader *input, const char *problem);
 
 typedef struct {
     const char *name;

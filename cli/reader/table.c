@@ -92,7 +92,9 @@ static char split(survey *look, held_line line)
 
 static appearance judge(const survey *look, size_t column, const reader_field *field)
 {
-    return look->request->columns[column].judge(field->text, field->length, look->request->context);
+    char room[NARROWED_SIZE];
+    reader_field plain = narrowed(field, room);
+    return look->request->columns[column].judge(plain.text, plain.length, look->request->context);
 }
 
 /* The most that any field which could be wanted looks like a value. A NULL is no label. */

@@ -39,6 +39,7 @@ int for_each_code(const idmint_code_format *format, int count, char **arguments,
                   item_action *action, const void *context)
 {
     code_column column = code_column_of(format);
+    column.skips_names = true;
     return for_each_item(&(item_kind){"codes", judge_code, &column, COMMAS_SEPARATE}, count,
                          arguments, action, context);
 }

@@ -19,6 +19,7 @@ static int for_each_row(const item_kind *kind, item_action *action, const void *
                                          .columns = {{"--column", column_text, kind->judge}},
                                          .context = kind->judge_context,
                                          .commas = kind->commas,
+                                         .may_hold_null = true,
                                      });
     if (status != EXIT_DONE)
         return status;
@@ -26,7 +27,7 @@ static int for_each_row(const item_kind *kind, item_action *action, const void *
     uint64_t rows = 0;
     for (const reader_field *row; !output_failed() && (row = reader_next(input)); rows++)
         if (action(context, row->text, row->length, &error) != IDMINT_OK)
-            reader_fault(input, "%s", error.message);
+            reader_refuse(input, error.message);
     bool skipped_all = rows == 0 && reader_line(input) > 0;
     status = reader_close(input);
     return status == EXIT_DONE && skipped_all ? report_failure("the list holds no %s", kind->plural)

@@ -8,9 +8,12 @@
 #include "support/progress.h"
 #include "support/suspects.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static char *thousands;
 
@@ -29,6 +32,10 @@ typedef struct {
     code_column codes; /* with no format for a list of numbers */
     value_list *values;
     uint64_t padded, first_misfit;
+    /* Of codes to release: */
+    value_list digits; /* each code's as one number, which is what a total adds up */
+    uint64_t retyped;  /* how many are not as the format prints them */
+    bool first_is_name, first_is_retyped_word;
 } reading;
 
 static bool take_number(reading *list, const reader_field *field, int64_t *out)
@@ -39,22 +46,69 @@ static bool take_number(reading *list, const reader_field *field, int64_t *out)
     return !problem;
 }
 
-static bool take_code(reading *list, const reader_field *field, int64_t *out)
+static void append(reading *list, value_list *values, int64_t value)
 {
+    int64_t *added = list_append(values);
+    if (added)
+        *added = value;
+    else
+        reader_fault(list->input, "out of memory");
+}
+
+/* Notes what would show a code to be a header or a total. */
+static void watch_code(reading *list, const reader_field *field)
+{
+    char code[IDMINT_CODE_SIZE] = "";
+    idmint_code_normalize(list->codes.format, field->text, field->length, code, sizeof code, NULL);
+    bool is_retyped = strcmp(code, field->text) != 0;
+    list->retyped += is_retyped;
+    if (!list->values->count) {
+        list->first_is_name = is_column_name(&list->codes, field->text, field->length);
+        list->first_is_retyped_word = is_retyped && strpbrk(field->text, "aeiouAEIOU") &&
+                                      !count_where(isdigit, field->text, field->length);
+    }
+    uint64_t number = 0;
+    for (const char *one = code; *one; one++)
+        number = isdigit(*one) ? number * 10 + (uint64_t)(*one - '0') : number;
+    if (!count_where(isalpha, code, strlen(code)))
+        append(list, &list->digits, (int64_t)number);
+    if (strcasecmp(field->text, "NULL") == 0)
+        reader_fault(list->input, "this could be a code or a missing value; remove it, or if it is "
+                                  "a code, add --force");
+}
+
+static bool take_code(reading *list, const reader_field *typed, int64_t *out)
+{
+    const idmint_code_format *format = list->codes.format;
+    reader_field field = *typed;
+    char ungrouped[24];
+    if (thousands && idmint_code_read(format, field.text, field.length, out, NULL) != IDMINT_OK &&
+        !read_integer(typed, thousands, out)) {
+        field.text = ungrouped;
+        field.length = (size_t)snprintf(ungrouped, sizeof ungrouped, "%" PRId64, *out);
+    }
     idmint_error problem;
-    code_verdict verdict = read_code(&list->codes, field, thousands, out, &problem);
-    if (verdict == FIELD_IS_CODE)
-        return true;
-    if (verdict == FIELD_IS_MANGLED || list->manner != LIST_SKIPS_MISFITS) {
-        reader_fault(list->input, "%s", problem.message);
-        list->values->misfits = verdict != FIELD_IS_MANGLED;
+    idmint_recovery found;
+    if (idmint_code_recover(format, field.text, field.length, out, &found, &problem) != IDMINT_OK) {
+        reader_refuse(list->input, problem.message);
         return false;
     }
-    if (verdict == FIELD_LACKS_ZEROS)
+    if (found == IDMINT_RECOVERY_WHOLE) {
+        if (list->manner == LIST_WARY)
+            watch_code(list, &field);
+        return true;
+    }
+    if (list->manner != LIST_SKIPS_MISFITS) {
+        idmint_code_read(format, field.text, field.length, out, &problem);
+        reader_refuse(list->input, problem.message);
+        list->values->misfits = 1;
+        return false;
+    }
+    if (found == IDMINT_RECOVERY_PADDED)
         list->padded++;
     else if (list->values->misfits++ == 0)
         list->first_misfit = reader_line(list->input);
-    return verdict == FIELD_LACKS_ZEROS;
+    return found == IDMINT_RECOVERY_PADDED;
 }
 
 static void add_value(reading *list, const reader_field *field)
@@ -62,17 +116,12 @@ static void add_value(reading *list, const reader_field *field)
     int64_t value;
     if (!(list->codes.format ? take_code : take_number)(list, field, &value))
         return;
-    if (list->values->count == IDMINT_MOST_LISTED) {
+    if (list->values->count == IDMINT_MOST_LISTED)
         reader_fault(list->input,
                      "'%s' is past the 100,000,000 values that one run takes; split the file",
                      shown(field->text, field->length).text);
-        return;
-    }
-    int64_t *added = list_append(list->values);
-    if (added)
-        *added = value;
     else
-        reader_fault(list->input, "out of memory");
+        append(list, list->values, value);
 }
 
 static void report_leniency(const reading *list, const char *name)
@@ -86,18 +135,31 @@ static void report_leniency(const reading *list, const char *name)
                        list->padded);
 }
 
-static int check_ends(const value_list *values, const reader_summary *file)
+static bool starts_with_header(const reading *list, const value_list *numbers)
 {
-    const int64_t *items = values->items;
-    if (!file->has_header && first_may_be_header(items, values->count))
-        return report_failure("%s, line %" PRIu64 ": %" PRId64 " could be a header; if so add "
+    if (list->first_is_name ||
+        (list->first_is_retyped_word && list->retyped == 1 && list->values->count > 1))
+        return true;
+    /* No header is 0000 or 002024. */
+    return numbers && first_may_be_header(numbers->items, numbers->count) &&
+           (!list->codes.format || list->codes.info.places == (numbers->items[0] ? 4 : 1));
+}
+
+static int check_ends(const reading *list, const reader_summary *file)
+{
+    const value_list *numbers = list->values;
+    if (list->codes.format)
+        numbers = list->digits.count == numbers->count ? &list->digits : NULL;
+    if (!file->has_header && starts_with_header(list, numbers))
+        return report_failure("%s, line %" PRIu64 ": this could be a header; if so add "
                               "--skip %" PRIu64 ", and if it is a value, --force",
-                              file->name, file->first_line, items[0], file->first_line);
-    const char *doubt = doubt_about_last(items, values->count, file->lacks_last_line_end);
-    if (!doubt)
-        return EXIT_DONE;
-    return report_failure("%s, line %" PRIu64 ": %" PRId64 " %s; if it is a value, add --force",
-                          file->name, file->last_line, items[values->count - 1], doubt);
+                              file->name, file->first_line, file->first_line);
+    /* The stump of a code is no code. */
+    bool may_be_cut = file->lacks_last_line_end && !list->codes.format;
+    const char *doubt = numbers ? doubt_about_last(numbers->items, numbers->count, may_be_cut) : NULL;
+    return doubt ? report_failure("%s, line %" PRIu64 ": this %s; if it is a value, add --force",
+                                  file->name, file->last_line, doubt)
+                 : EXIT_DONE;
 }
 
 int read_value_list(const idmint_pool *pool, const char *path, list_manner manner,
@@ -109,15 +171,16 @@ int read_value_list(const idmint_pool *pool, const char *path, list_manner manne
     reading list = {.manner = manner, .values = values};
     if (format)
         list.codes = code_column_of(format);
-    bool may_group = !format || list.codes.is_numeric;
     const reader_request request = {
         .path = path,
         .columns = {{"--column", column_text, format ? judge_code : judge_integer}},
         .context = &list.codes,
         .stops_at_fault = true,
+        .may_hold_null = true,
+        .misses_nothing = manner == LIST_TO_EXCLUDE || manner == LIST_SKIPS_MISFITS,
         .allows_bare_header = true,
         .is_wary = manner == LIST_WARY,
-        .commas = may_group ? commas_of(thousands) : COMMAS_SEPARATE};
+        .commas = commas_of(thousands)};
     int status = reader_open(&list.input, &request);
     if (status != EXIT_DONE)
         return status;
@@ -129,11 +192,12 @@ int read_value_list(const idmint_pool *pool, const char *path, list_manner manne
     }
     reader_summary file = reader_summarise(list.input);
     status = reader_close(list.input);
-    if (status != EXIT_DONE)
-        return status;
-    report_leniency(&list, file.name);
-    /* A total or a stump has not the length of a code. */
-    return manner == LIST_WARY && !format && values->count ? check_ends(values, &file) : status;
+    if (status == EXIT_DONE)
+        report_leniency(&list, file.name);
+    if (status == EXIT_DONE && manner == LIST_WARY && values->count)
+        status = check_ends(&list, &file);
+    free(list.digits.items);
+    return status;
 }
 
 int value_argument(const idmint_pool *pool, const char *text, int64_t *out)

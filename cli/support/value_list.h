@@ -15,11 +15,11 @@ typedef struct {
 } value_list;
 
 typedef enum {
-    LIST_STRICT,
-    LIST_WARY, /* a number that may be a total, a header or the stump of a value is a fault too */
-    /* For a list in which a value too many does no harm: skips what cannot be a code, and takes a
-     * code that may have lost its leading zeros. */
+    LIST_TO_EXCLUDE,
+    /* The same, but skips what never was a code, and restores a code's leading zeros. */
     LIST_SKIPS_MISFITS,
+    LIST_WARY,   /* to release: what may be a total, a header or the stump of a value is a fault */
+    LIST_FORCED, /* to release, without those doubts */
 } list_manner;
 
 /* Reads numbers, or the pool's codes. `path` is NULL or "-" for standard input. Reports the first

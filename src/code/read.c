@@ -73,27 +73,29 @@ static idmint_status read_places(reading *into, const char *typed, idmint_error 
     return IDMINT_OK;
 }
 
-/* Whether the digits of a whole number make a code, once it has as many as the format. */
-static bool reads_padded(reading *into, const char *plain)
+/* Reads the digits of a whole number, with the leading zeros that make as many as the format has.
+ * Too many give no message. */
+static idmint_status read_padded(reading *into, const char *plain, idmint_error *error)
 {
     char typed[MOST_PLACES];
     const char *first = plain + strspn(plain, "0");
     size_t count = strcspn(first, "."), places = into->format->place_count;
     if (count > places)
-        return false;
+        return IDMINT_BAD_CODE;
     memset(typed, '0', places);
     memcpy(typed + places - count, first, count);
-    return read_places(into, typed, NULL) == IDMINT_OK;
+    return read_places(into, typed, error);
 }
 
 static idmint_status read_wrong_length(reading *into, size_t count, idmint_error *error)
 {
     const idmint_code_format *format = into->format;
     outline plain = outline_of(into->text, into->length);
-    bool is_number = is_sure_integer(format, plain.text) && reads_padded(into, plain.text);
+    bool is_number = is_sure_integer(format, plain.text);
     if (is_number && strcspn(plain.text, ".") == format->place_count)
-        return IDMINT_OK;
-    bool is_short = is_number && count < format->place_count;
+        return read_padded(into, plain.text, error);
+    bool is_short = is_number && count < format->place_count &&
+                    read_padded(into, plain.text, NULL) == IDMINT_OK;
     return fail_code(into, "it has %zu letters and digits, and the format has %u%s", count,
                      format->place_count,
                      is_short ? "; it may be a code without its leading zeros" : "");
@@ -172,7 +174,7 @@ static const char *recover(reading *into, idmint_recovery *found)
         return form;
     size_t end = before_zero_fraction(plain), size = end - strspn(plain, "0");
     bool is_number = is_sure_integer(format, plain);
-    bool is_padded = is_number && end != format->place_count && reads_padded(into, plain);
+    bool is_padded = is_number && end != format->place_count && read_padded(into, plain, NULL) == IDMINT_OK;
     *found = is_padded ? IDMINT_RECOVERY_PADDED : IDMINT_RECOVERY_MISFIT;
     if (is_padded)
         return NULL;

@@ -24,19 +24,16 @@ static void check_typed(const idmint_code_format *format, const char *typed)
     idmint_status status =
         outcome(idmint_code_normalize(format, typed, length, code, sizeof code, &fuzz_error));
     require(status == IDMINT_OK || status == IDMINT_BAD_CODE);
-    code_column column = code_column_of(format);
     int64_t listed;
-    idmint_error problem = {0};
-    code_verdict verdict = read_code(&column, &(reader_field){.text = typed, .length = length},
-                                     NULL, &listed, &problem);
-    require(verdict == FIELD_IS_CODE || *problem.message);
-    if (status != IDMINT_OK)
-        return;
-    int64_t number = read_back(format, code);
-    require(judge_code(typed, length, &column) == LOOKS_LIKE_VALUE);
-    /* Where codes are digits, "12345.0" is a number that went through floating point. */
-    if (!column.is_numeric || !strchr(typed, '.'))
-        require(verdict == FIELD_IS_CODE && listed == number);
+    idmint_recovery found = IDMINT_RECOVERY_MISFIT;
+    idmint_status recovered =
+        outcome(idmint_code_recover(format, typed, length, &listed, &found, &fuzz_error));
+    require(recovered == IDMINT_OK || recovered == IDMINT_BAD_CODE);
+    require((status == IDMINT_OK) == (found == IDMINT_RECOVERY_WHOLE));
+    code_column column = code_column_of(format);
+    appearance looks = judge_code(typed, length, &column);
+    require(found == IDMINT_RECOVERY_MISFIT || looks == LOOKS_LIKE_VALUE);
+    require(status != IDMINT_OK || read_back(format, code) == listed);
 }
 
 static void check_number(const idmint_code_format *format, uint64_t seed)

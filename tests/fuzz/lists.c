@@ -1,5 +1,6 @@
 /* Options on the first line, as "column,second column,encoding,separator,skip,thousands", and then
  * a file. Saved as Windows would save it, the file must give the same numbers. */
+#include "reader/fields.h"
 #include "reader/integer.h"
 #include "support/fuzz.h"
 
@@ -35,7 +36,8 @@ static int64_t checked_number(const reader_field *field, const char *thousands)
         return 0;
     char *digits = calloc(field->length + 1, 1), *next = digits;
     require(digits);
-    for (const char *text = field->text; *text; text++) {
+    char room[NARROWED_SIZE];
+    for (const char *text = narrowed(field, room).text; *text; text++) {
         bool is_group = thousands && *thousands == '.' && strspn(text + 1, "0123456789") == 3;
         if (*text == '.' && !is_group)
             break;
