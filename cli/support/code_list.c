@@ -25,7 +25,7 @@ int open_hider(idmint_hider **out)
     if (!code_text)
         return report_usage("--code is missing");
     if (!key_was_given())
-        return report_usage("give --key or --key-file; 'openssl rand -hex 16' makes a key");
+        return report_usage("give --key-file; 'openssl rand -hex 16' makes a key");
     uint8_t key[IDMINT_KEY_SIZE];
     idmint_error error;
     int status = read_key(key);

@@ -106,13 +106,13 @@ bool is_sure_integer(const idmint_code_format *format, const char *plain)
     size_t end = strspn(plain, digits), start = strspn(plain, "0");
     if (!end || end != before_zero_fraction(plain))
         return false;
-    if (plain[end] && (end - start > FLOAT_DIGITS || matches(plain, "dd?d?.000")))
+    bool has_exponent;
+    may_be_number(format, &has_exponent);
+    if (((plain[end] || has_exponent) && end - start > FLOAT_DIGITS) || matches(plain, "dd?d?.000"))
         return false;
     while (end > start && plain[end - 1] == '0')
         end--;
     /* 12000 is also what becomes of the code 0012E3. */
-    bool has_exponent;
-    may_be_number(format, &has_exponent);
     return !has_exponent || end - start + 2 > format->place_count;
 }
 

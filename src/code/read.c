@@ -87,18 +87,23 @@ static idmint_status read_padded(reading *into, const char *plain, idmint_error 
     return read_places(into, typed, error);
 }
 
+/* For the end of a message. */
+static const char *hint_of_zeros(reading *from, const char *plain)
+{
+    bool is_short = is_sure_integer(from->format, plain) &&
+                    strcspn(plain, ".") < from->format->place_count &&
+                    read_padded(from, plain, NULL) == IDMINT_OK;
+    return is_short ? "; it may be a code without its leading zeros" : "";
+}
+
 static idmint_status read_wrong_length(reading *into, size_t count, idmint_error *error)
 {
     const idmint_code_format *format = into->format;
     outline plain = outline_of(into->text, into->length);
-    bool is_number = is_sure_integer(format, plain.text);
-    if (is_number && strcspn(plain.text, ".") == format->place_count)
+    if (is_sure_integer(format, plain.text) && strcspn(plain.text, ".") == format->place_count)
         return read_padded(into, plain.text, error);
-    bool is_short = is_number && count < format->place_count &&
-                    read_padded(into, plain.text, NULL) == IDMINT_OK;
     return fail_code(into, "it has %zu letters and digits, and the format has %u%s", count,
-                     format->place_count,
-                     is_short ? "; it may be a code without its leading zeros" : "");
+                     format->place_count, hint_of_zeros(into, plain.text));
 }
 
 /* Keeps only the end of typed_characters' message, which gives the place. */
@@ -127,8 +132,10 @@ static idmint_status read_code(reading *into, const idmint_code_format *format, 
     if (status != IDMINT_OK || length == count ||
         (length == format->length && memcmp(text, into->code, length) == 0))
         return status;
-    const char *meaning = other_meaning(format, outline_of(text, length).text, into->code);
-    return meaning ? fail_code(into, "it looks like %s", meaning) : IDMINT_OK;
+    outline plain = outline_of(text, length);
+    const char *meaning = other_meaning(format, plain.text, into->code);
+    return meaning ? fail_code(into, "it looks like %s%s", meaning, hint_of_zeros(into, plain.text))
+                   : IDMINT_OK;
 }
 
 idmint_status idmint_code_read(const idmint_code_format *format, const char *text, size_t length,

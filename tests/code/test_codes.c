@@ -213,6 +213,56 @@ static void the_check_covers_long_codes_and_random_places(void **state)
     }
 }
 
+/* Formats whose own codes look like fractions, negative numbers, exponents and dates. */
+static void a_code_is_read_as_itself_whatever_it_looks_like(void **state)
+{
+    (void)state;
+    const char *formats[] = {"###.##",  "##.000", ".####",      "-####",          "-#.###",
+                             "#.#E-##", "####.",  "#/#/20##",   " ##.#0,check",   "#.#-#.#",
+                             "A-##.#",  "##E##",  "*.**,alphabet=base36,lower"};
+    for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
+        idmint_code_format *format = open_format(formats[i]);
+        for (int64_t value = 0, end = (int64_t)capacity_of(format); value < end; value++) {
+            char code[IDMINT_CODE_SIZE], quoted[IDMINT_CODE_SIZE + 2];
+            assert_ok(idmint_code_write(format, value, code, sizeof code, &test_error));
+            snprintf(quoted, sizeof quoted, "'%s'", code);
+            check_recovery(format, code, IDMINT_RECOVERY_WHOLE, value);
+            check_recovery(format, quoted, IDMINT_RECOVERY_WHOLE, value);
+        }
+        idmint_code_format_close(format);
+    }
+}
+
+/* The ways to print a float, less those that give a code exactly as the format prints it. */
+static void a_code_that_became_a_number_is_never_another_and_never_a_misfit(void **state)
+{
+    (void)state;
+    const char *formats[] = {"####",   "##-##", "###,check=luhn",     "##.##",
+                             "-####",  "#E##",  "#.###",              "*****,chars=012E"};
+        for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
+        idmint_code_format *format = open_format(formats[i]);
+        for (int64_t value = 0, end = (int64_t)capacity_of(format); value < end; value++) {
+            char code[IDMINT_CODE_SIZE], text[400], read[IDMINT_CODE_SIZE], *rest;
+            assert_ok(idmint_code_write(format, value, code, sizeof code, &test_error));
+            if (code[2] == '-')
+                memmove(code + 2, code + 3, 3);
+            double number = strtod(code, &rest);
+            for (int decimals = -2; !*rest && decimals <= 4; decimals++) {
+                size_t length = (size_t)(decimals == -2 ? snprintf(text, sizeof text, "%.2E", number) : decimals == -1 ? snprintf(text, sizeof text, "%g", number) : snprintf(text, sizeof text, "%.*f", decimals, number));
+                int64_t found = -1;
+                idmint_recovery how;
+                if (idmint_code_recover(format, text, length, &found, &how, NULL) != IDMINT_OK ||
+                    found == value || length >= IDMINT_CODE_SIZE)
+                    continue;
+                if (idmint_code_normalize(format, text, length, read, sizeof read, NULL) ||
+                    strcmp(read, text) != 0)
+                    fail_msg("%s, saved as %s, is recovered as %lld", code, text, (long long)found);
+            }
+        }
+        idmint_code_format_close(format);
+    }
+}
+
 static void the_largest_formats_give_every_digit_exactly(void **state)
 {
     (void)state;
@@ -274,6 +324,8 @@ int main(void)
         cmocka_unit_test(the_vectors_hold),
         cmocka_unit_test(the_check_catches_every_slip_in_alphabets_of_every_size),
         cmocka_unit_test(the_check_covers_long_codes_and_random_places),
+        cmocka_unit_test(a_code_is_read_as_itself_whatever_it_looks_like),
+        cmocka_unit_test(a_code_that_became_a_number_is_never_another_and_never_a_misfit),
         cmocka_unit_test(the_largest_formats_give_every_digit_exactly),
         cmocka_unit_test(random_places_are_even_and_independent),
         cmocka_unit_test(misuse_is_refused),

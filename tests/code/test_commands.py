@@ -3,6 +3,7 @@
 import random
 import re
 from itertools import groupby
+from pathlib import Path
 
 import pytest
 from code_vectors import vectors
@@ -10,26 +11,29 @@ from product import ROOT, idmint, lines
 from stdnum import damm, luhn, verhoeff
 from stdnum.iso7064 import mod_97_10
 
-KEY = "000102030405060708090a0b0c0d0e0f"
+KEY = ["--key-file", "hide.key"]
 
 
-def hide(code_format, numbers, key=KEY):
+def hide(code_format, numbers):
     listed = "".join(f"{number}\n" for number in numbers)
-    return lines("hide", "--code", code_format, "--key", key, input=listed)
+    return lines("hide", "--code", code_format, *KEY, input=listed)
 
 
 def test_the_vectors_hold():
     for row in vectors("read"):
         assert lines("code", "--code", row.format, "--", row.text) == [row.result]
-    for row in vectors("bad_code"):
+    for row in vectors("bad_code", "secret"):
         refused = idmint("code", "--code", row.format, "--", row.text, status=1)
         assert row.result in refused.stderr and refused.stdout == ""
+    for row in vectors("padded", "misfit", "lost"):
+        assert idmint("code", "--code", row.format, "--", row.text, status=1).stdout == ""
     for row in vectors("bad_format"):
         assert row.result in idmint("code", "--code", row.format, "1", status=2).stderr
     for (code_format, key), group in groupby(vectors("hide"), lambda row: (row.format, row.key)):
         numbers, codes = zip(*((row.number, row.text) for row in group), strict=True)
-        assert hide(code_format, numbers, key) == list(codes)
-        assert lines("reveal", "--code", code_format, "--key", key, *codes) == list(numbers)
+        Path("hide.key").write_text(key)
+        assert hide(code_format, numbers) == list(codes)
+        assert lines("reveal", "--code", code_format, *KEY, *codes) == list(numbers)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +73,7 @@ def test_the_manuals_function_gives_the_check():
 def test_each_number_has_one_code_and_each_code_one_number():
     codes = hide("t_**#,lower,check", range(7290))
     assert len(set(codes)) == 7290
-    revealed = lines("reveal", "--code", "t_**#,lower,check", "--key", KEY, input="\n".join(codes))
+    revealed = lines("reveal", "--code", "t_**#,lower,check", *KEY, input="\n".join(codes))
     assert revealed == [str(number) for number in range(7290)]
 
 
@@ -77,7 +81,7 @@ def test_a_code_of_another_type_is_refused():
     (order,) = hide("ord_********,lower", [42])
     (customer,) = hide("cus_********,lower", [42])
     assert order[4:] != customer[4:]
-    refused = idmint("reveal", "--code", "cus_********,lower", "--key", KEY, order, status=1)
+    refused = idmint("reveal", "--code", "cus_********,lower", *KEY, order, status=1)
     assert "where the format has 'c'" in refused.stderr
 
 
@@ -94,10 +98,10 @@ def test_a_list_is_read_as_it_was_saved(tmp_path):
     "words, status, cause",
     [
         (["code", "X"], 2, "--code is missing"),
-        (["hide", "--code", "####", 1], 2, "--key or --key-file"),
-        (["hide", "--code", "##??", "--key", KEY, 1], 2, "the ? at position 3"),
-        (["hide", "--code", "####", "--key", KEY, 10000], 1, "holds 0 to 9999"),
-        (["hide", "--code", "####", "--key", KEY, "4x"], 1, "'4x' is not a whole number"),
+        (["hide", "--code", "####", 1], 2, "--key-file"),
+        (["hide", "--code", "##??", *KEY, 1], 2, "the ? at position 3"),
+        (["hide", "--code", "####", *KEY, 10000], 1, "holds 0 to 9999"),
+        (["hide", "--code", "####", *KEY, "4x"], 1, "'4x' is not a whole number"),
     ],
 )
 def test_misuse_names_its_cause(words, status, cause):

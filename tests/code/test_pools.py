@@ -7,7 +7,7 @@ import pytest
 from pool_commands import as_lines, exclude, remaining, status
 from product import idmint, lines
 
-KEY = "000102030405060708090a0b0c0d0e0f"
+KEY = ["--key-file", "hide.key"]
 
 
 def create(name, code_format, *options, **expected):
@@ -27,8 +27,8 @@ def state(name, code):
 
 
 def test_a_pool_issues_each_code_once_in_the_order_of_its_key(name):
-    create(name, "INV-####", "--key", KEY)
-    order = lines("shuffle", "--min", 0, "--max", 9999, "--key", KEY)
+    create(name, "INV-####", *KEY)
+    order = lines("shuffle", "--min", 0, "--max", 9999, *KEY)
     assert draw(name, 1) + draw_rest(name) == [f"INV-{int(value):04}" for value in order]
     idmint("pool", "draw", name, status=3)
 
@@ -74,13 +74,6 @@ def test_a_misfit_is_an_error_with_its_line_or_is_skipped_and_counted(name):
     assert state(name, "gift bbbb") == "excluded"
 
 
-@pytest.mark.parametrize("first", ["GIFT-BBB", "gift-bbbo", "GIFT-2O22"])
-def test_a_mistyped_first_line_is_not_lost_unseen(name, first):
-    create(name, "GIFT-****")
-    result = idmint("pool", "exclude", name, input=f"{first}\nGIFT-CCCC\n", status=None)
-    assert f"'{first}'" in result.stderr
-
-
 def test_codes_that_were_saved_as_numbers_are_not_skipped(name):
     create(name, "######")
     assert exclude(name, ["123456.0", "222 222"]) == {"read": 2, "added": 2}
@@ -109,8 +102,8 @@ def test_release_takes_codes_and_names_them(name):
 
 
 def test_strays_are_named_as_codes(name):
-    create(name, "INV-######", "--key", KEY)
-    far = lines("shuffle", "--min", 0, "--max", 999999, "--key", KEY, "-n", 500000)[-1]
+    create(name, "INV-######", *KEY)
+    far = lines("shuffle", "--min", 0, "--max", 999999, *KEY, "-n", 500000)[-1]
     refused = idmint("pool", "exclude", name, "--advance", input=f"INV{int(far):06}", status=1)
     assert f"reach INV-{int(far):06}," in refused.stderr
 

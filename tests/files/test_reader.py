@@ -43,6 +43,8 @@ TWENTY = [int(word) for word in (INPUTS / "psql_t.txt").read_text().split()]
     [
         ("bar_table.txt", ["--column", "2"], [100001, 100002]),
         ("bar_table.txt", ["--column", "customer_no"], [100001, 100002]),
+        ("bar_on_the_right.txt", [], [482113, 907254, 118830]),
+        ("bar_on_the_right.txt", ["--column", "order_no"], [482113, 907254, 118830]),
         ("formula_text.csv", [], [123, 124]),
         ("sqlplus.txt", [], [100001, 100002, 100003]),
         ("sqlplus.txt", ["--column", "customer_no"], [100001, 100002, 100003]),
@@ -98,6 +100,8 @@ FORMS = {
         BY_NAME,
     ),
     "mysql --batch": ('name\tno\n5" disk\t922840\nNULL\t683353\n3"\t893067\nx\tNULL\n', BY_NAME),
+    "DBeaver, with a NULL": ("no    |\n------+\n922840|\n      |\n683353|\n893067|\n", []),
+    "full width": ("９２２８４０\n\u3000６８３３５３\u3000\n893067．０\n", []),
     "psql -A": (TABLE.replace(",", "|") + "(3 rows)\n", BY_NAME),
     "psql -A, NULLs at the edges": ("a|no|b\n|922840|\nx|683353|\n|893067|y\n", BY_NAME),
     "psql -At, NULLs first": ("|922840|x\n|683353|\n|893067|y\n", ["--column", "2"]),

@@ -1,7 +1,8 @@
 import json
+import sqlite3
 
 import pytest
-from code_vectors import vectors
+from code_vectors import quotes, vectors
 from product import lines
 from sqlite_extension import refused, series
 
@@ -28,12 +29,35 @@ def test_the_vectors_hold(database):
             database.call("code_pool_create", "p", row.format, None, *[row.number] * 2)
     for row in vectors("read"):
         assert database.call("code", row.text, row.format) == row.result
-    for row in vectors("bad_code", "bad_format"):
+    for row in vectors("bad_code", "secret", "bad_format"):
         with refused(row.result):
             database.call("code", row.text, row.format)
     for row in vectors("hide"):
         assert database.call("hide", int(row.number), row.format, row.key) == row.text
         assert database.call("reveal", row.text, row.format, row.key) == int(row.number)
+
+
+def test_the_vectors_hold_in_a_pool(database):
+    rows = vectors("read", "padded", "misfit", "lost", "secret")
+    with database.one_commit():
+        for row in rows:
+            database.call("code_pool_create", "p", row.format)
+            if row.kind != "read":
+                with pytest.raises(sqlite3.Error, match="not a code") as released:
+                    database.call("release", "p", row.text)
+                with pytest.raises(sqlite3.Error, match="a code") as excluded:
+                    exclude(database, [row.text])
+            if row.kind == "secret":
+                assert not quotes(f"{released.value} {excluded.value}", row.text)
+            elif row.kind == "lost":
+                with refused(row.result):
+                    exclude(database, [row.text], True)
+            elif row.kind == "misfit":
+                assert exclude(database, [row.text], True) == {"misfits": 1}
+            else:
+                assert exclude(database, [row.text], row.kind == "padded") == {"added": 1}
+                assert exclude(database, [row.result]) == {"known": 1}
+            database.call("pool_drop", "p")
 
 
 def test_a_default_draws_codes_that_the_command_knows(database, path):
@@ -76,16 +100,46 @@ def test_codes_that_a_column_of_numbers_holds_are_excluded(database):
     assert exclude(database, ["8", "1000"], True) == {"added": 1, "misfits": 1}
     left = {f"{n:03}" for n in range(1000)} - set(draw_the_rest(database))
     assert left == {"007", "008", "012", "345"}
-    with refused("must be text, not the real number 12"):
-        database.call("release", "p", 12.0)
+    for twelve in [12, 12.0, "12.0"]:
+        with refused("without its leading zeros"):
+            database.call("release", "p", twelve)
+    database.call("release", "p", 120.0)
+    assert draw_the_rest(database) == ["120"]
 
 
-def test_a_hidden_key_can_be_a_generated_column(database):
+@pytest.mark.parametrize(
+    ("code_format", "number", "code"),
+    [
+        ("######", 123456, "123456"),
+        ("######", 123456.0, "123456"),
+        ("#" * 18, 10**17 + 1, str(10**17 + 1)),
+        ("######", 12345.0, None),
+        ("######", 123.456, None),
+        ("######", -654321, None),
+        ("#####.#", 12345.0, None),
+        ("#" * 17, 1e16, None),
+        # What a numeric column makes of the code 1234E2.
+        ("******,alphabet=crockford", 123400, None),
+    ],
+)
+def test_a_number_is_the_code_that_it_surely_was_or_an_error(database, code_format, number, code):
+    if code:
+        assert database.call("code", number, code_format) == code
+        revealed = database.call("reveal", number, code_format, KEY)
+        assert database.call("hide", revealed, code_format, KEY) == code
+    else:
+        for call in [("code", number, code_format), ("reveal", number, code_format, KEY)]:
+            with refused("a code"):
+                database.call(*call)
+
+
+def test_a_hidden_key_can_be_a_generated_column(database, tmp_path):
     database.executescript(f"""
         CREATE TABLE customer (id INTEGER, public AS (idmint_hide(id, 'cus_******', '{KEY}')));
         INSERT INTO customer VALUES (42), (NULL);
     """)
-    (code,) = lines("hide", "--code", "cus_******", "--key", KEY, 42)
+    (tmp_path / "key").write_text(KEY)
+    (code,) = lines("hide", "--code", "cus_******", "--key-file", tmp_path / "key", 42)
     assert database.column("SELECT public FROM customer") == [code, None]
     with refused("32 hexadecimal"):
         database.call("reveal", code, "cus_******", "secret")

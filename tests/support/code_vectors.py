@@ -12,3 +12,9 @@ def vectors(*kinds):
     chosen = [row for row in rows if row.kind in kinds]
     assert {row.kind for row in chosen} == set(kinds)
     return chosen
+
+
+def quotes(message, text):
+    """Whether a message has any three characters of a `secret` row's text, past its fixed start."""
+    rest = text.lstrip("'GIFT")
+    return any(rest[at : at + 3] in message for at in range(len(rest) - 2))
