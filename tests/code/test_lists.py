@@ -88,7 +88,7 @@ def test_a_mangled_argument_frees_nothing(name, text):
     ("code_format", "text", "line", "doubt"),
     [
         ("######", saved("pins_with_total.txt"), 4, "total"),
-        ("###,check=luhn", "@@", 3, "total"),
+        ("###,check=damm", "3009\n3102\n6111\n", 3, "total"),
         ("##.##", "10.25\n20.50\n30.75\n", 3, "total"),
         ("####", "2024\n4711\n0815\n", 1, "header"),
         (CROCKFORD, saved("crockford_header.txt"), 1, "header"),
