@@ -38,6 +38,7 @@ static const definition definitions[] = {
     {"idmint_between", 3, 4, PURE, .without_store = sql_between},
     {"idmint_time", 1, 2, PURE, .without_store = sql_time},
     {"idmint_format", 1, 2, PURE, .without_store = sql_format},
+    {"idmint_plain", 1, 2, PURE, .without_store = sql_plain},
     {"idmint_code", 2, 2, PURE, .without_store = sql_code},
     {"idmint_hide", 3, 3, PURE, .without_store = sql_hide},
     {"idmint_reveal", 3, 3, PURE, .without_store = sql_reveal},
@@ -125,6 +126,20 @@ static int define_all(extension_state *state)
                                     state_release);
 }
 
+/* After a load that fails SQLite unloads the file, so it must be left with no function of ours.
+ * While a statement runs, as in SELECT load_extension(), it keeps them, and this gives false. */
+static bool undefine_all(sqlite3 *database)
+{
+    for (size_t i = 0; i < sizeof definitions / sizeof definitions[0]; i++) {
+        const definition *function = &definitions[i];
+        for (int count = function->least_arguments; count <= function->most_arguments; count++)
+            if (sqlite3_create_function(database, function->name, count, SQLITE_UTF8, NULL, NULL,
+                                        NULL, NULL) != SQLITE_OK)
+                return false;
+    }
+    return sqlite3_create_module(database, "idmint_pools", NULL, NULL) == SQLITE_OK;
+}
+
 /* Only the first load writes the pointer, which other threads' connections read with no lock. */
 static bool adopt_routines(const sqlite3_api_routines *routines)
 {
@@ -156,6 +171,13 @@ int sqlite3_idmintsqlite_init(sqlite3 *database, char **message,
     if (!state)
         return SQLITE_NOMEM;
     int code = define_all(state);
+    if (code == SQLITE_OK)
+        code = rebuild_stored_times(state, message);
     state_release(state);
-    return code;
+    if (code == SQLITE_OK || undefine_all(database))
+        return code;
+    sqlite3_log(code, "idmint: %s", *message ? *message : sqlite3_errstr(code));
+    sqlite3_free(*message);
+    *message = NULL;
+    return SQLITE_OK;
 }

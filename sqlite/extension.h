@@ -19,6 +19,10 @@ typedef struct {
     idmint_store *store;
     bool in_store;
     sqlite3_int64 last_rowid;
+    bool inspecting;      /* our own query of the user's tables is running, and may call us */
+    int failure;          /* SQLite's code for why one has just failed, or 0 */
+    bool times_are_fresh; /* nothing is stored in an earlier form of idmint_time */
+    char *searched;       /* a stamp of the databases when they last had no other layout */
 } extension_state;
 
 /* One call of an SQL function. */
@@ -33,7 +37,7 @@ typedef struct {
 /* It sets the call's result, or fails. */
 typedef idmint_status sql_function(const sql_call *call);
 
-sql_function sql_new, sql_at, sql_floor, sql_time, sql_format, sql_between;
+sql_function sql_new, sql_at, sql_floor, sql_time, sql_format, sql_plain, sql_between;
 sql_function sql_code, sql_hide, sql_reveal;
 sql_function sql_pool_create, sql_code_pool_create, sql_pool_drop;
 
@@ -43,6 +47,17 @@ idmint_status call_on_pool(const sql_call *call, pool_function *run);
 
 pool_function sql_draw, sql_draw_code, sql_release, sql_remaining, sql_exclude;
 pool_function sql_pool_extend, sql_pool_warn_below, sql_pool_grow_to;
+
+/* The layout stays open until the connection has used many others. */
+idmint_status layout_named(extension_state *state, const char *text, idmint_layout **out,
+                           idmint_error *error);
+/* Fails if a table has IDs that a bound in the default layout does not suit. */
+idmint_status refuse_other_layouts(const sql_call *call);
+
+/* Brings stored results of idmint_time up to date, and gives SQLite's code. If the database cannot
+ * be read just now, that is no failure: refuse_stale_times looks again. */
+int rebuild_stored_times(extension_state *state, char **message);
+idmint_status refuse_stale_times(const sql_call *call);
 
 extern const sqlite3_module pools_table;
 

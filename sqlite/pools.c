@@ -27,9 +27,10 @@ idmint_status call_on_pool(const sql_call *call, pool_function *run)
     idmint_pool *pool = cache_find(pools, name);
     if (pool) {
         status = run(call, pool);
-        if (status != IDMINT_NOT_FOUND)
+        if (status != IDMINT_NOT_FOUND && status != IDMINT_BAD_CODE && status != IDMINT_INVALID)
             return status;
-        /* It was dropped or rolled back, and the name may be another pool's by now. */
+        /* If it was dropped or rolled back, the name may be another pool's by now, with another
+         * format. None of these failures has changed anything. */
         cache_drop_latest(pools);
     }
     /* A rollback rewinds the cursor, so whatever was reserved ahead would be issued again. */

@@ -62,6 +62,7 @@ void state_release(void *state)
     cache_clear(&released->hiders);
     cache_clear(&released->pools);
     idmint_store_close(released->store);
+    sqlite3_free(released->searched);
     free(released);
 }
 
@@ -85,7 +86,8 @@ void state_leave_store(extension_state *state)
 int state_result_code(extension_state *state, idmint_status status)
 {
     /* Programs retry on SQLITE_BUSY, so the database's own failures keep their codes. */
-    int code = sqlite_take_failure(state->connection);
+    int code = state->failure ? state->failure : sqlite_take_failure(state->connection);
+    state->failure = 0;
     if (status == IDMINT_NO_MEMORY)
         return SQLITE_NOMEM;
     return code ? code : SQLITE_ERROR;

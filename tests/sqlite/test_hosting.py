@@ -77,10 +77,10 @@ def test_an_untrusted_schema_may_read_but_not_draw(shop):
     script = """PRAGMA trusted_schema = OFF;
         INSERT INTO event DEFAULT VALUES;
         INSERT INTO customer (number) VALUES (idmint_draw('numbers'));
-        SELECT length(made), stock.* FROM event, stock;
+        SELECT date(made) > 0, stock.* FROM event, stock;
         INSERT INTO customer DEFAULT VALUES;"""
     result = shell(shop.path, script, status=1)
-    assert result.stdout == "27|1998\n"
+    assert result.stdout == "1|1998\n"
     assert "unsafe use of idmint_draw()" in result.stderr
 
 

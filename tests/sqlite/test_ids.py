@@ -11,7 +11,13 @@ from product import lines
 from sqlite_extension import Database, refused, series
 
 ID = "D657BHF6ZI6EZ3A2"
-TIME = "2012-05-21T15:24:08.821278Z"
+LONG_ID = ID + "K9QXM4TB"
+TIME = "2012-05-21 15:24:08.821278"
+
+
+def as_iso(time):
+    whole, _, fraction = time.partition(".")
+    return f"{whole.replace(' ', 'T')}.{fraction.rstrip('0'):0<6}Z"
 
 
 def test_defaults_ascend_across_connections_and_the_command_line(database, path):
@@ -30,15 +36,16 @@ def test_a_new_id_carries_the_time(database, layout, length):
     made = database.call("new", layout)
     time = database.call("time", made, layout)
     assert len(made) == length
-    assert before <= datetime.fromisoformat(time) <= datetime.now(UTC) + timedelta(seconds=1)
-    assert json.loads(*lines("parse", "--json", "--layout", layout, made))["time"] == time
+    assert before <= datetime.fromisoformat(f"{time}Z") <= datetime.now(UTC) + timedelta(seconds=1)
+    assert json.loads(*lines("parse", "--json", "--layout", layout, made))["time"] == as_iso(time)
 
 
 def test_the_vectors(database):
     def answer(row):
         key = [int(row.key)] if row.call == "at" else []
         try:
-            return database.call(row.call, row.text, *key, row.layout)
+            found = database.call(row.call, row.text, *key, row.layout)
+            return as_iso(found) if row.call == "time" else found
         except sqlite3.Error:
             return "-"
 
@@ -49,6 +56,33 @@ def test_reading_and_showing(database):
     assert database.call("time", "d657-bhf6-zi6e-z3a2") == TIME
     assert database.call("format", ID.lower()) == "D657-BHF6-ZI6E-Z3A2"
     assert database.value("SELECT datetime(idmint_time(?))", ID) == "2012-05-21 15:24:08"
+
+
+def test_ids_are_made_short_and_read_in_both_lengths(database):
+    assert len(database.call("new")) == len(database.call("at", TIME, 7)) == 16
+    for stored in (ID, LONG_ID):
+        typed = database.call("format", stored).lower()
+        assert "-" in typed and database.call("plain", typed) == stored
+        assert database.call("time", typed) == TIME
+        assert database.call("between", stored, TIME, "2013-01-01") == 1
+        assert database.call("floor", TIME) <= stored < database.call("floor", f"{TIME[:-1]}9")
+    with refused("24 characters"):
+        database.call("plain", LONG_ID, "16")
+
+
+@pytest.mark.parametrize("operator", ["<", "<=", "=", ">=", ">"])
+def test_a_time_compares_in_order_with_sqlites_own(database, operator):
+    day = "2012-05-21"
+    clocks = ["00:00:00.000001", "15:24:08", "15:24:08.82", "15:24:08.820001", "23:00:00"]
+    others = {f"datetime('{day} {clock}')": f"{day} {clock}" for clock in clocks[1::3]}
+    others[f"strftime('%Y-%m-%d %H:%M:%f', '{day} {clocks[2]}')"] = f"{day} {clocks[2]}"
+    others |= {f"date('{day}')": day, f"date('{day}', '+1 day')": "2012-05-22"}
+    others["CURRENT_TIMESTAMP"] = "2025-01-01"
+    for clock, (other, its_time) in itertools.product(clocks, others.items()):
+        gap = datetime.fromisoformat(f"{day} {clock}") - datetime.fromisoformat(its_time)
+        query = f"SELECT idmint_time(idmint_at(?, 7)) {operator} {other}, ? {operator} 0"
+        ((found, right),) = database.rows(query, f"{day} {clock}", gap.total_seconds())
+        assert found == right, (clock, other)
 
 
 def test_a_span_of_time_is_a_search_of_the_index(database):
@@ -97,6 +131,8 @@ def test_null_gives_null(database):
         (("format", ID.encode()), "not a blob"),
         (("floor", 1337613848), "unixepoch"),
         (("floor", "now"), "now"),
+        (("floor", "2100-01-01"), "era"),
+        (("plain", "postgresql://me:hunter2@db/shop"), "'postgresql://me:***'"),
         (("at", "1969-12-31", 1), "epoch"),
         (("at", TIME, -1), "the key must be 0 or more, not -1"),
         (("at", TIME, 36**5), "60466176"),

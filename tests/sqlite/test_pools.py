@@ -104,6 +104,14 @@ def test_a_new_pool_is_low_at_a_tenth_unless_told_otherwise(database, off):
     assert database.rows(levels)[0] == (0,)
 
 
+def test_a_pool_that_is_made_again_has_its_new_format(database):
+    for letter in "AB":
+        database.call("code_pool_create", "p", f"{letter}#")
+        database.call("exclude", "p", f'["{letter}1"]')
+        assert database.call("remaining", "p") == 9
+        database.call("pool_drop", "p")
+
+
 def test_low_water_is_logged_once(path):
     script = f""".log stderr
         BEGIN; SELECT idmint_pool_create('numbers', 1, 1000, NULL, 990);

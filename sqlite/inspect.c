@@ -1,0 +1,25 @@
+#include "inspect.h"
+
+#include <stdarg.h>
+
+int each_row(sqlite3 *database, row_visitor *visit, void *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *query = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    sqlite3_stmt *row = NULL;
+    int code = query ? sqlite3_prepare_v2(database, query, -1, &row, NULL) : SQLITE_NOMEM;
+    while (code == SQLITE_OK && (code = sqlite3_step(row)) == SQLITE_ROW)
+        code = visit(context, row);
+    sqlite3_finalize(row);
+    sqlite3_free(query);
+    int kind = code & 0xFF;
+    return kind == SQLITE_DONE || kind == SQLITE_ERROR || kind == SQLITE_AUTH ? SQLITE_OK : code;
+}
+
+idmint_status fail_inspecting(const sql_call *call, int code)
+{
+    call->state->failure = code;
+    return fail(call->error, IDMINT_SYSTEM, "cannot read the database: %s", sqlite3_errstr(code));
+}

@@ -1,0 +1,30 @@
+/* Looking at the user's own tables. Each call gives one of SQLite's result codes. */
+#ifndef IDMINT_SQLITE_INSPECT_H
+#define IDMINT_SQLITE_INSPECT_H
+
+#include "extension.h"
+
+/* Any code but SQLITE_OK ends the query, and is its result. */
+typedef int row_visitor(void *context, sqlite3_stmt *row);
+
+/* Runs the query that sqlite3_mprintf makes of `format`. One that does not suit its table, as by
+ * asking for a rowid that it lacks, or that the program's authorizer forbids, gives no rows. */
+int each_row(sqlite3 *database, row_visitor *visit, void *context, const char *format, ...);
+
+/* Visits each database of the connection. Column 1 has its name. */
+static inline int each_database(sqlite3 *database, row_visitor *visit, void *context)
+{
+    return each_row(database, visit, context, "PRAGMA database_list");
+}
+
+/* Empty for NULL. */
+static inline const char *text_in(sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text ? text : "";
+}
+
+/* Fails the call, which then has this code. */
+idmint_status fail_inspecting(const sql_call *call, int code);
+
+#endif
