@@ -47,13 +47,18 @@ static const char *find_token(const char *at, const char *token)
     return at;
 }
 
-/* Copies what the parenthesis at `at` encloses, less the ASC and DESC of an index's keys. */
+/* Copies what the parenthesis at `at` encloses, less the ASC or DESC after an index's key. */
 static const char *copy_group(const char *at, sqlite3_str *out)
 {
     int depth = 1;
-    for (at += *at != '\0'; *at && (depth += (*at == '(') - (*at == ')')); at = after_token(at))
-        if (!is_token(at, "ASC") && !is_token(at, "DESC"))
+    char previous = '(';
+    for (at += *at != '\0'; *at && (depth += (*at == '(') - (*at == ')')); at = after_token(at)) {
+        bool may_be_column = strchr("(,|+-=<>", previous);
+        if (may_be_column || !(is_token(at, "ASC") || is_token(at, "DESC")))
             sqlite3_str_append(out, at, (int)(after_token(at) - at));
+        if (!isspace((unsigned char)*at))
+            previous = *at;
+    }
     return at;
 }
 
@@ -144,8 +149,8 @@ static int survey_table(void *context, sqlite3_stmt *row)
     /* An update works out all generated columns anew, but needs sound indexes and may miss some. */
     if (code == STALE)
         sqlite3_str_appendf(current->repair,
-                            "REINDEX \"%w\".\"%w\"; UPDATE \"%w\".\"%w\" SET %s = %s;", schema,
-                            table, schema, table, plain, plain);
+                            "REINDEX \"%w\".\"%w\"; UPDATE OR ABORT \"%w\".\"%w\" SET %s = %s;",
+                            schema, table, schema, table, plain, plain);
     if (code == SQLITE_OK)
         code = each_row(current->database, try_index, context,
                         "SELECT name, coalesce(sql, ("
@@ -158,8 +163,7 @@ static int survey_table(void *context, sqlite3_stmt *row)
     return code == STALE ? SQLITE_OK : code;
 }
 
-/* A table WITHOUT ROWID ignores NOT INDEXED. Only its key is an index that the schema leaves out.
- */
+/* A table WITHOUT ROWID ignores NOT INDEXED. Its key is the index that the schema leaves out. */
 static int survey_database(void *context, sqlite3_stmt *row)
 {
     survey *current = context;

@@ -11,6 +11,7 @@ INDEX = f"{TABLE}); CREATE INDEX by_time ON event"
 SCHEMAS = [
     f"{INDEX} (idmint_time(id))",
     f"{INDEX} /* ( */ (note DESC, IDMINT_TIME(id, '16') COLLATE nocase ASC) -- where",
+    f"{TABLE}, desc); CREATE INDEX by_time ON event (desc DESC, idmint_time(id))",
     f"{INDEX} (substr(idmint_time(id), 1, 13)) WHERE note = ')' OR id IS NOT NULL",
     f"{TABLE}, made AS (idmint_time(id)) UNIQUE)",
     f"{TABLE}, made AS (idmint_time(id)) STORED CHECK (CAST(1 AS char(3))))",
@@ -98,7 +99,7 @@ def test_a_load_that_cannot_rebuild_them_fails(path):
 
 
 def test_loading_in_a_statement_or_again_after_attaching(path):
-    make_old(path, SCHEMAS[5])
+    make_old(path, SCHEMAS[6])
     script = (
         f"ATTACH '{path}' AS old; SELECT load_extension('{EXTENSION}'); PRAGMA integrity_check;"
     )
