@@ -163,10 +163,11 @@ def codes(db: Session, edition: str, rows: int) -> None:
     # The series keeps the planner from working a call out just once.
     varying = "left(generate_series::text, 0)"
     code = db.value(f"SELECT {draw}")
-    secret = f"'cus_********,lower', '{key}'"
+    hider = next(names)
+    db.run("SELECT idmint_hider_create(%s, 'cus_********,lower,check', %s)", hider, key)
     for name, call in {
         "idmint_code()": f"idmint_code({varying} || '{code}', '{code_format}')",
-        "idmint_hide()": f"idmint_hide(generate_series, {secret})",
+        "idmint_hide()": f"idmint_hide(generate_series, '{hider}')",
     }.items():
         report(f"{edition}: {name}", "a number", compare(calls(db, call, rows), bare, ROUNDS), None)
 

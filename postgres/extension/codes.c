@@ -1,49 +1,29 @@
-/* Reading, writing and hiding codes. */
-#include "extension.h"
+/* Reading and writing codes. */
+#include "call_state.h"
 
 #include <access/htup_details.h>
 #include <funcapi.h>
 #include <utils/builtins.h>
 
-/* What one call in a query has open, for as long as its arguments stay the same. */
+/* What one call in a query has open, for as long as its format stays the same. */
 typedef struct {
     MemoryContextCallback closing;
     idmint_code_format *format;
-    idmint_hider *hider;
-    char text[IDMINT_CODE_FORMAT_SIZE], key_hex[2 * IDMINT_KEY_SIZE + 1];
-} call_site;
+    char text[IDMINT_CODE_FORMAT_SIZE];
+} format_site;
 
 static void close_site(void *argument)
 {
-    call_site *site = argument;
+    format_site *site = argument;
     idmint_code_format_close(site->format);
-    idmint_hider_close(site->hider);
-    *site = (call_site){.closing = site->closing};
-}
-
-static call_site *site_of(FunctionCallInfo fcinfo)
-{
-    FmgrInfo *call = fcinfo->flinfo;
-    if (!call->fn_extra) {
-        call_site *site = MemoryContextAllocZero(call->fn_mcxt, sizeof *site);
-        site->closing = (MemoryContextCallback){.func = close_site, .arg = site};
-        MemoryContextRegisterResetCallback(call->fn_mcxt, &site->closing);
-        call->fn_extra = site;
-    }
-    return call->fn_extra;
-}
-
-static bool is_same(const text *given, const char *kept)
-{
-    size_t length = VARSIZE_ANY_EXHDR(given);
-    return length == strlen(kept) && memcmp(VARDATA_ANY(given), kept, length) == 0;
+    site->format = NULL;
 }
 
 static const idmint_code_format *format_argument(FunctionCallInfo fcinfo, int position)
 {
-    call_site *site = site_of(fcinfo);
+    format_site *site = call_state(fcinfo, sizeof *site, close_site);
     const text *format = PG_GETARG_TEXT_PP(position);
-    if (!site->format || !is_same(format, site->text)) {
+    if (!site->format || !is_same_text(format, site->text)) {
         close_site(site);
         idmint_error error;
         require(idmint_code_format_open(&site->format, text_to_cstring(format), &error), &error);
@@ -52,26 +32,12 @@ static const idmint_code_format *format_argument(FunctionCallInfo fcinfo, int po
     return site->format;
 }
 
-/* The format and the key are the second and third arguments. */
-static const idmint_hider *hider_arguments(FunctionCallInfo fcinfo)
+/* The format is the second argument. With ? places, the statement may hold nearly a secret code. */
+static void require_code(FunctionCallInfo fcinfo, idmint_status status, const idmint_error *error)
 {
-    call_site *site = site_of(fcinfo);
-    const text *format = PG_GETARG_TEXT_PP(1), *key_text = PG_GETARG_TEXT_PP(2);
-    if (site->hider && is_same(format, site->text) && is_same(key_text, site->key_hex))
-        return site->hider;
-    close_site(site);
-    const char *key_hex = text_to_cstring(key_text);
-    uint8 key[IDMINT_KEY_SIZE];
-    if (strlen(key_hex) != 2 * sizeof key ||
-        strspn(key_hex, "0123456789abcdefABCDEF") != 2 * sizeof key)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("a key is 32 hexadecimal digits"));
-    hex_decode(key_hex, 2 * sizeof key, (char *)key);
-    idmint_error error;
-    require(idmint_hider_open(&site->hider, text_to_cstring(format), key, &error), &error);
-    text_to_cstring_buffer(format, site->text, sizeof site->text);
-    strlcpy(site->key_hex, key_hex, sizeof site->key_hex);
-    return site->hider;
+    if (status != IDMINT_OK && strchr(text_to_cstring(PG_GETARG_TEXT_PP(1)), '?'))
+        raise_secret_error(error);
+    require(status, error);
 }
 
 SQL_FUNCTION(sql_code)
@@ -79,30 +45,11 @@ SQL_FUNCTION(sql_code)
     const text *typed = PG_GETARG_TEXT_PP(0);
     char code[IDMINT_CODE_SIZE];
     idmint_error error;
-    require(idmint_code_normalize(format_argument(fcinfo, 1), VARDATA_ANY(typed),
-                                  VARSIZE_ANY_EXHDR(typed), code, sizeof code, &error),
-            &error);
+    idmint_status status =
+        idmint_code_normalize(format_argument(fcinfo, 1), VARDATA_ANY(typed),
+                              VARSIZE_ANY_EXHDR(typed), code, sizeof code, &error);
+    require_code(fcinfo, status, &error);
     PG_RETURN_TEXT_P(cstring_to_text(code));
-}
-
-SQL_FUNCTION(sql_hide)
-{
-    char code[IDMINT_CODE_SIZE];
-    idmint_error error;
-    require(idmint_hide(hider_arguments(fcinfo), PG_GETARG_INT64(0), code, sizeof code, &error),
-            &error);
-    PG_RETURN_TEXT_P(cstring_to_text(code));
-}
-
-SQL_FUNCTION(sql_reveal)
-{
-    const text *typed = PG_GETARG_TEXT_PP(0);
-    int64_t number;
-    idmint_error error;
-    require(idmint_reveal(hider_arguments(fcinfo), VARDATA_ANY(typed), VARSIZE_ANY_EXHDR(typed),
-                          &number, &error),
-            &error);
-    PG_RETURN_INT64(number);
 }
 
 SQL_FUNCTION(sql_write_code)
@@ -124,8 +71,29 @@ SQL_FUNCTION(sql_code_value)
                                             VARSIZE_ANY_EXHDR(typed), &value, &error);
     if (status == IDMINT_BAD_CODE && !PG_GETARG_BOOL(2))
         PG_RETURN_NULL();
-    require(status, &error);
+    require_code(fcinfo, status, &error);
     PG_RETURN_INT64(value);
+}
+
+SQL_FUNCTION(sql_recover_code)
+{
+    const idmint_code_format *format = format_argument(fcinfo, 1);
+    const text *given = PG_GETARG_TEXT_PP(0);
+    const char *typed = VARDATA_ANY(given);
+    size_t length = VARSIZE_ANY_EXHDR(given);
+    bool may_pad = PG_GETARG_BOOL(2), must_fit = PG_GETARG_BOOL(3);
+    int64_t value;
+    idmint_recovery found;
+    idmint_error error;
+    idmint_status status = idmint_code_recover(format, typed, length, &value, &found, &error);
+    if (status == IDMINT_BAD_CODE && !must_fit)
+        PG_RETURN_INT64(-1);
+    require_code(fcinfo, status, &error);
+    if (found == IDMINT_RECOVERY_WHOLE || (found == IDMINT_RECOVERY_PADDED && may_pad))
+        PG_RETURN_INT64(value);
+    if (must_fit)
+        require_code(fcinfo, idmint_code_read(format, typed, length, &value, &error), &error);
+    PG_RETURN_NULL();
 }
 
 /* How many digits the format's codes have, or 0 if they can have a letter. */

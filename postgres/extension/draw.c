@@ -130,10 +130,7 @@ static Datum draw_slowly(store_query *query, cached_pool *pool, Datum name)
 {
     Datum arguments[] = {name, ObjectIdGetDatum(GetUserId())}, value;
     if (!OidIsValid(pool->owner))
-        ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-                errmsg("there is no pool named %s",
-                       quote_literal_cstr(TextDatumGetCString(
-                           DirectFunctionCall2(text_left, name, Int32GetDatum(80))))));
+        refuse_name("pool", name);
     forget_pool(pool); /* the cursor may move on to another range */
     run_store_query(query, pool->owner, arguments, &value);
     return value;

@@ -44,3 +44,10 @@ void raise_error(const idmint_error *error)
     ereport(ERROR, errcode(sqlstate_for(error->status)), errmsg("%s", error->message));
     pg_unreachable();
 }
+
+void raise_secret_error(const idmint_error *error)
+{
+    ereport(ERROR, errcode(sqlstate_for(error->status)), errmsg("%s", error->message),
+            errhidestmt(true), errhidecontext(true));
+    pg_unreachable();
+}

@@ -24,6 +24,9 @@ void require_known_version(void);
 /* Raises a library error with the SQLSTATE that fits its status. It does not return, so the caller
  * first frees whatever the library allocated. */
 _Noreturn void raise_error(const idmint_error *error) __attribute__((cold));
+/* The same, for a statement that may hold a key or a secret code: the server's log leaves it out.
+ */
+_Noreturn void raise_secret_error(const idmint_error *error) __attribute__((cold));
 
 static inline void require(idmint_status status, const idmint_error *error)
 {

@@ -3,6 +3,7 @@
 #include "run_as.h"
 
 #include <utils/acl.h>
+#include <utils/builtins.h>
 #include <utils/guc.h>
 #include <utils/snapmgr.h>
 
@@ -25,8 +26,8 @@ static void execute(store_query *query, Datum *arguments)
         query->plan = plan;
     }
     Snapshot snapshot = query->sees_latest ? GetLatestSnapshot() : InvalidSnapshot;
-    if (SPI_execute_snapshot(query->plan, arguments, NULL, snapshot, InvalidSnapshot, false, true,
-                             1) != SPI_OK_SELECT)
+    if (SPI_execute_snapshot(query->plan, arguments, NULL, snapshot, InvalidSnapshot,
+                             query->reads_only, true, 1) != SPI_OK_SELECT)
         elog(ERROR, "could not run \"%s\"", query->text);
 }
 
@@ -59,4 +60,12 @@ bool run_store_query(store_query *query, Oid role, Datum *arguments, Datum *row)
 
     stop_running_as(caller);
     return found;
+}
+
+void refuse_name(const char *kind, Datum name)
+{
+    char *start = TextDatumGetCString(DirectFunctionCall2(text_left, name, Int32GetDatum(80)));
+    ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+            errmsg("there is no %s named %s", kind, quote_literal_cstr(start)));
+    pg_unreachable();
 }

@@ -9,9 +9,11 @@
 typedef struct {
     const char *text;
     int argument_count;
-    Oid argument_types[2];
+    Oid argument_types[3];
     /* Sees all that is committed, at any isolation level, as nextval does. */
     bool sees_latest;
+    /* Sees what the calling query sees, and may be part of a parallel one. */
+    bool reads_only;
     SPIPlanPtr plan;
 } store_query;
 
@@ -21,5 +23,8 @@ bool is_manager(Oid role, Oid table);
 /* Runs a query as `role`, with a pinned search_path. Gives false if there is no row, and
  * else copies the first to the current memory context. */
 bool run_store_query(store_query *query, Oid role, Datum *arguments, Datum *row);
+
+/* Says that there is no such pool or hider, in the words of the store's SQL. */
+_Noreturn void refuse_name(const char *kind, Datum name);
 
 #endif

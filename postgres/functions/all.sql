@@ -31,6 +31,7 @@
 \ir functions/repair.sql
 \ir functions/rekey.sql
 \ir functions/grants.sql
+\ir functions/hiders.sql
 
 -- The store's owner needs them, also where default privileges give PUBLIC no new function. Those that
 -- have the grant are passed over, since in an extension's script GRANT would record users' own grants

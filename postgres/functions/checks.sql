@@ -59,7 +59,7 @@ CREATE OR REPLACE FUNCTION idmint_internal.read_key(key_hex text) RETURNS bytea
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF key_hex COLLATE "C" !~ '^[0-9A-Fa-f]{32}$' THEN
-        RAISE 'a key is 32 hexadecimal digits' USING ERRCODE = 'invalid_parameter_value';
+        PERFORM idmint_internal.refuse('22023', 'a key is 32 hexadecimal digits', is_secret => true);
     END IF;
     RETURN decode(key_hex, 'hex');
 END $$;

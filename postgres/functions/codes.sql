@@ -3,9 +3,12 @@
 --   idmint_internal.describe_format(format text, OUT capacity bigint, OUT variants float8, OUT digits integer)
 --   idmint_internal.write_code(format text, value bigint) RETURNS text
 --   idmint_internal.code_value(code text, format text, must_fit boolean) RETURNS bigint, or NULL for a misfit
+--   idmint_internal.recover_code(code text, format text, may_pad boolean, must_fit boolean) RETURNS bigint
 --   idmint_draw_code(name text) RETURNS text
 --
 -- `variants` counts the codes of one value. `digits` is the length of codes that have no letter, or NULL.
+-- recover_code also restores leading zeros, if `may_pad`, and gives -1 for text that may have been a code but
+-- no longer says which. With `must_fit`, an error takes the place of NULL and -1.
 --
 -- Users' SQL never meets the values beneath the codes. The server may read '0123' as an integer, so an
 -- integer that is given for such a pool is a code that has lost its leading zeros.
@@ -22,10 +25,10 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.refuse_value(format text, value bigint) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    RAISE '% does not fit the format ''%'', which holds 0 to %', value, format,
-        (idmint_internal.describe_format(format)).capacity - 1 USING ERRCODE = 'numeric_value_out_of_range';
+    PERFORM idmint_internal.refuse('22003', format('%s does not fit the format ''%s'', which holds 0 to %s', value,
+                                                   format, (idmint_internal.describe_format(format)).capacity - 1));
 END $$;
 
 -- Any of the arguments may be NULL.
@@ -57,7 +60,8 @@ BEGIN
     PERFORM idmint_internal.require_upgraded_store(name);
     PERFORM idmint.create_code_pool(format, name, uuid_send(gen_random_uuid()),
                                     coalesce(key, idmint_internal.random_key()), 1,
-                                    coalesce(warn_below, 0), grow_to, ARRAY[min], ARRAY[max]);
+                                    coalesce(warn_below, idmint_internal.default_alarm(min, max, grow_to)),
+                                    grow_to, ARRAY[min], ARRAY[max]);
 EXCEPTION WHEN duplicate_object THEN
     IF if_not_exists IS NOT TRUE THEN
         RAISE;
@@ -106,45 +110,37 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET work_mem = '64MB'
 -- So that the plain edition's planner sees the format, and reads it once.
 SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
-    digits constant integer := (idmint_internal.describe_format(format)).digits;
-    misfit text COLLATE "C";
-    message text;
+    may_pad constant boolean := are_integers OR skip_misfits IS TRUE;
+    refused text COLLATE "C";
+    lost bigint;
+    hint text;
 BEGIN
-    IF are_integers AND digits IS NULL THEN
+    IF are_integers AND (idmint_internal.describe_format(format)).digits IS NULL THEN
         RAISE 'codes of the format ''%'' have letters, so they cannot be integers', format
             USING ERRCODE = 'datatype_mismatch', HINT = 'Give the codes as text.';
     END IF;
     -- OFFSET keeps each code from being read twice.
-    SELECT array_agg(value) FILTER (WHERE value IS NOT NULL), count(*) FILTER (WHERE value IS NULL),
-           min(code) FILTER (WHERE value IS NULL)
-    INTO numbers, misfits, misfit
-    FROM (SELECT code, idmint_internal.code_value(CASE
-                     -- Floating point made 12345.0 of the code 012345, which would be read as 123450.
-                     WHEN skip_misfits AND code ~ '^[0-9]+[.]0$' AND length(code) - 2 <= digits
-                          AND strpos(format COLLATE "C", '.') = 0
-                         THEN lpad(left(code, -2), digits, '0')
-                     WHEN (are_integers OR skip_misfits) AND length(code) < digits AND code ~ '^[0-9]+$'
-                         THEN lpad(code, digits, '0')
-                     WHEN NOT are_integers OR code ~ '^[0-9]+$' THEN code END, format, false) AS value
+    SELECT array_agg(value) FILTER (WHERE value >= 0), count(*) FILTER (WHERE value IS NULL),
+           count(*) FILTER (WHERE value < 0),
+           coalesce(min(code) FILTER (WHERE value < 0),
+                    min(code) FILTER (WHERE value IS NULL AND skip_misfits IS NOT TRUE))
+    INTO numbers, misfits, lost, refused
+    FROM (SELECT code, idmint_internal.recover_code(code, format, may_pad, false) AS value
           FROM (SELECT DISTINCT unnest(codes) COLLATE "C" AS code) AS given
           WHERE code IS NOT NULL OFFSET 0) AS each;
-    IF misfits = 0 OR skip_misfits THEN
-        IF misfits > 0 AND numbers IS NULL THEN
-            RAISE WARNING 'none of the % codes fits the format ''%''', misfits, format
-                USING HINT = 'Is this the right column, and the right pool?';
-        END IF;
-        RETURN;
+    IF refused IS NOT NULL THEN
+        PERFORM idmint_internal.recover_code(refused, format, may_pad, true);
+    ELSIF misfits > 0 AND numbers IS NULL THEN
+        RAISE WARNING 'none of the % codes fits the format ''%''', misfits, format
+            USING HINT = 'Is this the right column, and the right pool?';
     END IF;
-    BEGIN
-        PERFORM idmint_internal.code_value(CASE WHEN are_integers AND length(misfit) < digits AND misfit ~ '^[0-9]+$'
-                                                THEN lpad(misfit, digits, '0') ELSE misfit END, format, true);
-        message := format('%s is not a code of the format ''%s'': it has a sign or a fraction', misfit, format);
-    EXCEPTION WHEN invalid_text_representation THEN
-        message := SQLERRM;
-    END;
-    RAISE '%', message USING ERRCODE = 'invalid_text_representation', HINT = format(
-        '%s of the codes do not fit. To exclude or adopt the others, add skip_misfits => true%s.', misfits,
-        CASE WHEN digits IS NOT NULL AND NOT are_integers THEN ', which also restores leading zeros' END);
+EXCEPTION WHEN invalid_text_representation THEN
+    hint := format('It is number %s of the %s given. ',
+                   array_position(ARRAY(SELECT unnest(codes) COLLATE "C"), refused), cardinality(codes))
+            || CASE WHEN lost > 0 THEN format('Entries to mend: %s.', lost)
+                    ELSE format('Entries that do not fit: %s. To exclude or adopt the others, add '
+                                'skip_misfits => true, which also restores leading zeros.', misfits) END;
+    PERFORM idmint_internal.refuse(SQLSTATE, SQLERRM, strpos(format COLLATE "C", '?') > 0, hint);
 END $$;
 
 -- The values that users' integers stand for.

@@ -13,6 +13,13 @@ BEGIN
     END IF;
 END $$;
 
+-- A tenth of the values and the room to grow, as in the library.
+CREATE OR REPLACE FUNCTION idmint_internal.default_alarm(min bigint, max bigint, grow_to bigint) RETURNS numeric
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN greatest(2, div(least(greatest(max, grow_to)::numeric - min + 1, 9223372036854775807) + 9, 10));
+END $$;
+
 -- A UUID has only 122 random bits.
 CREATE OR REPLACE FUNCTION idmint_internal.random_key() RETURNS bytea LANGUAGE sql
 RETURN substr(sha256(uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())), 1, 16);
@@ -31,7 +38,8 @@ BEGIN
     PERFORM idmint_internal.require_manager(name);
     PERFORM idmint.create_pool(name, uuid_send(gen_random_uuid()),
                                coalesce(key, idmint_internal.random_key()), 1,
-                               coalesce(warn_below, 0), grow_to, ARRAY[min], ARRAY[max]);
+                               coalesce(warn_below, idmint_internal.default_alarm(min, max, grow_to)),
+                               grow_to, ARRAY[min], ARRAY[max]);
 END $$;
 
 -- For if_not_exists. The settings and later ranges of the pool are not compared, since later migrations may

@@ -19,17 +19,20 @@ CREATE OR REPLACE FUNCTION idmint_internal.release(name text, value bigint) RETU
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     indices constant bigint[] := idmint_internal.indices(name, ARRAY[value]);
+    format text COLLATE "C";
 BEGIN
     IF indices = '{}' THEN
-        RAISE '% is in no range of pool ''%''',
-            idmint_internal.name_value(idmint_internal.pool_format(name), value), name
-            USING ERRCODE = 'invalid_parameter_value';
+        format := idmint_internal.pool_format(name);
+        PERFORM idmint_internal.refuse('22023', format(
+            '%s is in no range of pool ''%s''', coalesce(idmint_internal.name_value(format, value), 'NULL'), name),
+            is_secret => strpos(format, '?') > 0);
     ELSIF idmint.release(name, NULL, indices) IS NOT NULL THEN
-        RAISE 'pool ''%'' cannot take back %: %', name,
-            idmint_internal.name_value(idmint_internal.pool_format(name), value),
+        format := idmint_internal.pool_format(name);
+        PERFORM idmint_internal.refuse('55000', format(
+            'pool ''%s'' cannot take back %s: %s', name, idmint_internal.name_value(format, value),
             CASE WHEN idmint.locate(name, NULL, indices[1]) IN ('unused', 'released')
-                 THEN 'it has been returned already' ELSE 'the pool has not reached it yet' END
-            USING ERRCODE = 'object_not_in_prerequisite_state';
+                 THEN 'it has been returned already' ELSE 'the pool has not reached it yet' END),
+            is_secret => strpos(format, '?') > 0);
     END IF;
 END $$;
 

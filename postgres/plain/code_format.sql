@@ -39,10 +39,10 @@ LANGUAGE sql STABLE
 RETURN '''' || idmint_internal.excerpt(substr(convert_to(left(typed, 99), 'UTF8'), 1, most_bytes)) || '''';
 
 CREATE OR REPLACE FUNCTION idmint_internal.refuse_format(description text, at integer, cause text)
-RETURNS void LANGUAGE plpgsql AS $$
+RETURNS void LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RAISE 'bad code format %: at position %, %', idmint_internal.quoted(description), at, cause
-        USING ERRCODE = 'invalid_parameter_value';
+    PERFORM idmint_internal.refuse(
+        '22023', format('bad code format %s: at position %s, %s', idmint_internal.quoted(description), at, cause));
 END $$;
 
 -- `at` is where the characters begin in the description.
@@ -116,8 +116,8 @@ DECLARE
     fault text;
 BEGIN
     IF octet_length(description) > 255 THEN
-        RAISE 'bad code format %: it has over 255 characters', idmint_internal.quoted(description)
-            USING ERRCODE = 'invalid_parameter_value';
+        PERFORM idmint_internal.refuse(
+            '22023', format('bad code format %s: it has over 255 characters', idmint_internal.quoted(description)));
     END IF;
     FOREACH setting IN ARRAY (string_to_array(description, ','))[2:] LOOP
         past := past + 1 + octet_length(setting);

@@ -1,19 +1,24 @@
 -- The code functions. Each hands the work on with its format read, which the planner does just once.
 
+\ir functions/secrets.sql
 \ir plain/code_format.sql
 \ir plain/code_check.sql
 \ir plain/code_text.sql
+\ir plain/code_mangled.sql
+\ir plain/code_read.sql
 
 -- The key under which a format hides numbers.
 CREATE OR REPLACE FUNCTION idmint_internal.hiding_key(format idmint_internal.code_format, key_hex text)
 RETURNS bytea LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     IF format.random_count > 0 THEN
-        RAISE 'the format ''%'' cannot hide a number: the ? at position % would give it many codes; use * or #',
-            format.description, strpos(format.description, '?') USING ERRCODE = 'invalid_parameter_value';
+        PERFORM idmint_internal.refuse('22023', format(
+            'the format ''%s'' cannot hide a number: the ? at position %s would give it many codes; use * or #',
+            format.description, strpos(format.description, '?')));
     END IF;
+    -- From the description, since that is the part which hide_for checks.
     RETURN substr(sha256(idmint_internal.read_key(key_hex)
-                         || upper(translate(format.places, '#*?=', ''))::bytea), 1, 16);
+                         || upper(translate(split_part(format.description, ',', 1), '-#*_.:/ ', ''))::bytea), 1, 16);
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.hide(format idmint_internal.code_format, key_hex text, number bigint)
@@ -44,8 +49,9 @@ CREATE OR REPLACE FUNCTION idmint_hide(number bigint, format text, key_hex text)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN idmint_internal.hide(idmint_internal.read_code_format(format), key_hex, number);
 
+-- In a parallel query, a mistyped code would put the key into the log. See functions/secrets.sql.
 CREATE OR REPLACE FUNCTION idmint_reveal(code text, format text, key_hex text) RETURNS bigint
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
+LANGUAGE sql IMMUTABLE PARALLEL UNSAFE
 RETURN idmint_internal.reveal(idmint_internal.read_code_format(format), key_hex, code);
 
 -- What functions/codes.sql asks of an edition.
@@ -77,3 +83,7 @@ END $$;
 CREATE OR REPLACE FUNCTION idmint_internal.code_value(code text, format text, must_fit boolean) RETURNS bigint
 LANGUAGE sql IMMUTABLE
 RETURN (idmint_internal.read_code(idmint_internal.read_code_format(format), code, must_fit)).value;
+
+CREATE OR REPLACE FUNCTION idmint_internal.recover_code(code text, format text, may_pad boolean, must_fit boolean)
+RETURNS bigint LANGUAGE sql IMMUTABLE
+RETURN idmint_internal.recover(idmint_internal.read_code_format(format), code, may_pad, must_fit);

@@ -17,6 +17,7 @@ DECLARE
 SELECT idmint_internal.install_store(upgrading => true);
 SELECT idmint.require_version(1);
 \ir plain/draw.sql
+\ir plain/hiders.sql
 \ir plain/uninstall.sql
 $script$;
     crypto text;

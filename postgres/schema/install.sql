@@ -54,6 +54,9 @@ END IF;
 IF installed < 2 THEN
 \ir schema/steps/2.sql
 END IF;
+IF installed < 3 THEN
+\ir schema/steps/3.sql
+END IF;
 
 \ir schema/version.sql
 \ir schema/rights.sql
@@ -68,6 +71,7 @@ END IF;
 \ir schema/status.sql
 \ir schema/pools.sql
 \ir schema/codes.sql
+\ir schema/hiders.sql
 \ir schema/reserve.sql
 \ir schema/release.sql
 \ir schema/exclude.sql

@@ -88,14 +88,18 @@ BEGIN
     EXECUTE format(command, 'EXECUTE ON ALL FUNCTIONS IN SCHEMA idmint', manager);
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint.set_drawer(pool_name text, drawer regrole, allowed boolean) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    pool constant idmint.pool := idmint.enter(pool_name, NULL, 'read');
+CREATE OR REPLACE FUNCTION idmint.set_permit(permit regclass, role regrole, allowed boolean) RETURNS void
+LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE format(CASE WHEN allowed THEN 'GRANT USAGE ON SEQUENCE %s TO %s'
                         ELSE 'REVOKE USAGE ON SEQUENCE %s FROM %s' END,
-                   pool.permit, CASE drawer WHEN 0 THEN 'PUBLIC' ELSE drawer::text END);
+                   permit, CASE role WHEN 0 THEN 'PUBLIC' ELSE role::text END);
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.set_drawer(pool_name text, drawer regrole, allowed boolean) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM idmint.set_permit((idmint.enter(pool_name, NULL, 'read')).permit, drawer, allowed);
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint.drawers(pool_name text) RETURNS SETOF oid LANGUAGE sql STABLE AS $$

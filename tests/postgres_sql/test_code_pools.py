@@ -148,7 +148,7 @@ def test_an_integer_is_a_code_that_lost_its_zeros(db):
     assert (
         states(db, drawn) == ["released"] == db.column("SELECT idmint_locate('p', %s)", int(drawn))
     )
-    for numbers, cause in [("{19}", "'0000019'"), ("{-18}", "'-18'"), ("{-4000006}", "a sign")]:
+    for numbers, cause in [("{19}", "'19'"), ("{-18}", "'-18'"), ("{-4000006}", "a sign")]:
         with refused(BAD_CODE, cause):
             db.run("SELECT idmint_exclude('p', %s)", numbers)
     with refused(BAD_CODE, "restores leading zeros"):
@@ -185,7 +185,7 @@ def test_adopting_a_column_of_vouchers(db):
     )
     db.run("INSERT INTO t VALUES (NULL), ('SUMMER19'); SELECT idmint_pool_drop('p')")
     create(db, code_format)
-    with refused(BAD_CODE, "'SUMMER19'"):
+    with refused(BAD_CODE, "number 52 of the 52"):
         db.run("SELECT idmint_adopt('p', 't', 'code')")
     found = counts(db, "idmint_adopt('p', 't', 'code', skip_misfits => true)")
     assert found == {"added": 50, "misfits": 1}
@@ -205,9 +205,10 @@ def test_adopting_a_column_of_vouchers(db):
         db.run("SELECT idmint_watch('p', 't', 'code')")
 
 
-@pytest.mark.parametrize("kind", ["integer", "numeric(9, 2)"])
+@pytest.mark.parametrize("kind", ["integer", "numeric(9, 2)", "real", "double precision"])
 def test_adopting_a_column_of_numbers(db, kind):
     db.run(f"CREATE TABLE t (code {kind}); INSERT INTO t VALUES (18), (4000006)")
+    db.run("SET extra_float_digits = -10")
     for code_format in (INVOICE, "###-###"):
         create(db, code_format)
         with refused("42804", "not only digits"):
@@ -216,8 +217,28 @@ def test_adopting_a_column_of_numbers(db, kind):
     create(db, "######,check=luhn")
     assert counts(db, "idmint_adopt('p', 't', 'code')") == {"added": 2}
     assert states(db, "0000018", "4000006") == ["excluded"] * 2
-    assert db.value("INSERT INTO t DEFAULT VALUES RETURNING code") // 10 == int(invoices(1)[0][4:])
+    drawn = db.value("INSERT INTO t DEFAULT VALUES RETURNING code::bigint")
+    assert drawn // 10 == int(invoices(1)[0][4:])
     assert db.value("SELECT at_risk FROM idmint_check()") == 0
+
+
+@pytest.mark.parametrize(
+    ("code_format", "value", "state"),
+    [
+        ("######", "123.456", BAD_CODE),
+        ("######", "-654321", BAD_CODE),
+        ("######", "'1234.56'", BAD_CODE),
+        ("#########", "123456789::real", "42804"),
+        ("#" * 17, "12345678901234567::float8", "42804"),
+    ],
+)
+def test_a_column_that_has_lost_a_code_is_refused(db, code_format, value, state):
+    create(db, code_format)
+    db.run(f"CREATE TABLE t AS SELECT {value} AS code")
+    for call in ("adopt('p', 't', 'code', skip_misfits => true)", "check('p', 't', 'code')"):
+        with refused(state):
+            db.run(f"SELECT idmint_{call}")
+    assert db.value("SELECT excluded FROM idmint_pools") == 0
 
 
 @pytest.mark.parametrize("default", ["{}", f"idmint_code({{}}, '{INVOICE}')"])
@@ -273,6 +294,8 @@ def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
         SELECT idmint_code_pool_create('q', 'A######');
         SELECT idmint_exclude('q', ARRAY['A000001']), idmint_adopt('q', 't', 'code');
         SELECT idmint_release_code('q', idmint_draw_code('q')), idmint_locate('q', 'A000001');
+        SELECT idmint_hider_create('h', '####'), idmint_hider_grant('h', 'public');
+        SELECT idmint_reveal(idmint_hide(1, 'h'), 'h'), idmint_hider_key('h');
         SELECT idmint_check(); TABLE idmint_pools""")
     assert set(seen) == {f"NOTICE:  {fresh.user}\n"}
 
@@ -290,8 +313,11 @@ def test_a_switch_to_the_extension_keeps_what_uses_codes(edition):
             CREATE UNIQUE INDEX ON t (idmint_code(code, '{INVOICE}'));
             CREATE VIEW rows AS SELECT idmint_reveal(public, {secret}), code FROM t;
             CREATE VIEW counts AS SELECT added FROM idmint_exclude('p', ARRAY['INV-000001']);
+            SELECT idmint_hider_create('h', {secret});
+            CREATE VIEW named AS SELECT idmint_hide(id, 'h'), idmint_reveal(public, 'h') FROM t;
             INSERT INTO t DEFAULT VALUES""")
         db.another(SUPERUSER).run("CREATE EXTENSION idmint")
         db.run("INSERT INTO t DEFAULT VALUES")
         assert db.rows("TABLE rows") == list(enumerate(invoices(2), 1))
         assert db.value("TABLE counts") == 1
+        assert db.rows("TABLE named") == db.rows("SELECT public, id FROM t")

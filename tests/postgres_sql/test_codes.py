@@ -42,9 +42,28 @@ def test_the_vectors_that_are_refused(db):
             db.run(WRITE, row.format, row.number)
         with refused(OUT_OF_RANGE, "does not fit"):
             db.run("SELECT idmint_hide(%s, %s, %s)", row.number, row.format, KEY)
-    for row in vectors("bad_code", "bad_format"):
-        with refused(BAD_CODE if row.kind == "bad_code" else BAD_ARGUMENT, row.result):
+    for row in vectors("bad_code", "secret", "bad_format"):
+        with refused(BAD_ARGUMENT if row.kind == "bad_format" else BAD_CODE, row.result):
             db.run("SELECT idmint_code(%s, %s)", row.text, row.format)
+
+
+def test_the_vectors_of_mangled_codes(db):
+    exclude = "SELECT added, misfits FROM idmint_exclude('p', %s, skip_misfits => %s)"
+    for row in vectors("read", "padded", "misfit", "lost"):
+        db.run("SELECT idmint_code_pool_create('p', %s)", row.format)
+        if row.kind != "read":
+            for call in ("release_code('p', %s)", "locate('p', %s)", "exclude('p', ARRAY[%s])"):
+                with refused(BAD_CODE):
+                    db.run(f"SELECT idmint_{call}", row.text)
+        if row.kind == "lost":
+            with refused(BAD_CODE, row.result):
+                db.run(exclude, [row.text], True)
+        elif row.kind == "misfit":
+            assert db.row(exclude, [row.text], True) == (0, 1), row
+        else:
+            assert db.row(exclude, [row.text], row.kind == "padded") == (1, 0), row
+            assert db.value("SELECT idmint_locate('p', %s)", row.result) == "excluded", row
+        db.run("SELECT idmint_pool_drop('p')")
 
 
 def test_hiding_needs_a_key_and_a_format_without_chance(db):
@@ -137,6 +156,18 @@ def mangled(chance, text, extras):
     return text
 
 
+def as_saved(chance, code):
+    """As a spreadsheet, a column of numbers or a wide keyboard may leave it."""
+    text = chance.choice([code, code, "".join(filter(str.isalnum, code))])
+    text = chance.choice([text, text.lstrip("0"), text.rstrip("0"), text[1:], text[:-1]])
+    if chance.random() < 0.4:
+        text = mangled(chance, text, "..--/,E0 ")
+    text = chance.choice(["", "", "", "-", "+"]) + text + chance.choice(["", "", ".0", ".000", "0"])
+    if chance.random() < 0.1:
+        return "".join(chr(ord(one) + 0xFEE0) if one > " " else one for one in text)
+    return text
+
+
 def as_typed(chance, code):
     if chance.random() < 0.7:
         code = mangled(
@@ -160,6 +191,7 @@ BEGIN
         WHEN 'write' THEN idmint_internal.write_code(code_format, given::bigint)
         WHEN 'read' THEN idmint_code(given, code_format) || ' '
                          || idmint_internal.code_value(given, code_format, false)
+        WHEN 'recover' THEN idmint_internal.recover_code(given, code_format, true, true)::text
         WHEN 'hide' THEN idmint_hide(given::bigint, code_format, key)
         ELSE idmint_reveal(given, code_format, key)::text END;
 EXCEPTION WHEN data_exception THEN
@@ -212,6 +244,15 @@ def test_the_plain_edition_agrees_with_the_library(server_of):
     ]
     typed = [(text, as_typed(chance, code)) for text, code in written * 2]
     assert 0.2 < len(compare("read", typed)) / len(typed) < 0.8
+
+    numeric = ["######", "##-#", "###.###", "-####", "##-##-##", "##-##-#,check", "#" * 17, "##E##"]
+    numeric += ["****,alphabet=crockford", "###???,chars=0123456789", "A-##.##", "#.#.#,check=mod97"]
+    numbers = [(text, chance.randrange(1000)) for text in numeric for _ in range(count // 20)]
+    numbers += [("#" * 17, chance.randrange(10**17)) for _ in range(count // 20)]
+    codes = zip(numbers, attempt(library, "write", numbers), strict=True)
+    saved = [(text, as_saved(chance, code)) for (text, _), code in codes for _ in range(5)]
+    assert 0 < len(compare("read", saved)) < len(compare("recover", saved)) < len(saved) * 0.8
+    compare("recover", typed)
 
     # The plain edition's permutation is slow on a small range, and is compared elsewhere.
     large = [(text, value) for text, value in values if value > 200000][: count // 8]

@@ -538,3 +538,32 @@ def test_a_later_schema_is_refused(fresh):
         with refused("IDM01", "upgrade idmint"):
             fresh.another().run(f"SELECT idmint_{call}")
     assert "upgrade idmint" in idmint("pool", "list", "--store", fresh.uri, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("call", "warn_below"),
+    [
+        ("pool_create('p', 1, 101)", 11),
+        ("pool_create('p', 1, 5)", 2),
+        ("pool_create('p', 1, 100, grow_to => 1000, if_not_exists => true)", 100),
+        ("pool_create('p', -9, 0, grow_to => 9223372036854775807)", 922337203685477581),
+        ("pool_create('p', 1, 100, warn_below => 0)", 0),
+        ("code_pool_create('p', '###')", 100),
+        ("code_pool_create('p', '###', warn_below => 0)", 0),
+    ],
+)
+def test_a_new_pool_is_low_at_a_tenth(db, call, warn_below):
+    db.run(f"SELECT idmint_{call}")
+    assert db.value("SELECT warn_below FROM idmint_pools") == warn_below
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_settings_that_change_at_once_are_both_kept(db, order):
+    db.create()
+    first, second = ["warn_below('p', 7)", f"grow_to('p', {2 * FULL})"][::order]
+    other = db.another()
+    db.run(f"BEGIN; SELECT idmint_pool_{first}")
+    change = other.waiting_for(other.run, f"SELECT idmint_pool_{second}")
+    db.run("COMMIT")
+    change.result()
+    assert db.row("SELECT warn_below, grow_to FROM idmint_pools") == (7, 2 * FULL)

@@ -219,9 +219,29 @@ def test_an_old_dump_is_restored_beneath_the_new_extension(edition, old, release
         if release == "0.1.0":
             with refused("55000", "idmint_upgrade()"):
                 copy.run("SELECT idmint_code_pool_create('q', '#')")
-        copy.run("SELECT idmint_upgrade()")
+        with refused("55000", "idmint_upgrade()"):
+            copy.run("SELECT idmint_hider_create('h', '#')")
+        with refused("42704", "no hider"):
+            copy.run("SELECT idmint_hide(1, 'h')")
+        copy.run("SELECT idmint_upgrade(); SELECT idmint_hider_create('h', '#')")
         assert not copy.value("SELECT idmint_upgrade_due()")
         assert copy.draw() == shuffled(1, FULL, 3, 1) and copy.remaining() == FULL - 3
+
+
+@with_an_edition
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_what_holds_a_key_goes_on_and_a_hider_takes_it_over(edition, old):
+    secret = f"'c_********,check', '{KEY}'"
+    old.run(f"""
+        CREATE TABLE t (id int, code text GENERATED ALWAYS AS (idmint_hide(id, {secret})) STORED);
+        CREATE INDEX ON t (idmint_reveal(code, {secret})); INSERT INTO t VALUES (1);
+        CREATE VIEW v AS SELECT idmint_hide(id, {secret}), idmint_reveal(code, {secret}) FROM t""")
+    before = old.rows("TABLE v")
+    edition.upgrade(old)
+    old.run(f"INSERT INTO t VALUES (2); SELECT idmint_hider_create('h', {secret})")
+    named = old.rows("SELECT idmint_hide(id, 'h'), idmint_reveal(code, 'h') FROM t")
+    assert old.rows("TABLE v") == named and named[:1] == before
+    assert old.value("SELECT warn_below FROM idmint_pools") == 0
 
 
 @only("extension")
