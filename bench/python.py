@@ -7,7 +7,6 @@ import time
 import timeit
 import uuid
 from collections.abc import Callable
-from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -67,15 +66,12 @@ def measure(idmint: Any, folder: Path, size: float) -> None:
     store.close()
 
     pause = PAUSE_SECONDS * min(size, 1)
-    for label, ahead, target in (("3 s", None, None), ("an hour", timedelta(hours=1), 2)):
-        generator = idmint.Generator(state_directory=folder / label, ceiling_ahead=ahead)
-        generator.new()
-        found = compare(
-            partial(after_pause, generator.new, pause),
-            partial(after_pause, lambda: str(uuid.uuid4()), pause),
-            5 if target else 3,
-        )
-        report(f"an ID after {pause:g} s, ceiling {label} ahead", "a cold uuid4", found, target)
+    found = compare(
+        partial(after_pause, idmint.new, pause),
+        partial(after_pause, lambda: str(uuid.uuid4()), pause),
+        9,
+    )
+    report(f"an ID after {pause:g} s: idmint.new()", "a cold uuid4", found, 1.5)
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ TOPICS = [
     for name in ("as_released", "ids", "public_ids", "pools", "codes", "concurrency", "processes")
 ]
 LINUX = "manylinux_2_28_x86_64"
-EXAMPLE_OUTPUT = r"[0-9A-Z]{16} [1-9]\d{5}\nmade at 20\d\d-.*\n"
+EXAMPLE_OUTPUT = r"[0-9A-Z]{24} [1-9]\d{5}\nmade at 20\d\d-.*\n"
 
 
 @pytest.fixture(scope="module")
@@ -68,19 +68,32 @@ def test_the_interface_on_windows(packages, tmp_path):
     run(ROOT / "scripts/wine", python, "-m", "pytest", *options, *topics, env=environment)
 
 
-def test_one_warning_where_no_directory_can_be_used(python, tmp_path):
+def test_only_short_ids_warn_where_no_directory_can_be_used(python, tmp_path):
     run("cc", "-shared", "-fPIC", PROGRAMS / "read_only.c", "-o", tmp_path / "read_only.so")
-    program = "import idmint; idmint.new(); idmint.new('20'); print(idmint.Generator().state())"
 
-    def outcome(**environment):
+    def outcome(calls, **environment):
+        program = f"import idmint; {calls}; print(idmint.Generator().state())"
         command = [python, "-W", "always", "-c", program]
         return subprocess.run(command, capture_output=True, text=True, env=environment, check=True)
 
-    alone = outcome(HOME=tmp_path, LD_PRELOAD=tmp_path / "read_only.so")
-    assert "scope='process'" in alone.stdout
+    read_only = {"HOME": tmp_path, "LD_PRELOAD": tmp_path / "read_only.so"}
+    default = outcome("idmint.new()", **read_only)
+    assert "scope='process'" in default.stdout and default.stderr == ""
+    short = "idmint.new(); idmint.new('16'); idmint.new('20')"
+    alone = outcome(short, **read_only)
     assert alone.stderr.count("RuntimeWarning") == 1
     assert "Read-only file system" in alone.stderr and "IDMINT_STATE" in alone.stderr
-    assert outcome(HOME=tmp_path).stderr == ""
+    assert outcome(short, HOME=tmp_path).stderr == ""
+
+
+def test_a_time_with_no_zone_gives_the_commands_id(python, monkeypatch):
+    monkeypatch.setenv("TZ", "JST-9")
+    program = """import datetime, idmint
+for time in ("2024-02-29 00:00", datetime.date(2024, 2, 29)):
+    print(f"7,{idmint.backfill(time, 7)}")"""
+    columns = ["--time-column", "time", "--key-column", "key"]
+    _, row = lines("backfill", *columns, input="time,key\n2024-02-29 00:00,7\n")
+    assert run(python, "-c", program).split() == [row, row]
 
 
 def test_it_draws_beside_the_command_and_itself(python, monkeypatch):
@@ -94,9 +107,9 @@ with idmint.Pool(idmint.Store(), "shared", largest_block=1000) as pool:
     commands = [[python, "-c", in_python]] * 2 + [["sh", "-ec", in_shell, IDMINT]]
     with ThreadPoolExecutor() as threads:
         words = " ".join(threads.map(lambda command: run(*command), commands)).split()
-    assert len({word for word in words if len(word) == 16}) == 90000
+    assert len({word for word in words if len(word) == 24}) == 90000
     words += lines("pool", "draw", "shared", "-n", 3000)
-    assert sorted(int(word) for word in words if len(word) < 16) == list(range(1, 93001))
+    assert sorted(int(word) for word in words if len(word) < 24) == list(range(1, 93001))
 
 
 def test_two_copies_in_one_process(python, wheels, tmp_path):

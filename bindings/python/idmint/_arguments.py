@@ -1,9 +1,10 @@
 """Users' paths, times and files, in the forms that the C part takes."""
 
 import os
+import stat
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
-from typing import Protocol
+from typing import Any, Protocol
 
 from idmint import _native
 from idmint.errors import InvalidError
@@ -54,9 +55,20 @@ def milliseconds(span: timedelta | None) -> int:
     return -(-span // timedelta(milliseconds=1)) if span else 0
 
 
+def _make_private(file: Any) -> None:
+    """A dump holds a pool's key, and an export its coming values."""
+    try:
+        mode = os.fstat(file.fileno()).st_mode
+    except (AttributeError, OSError):
+        return
+    if os.name == "posix" and stat.S_ISREG(mode) and mode & (stat.S_IRWXG | stat.S_IRWXO):
+        os.fchmod(file.fileno(), mode & stat.S_IRWXU)
+
+
 def writer(file: Writable) -> Callable[[bytes], None]:
     """A file that is closed, or not binary, fails here: before any value is drawn for it."""
     file.write(b"")
+    _make_private(file)
 
     def write_all(data: bytes) -> None:
         # An unbuffered file may take only a part.

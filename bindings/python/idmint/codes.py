@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from idmint import _native
 from idmint._arguments import c_text
 from idmint._handle import Reopenable
-from idmint.errors import BadCodeError
 
 
 class CodeFormat(Reopenable):
@@ -60,20 +59,14 @@ def read_codes(
     """The numbers in the codes that a pool is given, and the count of those that were skipped."""
     if isinstance(codes, str):
         raise TypeError("a list of codes is needed, not one str")
-    places = sum(map(str.isalnum, format.write(0)))
+    read = _native.code_recover if skip_misfits else _native.code_read
     numbers, misfits = [], 0
     for code in codes:
         # 40712846 could be a code with its check digit, or the number in one.
         if not isinstance(code, str):
-            raise TypeError(f"the pool issues codes, so {code!r} must be a str")
-        # A column of numbers drops leading zeros and may add ".0". Such a code must not be skipped.
-        digits = code if "." in format.text else code.removesuffix(".0")
-        try:
-            numbers.append(
-                format.read(digits.zfill(places) if skip_misfits and digits.isdigit() else code)
-            )
-        except BadCodeError:
-            if not skip_misfits:
-                raise
+            raise TypeError(f"the pool issues codes, so each must be a str, not {type(code)}")
+        if (number := read(format, code)) is None:
             misfits += 1
+        else:
+            numbers.append(number)
     return numbers, misfits

@@ -18,9 +18,9 @@ _has_warned = False
 
 
 class Layout(_native.Layout, Reopenable):
-    """A preset, settings or both, such as "16,epoch=2012-01-01"."""
+    """A preset, settings or both, such as "24,epoch=2012-01-01"."""
 
-    def __init__(self, text: str = "16") -> None:
+    def __init__(self, text: str = "24") -> None:
         Reopenable.__init__(self, _native.layout_open, optional_text(text))
         self.length: int = _native.layout_length(self)
 
@@ -59,20 +59,18 @@ class Layout(_native.Layout, Reopenable):
 class Generator(_native.Generator, Reopenable):
     """Makes IDs that ascend, among all who share a state directory.
 
-    An ID waits for the disk when it reaches the ceiling, which is set `ceiling_ahead` of the clock:
-    three seconds by default. An ID more than `largest_lead` ahead of the clock is an error.
-    `coarse_clock` reads a faster clock, which lags by a few milliseconds.
+    An ID more than `largest_lead` ahead of the clock is an error. `coarse_clock` reads a faster
+    clock, which lags by a few milliseconds.
     """
 
     def __init__(
         self,
-        layout: str = "16",
+        layout: str = "24",
         *,
         host_code: str | None = None,
         hostname: str | None = None,
         state_directory: PathText | None = None,
         largest_lead: timedelta | None = None,
-        ceiling_ahead: timedelta | None = None,
         coarse_clock: bool = False,
     ) -> None:
         self.layout = Layout(layout)
@@ -80,19 +78,19 @@ class Generator(_native.Generator, Reopenable):
             # A copy must share the mark, whatever the working directory is by then.
             state_directory = Path(os.fsdecode(state_directory)).absolute()
         texts = map(optional_text, (layout, host_code, hostname, state_directory))
-        spans = map(milliseconds, (largest_lead, ceiling_ahead))
-        Reopenable.__init__(self, _native.generator_open, *texts, *spans, coarse_clock)
-        _warn_once_if_alone(self)
+        lead = milliseconds(largest_lead)
+        Reopenable.__init__(self, _native.generator_open, *texts, lead, coarse_clock)
+        _warn_once_if_at_risk(self)
 
     def __setstate__(self, state: Any) -> None:
         Reopenable.__setstate__(self, state)
-        _warn_once_if_alone(self)
+        _warn_once_if_at_risk(self)
 
     def new_many(self, count: int) -> list[str]:
         return _native.new_many(self, count)
 
     def new_at(self, time: Time) -> str:
-        """An ID for a given time. Only its random field keeps it apart from others of that tick."""
+        """An ID for a given time. Only its random characters keep it apart within that tick."""
         return _native.new_at(self, instant(time))
 
     def new_many_at(self, time: Time, count: int) -> list[str]:
@@ -100,7 +98,7 @@ class Generator(_native.Generator, Reopenable):
         return _native.new_many(self, count, instant(time))
 
     def state(self) -> GeneratorState:
-        scope, directory, cause, lead, host_code, claimed, until = _native.generator_state(self)
+        scope, directory, cause, lead, host_code, claimed, until, _ = _native.generator_state(self)
         return GeneratorState(
             get_args(Scope)[scope],
             os.fsdecode(directory) or None,
@@ -112,13 +110,15 @@ class Generator(_native.Generator, Reopenable):
         )
 
 
-def _warn_once_if_alone(generator: Generator) -> None:
+def _warn_once_if_at_risk(generator: Generator) -> None:
     global _has_warned
-    if _has_warned or (state := Generator.state(generator)).scope != "process":
+    *_, at_risk = _native.generator_state(generator)
+    if _has_warned or not at_risk:
         return
+    cause = Generator.state(generator).fallback_cause
     warnings.warn(
         f"idmint can use no state directory, so its IDs may repeat those of other processes "
-        f"({state.fallback_cause}); set IDMINT_STATE to a directory that they share",
+        f"({cause}); set IDMINT_STATE to a directory that they share",
         RuntimeWarning,
         stacklevel=3,
     )

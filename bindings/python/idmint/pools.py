@@ -56,14 +56,15 @@ class Store(Connected):
         min: int,
         max: int,
         *,
-        warn_below: int = 0,
+        warn_below: int | EllipsisType = ...,
         grow_to: int | None = None,
         key: bytes | str | None = None,
         if_not_exists: bool = False,
     ) -> None:
         """Both ends are included. The key, which sets the order, is a fresh one by default.
 
-        With `if_not_exists`, a pool that was made in the same way is left as it is.
+        The pool is low at a tenth by default, and never with a `warn_below` of 0. With
+        `if_not_exists`, a pool that was made in the same way is left as it is.
         """
         settings = warn_below, grow_to, key, if_not_exists
         _native.pool_create(self, c_text(name), None, min, max, *settings)
@@ -75,7 +76,7 @@ class Store(Connected):
         *,
         min: int = 0,
         max: int | None = None,
-        warn_below: int = 0,
+        warn_below: int | EllipsisType = ...,
         grow_to: int | None = None,
         key: bytes | str | None = None,
         if_not_exists: bool = False,
@@ -106,7 +107,7 @@ class Store(Connected):
 
     def claim_host(
         self,
-        layout: str = "16",
+        layout: str = "24",
         *,
         state_directory: PathText | None = None,
         duration: timedelta | None = None,
@@ -117,19 +118,19 @@ class Store(Connected):
         holder = _holder(layout, state_directory)
         return Claim(*_native.host_claim(self, holder, milliseconds(duration)))
 
-    def release_host(self, layout: str = "16", *, state_directory: PathText | None = None) -> None:
+    def release_host(self, layout: str = "24", *, state_directory: PathText | None = None) -> None:
         """Stops the generators that use the claim, and frees its code."""
         _native.host_release(self, _holder(layout, state_directory))
 
     def revoke_host(
-        self, host_code: str, layout: str = "16", *, state_directory: PathText | None = None
+        self, host_code: str, layout: str = "24", *, state_directory: PathText | None = None
     ) -> Claim:
         """Ends a claim within a day, on your word that its holder makes no more IDs."""
         holder = _holder(layout, state_directory)
         return Claim(*_native.host_revoke(self, holder, c_text(host_code)))
 
     def host_claims(
-        self, layout: str = "16", *, state_directory: PathText | None = None
+        self, layout: str = "24", *, state_directory: PathText | None = None
     ) -> list[Claim]:
         """The latest claim on each code that was ever claimed."""
         claims = _native.host_list(self, _holder(layout, state_directory))
@@ -219,12 +220,7 @@ class Pool(_native.Pool, Connected):
         self, *, warn_below: int | EllipsisType = ..., grow_to: int | None | EllipsisType = ...
     ) -> None:
         """Changes the settings that are given. A `grow_to` of None ends the pool's growth."""
-        now = Pool.info(self)
-        _native.configure(
-            self,
-            now.warn_below if isinstance(warn_below, EllipsisType) else warn_below,
-            now.grow_to if isinstance(grow_to, EllipsisType) else grow_to,
-        )
+        _native.configure(self, warn_below, grow_to)
 
     def extend(self, max: int, *, min: int | None = None) -> None:
         """Appends a range, by default from just above the highest value."""
@@ -277,7 +273,7 @@ class Pool(_native.Pool, Connected):
         force: bool = False,
         dry_run: bool = False,
     ) -> MisfitReport:
-        """As `exclude`, but it skips and counts text that is no code, which can never collide."""
+        """As `exclude`, but it restores lost zeros, and skips and counts what never was a code."""
         numbers, misfits = read_codes(self.__codes(), codes, skip_misfits=True)
         counts, strays, stray_values = _native.exclude(self, numbers, advance, force, dry_run)
         return MisfitReport(*counts, strays, stray_values, misfits)

@@ -17,6 +17,7 @@ class Fields:
     host: int
     random: int
     era: int  # how often the time field has wrapped
+    tail: int | None = None  # None for an ID that has none, such as a short one
 
 
 @dataclass(frozen=True)

@@ -27,49 +27,49 @@ _generators = _OpenedOnDemand(Generator)
 _native.share(_layouts, _generators)
 
 
-def set_generator(layout: str = "16", **options: object) -> None:
+def set_generator(layout: str = "24", **options: object) -> None:
     """Gives `new` and its like a generator with these options of Generator's, for this layout."""
     _generators[layout] = Generator(layout, **options)  # type: ignore[arg-type]
 
 
-def new_many(count: int, layout: str = "16") -> list[str]:
+def new_many(count: int, layout: str = "24") -> list[str]:
     return _generators[layout].new_many(count)
 
 
-def new_at(time: Time, layout: str = "16") -> str:
-    """An ID for a given time. Only its random field keeps it apart from others of that tick."""
+def new_at(time: Time, layout: str = "24") -> str:
+    """An ID for a given time. Only its random characters keep it apart within that tick."""
     return _generators[layout].new_at(time)
 
 
-def format(id: str, layout: str = "16", *, delimiter: str = "-") -> str:
+def format(id: str, layout: str = "24", *, delimiter: str = "-") -> str:
     """The ID in groups, or plain with an empty delimiter."""
     return _layouts[layout].format(id, delimiter)
 
 
-def bounds(start: Time, stop: Time, layout: str = "16") -> tuple[str, str]:
+def bounds(start: Time, stop: Time, layout: str = "24") -> tuple[str, str]:
     """The IDs made from `start` until `stop` are those with low <= id < high."""
     return _layouts[layout].bounds(start, stop)
 
 
-def backfill(time: Time, key: int, layout: str = "16") -> str:
+def backfill(time: Time, key: int, layout: str = "24") -> str:
     """The ID of an old row, which depends only on its time and its integer key."""
     return _layouts[layout].backfill(time, key)
 
 
-def candidates(text: str, layout: str = "16", *, most: int = 200) -> list[str]:
+def candidates(text: str, layout: str = "24", *, most: int = 200) -> list[str]:
     """The IDs that a misheard or misread text could be, likeliest first."""
     return _layouts[layout].candidates(text, most=most)
 
 
-def to_words(id: str, layout: str = "16") -> str:
+def to_words(id: str, layout: str = "24") -> str:
     return _layouts[layout].to_words(id)
 
 
-def to_uuid(id: str, layout: str = "16") -> UUID:
+def to_uuid(id: str, layout: str = "24") -> UUID:
     return _layouts[layout].to_uuid(id)
 
 
-def from_uuid(uuid: UUID | str, layout: str = "16") -> str:
+def from_uuid(uuid: UUID | str, layout: str = "24") -> str:
     return _layouts[layout].from_uuid(uuid)
 
 

@@ -68,6 +68,22 @@ static PyObject *code_read(PyObject *module, PyObject *arguments)
     return read ? PyLong_FromLongLong(number) : NULL;
 }
 
+/* None for text that never was a code. */
+static PyObject *code_recover(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    handle *self;
+    counted_text code;
+    int64_t number;
+    idmint_recovery found;
+    idmint_error error;
+    if (!PyArg_ParseTuple(arguments, "O&O&", as_handle, &self, as_counted_text, &code) ||
+        !PLAIN_CALL(self, &format_kind, &error, idmint_code_recover, code.bytes, code.length,
+                    &number, &found))
+        return NULL;
+    return found == IDMINT_RECOVERY_MISFIT ? none_if(true) : PyLong_FromLongLong(number);
+}
+
 static PyObject *code_normalize(PyObject *module, PyObject *arguments)
 {
     (void)module;
@@ -126,6 +142,7 @@ PyMethodDef code_functions[] = {
     {"code_format_describe", code_format_describe, METH_O, NULL},
     {"code_write", code_write, METH_VARARGS, NULL},
     {"code_read", code_read, METH_VARARGS, NULL},
+    {"code_recover", code_recover, METH_VARARGS, NULL},
     {"code_normalize", code_normalize, METH_VARARGS, NULL},
     {"hider_open", hider_open, METH_VARARGS, NULL},
     {"hide", hide, METH_VARARGS, NULL},

@@ -18,11 +18,10 @@ static PyObject *generator_open(PyObject *module, PyObject *arguments)
     handle *self;
     idmint_generator_options options = IDMINT_GENERATOR_OPTIONS();
     int coarse_clock;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O&O&O&p", as_handle, &self, as_c_text,
-                          &options.layout, as_c_text, &options.host_code, as_c_text,
-                          &options.hostname, as_c_text, &options.state_directory, as_unsigned,
-                          &options.largest_lead_milliseconds, as_unsigned,
-                          &options.ceiling_ahead_milliseconds, &coarse_clock))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O&O&p", as_handle, &self, as_c_text, &options.layout,
+                          as_c_text, &options.host_code, as_c_text, &options.hostname, as_c_text,
+                          &options.state_directory, as_unsigned, &options.largest_lead_milliseconds,
+                          &coarse_clock))
         return NULL;
     options.coarse_clock = coarse_clock;
     idmint_generator *generator;
@@ -116,9 +115,10 @@ static PyObject *generator_state(PyObject *module, PyObject *object)
     PyObject *result = NULL;
     if (CALL(NULL, NULL, &error, idmint_generator_state(self->pointer, &state, &error)))
         result = Py_BuildValue(
-            "iyyKsiN", (int)state.scope, state.directory, state.fallback_cause,
+            "iyyKsiNi", (int)state.scope, state.directory, state.fallback_cause,
             (unsigned long long)state.lead_microseconds, state.host_code, (int)state.claimed,
-            datetime_if(state.claimed && state.claim_ends, module, state.claimed_until));
+            datetime_if(state.claimed && state.claim_ends, module, state.claimed_until),
+            (int)state.at_risk);
     handle_leave(self);
     return result;
 }
@@ -138,7 +138,7 @@ static PyObject *state_reset(PyObject *module, PyObject *arguments)
 
 PyMethodDef generator_functions[] = {
     FAST_FUNCTION("new", new_function,
-                  "new($module, /, layout='16')\n--\n\n"
+                  "new($module, /, layout='24')\n--\n\n"
                   "A new ID, from a generator that the whole process shares."),
     {"generator_open", generator_open, METH_VARARGS, NULL},
     {"new_many", new_many, METH_VARARGS, NULL},

@@ -26,6 +26,7 @@ typedef struct handle {
     long process; /* in which those threads run */
 
     size_t id_length;     /* of a generator's IDs */
+    bool has_tail;        /* of a layout */
     size_t pool_count;    /* of a store */
     struct handle *store; /* of a pool */
     PyObject *on_low;     /* of a pool */

@@ -21,9 +21,14 @@ static PyObject *layout_open(PyObject *module, PyObject *arguments)
     const char *text;
     idmint_layout *layout;
     idmint_error error;
-    return none_if(PyArg_ParseTuple(arguments, "O&O&", as_handle, &self, as_c_text, &text) &&
-                   succeeded(idmint_layout_open(&layout, text, &error), &error) &&
-                   handle_adopt(self, module, &layout_kind, layout, NULL));
+    if (!PyArg_ParseTuple(arguments, "O&O&", as_handle, &self, as_c_text, &text) ||
+        !succeeded(idmint_layout_open(&layout, text, &error), &error) ||
+        !handle_adopt(self, module, &layout_kind, layout, NULL))
+        return NULL;
+    idmint_layout_info info = IDMINT_LAYOUT_INFO;
+    idmint_layout_describe(layout, &info);
+    self->has_tail = info.tail_width > 0;
+    return none_if(true);
 }
 
 static PyObject *layout_length(PyObject *module, PyObject *object)
@@ -43,7 +48,7 @@ static bool set_field(PyObject *fields, PyObject *name, PyObject *value)
 }
 
 /* Does what the dataclass's __init__ would, which alone takes longer than all the rest. */
-static PyObject *fields_object(PyObject *module, const idmint_fields *fields)
+static PyObject *fields_object(PyObject *module, const idmint_fields *fields, bool has_tail)
 {
     PyObject **kept = kept_by(module);
     PyTypeObject *type = (PyTypeObject *)kept[FIELDS_TYPE];
@@ -53,7 +58,8 @@ static PyObject *fields_object(PyObject *module, const idmint_fields *fields)
     if (made && set_field(made, kept[TIME_NAME], datetime_of(module, fields->time)) &&
         set_field(made, kept[HOST_NAME], PyLong_FromUnsignedLongLong(fields->host)) &&
         set_field(made, kept[RANDOM_NAME], PyLong_FromUnsignedLongLong(fields->random)) &&
-        set_field(made, kept[ERA_NAME], PyLong_FromUnsignedLongLong(fields->era)))
+        set_field(made, kept[ERA_NAME], PyLong_FromUnsignedLongLong(fields->era)) &&
+        (!has_tail || set_field(made, kept[TAIL_NAME], PyLong_FromUnsignedLongLong(fields->tail))))
         return made;
     Py_XDECREF(made);
     return NULL;
@@ -67,7 +73,7 @@ static PyObject *parse_with(handle *self, PyObject *text)
     if (!as_counted_text(text, &id) ||
         !LAYOUT_CALL(self, &error, idmint_parse, id.bytes, id.length, &fields))
         return NULL;
-    return fields_object(self->module, &fields);
+    return fields_object(self->module, &fields, self->has_tail && !fields.is_short);
 }
 
 static PyObject *parse_method(PyObject *self, PyObject *const *given, Py_ssize_t count,
@@ -194,7 +200,7 @@ static PyObject *candidates(PyObject *module, PyObject *arguments)
 
 PyMethodDef layout_functions[] = {
     FAST_FUNCTION("parse", parse_function,
-                  "parse($module, /, id, layout='16')\n--\n\n"
+                  "parse($module, /, id, layout='24')\n--\n\n"
                   "The fields of an ID. Ignores case, white space and delimiters."),
     {"layout_open", layout_open, METH_VARARGS, NULL},
     {"layout_length", layout_length, METH_O, NULL},

@@ -21,7 +21,8 @@ static bool keep_objects(PyObject **kept)
         [HOST_NAME] = {NULL, "host"},
         [RANDOM_NAME] = {NULL, "random"},
         [ERA_NAME] = {NULL, "era"},
-        [DEFAULT_LAYOUT] = {NULL, "16"},
+        [TAIL_NAME] = {NULL, "tail"},
+        [DEFAULT_LAYOUT] = {NULL, "24"},
     };
     for (int i = 0; i < SHARED_LAYOUTS; i++) {
         kept[i] = sources[i].module ? imported(sources[i].module, sources[i].name)

@@ -19,6 +19,7 @@ typedef enum {
     HOST_NAME,
     RANDOM_NAME,
     ERA_NAME,
+    TAIL_NAME,
     DEFAULT_LAYOUT,
     SHARED_LAYOUTS, /* dictionaries by a layout's text, which open what they lack */
     SHARED_GENERATORS,

@@ -7,10 +7,21 @@
 typedef unsigned long long count_argument;
 typedef long long value_argument;
 
+/* In these two, an ellipsis stands for a setting that is not named. */
+static int as_alarm(PyObject *warn_below, void *out)
+{
+    idmint_pool_settings *settings = out;
+    if (warn_below != Py_Ellipsis && !as_unsigned(warn_below, &settings->warn_below))
+        return false;
+    settings->never_low = warn_below != Py_Ellipsis && settings->warn_below == 0;
+    return true;
+}
+
 static int as_growth(PyObject *grow_to, void *out)
 {
     idmint_pool_settings *settings = out;
-    settings->grows = grow_to != Py_None;
+    settings->never_grows = grow_to == Py_None;
+    settings->grows = grow_to != Py_None && grow_to != Py_Ellipsis;
     return !settings->grows || as_signed(grow_to, &settings->grow_to);
 }
 
@@ -25,8 +36,8 @@ static PyObject *pool_create(PyObject *module, PyObject *arguments)
     int if_not_exists;
     idmint_pool_settings settings = IDMINT_POOL_SETTINGS();
     if (!PyArg_ParseTuple(arguments, "O&yO&O&O&O&O&O&p", as_handle, &store, &name, as_c_text,
-                          &format, as_signed, &range.min, as_signed, &range.max, as_unsigned,
-                          &settings.warn_below, as_growth, &settings, as_key, &key, &if_not_exists))
+                          &format, as_signed, &range.min, as_signed, &range.max, as_alarm,
+                          &settings, as_growth, &settings, as_key, &key, &if_not_exists))
         return NULL;
     settings.key = key.given ? key.bytes : NULL;
     settings.if_not_exists = if_not_exists;
@@ -45,8 +56,8 @@ static PyObject *configure(PyObject *module, PyObject *arguments)
     idmint_pool_settings settings = IDMINT_POOL_SETTINGS();
     idmint_error error;
     return none_if(
-        PyArg_ParseTuple(arguments, "O&O&O&", as_handle, &self, as_unsigned, &settings.warn_below,
-                         as_growth, &settings) &&
+        PyArg_ParseTuple(arguments, "O&O&O&", as_handle, &self, as_alarm, &settings, as_growth,
+                         &settings) &&
         CALL(self, &pool_kind, &error, idmint_pool_configure(self->pointer, &settings, &error)));
 }
 

@@ -3,6 +3,7 @@
 import asyncio
 import pickle
 import re
+from functools import cache
 
 import idmint
 import pytest
@@ -58,22 +59,58 @@ def test_a_pool_issues_each_code_once(store):
     assert pool.draw_code() == "INV-150"
 
 
-def test_misfits_are_skipped_but_not_codes_that_lost_their_zeros(store):
-    store.create_code_pool("pins", "####")
-    pool = idmint.Pool(store, "pins")
-    report = pool.exclude_skipping_misfits(["1234", "SUMMER", "7", "12345"])
-    assert (report.added, report.misfits, pool.locate("0007").state) == (2, 2, "excluded")
+@pytest.fixture
+def pool_for(store):
+    """One pool for each format."""
+
+    @cache
+    def open_pool(format):
+        name = f"p{open_pool.cache_info().misses}"
+        store.create_code_pool(name, format)
+        return idmint.Pool(store, name)
+
+    return open_pool
 
 
-@pytest.mark.parametrize(
-    "format, text, code",
-    [("####", "1234.0", "1234"), ("####", "123.0", "0123"), ("###.#", "123.0", "123.0")],
-)
-def test_a_code_that_went_through_floating_point_is_not_skipped(store, format, text, code):
-    store.create_code_pool("pins", format)
-    pool = idmint.Pool(store, "pins")
-    pool.exclude_skipping_misfits([text])
-    assert pool.locate(code).state == "excluded"
+def test_upkeep_takes_the_code_that_was_meant(pool_for):
+    for kind, format, _, _, typed, code in vectors("read", "padded"):
+        pool = pool_for(format)
+        exclude = pool.exclude if kind == "read" else pool.exclude_skipping_misfits
+        report = exclude([typed, code], dry_run=True)
+        assert (report.added, report.repeated) == (1, 1), (format, typed)
+
+
+def test_upkeep_takes_no_mangled_code(pool_for):
+    for kind, format, _, _, typed, message in vectors("bad_code", "padded", "misfit", "lost"):
+        pool = pool_for(format)
+        for call in (pool.exclude, pool.release, lambda codes, pool=pool: pool.locate(*codes)):
+            with pytest.raises(idmint.BadCodeError):
+                call([typed])
+        if kind == "misfit":
+            assert pool.exclude_skipping_misfits([typed]).misfits == 1
+        if kind == "lost":
+            with pytest.raises(idmint.BadCodeError, match=re.escape(message)):
+                pool.exclude_skipping_misfits([pool.format.write(0), typed])
+        assert pool.status().excluded == 0
+
+
+def test_no_message_quotes_a_secret_code(pool_for):
+    for _, format, _, _, typed, message in vectors("secret"):
+        pool = pool_for(format)
+        for call in (pool.format.normalize, pool.locate, lambda code, p=pool: p.release([code])):
+            with pytest.raises(idmint.BadCodeError, match=re.escape(message)) as refusal:
+                call(typed)
+            assert typed[-4:] not in str(refusal.value)
+    with pytest.raises(TypeError, match="must be a str") as refusal:
+        pool_for("####????,chars=0123456789").release([73915824])
+    assert "7391" not in str(refusal.value)
+
+
+def test_misfits_are_skipped_but_not_codes_that_lost_their_zeros(pool_for):
+    pool = pool_for("####")
+    report = pool.exclude_skipping_misfits(["1234", "SUMMER", "7", "12345", "123.0"])
+    assert (report.added, report.misfits) == (3, 2)
+    assert pool.locate("0007").state == pool.locate("0123").state == "excluded"
 
 
 def test_upkeep_takes_codes(store):
@@ -84,7 +121,7 @@ def test_upkeep_takes_codes(store):
         pool.exclude([code, "GIFT-?"])
     with pytest.raises(TypeError, match="a list of codes"):
         pool.exclude(code)
-    with pytest.raises(TypeError, match="6 must be a str"):
+    with pytest.raises(TypeError, match="must be a str, not .*int"):
         pool.exclude([code, 6])
     assert pool.exclude([code.lower(), pool.format.write(6)]).added == 2
     assert pool.locate(code).state == "excluded"

@@ -5,6 +5,7 @@ import inspect
 import os
 import pickle
 import random
+import re
 import uuid
 from datetime import UTC, date, datetime, timedelta
 
@@ -12,14 +13,15 @@ import idmint
 import pytest
 
 KNOWN = "D657BHF6ZI6EZ3A2"
+LONG = KNOWN + "K9QXM4TB"
 
 
 def test_new_serves_as_a_default():
     assert pickle.loads(pickle.dumps(idmint.new)) is idmint.new
     assert (idmint.new.__module__, idmint.new.__qualname__) == ("idmint", "new")
-    assert str(inspect.signature(idmint.new)) == "(layout='16')"
-    ids = [idmint.new(), idmint.new("16"), *idmint.new_many(3), idmint.new(layout="16")]
-    assert ids == sorted(set(ids))
+    assert str(inspect.signature(idmint.new)) == "(layout='24')"
+    ids = [idmint.new(), idmint.new("24"), *idmint.new_many(3), idmint.new(layout="16")]
+    assert ids == sorted(set(ids)) and list(map(len, ids)) == [24] * 5 + [16]
     assert abs(idmint.parse(ids[0]).time - datetime.now(UTC)) < timedelta(minutes=5)
     assert idmint.parse(id=idmint.new("20"), layout="20").era == 0
 
@@ -31,7 +33,7 @@ def test_a_star_import_hides_no_builtin():
 
 
 def test_the_shared_generator_takes_options():
-    idmint.set_generator("16,check", host_code="K7", ceiling_ahead=timedelta(minutes=1))
+    idmint.set_generator("16,check", host_code="K7")
     assert idmint.new("16,check")[10:12] == "K7"
 
 
@@ -47,8 +49,11 @@ def test_the_shared_generator_takes_options():
         (lambda: idmint.bounds(2020, 2021), TypeError, "date"),
         (lambda: idmint.backfill("2020-01-01", 2**63), idmint.OutOfRangeError, "key"),
         (lambda: idmint.candidates(KNOWN, most=1001), idmint.InvalidError, "1000"),
-        (lambda: idmint.Generator(ceiling_ahead=60), TypeError, "timedelta"),
-        (lambda: idmint.Generator(ceiling_ahead=timedelta(1)), idmint.InvalidError, "an hour"),
+        (lambda: idmint.Generator(largest_lead=60), TypeError, "timedelta"),
+        (lambda: idmint.bounds("2100-01-01", "2101-01-01"), idmint.OutOfRangeError, "era"),
+        (lambda: idmint.bounds("2020-01-01", "2100-01-01"), idmint.OutOfRangeError, "split"),
+        (lambda: idmint.backfill(datetime(2020, 1, 1), 1), idmint.InvalidError, "no time zone"),
+        (lambda: idmint.new_at(datetime(2020, 1, 1)), idmint.InvalidError, "no time zone"),
         (lambda: idmint.Permutation(b"short", 1, 9), idmint.InvalidError, "16 bytes"),
         (lambda: idmint.Permutation(None, 1, 9), TypeError, "key"),
         (lambda: idmint.Permutation(bytes(16), 1, 9).value(9), idmint.OutOfRangeError, "9"),
@@ -62,14 +67,43 @@ def test_mistakes_are_refused_with_their_cause(call, error, cause):
         call()
 
 
-def test_other_forms():
-    assert idmint.format(KNOWN.lower(), delimiter=" ") == "D657 BHF6 ZI6E Z3A2"
-    assert idmint.to_words(KNOWN).startswith("Delta six five seven - Bravo")
-    as_uuid = idmint.to_uuid(KNOWN)
+@pytest.mark.parametrize("id", [KNOWN, LONG])
+def test_other_forms_keep_the_length(id):
+    assert idmint.format(id.lower(), delimiter=" ") == " ".join(re.findall("....", id))
+    assert idmint.to_words(id).startswith("Delta six five seven - Bravo")
+    assert len(idmint.to_words(id).replace(" - ", " ").split()) == len(id)
+    as_uuid = idmint.to_uuid(id)
     assert isinstance(as_uuid, uuid.UUID) and as_uuid.version == 8
-    assert idmint.from_uuid(as_uuid) == idmint.from_uuid(as_uuid.hex) == KNOWN
-    assert KNOWN in idmint.candidates("B" + KNOWN[1:])
-    assert len(idmint.candidates(KNOWN, most=3)) == 3
+    assert idmint.from_uuid(as_uuid) == idmint.from_uuid(as_uuid.hex) == id
+    assert id in idmint.candidates("B" + id[1:])
+    assert len(idmint.candidates(id, most=3)) == 3
+
+
+@pytest.mark.parametrize("id", [KNOWN, LONG, KNOWN + "00000000"])
+def test_the_fields_hold_all_of_an_id(id):
+    fields = idmint.Layout().parse(id)
+    assert idmint.backfill(fields.time, fields.host * 36**3 + fields.random, "16") == KNOWN
+    assert fields.tail == (int(id[16:], 36) if id[16:] else None)
+    assert fields == idmint.parse(id, str(len(id))) == pickle.loads(pickle.dumps(fields))
+
+
+def test_ids_for_one_date_differ():
+    assert len({idmint.new_at(date(2024, 2, 29)) for _ in range(2000)}) == 2000
+
+
+def test_a_column_with_both_lengths_is_in_time_order():
+    chance, start = random.Random(1), datetime(2024, 2, 29, tzinfo=UTC)
+    times = [start + timedelta(microseconds=tick) for tick in range(200)]
+    ids = [idmint.backfill(time, 0, chance.choice(["16", "24"])) for time in times[::2]]
+    ids += [idmint.new_at(time, chance.choice(["16", "24"])) for time in times[1::2]]
+    ids.sort()
+    assert [idmint.parse(id).time for id in ids] == times
+    assert sorted(ids, key=idmint.to_uuid) == ids
+    for first in range(190):
+        low, high = idmint.bounds(times[first], times[first + 10])
+        assert [id for id in ids if low <= id < high] == ids[first : first + 10]
+        low, high = idmint.to_uuid(low), idmint.to_uuid(high)
+        assert [id for id in ids if low <= idmint.to_uuid(id) < high] == ids[first : first + 10]
 
 
 def test_times_are_datetimes_dates_or_text():

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import pickle
 import sqlite3
 import weakref
@@ -50,6 +51,21 @@ def test_settings_change_one_at_a_time(pool):
     )
     pool.configure(grow_to=None)
     assert (pool.info().warn_below, pool.info().grow_to) == (5, None)
+    pool.configure(grow_to=2_000_000)
+    pool.configure(warn_below=0)
+    pool.configure()
+    assert (pool.info().warn_below, pool.info().grow_to) == (0, 2_000_000)
+
+
+@pytest.mark.parametrize(("settings", "calls"), [({}, [9]), ({"warn_below": 0}, [])])
+def test_a_pool_is_low_at_a_tenth_unless_told_otherwise(store, settings, calls):
+    store.create_pool("numbers", 1, 100, **settings)
+    store.create_code_pool("codes", "##", **settings)
+    for name in ("numbers", "codes"):
+        left = []
+        pool = idmint.Pool(store, name, largest_block=1, on_low=left.append)
+        pool.draw_many(90), pool.draw(), pool.draw()
+        assert (left, pool.info().low) == (calls, bool(calls))
 
 
 def test_locate_and_give_back(store, pool):
@@ -94,6 +110,15 @@ def test_a_pool_moves_through_a_dump(store, pool):
         assert other.restore_pool(io.BytesIO(dump.getvalue())) == idmint.RestoreReport("p", True)
         assert idmint.Pool(other, "p").locate(drawn[9]).position == 9
         assert other.upgrade() == idmint.UpgradeReport(False, False)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="files have no such mode here")
+def test_a_dump_or_an_export_makes_its_file_private(store, pool):
+    for write in (lambda file: store.dump_pool("p", file), lambda file: pool.export(file, 5)):
+        with open("secret", "wb") as file:
+            os.chmod("secret", 0o644)
+            write(file)
+        assert os.stat("secret").st_mode & 0o777 == 0o600 and os.stat("secret").st_size
 
 
 def test_an_export_draws_only_for_a_file_that_can_take_it(pool):
