@@ -5,8 +5,10 @@ import os
 import re
 import shutil
 import socket
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,7 @@ from product import ROOT, run
 from servers import wait_until
 
 HERE = Path(__file__).parent
+OLD = HERE / "from_0.2.0"
 WORKERS = 4
 POOLS = [
     '"customers", 100000, 999999',
@@ -94,7 +97,7 @@ def serve_with_no_repeat(application):
     return 3 * len(answers)
 
 
-def django_project(server, monkeypatch):
+def django_settings(server, monkeypatch):
     def database(name):
         if server:
             place = {"HOST": server.host, "USER": "shop", "CONN_MAX_AGE": 60}
@@ -105,6 +108,10 @@ def django_project(server, monkeypatch):
     shutil.copytree(HERE / "django", ".", dirs_exist_ok=True)
     databases = {"default": database("shop"), "other": database("other")}
     monkeypatch.setenv("SHOP_DATABASES", json.dumps(databases))
+
+
+def django_project(server, monkeypatch):
+    django_settings(server, monkeypatch)
     manage("makemigrations", "shop")
     # After the tables, which is the harder order.
     Path("shop/migrations/0002_pools.py").write_text(f"""
@@ -129,7 +136,7 @@ def django_value(query):
 def test_django(server, monkeypatch):
     django_project(server, monkeypatch)
     migration = Path("shop/migrations/0001_initial.py").read_text()
-    assert "idmint.django.IdField(layout='20', primary_key=True" in migration
+    assert "idmint.django.IdField(layout='24', primary_key=True" in migration
     assert "idmint.django.PoolField('customers')" in migration
     manage("migrate")
     assert "No changes" in manage("makemigrations", "--check")
@@ -166,7 +173,7 @@ def test_a_migration_meets_release_0_1_0(package):
             extension.run(script)
 
 
-def test_sqlalchemy(server, monkeypatch):
+def alembic_project(server, monkeypatch):
     shutil.copytree(HERE / "sqlalchemy", ".", dirs_exist_ok=True)
     url = (
         f"postgresql+psycopg://shop@/shop?host={server.host}"
@@ -176,11 +183,15 @@ def test_sqlalchemy(server, monkeypatch):
     monkeypatch.setenv("SHOP_URL", url)
     run("alembic", "init", "migrations")
     shutil.move("env.py", "migrations/env.py")
+
+
+def test_sqlalchemy(server, monkeypatch):
+    alembic_project(server, monkeypatch)
     run("alembic", "revision", "--autogenerate")
     (revision,) = Path("migrations/versions").glob("*.py")
     pools = "".join(f"    idmint.sqlalchemy.create_pool(op.get_bind(), {pool})\n" for pool in POOLS)
     revision.write_text(revision.read_text().replace("    # ### end", pools + "    # ### end", 1))
-    assert "idmint.sqlalchemy.Id('20')" in revision.read_text()
+    assert "idmint.sqlalchemy.Id('24')" in revision.read_text()
 
     script = run("alembic", "upgrade", "head", "--sql")
     assert "idmint_pool_create('customers'" in script
@@ -195,6 +206,201 @@ def test_sqlalchemy(server, monkeypatch):
 
     run("pytest", "-q", "-W", "error::sqlalchemy.exc.SAWarning", "behaviour.py")
     serve_with_no_repeat("shop")
+
+
+def edit(path, old, new):
+    text = Path(path).read_text()
+    assert old in text
+    Path(path).write_text(text.replace(old, new))
+
+
+def in_database(server, script):
+    if server:
+        server.psql(script, "shop", "shop")
+    else:
+        with closing(sqlite3.connect("shop.db")) as database:
+            database.executescript(script)
+
+
+def old_django_project(server, monkeypatch):
+    django_settings(server, monkeypatch)
+    for unused in ("admin.py", "tests.py"):
+        Path("shop", unused).unlink()
+    Path("shop/urls.py").write_text("urlpatterns = []")
+    shutil.copy(OLD / "django_models.py", "shop/models.py")
+    shutil.copy(OLD / "django_migration.txt", "shop/migrations/0001_initial.py")
+    manage("migrate", "shop")
+    in_database(server, (OLD / "rows.sql").read_text())
+
+
+def in_django(program):
+    return manage("shell", "-v0", "-c", program)
+
+
+DJANGO_RETENTION = """
+new = Customer.objects.create()
+Customer.objects.filter(id__time__lt="2025-01-01").delete()
+print([(len(row.id), row.number == 2026) for row in Customer.objects.order_by("id")])"""
+RETAINED = "[(20, True), (20, False)]\n"
+
+
+def test_django_fields_keep_the_layout_20_of_their_migrations(server, monkeypatch):
+    old_django_project(server, monkeypatch)
+    assert "No changes" in manage("makemigrations", "--check")
+    assert in_django(DJANGO_RETENTION) == RETAINED
+    assert django_value("SELECT warn_below FROM idmint_pools") == "0"
+
+    edit(
+        "shop/models.py",
+        "class Line(models.Model):",
+        "class Line(models.Model):\n    key = IdField(null=True)",
+    )
+    edit("shop/models.py", 'layout="16", ', "")
+    manage("makemigrations", "shop")
+    (migration,) = Path("shop/migrations").glob("0002*.py")
+    assert re.findall(r"layout='(\d+)'", migration.read_text()) == ["24", "24"]
+    manage("migrate", "shop")
+    program = """
+Line.objects.create(order=Order.objects.create(customer=Customer.objects.first()))
+Line.objects.create(order=Order.objects.get(id__time__lt="2026-07-01"))
+lines = Line.objects.filter(order__id__time__gte="2026-06-01").order_by("order")
+print([(len(line.order.id), len(line.key)) for line in lines])"""
+    assert in_django(program) == "[(16, 24), (24, 24)]\n"
+
+    edit("shop/models.py", "Customer", "Client")
+    assert "Rename model Customer" in run("python", "manage.py", "makemigrations", input="y\n")
+    manage("migrate", "shop")
+    assert in_django("print(len(Client.objects.create().id))") == "20\n"
+
+
+def test_django_refuses_a_column_in_20_that_no_migration_tells_of(server, monkeypatch):
+    old_django_project(server, monkeypatch)
+    program = """
+import idmint
+from django.core.exceptions import ImproperlyConfigured
+rows, (bound, _) = Customer.objects, idmint.bounds("2025-01-01", "2026-01-01")
+by_time, by_bound = rows.filter(id__time__lt="2025-01-01"), rows.filter(id__lt=bound)
+for work in (rows.create, by_time.delete, by_bound.delete):
+    try:
+        work()
+    except ImproperlyConfigured as error:
+        print(error)"""
+    edit("shop/models.py", "IdField(primary_key", 'IdField(layout="24", primary_key')
+    manage("makemigrations", "shop")
+    manage("migrate", "shop")
+    assert in_django(program).count('write IdField(layout="20"') == 3
+    edit("shop/models.py", 'layout="24", ', "")
+    shutil.rmtree("shop/migrations")
+    assert in_django(program).count('write IdField(layout="20"') == 3
+    edit("shop/models.py", "IdField(primary_key", 'IdField(layout="20", primary_key')
+    assert in_django(DJANGO_RETENTION) == RETAINED
+
+
+def in_sqlalchemy(program):
+    prelude = """
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session, aliased
+from shop import Base, Customer, Order, engine
+session = Session(engine)
+"""
+    return run("python", "-c", prelude + program)
+
+
+def sqlalchemy_refusals():
+    program = """
+for work in (
+    lambda: (session.add(Customer()), session.flush()),
+    lambda: session.execute(insert(Customer), [{}, {}]),
+    lambda: session.execute(delete(Customer).where(Customer.id.made_between(None, "2025-01-01"))),
+    lambda: session.execute(select(aliased(Customer).id)),
+    lambda: session.get(Customer, "0GWP2SF7K000SLKV2IA0"),
+):
+    try:
+        work()
+    except Exception as error:
+        print(error)
+    session.rollback()"""
+    return in_sqlalchemy(program).count('write id_column("20"')
+
+
+def test_sqlalchemy_stops_until_a_column_in_20_is_named(server, monkeypatch):
+    alembic_project(server, monkeypatch)
+    shutil.copy(OLD / "sqlalchemy_models.py", "shop.py")
+    shutil.copy(OLD / "alembic_migration.txt", "migrations/versions/0001_initial.py")
+    run("alembic", "upgrade", "head")
+    # By the width alone, and with nothing of Alembic's.
+    assert sqlalchemy_refusals() == 5
+    in_database(server, (OLD / "rows.sql").read_text())
+    widening = subprocess.run(
+        ["alembic", "revision", "--autogenerate"], capture_output=True, text=True
+    )
+    assert 'write id_column("20"' in widening.stderr
+    assert len(list(Path("migrations/versions").glob("*.py"))) == 1
+
+    edit("shop.py", "id_column(primary_key", 'id_column("20", primary_key')
+    assert "No new upgrade operations" in run("alembic", "check")
+    edit("shop.py", '"16", ', "")
+    edit("migrations/env.py", "compare_server_default=True", "render_as_batch=True")
+    run("alembic", "revision", "--autogenerate")
+    run("alembic", "upgrade", "head")
+    program = """
+session.add(new := Customer())
+session.flush()
+session.add(Order(customer_id=new.id))
+for model in (Order, Customer):
+    session.execute(delete(model).where(model.id.made_between(None, "2025-01-01")))
+    print([len(id) for id in session.scalars(select(model.id).order_by(model.id))])"""
+    assert in_sqlalchemy(program) == "[16, 24]\n[20, 20]\n"
+
+
+def test_sqlalchemy_knows_the_rows_of_20_in_a_wider_column(server, monkeypatch):
+    alembic_project(server, monkeypatch)
+    shutil.copy(OLD / "sqlalchemy_models.py", "shop.py")
+    in_sqlalchemy("Base.metadata.create_all(engine)")
+    in_database(server, (OLD / "rows.sql").read_text())
+    assert sqlalchemy_refusals() == 5
+
+
+LOG_TABLE = """
+from idmint.sqlalchemy import Id, new_id
+from sqlalchemy import *
+log = Table("5% 's", MetaData(), Column("id", Id(), default=new_id()))
+entry = insert(log)"""
+
+
+def test_the_look_at_a_column_needs_no_right_to_read():
+    with PostgresServer(installation("15")) as server:
+        server.execute("CREATE ROLE shop LOGIN")
+        server.execute('CREATE TABLE "5% \'s" (id varchar(24)); GRANT INSERT ON "5% \'s" TO shop')
+        url = f"postgresql+psycopg://shop@/postgres?host={server.host}"
+        run(
+            "python",
+            "-c",
+            f"{LOG_TABLE}\nwith create_engine({url!r}).begin() as c: c.execute(entry)",
+        )
+        assert server.execute('SELECT length(id) FROM "5% \'s"') == [(24,)]
+
+
+def test_the_look_at_a_column_lets_sqlite_wait_for_a_lock():
+    program = f"""{LOG_TABLE}
+import sqlite3
+engine = create_engine("sqlite:///log.db")
+log.create(engine)
+other = sqlite3.connect("log.db", isolation_level=None, timeout=0)
+other.execute("PRAGMA journal_mode = WAL")
+
+def write_meanwhile(connection, cursor, statement, *_):
+    if statement.startswith("INSERT"):
+        try:
+            other.execute("CREATE TABLE meanwhile (a)")
+        except sqlite3.OperationalError as error:
+            print(error)
+
+event.listen(Engine, "before_cursor_execute", write_meanwhile)
+with engine.begin() as connection:
+    connection.exec_driver_sql("BEGIN")
+    connection.execute(entry)"""
+    assert run("python", "-c", program) == "database is locked\n"
 
 
 def test_the_frameworks_stay_optional():
@@ -237,13 +443,13 @@ def test_the_django_guide(monkeypatch):
     program = f"""
 import datetime, django.urls
 last_week = datetime.datetime.now(datetime.UTC) - datetime.timedelta(days=7)
-Customer.objects.create(id="0HPISDFZVUF0SLKWRCRH"), Customer.objects.create()
+Customer.objects.create(id="D657BHF6ZI6EZ3A2K9QXM4TB"), Customer.objects.create()
 found, recent, ordered = map(eval, {queries.splitlines()!r})
 url = django.urls.reverse(django.urls.get_resolver().url_patterns[0].callback, args=[42])
 print(found.number, found.card, recent.exists(), len(ordered), url, django.urls.resolve(url).kwargs)
 """
     printed = manage("shell", "-v0", "-c", program)
-    assert re.fullmatch(r"\d{6} C-\w{4}-\w{5} True 2 /orders/ord_\w{8} \{'pk': 42\}\n", printed)
+    assert re.fullmatch(r"\d{6} C-\w{4}-\w{5} True 2 /orders/ord_\w{9} \{'pk': 42\}\n", printed)
 
 
 def test_the_sqlalchemy_guide():
@@ -268,7 +474,7 @@ Base.metadata.create_all(connection)
 with Operations.context(context.get_context()):
     upgrade()
 session = Session(connection)
-session.add_all([Customer(id="0HPISDFZVUF0SLKWRCRH"), Customer()])
+session.add_all([Customer(id="D657BHF6ZI6EZ3A2K9QXM4TB"), Customer()])
 today = datetime.datetime.now(datetime.UTC) + datetime.timedelta(days=1)
 last_week = today - datetime.timedelta(days=7)
 found, recent = (session.scalar(eval(line)) for line in {queries.splitlines()!r})

@@ -4,4 +4,5 @@ import sys
 
 from django.core.management import execute_from_command_line
 
-execute_from_command_line(sys.argv)
+if __name__ == "__main__":
+    execute_from_command_line(sys.argv)

@@ -1,6 +1,7 @@
 """Run by pytest on each kind of database, once Alembic has migrated it."""
 
 import asyncio
+import traceback
 from datetime import UTC, date, datetime, timedelta
 
 import idmint
@@ -49,7 +50,7 @@ def test_only_an_insert_uses_values(session):
     keys = [(row.number, vars(row.customer)["number"], row.customer.id) for row in orders]
     stored = select(Order.number, Customer.number, Customer.id).join(Customer)
     assert keys == session.execute(stored.order_by(Customer.id)).all()
-    assert len(customers[0].id) == 20 and count(session, "remaining") == before - 30
+    assert len(customers[0].id) == 24 and count(session, "remaining") == before - 30
 
 
 def test_bulk_inserts(session):
@@ -60,10 +61,11 @@ def test_bulk_inserts(session):
     assert len(numbers) == 60 and numbers > {customer.number for customer in made}
 
 
-def test_case_and_dashes_are_forgiven(session):
-    customer, voucher = saved(session, Customer(), Voucher())
+@pytest.mark.parametrize("id", [None, "D657BHF6ZI6EZ3A2"])
+def test_case_and_dashes_are_forgiven(session, id):
+    customer, voucher = saved(session, Customer(id=id), Voucher())
     (order,) = saved(session, Order(customer=customer))
-    typed = idmint.format(customer.id, "20").lower()
+    typed = idmint.format(customer.id).lower()
     assert session.get(Customer, typed) is customer
     assert session.get(Voucher, voucher.code.lower().replace("-", " ")) is voucher
     assert session.scalar(select(Order).filter_by(customer_id=typed)) is order
@@ -86,14 +88,28 @@ def test_bad_text_is_not_stored_or_ordered(session):
             session.execute(statement)
 
 
+def test_no_error_quotes_a_secret_code(session):
+    slip = idmint.CodeFormat(GIFT).write(5)[:-1]
+    with pytest.raises(StatementError, match="BadCodeError") as refusal:
+        session.get(Voucher, slip)
+    assert isinstance(refusal.value.orig, idmint.BadCodeError)
+    assert slip[-4:] not in "".join(traceback.format_exception(refusal.value))
+
+
 def test_by_time(session):
-    times = {"a": NOON - TICK, "b": NOON, "c": NOON + TICK}
-    saved(session, *(Customer(id=idmint.new_at(times[name], "20"), name=name) for name in times))
+    ids = (
+        idmint.new_at(NOON - TICK),
+        idmint.backfill(NOON, 0, "16"),
+        idmint.backfill(NOON + TICK, 0),
+    )
+    saved(session, *(Customer(id=id, name=name) for name, id in zip("abc", ids, strict=True)))
     for span, names in [
         ((NOON,), "bc"),
         ((None, NOON), "a"),
         ((NOON, NOON + TICK), "b"),
         ((date(1900, 1, 1), date(9000, 1, 1)), "abc"),
+        ((None, date(2100, 1, 1)), "abc"),
+        ((date(2100, 1, 1),), ""),
     ]:
         query = select(Customer.name).where(Customer.id.made_between(*span)).order_by(Customer.id)
         assert "".join(session.scalars(query)) == names
@@ -108,7 +124,7 @@ def test_a_query_by_time_uses_the_index(session):
 
 
 def test_time_order_in_a_danish_database(session):
-    ids = [f"0{letters}".ljust(20, "0") for letters in ("AA", "AB", "ZZ")]
+    ids = [f"0{letters}".ljust(24, "0") for letters in ("AA", "AB", "ZZ")]
     saved(session, *(Order(customer=Customer(id=id.lower())) for id in ids))
     for column in (Customer.id, Order.customer_id):
         assert session.scalars(select(column).order_by(column)).all() == ids

@@ -50,4 +50,4 @@ def application(request, start_response):
 
 
 # The workers inherit a generator that is in use.
-idmint.new("20")
+idmint.new()

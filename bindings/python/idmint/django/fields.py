@@ -10,13 +10,14 @@ from django.db import connections, models, router
 from django.db.models.sql.compiler import SQLInsertCompiler
 
 from idmint._databases import VENDORS, PoolSql, require_vendor
-from idmint._id_columns import DEFAULT_LAYOUT, first_id_at
+from idmint._id_columns import first_id_at
 from idmint.codes import CodeFormat
 from idmint.django.connections import load_into_every_connection
+from idmint.django.layouts import check_column, implied_layout
 from idmint.django.lookups import TEXT_LOOKUPS, IdTime
 from idmint.errors import BadCodeError, BadIdError
 from idmint.ids import Layout
-from idmint.shared import new
+from idmint.shared import _layouts, new
 
 _Deconstructed = tuple[str, str, list[Any], dict[str, Any]]
 
@@ -114,10 +115,34 @@ class IdField(_TextField):
 
     description = "Time-ordered ID"
 
-    def __init__(self, *, layout: str = DEFAULT_LAYOUT, **options: Any) -> None:
-        self.layout = layout
-        self.reader = Layout(layout)
+    def __init__(self, *, layout: str | None = None, **options: Any) -> None:
+        self._layout = layout
         super().__init__(max_length=self.reader.length, **options)
+
+    @property
+    def layout(self) -> str:
+        return implied_layout(self) if self._layout is None else self._layout
+
+    @property
+    def reader(self) -> Layout:
+        return _layouts[self.layout]
+
+    @property
+    def max_length(self) -> int:
+        return self.reader.length
+
+    @max_length.setter
+    def max_length(self, _: int) -> None:
+        """Django sets it before the migrations can be read."""
+
+    def db_type_parameters(self, connection: Any) -> Any:
+        # Django takes these from the dictionary, not through the attributes.
+        self.__dict__["max_length"] = self.max_length
+        return super().db_type_parameters(connection)
+
+    def get_db_prep_save(self, value: Any, connection: Any) -> Any:
+        check_column(self, connection, writes=True)
+        return super().get_db_prep_save(value, connection)
 
     def deconstruct(self) -> _Deconstructed:
         name, path, arguments, options = super().deconstruct()

@@ -6,10 +6,17 @@ from typing import Any
 
 from django.core.exceptions import FieldError
 from django.db.models import Lookup, Transform, lookups
+from django.db.models.sql import DeleteQuery, UpdateQuery
 from django.utils import timezone
 
 from idmint._arguments import Time
 from idmint._id_columns import first_id_after, first_id_at
+from idmint.django.layouts import check_column
+
+
+def _check_column(lookup: Any, compiler: Any, connection: Any) -> None:
+    writes = isinstance(compiler.query, DeleteQuery | UpdateQuery)
+    check_column(lookup.lhs.output_field, connection, writes)
 
 
 class _Search(Lookup):
@@ -31,6 +38,10 @@ class _Comparison(Lookup):
             if value and not hasattr(value, "resolve_expression"):
                 self.lhs.output_field.normalize(str(value))
         return super().get_prep_lookup()
+
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        _check_column(self, compiler, connection)
+        return super().as_sql(compiler, connection)
 
 
 def _mixed(mixin: type, *bases: type) -> list[type]:
@@ -78,6 +89,7 @@ class _TimeComparison(Lookup):
 
     def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
         column, column_parameters = compiler.compile(self.lhs.lhs)
+        _check_column(self, compiler, connection)
         layout = self.lhs.output_field.reader
         times = self.rhs if self.lookup_name == "range" else [self.rhs]
         conditions, parameters = [], []

@@ -7,6 +7,7 @@ from sqlalchemy import DDL, Connection
 
 from idmint._databases import NewPool, PoolSql
 from idmint.sqlalchemy.connections import load_into
+from idmint.sqlalchemy.layouts import check_every_comparison
 from idmint.sqlalchemy.types import Code, Id
 
 
@@ -67,6 +68,7 @@ def alembic_hook(
 
     Alembic then leaves idmint's tables and schemas alone, and imports the types that it writes.
     """
+    check_every_comparison()
 
     def include(name: str | None, kind: str, parents: Any) -> bool:
         if kind == "schema" and name in ("idmint", "idmint_internal"):

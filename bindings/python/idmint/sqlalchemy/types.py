@@ -3,6 +3,7 @@
 from typing import Any
 
 from sqlalchemy import String, TypeDecorator, and_, true, type_coerce
+from sqlalchemy.exc import DontWrapMixin, StatementError
 from sqlalchemy.sql import operators
 
 from idmint._arguments import Time
@@ -10,6 +11,7 @@ from idmint._id_columns import DEFAULT_LAYOUT, first_id_at
 from idmint.codes import CodeFormat
 from idmint.errors import BadCodeError, BadIdError
 from idmint.ids import Layout
+from idmint.sqlalchemy.layouts import EDIT, check_every_statement
 
 _MATCHES = (operators.eq, operators.ne, operators.in_op, operators.not_in_op)
 _ORDERS = (
@@ -17,6 +19,10 @@ _ORDERS = (
     # The operator for the two ends of BETWEEN.
     operators.and_,
 )
+
+
+class _BadCodeInStatement(DontWrapMixin, StatementError):
+    """SQLAlchemy's own would list the parameters, and so put a nearly right secret into the log."""
 
 
 class _Text(TypeDecorator):
@@ -33,7 +39,12 @@ class _Text(TypeDecorator):
         return dialect.type_descriptor(String(self.impl_instance.length, collation=collation))
 
     def process_bind_param(self, value: Any, dialect: Any) -> str | None:
-        return None if value is None else self.normalize(str(value))
+        try:
+            return None if value is None else self.normalize(str(value))
+        except BadCodeError as error:
+            raise _BadCodeInStatement(
+                f"(idmint.errors.BadCodeError) {error}", None, None, error
+            ) from error
 
     def coerce_compared_value(self, op: Any, value: Any) -> Any:
         if op in _MATCHES:
@@ -51,7 +62,7 @@ class _Sought(TypeDecorator):
 
     def process_bind_param(self, value: Any, dialect: Any) -> str | None:
         try:
-            return self.stored.process_bind_param(value, dialect)
+            return None if value is None else self.stored.normalize(str(value))
         except (BadIdError, BadCodeError):
             return ""
 
@@ -65,12 +76,20 @@ class Id(_Text):
         self.layout = layout
         self.reader = Layout(layout)
         super().__init__(self.reader.length)
+        if layout == DEFAULT_LAYOUT:
+            check_every_statement()
 
     def __repr__(self) -> str:
         return f"Id({self.layout!r})"
 
     def normalize(self, text: str) -> str:
-        return self.reader.format(text, "")
+        try:
+            return self.reader.format(text, "")
+        except BadIdError as error:
+            # A statement's values are read before its columns are checked.
+            if self.layout == DEFAULT_LAYOUT and sum(map(str.isalnum, text)) == 20:
+                raise BadIdError(f"{error}; if the column is in the layout 20, {EDIT}") from None
+            raise
 
     class Comparator(TypeDecorator.Comparator):
         def made_between(self, start: Time | None = None, stop: Time | None = None) -> Any:

@@ -8,7 +8,7 @@ from pathlib import Path
 import idmint
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.exceptions import FieldError
+from django.core.exceptions import FieldError, ValidationError
 from django.core.management import call_command
 from django.db import DatabaseError, connection, connections, migrations, models, transaction
 from django.db.migrations.state import ProjectState
@@ -34,7 +34,7 @@ def count(what, pool="customers", using="default"):
 
 
 def as_typed(id):
-    return idmint.format(id, "20").lower()
+    return idmint.format(id).lower()
 
 
 class Saving(TestCase):
@@ -52,7 +52,7 @@ class Saving(TestCase):
         keys = customer.id, customer.number
         customer.save()
         self.assertEqual(Customer.objects.values_list("id", "number").get(), keys)
-        self.assertEqual((len(customer.id), count("remaining")), (20, before - 1))
+        self.assertEqual((len(customer.id), count("remaining")), (24, before - 1))
 
     def test_a_row_draws_from_its_own_database(self):
         before = [count("remaining", using=alias) for alias in ("default", "other")]
@@ -102,6 +102,8 @@ class Saving(TestCase):
             Customer.objects.create(id="undefined")
         with self.assertRaises(idmint.BadCodeError), transaction.atomic():
             Voucher.objects.update(code="GIFT")
+        with self.assertRaises(idmint.BadCodeError):
+            CodeField("pins", "###").get_db_prep_save(12.0, connection)
         with self.assertRaisesMessage(TypeError, "takes no default"):
             IdField(default=idmint.new)
         with self.assertRaisesMessage(idmint.InvalidError, "neither a pool's name"):
@@ -124,18 +126,19 @@ class Saving(TestCase):
 
 
 class Finding(TestCase):
-    def test_case_and_dashes_are_forgiven(self):
-        customer = Customer.objects.create()
-        order = Order.objects.create(customer=customer)
-        typed = as_typed(customer.id)
-        for lookup in ("pk", "id__iexact", "id__contains", "id__gte"):
-            self.assertEqual(Customer.objects.get(**{lookup: typed}), customer)
-        self.assertEqual(Customer.objects.get(id__istartswith=typed[:12]), customer)
-        self.assertEqual(Customer.objects.get(id__in=[typed, "junk"]), customer)
-        self.assertEqual(Order.objects.get(customer=typed), order)
+    def test_case_and_dashes_are_forgiven_in_both_lengths(self):
+        for id in (idmint.new_at(NOON, "16"), None):
+            customer = Customer.objects.create(id=id)
+            order = Order.objects.create(customer=customer)
+            typed = as_typed(customer.id)
+            for lookup in ("pk", "id__iexact", "id__contains", "id__gte"):
+                self.assertEqual(Customer.objects.get(**{lookup: typed}), customer)
+            self.assertEqual(Customer.objects.get(id__istartswith=typed[:12]), customer)
+            self.assertEqual(Customer.objects.get(id__in=[typed, "junk"]), customer)
+            self.assertEqual(Order.objects.get(customer=typed), order)
 
     def test_a_search_keeps_the_dashes_of_a_prefix(self):
-        field = IdField(layout="20,prefix=eu-ord-")
+        field = IdField(layout="24,prefix=eu-ord-")
         self.assertEqual(field.search_term("EU-ord-0HPIS-DF"), "EU-ord-0HPISDF")
         self.assertEqual(field.search_term("eu-o"), "eu-o")
         self.assertEqual(field.search_term("S-D"), "SD")
@@ -156,10 +159,9 @@ class Finding(TestCase):
                 Customer.objects.filter(**lookup)
 
     def test_by_time(self):
-        for name, time in {"a": NOON - TICK, "b": NOON, "c": NOON + TICK}.items():
-            Order.objects.create(
-                customer=Customer.objects.create(id=idmint.new_at(time, "20"), name=name)
-            )
+        ids = idmint.new_at(NOON - TICK), idmint.backfill(NOON, 0, "16"), idmint.new_at(NOON + TICK)
+        for name, id in zip("abc", ids, strict=True):
+            Order.objects.create(customer=Customer.objects.create(id=id, name=name))
         for lookup, time, names in [
             ("gte", NOON, "bc"),
             ("gt", NOON, "c"),
@@ -170,6 +172,8 @@ class Finding(TestCase):
             ("gte", "2020-05-01 21:00", "bc"),
             ("range", (date(1900, 1, 1), datetime.max.replace(tzinfo=UTC)), "abc"),
             ("gte", date(9000, 1, 1), ""),
+            ("lt", date(2100, 1, 1), "abc"),
+            ("gte", date(2100, 1, 1), ""),
         ]:
             found = Customer.objects.filter(**{f"id__time__{lookup}": time}).order_by("id")
             self.assertEqual("".join(row.name for row in found), names, (lookup, time))
@@ -189,7 +193,7 @@ class Finding(TestCase):
         self.assertEqual(pickle.loads(pickle.dumps(query)).all().get().id, id)
 
     def test_time_order_in_a_danish_database(self):
-        ids = [f"0{letters}".ljust(20, "0") for letters in ("AA", "AB", "ZZ")]
+        ids = [f"0{letters}".ljust(24, "0") for letters in ("AA", "AB", "ZZ")]
         for id in ids:
             Order.objects.create(customer=Customer.objects.create(id=id))
         for model, field in ((Customer, "id"), (Order, "customer_id")):
@@ -205,11 +209,25 @@ class Pages(TestCase):
         self.assertIn("already exists", str(Form({"code": " - ".join(code.lower())}).errors))
         self.assertEqual(Form({"code": "GIFT"}).errors["code"].as_data()[0].code, "invalid")
 
+    def test_both_lengths_in_forms_urls_and_searches(self):
+        self.client.force_login(User.objects.create_superuser("admin"))
+        home, field = "/admin/shop/customer/", IdField()
+        for id in (idmint.new("16"), idmint.new()):
+            typed = as_typed(id)
+            self.assertEqual(field.clean(field.formfield().clean(typed), None), id)
+            Customer(id=typed, name="Ada").full_clean()
+            number = Customer.objects.create(id=typed).number
+            self.assertContains(self.client.get(f"{home}{typed}/change/"), number)
+            for term in (typed, typed[:19]):
+                self.assertContains(self.client.get(home, {"q": term}), f"{id}/change/")
+        with self.assertRaises(ValidationError):
+            field.clean(idmint.new("20"), None)
+
     def test_the_admin(self):
         self.client.force_login(User.objects.create_superuser("admin"))
         home = "/admin/shop/customer/"
         self.assertContains(self.client.get(home + "add/"), "Number")
-        reference = idmint.new()
+        reference = idmint.new("16")
         form = {"name": "Ada", "order_set-TOTAL_FORMS": 1, "order_set-INITIAL_FORMS": 0}
         form["order_set-0-reference"] = idmint.format(reference).lower()
         self.assertRedirects(self.client.post(home + "add/", form), home)
@@ -225,7 +243,7 @@ class Pages(TestCase):
 
     def test_hidden_keys(self):
         voucher = Voucher.objects.create()
-        code = idmint.Hider("vch_******,lower", settings.HIDING_KEY).hide(voucher.pk)
+        code = idmint.Hider("vch_******,lower,check", settings.HIDING_KEY).hide(voucher.pk)
         self.assertEqual(reverse("voucher", args=[voucher.pk]), f"/vouchers/{code}")
         self.assertContains(self.client.get(f"/vouchers/{code.upper()}"), voucher.code)
         self.assertEqual(self.client.get(f"/vouchers/{voucher.pk}").status_code, 404)
@@ -264,6 +282,13 @@ class Migrating(TransactionTestCase):
         settings = [count(what, "added") for what in ("used", "warn_below", "grow_to")]
         self.assertEqual(settings, [3, 10, 10**7])
 
+    def test_a_pool_is_low_at_a_tenth_and_inserts_go_on(self):
+        for name, options, low in (("tenth", {}, True), ("never", {"warn_below": 0}, False)):
+            field = migrations.AddField("Row", name, PoolField(name))
+            self.apply(CreatePool(name, 1, 100, **options), field)
+            self.rows().bulk_create(self.rows().model() for _ in range(98 - self.rows().count()))
+            self.assertEqual((count("remaining", name), count("low", name)), (2, low))
+
     def test_a_column_that_has_values_is_adopted(self):
         self.apply(migrations.AlterField("Row", "old", PoolField("old")), CreatePool("old", 1, 4))
         self.assertEqual(self.rows().create().old, 4)
@@ -273,7 +298,7 @@ class Migrating(TransactionTestCase):
     def test_an_added_id_is_backfilled(self):
         self.apply(migrations.AddField("Row", "key", IdField(null=True)))
         for row in self.rows().filter(key=None):
-            row.key = idmint.backfill(NOON, row.old, "20")
+            row.key = idmint.backfill(NOON, row.old)
             row.save()
         self.apply(migrations.AlterField("Row", "key", IdField()))
         self.rows().create()
@@ -281,7 +306,7 @@ class Migrating(TransactionTestCase):
 
     def test_a_text_key_becomes_an_id(self):
         self.apply(
-            migrations.AlterField("Row", "id", models.CharField(max_length=20, primary_key=True)),
+            migrations.AlterField("Row", "id", models.CharField(max_length=24, primary_key=True)),
             migrations.AlterField("Row", "id", IdField(primary_key=True)),
         )
         self.assertEqual(self.rows().create(), self.rows().latest("id"))

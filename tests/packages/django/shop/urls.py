@@ -9,7 +9,7 @@ from idmint.django import hidden_key_converter
 
 from .models import Customer, Voucher
 
-register_converter(hidden_key_converter("vch_******,lower", settings.HIDING_KEY), "voucher")
+register_converter(hidden_key_converter("vch_******,lower,check", settings.HIDING_KEY), "voucher")
 
 
 def sign_up(request):

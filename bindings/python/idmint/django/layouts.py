@@ -1,0 +1,74 @@
+"""Keeping the fields that are in the layout 20 from being used in 24."""
+
+from functools import cache, partial
+from typing import Any
+
+from django.apps import apps
+from django.core.exceptions import ImproperlyConfigured
+from django.db.migrations.loader import MigrationLoader
+
+from idmint._id_columns import DEFAULT_LAYOUT, FORMER_LAYOUT, is_in_former_layout
+
+_passed_columns: set[object] = set()
+
+
+def implied_layout(field: Any) -> str:
+    """Of a field that names none: 24, unless its migrations say 20."""
+    # Migrations may import the models, so they cannot be read sooner.
+    can_ask = apps.models_ready and hasattr(field, "model")
+    return FORMER_LAYOUT if can_ask and field in _fields_in_20() else DEFAULT_LAYOUT
+
+
+@cache
+def _fields_in_20() -> set[Any]:
+    try:
+        loader = MigrationLoader(None, ignore_no_migrations=True)
+        models = loader.project_state().models
+    except Exception:
+        # `migrate` reports this. A server can go on, since check_column keeps it safe.
+        return set()
+    recorded = {
+        (*model, name): getattr(field, "layout", None) == FORMER_LAYOUT
+        for model, state in models.items()
+        for name, field in state.fields.items()
+    }
+    present = {
+        (model._meta.app_label, model._meta.model_name, field.name): field
+        for model in apps.get_models(include_swapped=True)
+        for field in model._meta.local_fields
+    }
+    # While a field in 20 is missing, one that awaits its migration may be that field, renamed or
+    # moved. In another layout, makemigrations would not see the likeness, and would drop its rows.
+    is_missing = any(recorded[key] for key in recorded.keys() - present.keys())
+    return {
+        field
+        for key, field in present.items()
+        if recorded.get(
+            key, is_missing and key[0] in loader.migrated_apps and field.model._meta.managed
+        )
+    }
+
+
+def _rows(connection: Any, statement: str) -> Any:
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        # The driver's own cursor, which assertNumQueries does not count.
+        cursor.cursor.execute(statement)
+        return cursor.fetchall()
+
+
+def check_column(field: Any, connection: Any, writes: bool) -> None:
+    """Migrations may be absent or made anew, so a field in 24 looks at its column once."""
+    if getattr(field, "layout", None) != DEFAULT_LAYOUT or not hasattr(field, "model"):
+        return
+    names = None, field.model._meta.db_table, field.column
+    if (connection.alias, names) in _passed_columns:
+        return
+    rows, quote = partial(_rows, connection), connection.ops.quote_name
+    found = is_in_former_layout(rows, connection.vendor, quote, names, writes)
+    if found:
+        raise ImproperlyConfigured(
+            f"the column of {field} is in the layout 20, whose IDs do not sort with those of 24; "
+            'write IdField(layout="20", ...) in the model'
+        )
+    if found is not None:
+        _passed_columns.add((connection.alias, names))
