@@ -78,7 +78,7 @@ def perform(driver, name, action):
     if verb in compound:
         return compound[verb](driver, name, *numbers)
     result = getattr(driver, verb)(name, *numbers, **options)
-    if verb == "exclude":
+    if verb.startswith("exclude"):
         return [f"{key}={count}" for key, count in result.items() if int(count)]
     return result
 
@@ -113,8 +113,8 @@ def test_behaviour(driver, title):
             name = step.action.removeprefix("name ").strip('"')
             continue
         action = with_values(step.action, first_range)
-        if action.startswith("create ") and not step.result:
-            first_range = parse_action(action)[1]
+        if action.startswith("create") and not step.result:
+            first_range = parse_action(action)[1][-2:]
         actor = driver.library if action.startswith("library ") else driver
         try:
             result = perform(actor, name, action.removeprefix("library "))

@@ -1,7 +1,7 @@
 /* usage: behaviours_library STORE
  *
  * Makes one call of the library for each line of input, on a handle of its own. A line is a verb,
- * a pool's name and numbers, with tabs between them. The answer is a line too: "ok" and the result,
+ * a pool's name and numbers or codes, with tabs between them. The answer is a line too: "ok" and the result,
  * or "error", the status and the message.
  */
 #include "support/test.h"
@@ -18,6 +18,7 @@ static idmint_store *store;
 static idmint_pool *pool;
 static const char *name;
 static int64_t numbers[MOST_NUMBERS];
+static const char *words[MOST_NUMBERS]; /* the same, as text */
 static size_t count;
 static uint64_t warnings, left_at_warning;
 static FILE *result;
@@ -31,16 +32,27 @@ static void on_low(void *context, const char *pool_name, uint64_t left)
     left_at_warning = left;
 }
 
-/* MIN MAX WARN_BELOW GROWS GROW_TO, and the bytes of a key if there is one */
+/* From WARN_BELOW NEVER_LOW GROWS GROW_TO NEVER_GROWS */
+static idmint_pool_settings settings_at(const int64_t *given)
+{
+    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(
+        .warn_below = (uint64_t)given[0], .never_low = given[1] != 0, .grows = given[2] != 0,
+        .grow_to = given[3], .never_grows = given[4] != 0);
+    return settings;
+}
+
+/* MIN MAX FORMAT KEY and the settings. A - stands for what is not given. */
 static idmint_status create(void)
 {
     uint8_t key[IDMINT_KEY_SIZE];
-    for (size_t i = 0; i < sizeof key; i++)
-        key[i] = (uint8_t)numbers[5 + i];
-    idmint_pool_settings settings =
-        IDMINT_POOL_SETTINGS(.key = count > 5 ? key : NULL, .warn_below = (uint64_t)numbers[2],
-                             .grows = numbers[3] != 0, .grow_to = numbers[4]);
-    return idmint_pool_create(store, name, numbers[0], numbers[1], &settings, &test_error);
+    idmint_pool_settings settings = settings_at(numbers + 4);
+    if (idmint_key_parse(words[3], strlen(words[3]), key, NULL) == IDMINT_OK)
+        settings.key = key;
+    if (strcmp(words[2], "-") == 0)
+        return idmint_pool_create(store, name, numbers[0], numbers[1], &settings, &test_error);
+    idmint_range range = {numbers[0], numbers[1]};
+    return idmint_code_pool_create(store, name, words[2], strcmp(words[0], "-") ? &range : NULL,
+                                   &settings, &test_error);
 }
 
 static idmint_status drop(void)
@@ -66,6 +78,18 @@ static idmint_status draw(void)
     idmint_status status = idmint_draw_many(pool, numbers, count, &test_error);
     for (size_t i = 0; i < count; i++)
         fprintf(result, " %" PRId64, numbers[i]);
+    return status;
+}
+
+/* COUNT */
+static idmint_status draw_code(void)
+{
+    idmint_status status = IDMINT_OK;
+    for (int64_t i = 0; status == IDMINT_OK && i < numbers[0]; i++) {
+        char code[IDMINT_CODE_SIZE] = "";
+        status = idmint_draw_code(pool, code, sizeof code, &test_error);
+        fprintf(result, " %s", code);
+    }
     return status;
 }
 
@@ -111,12 +135,10 @@ static idmint_status show_status(void)
     return status;
 }
 
-/* WARN_BELOW GROWS GROW_TO */
+/* The settings */
 static idmint_status configure(void)
 {
-    idmint_pool_settings settings =
-        IDMINT_POOL_SETTINGS(.warn_below = (uint64_t)numbers[0], .grows = numbers[1] != 0,
-                             .grow_to = numbers[2]);
+    idmint_pool_settings settings = settings_at(numbers);
     return idmint_pool_configure(pool, &settings, &test_error);
 }
 
@@ -160,6 +182,48 @@ static idmint_status locate(void)
     return status;
 }
 
+static idmint_status read_code(size_t at, int64_t *out)
+{
+    return idmint_code_read(idmint_pool_format(pool), words[at], strlen(words[at]), out,
+                            &test_error);
+}
+
+/* SKIP_MISFITS 0 0 CODE..., so that the values lie where `exclude` takes them */
+static idmint_status exclude_codes(void)
+{
+    bool skips = numbers[0] != 0;
+    size_t given = count;
+    numbers[0] = 0;
+    count = 3;
+    for (size_t i = count; i < given; i++) {
+        idmint_recovery found;
+        idmint_status status = idmint_code_recover(idmint_pool_format(pool), words[i],
+                                                   strlen(words[i]), &numbers[count], &found, &test_error);
+        if (status == IDMINT_OK && !skips)
+            status = read_code(i, &numbers[count]);
+        if (status != IDMINT_OK)
+            return status;
+        count += found != IDMINT_RECOVERY_MISFIT;
+    }
+    idmint_status status = exclude();
+    fprintf(result, " misfits=%zu", given - count);
+    return status;
+}
+
+/* CODE */
+static idmint_status release_code(void)
+{
+    idmint_status status = read_code(0, numbers);
+    return status == IDMINT_OK ? release() : status;
+}
+
+/* CODE */
+static idmint_status locate_code(void)
+{
+    idmint_status status = read_code(0, numbers);
+    return status == IDMINT_OK ? locate() : status;
+}
+
 static idmint_status obey(const char *verb)
 {
     static const struct {
@@ -168,7 +232,7 @@ static idmint_status obey(const char *verb)
     } calls[] = {
         {"draw", draw},           {"watch", watch},   {"reserve", reserve}, {"status", show_status},
         {"configure", configure}, {"extend", extend}, {"exclude", exclude}, {"release", release},
-        {"locate", locate},       {"retire", retire},
+        {"locate", locate},       {"retire", retire}, {"draw_code", draw_code}, {"exclude_codes", exclude_codes}, {"release_code", release_code}, {"locate_code", locate_code},
     };
     if (strcmp(verb, "create") == 0)
         return create();
@@ -192,8 +256,10 @@ static void answer(char *line)
 {
     const char *verb = strsep(&line, "\t");
     name = strsep(&line, "\t\n");
-    for (count = 0; line && *line && count < MOST_NUMBERS; count++)
-        numbers[count] = strtoll(strsep(&line, "\t\n"), NULL, 10);
+    for (count = 0; line && *line && count < MOST_NUMBERS; count++) {
+        words[count] = strsep(&line, "\t\n");
+        numbers[count] = strtoll(words[count], NULL, 10);
+    }
     char *text;
     size_t size;
     if (!(result = open_memstream(&text, &size)))

@@ -16,7 +16,9 @@ from sqlite_extension import series, shell
 # What the table calls each kind of error: its idmint_status and its SQLSTATE.
 ERRORS = {
     "invalid": ("1", "22023"),
+    "bad-code": ("13", "22P02"),
     "too-large": ("3", "54000"),
+    "out-of-range": (None, "22003"),
     "exhausted": ("4", "2200H"),
     "not-found": ("5", "42704"),
     "exists": ("6", "42710"),
@@ -53,16 +55,36 @@ class Library:
         self.process.communicate()
         assert self.process.returncode == 0
 
-    def _call(self, verb, name, *numbers):
-        print(verb, name, *map(int, numbers), sep="\t", file=self.process.stdin, flush=True)
+    def _call(self, verb, name, *values):
+        words = [value if isinstance(value, str) else int(value) for value in values]
+        print(verb, name, *words, sep="\t", file=self.process.stdin, flush=True)
         verdict, *words = self.process.stdout.readline().split()
         if verdict == "error":
             raise Refusal(KINDS.get(words[0], words[0]), " ".join(words[1:]))
         return words
 
-    def create(self, name, low, high, warn_below=0, grow_to=None, random_key=False):
-        key = b"" if random_key else bytes.fromhex(KEY)
-        self._call("create", name, low, high, warn_below, grow_to is not None, grow_to or 0, *key)
+    @staticmethod
+    def _settings(warn_below=None, grow_to=None, never_grows=False):
+        return warn_below or 0, warn_below == 0, grow_to is not None, grow_to or 0, never_grows
+
+    def create(self, name, low, high, random_key=False, **settings):
+        key = "-" if random_key else KEY
+        self._call("create", name, low, high, "-", key, *self._settings(**settings))
+
+    def create_codes(self, name, code_format, low="-", high="-"):
+        self._call("create", name, low, high, code_format, KEY, *self._settings())
+
+    def draw_code(self, name, count):
+        return self._call("draw_code", name, count)
+
+    def exclude_codes(self, name, *codes, skip_misfits=False):
+        return pairs(self._call("exclude_codes", name, skip_misfits, 0, 0, *codes))
+
+    def release_code(self, name, code):
+        self._call("release_code", name, code)
+
+    def locate_code(self, name, code):
+        return self._call("locate_code", name, code)
 
     def drop(self, name):
         self._call("drop", name)
@@ -80,12 +102,10 @@ class Library:
         return pairs(self._call("status", name))
 
     def warn_below(self, name, level=0):
-        limit = self.status(name)["grow_to"]
-        self._call("configure", name, level, limit != "off", 0 if limit == "off" else limit)
+        self._call("configure", name, *self._settings(warn_below=level))
 
     def grow_to(self, name, limit=None):
-        level = self.status(name)["warn_below"]
-        self._call("configure", name, level, limit is not None, limit or 0)
+        self._call("configure", name, *self._settings(grow_to=limit, never_grows=limit is None))
 
     def extend(self, name, *bounds):
         self._call("extend", name, *bounds)
@@ -132,6 +152,15 @@ class Sql:
 
     def create(self, name, low, high, warn_below=None, grow_to=None, random_key=False):
         self._call("pool_create", name, low, high, None if random_key else KEY, warn_below, grow_to)
+
+    def create_codes(self, name, code_format, *bounds):
+        self._call("code_pool_create", name, code_format, KEY, *bounds)
+
+    def draw_code(self, name, count):
+        return [self._call("draw_code", name) for _ in range(count)]
+
+    def release_code(self, name, code):
+        self._call("release_code", name, code)
 
     def drop(self, name):
         self._call("pool_drop", name)
@@ -182,6 +211,9 @@ class Sqlite(Sql):
     def exclude(self, name, *values, advance=False, force=False, dry_run=False):
         return json.loads(self._call("exclude", name, json.dumps(values), advance, force, dry_run))
 
+    def exclude_codes(self, name, *codes, skip_misfits=False):
+        return json.loads(self._call("exclude", name, json.dumps(codes), 0, 0, 0, skip_misfits))
+
 
 class Postgres(Sql):
     placeholder = "%s"
@@ -199,3 +231,7 @@ class Postgres(Sql):
     def exclude(self, name, *values, advance=False, force=False, dry_run=False):
         query = "SELECT * FROM idmint_exclude(?, ?::bigint[], ?, ?, ?)"
         return self._records(query, name, list(values), advance, force, dry_run)[0]
+
+    def exclude_codes(self, name, *codes, skip_misfits=False):
+        query = "SELECT * FROM idmint_exclude(?, ?::text[], skip_misfits => ?)"
+        return self._records(query, name, list(codes), skip_misfits)[0]

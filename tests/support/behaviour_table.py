@@ -24,7 +24,7 @@ class Step:
 def read_table(path, drivers):
     """The steps of each behaviour, by its title."""
     table = {}
-    for number, line in enumerate(path.read_text().splitlines(), 1):
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         left, _, result = (part.strip() for part in line.partition("->"))
         if line.startswith("== "):
             assert line[3:] not in table, f"line {number} repeats a title"
@@ -58,12 +58,14 @@ def with_values(text, first_range):
 
 
 def parse_action(text):
-    """The verb, its numbers, and its options: NAME=NUMBER, or a bare word for true."""
-    verb, *words = text.split()
+    """The verb, its numbers and "texts", and its options: NAME=NUMBER, or a bare word for true."""
+    verb, *words = re.findall(r'"[^"]*"|\S+', text)
     numbers, options = [], {}
     for word in words:
         name, equals, value = word.partition("=")
-        if word[0].isalpha():
+        if word[0] == '"':
+            numbers.append(word.strip('"'))
+        elif word[0].isalpha():
             options[name] = int(value) if equals else True
         else:
             numbers.append(int(word))
