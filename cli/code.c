@@ -40,7 +40,7 @@ const command code_command = {
                "  alphabet=NAME      safe (the default, with no vowels), crockford or base36\n"
                "  chars=CHARACTERS   an alphabet of your own\n"
                "  lower              print the alphabet in lower case\n",
-    .examples = "  idmint code --code 'GIFT-****-****' 'gift 7kwm q9xd'\n"
+    .examples = "  idmint code --code 'ORD-####-###,check=damm' 'ord 6300 2174'\n"
                 "  idmint code --code '#######,check=luhn' --column number --file customers.csv\n",
     .options = options,
     .most_arguments = ANY_NUMBER,

@@ -92,7 +92,8 @@ idmint_status sql_code(const sql_call *call)
     if (status == IDMINT_OK)
         status = code_text_of(format, call->arguments[0], &typed, call->error);
     if (status == IDMINT_OK)
-        status = idmint_code_normalize(format, typed.text, strlen(typed.text), code, sizeof code, call->error);
+        status = idmint_code_normalize(format, typed.text, strlen(typed.text), code, sizeof code,
+                                       call->error);
     return give_code(call, status, code);
 }
 
@@ -132,5 +133,7 @@ idmint_status value_of(const idmint_pool *pool, sqlite3_value *value, const char
         return integer_of(value, what, out, error);
     code_text typed;
     idmint_status status = code_text_of(format, value, &typed, error);
-    return status == IDMINT_OK ? idmint_code_read(format, typed.text, strlen(typed.text), out, error) : status;
+    return status == IDMINT_OK
+               ? idmint_code_read(format, typed.text, strlen(typed.text), out, error)
+               : status;
 }

@@ -25,10 +25,11 @@ static bool is_as_printed(const code_column *column, const char *text, size_t le
 bool is_column_name(const code_column *column, const char *text, size_t length)
 {
     static const char *const words[] = {
-        "barcode", "booking", "card",   "code",    "column", "coupon", "customer",  "data",
-        "gift",    "id",      "invoice", "item",   "key",    "link",   "name",      "no",
-        "nr",      "null", "num",     "number", "order",   "pin",    "promo",  "reference", "ref",
-        "serial",  "sku",     "slug",   "text",    "ticket", "token",  "value",     "voucher"};
+        "barcode", "booking", "card",      "code",    "column", "coupon", "customer",
+        "data",    "gift",    "id",        "invoice", "item",   "key",    "link",
+        "name",    "no",      "nr",        "null",    "num",    "number", "order",
+        "pin",     "promo",   "reference", "ref",     "serial", "sku",    "slug",
+        "text",    "ticket",  "token",     "value",   "voucher"};
     const char *pattern = column->info.text;
     /* Every code of such a format ends in a word. */
     if (isalpha((unsigned char)pattern[strcspn(pattern, ",") - 1]) ||

@@ -50,7 +50,7 @@ typedef struct {
     const void *context;                        /* for `judge` */
     bool stops_at_fault;                        /* or else the rows after a bad one still come */
     bool keeps_nulls;                           /* or else rows with a NULL are skipped */
-    bool may_hold_null;      /* the word NULL is a value, if it looks like one */
+    bool may_hold_null;                         /* the word NULL is a value, if it looks like one */
     bool misses_nothing;     /* a later copy of the header is a row, if it looks like a value */
     bool allows_bare_header; /* a label with nothing under it is an empty list, not a bad value */
     bool has_comments;       /* lines that start with # */

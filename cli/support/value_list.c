@@ -156,7 +156,8 @@ static int check_ends(const reading *list, const reader_summary *file)
                               file->name, file->first_line, file->first_line);
     /* The stump of a code is no code. */
     bool may_be_cut = file->lacks_last_line_end && !list->codes.format;
-    const char *doubt = numbers ? doubt_about_last(numbers->items, numbers->count, may_be_cut) : NULL;
+    const char *doubt =
+        numbers ? doubt_about_last(numbers->items, numbers->count, may_be_cut) : NULL;
     return doubt ? report_failure("%s, line %" PRIu64 ": this %s; if it is a value, add --force",
                                   file->name, file->last_line, doubt)
                  : EXIT_DONE;

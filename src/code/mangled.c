@@ -119,7 +119,9 @@ bool is_sure_integer(const idmint_code_format *format, const char *plain)
 /* A spreadsheet takes 01-02-03 or 03-1945 for a date, but not 010203. */
 static bool is_date(const idmint_code_format *format, const char *plain)
 {
-    return matches(format->model, "[d#]+[-./][-./d#]+") &&
+    char pattern[IDMINT_CODE_SIZE];
+    *(char *)put_bytes(pattern, format->model, format->length - format->check.width) = '\0';
+    return matches(pattern, "[d#]+[-./][-./d#]+") &&
            (matches(plain, "dd?[-./]dd?[-./]dddd") || matches(plain, "[12]ddd-dd-dd") ||
             matches(plain, "dd?-aaa") || matches(plain, "aaa-dd"));
 }

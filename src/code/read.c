@@ -181,7 +181,8 @@ static const char *recover(reading *into, idmint_recovery *found)
         return form;
     size_t end = before_zero_fraction(plain), size = end - strspn(plain, "0");
     bool is_number = is_sure_integer(format, plain);
-    bool is_padded = is_number && end != format->place_count && read_padded(into, plain, NULL) == IDMINT_OK;
+    bool is_padded =
+        is_number && end != format->place_count && read_padded(into, plain, NULL) == IDMINT_OK;
     *found = is_padded ? IDMINT_RECOVERY_PADDED : IDMINT_RECOVERY_MISFIT;
     if (is_padded)
         return NULL;

@@ -1,8 +1,8 @@
 /* usage: behaviours_library STORE
  *
  * Makes one call of the library for each line of input, on a handle of its own. A line is a verb,
- * a pool's name and numbers or codes, with tabs between them. The answer is a line too: "ok" and the result,
- * or "error", the status and the message.
+ * a pool's name and numbers or codes, with tabs between them. The answer is a line too: "ok" and
+ * the result, or "error", the status and the message.
  */
 #include "support/test.h"
 
@@ -35,9 +35,10 @@ static void on_low(void *context, const char *pool_name, uint64_t left)
 /* From WARN_BELOW NEVER_LOW GROWS GROW_TO NEVER_GROWS */
 static idmint_pool_settings settings_at(const int64_t *given)
 {
-    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(
-        .warn_below = (uint64_t)given[0], .never_low = given[1] != 0, .grows = given[2] != 0,
-        .grow_to = given[3], .never_grows = given[4] != 0);
+    idmint_pool_settings settings =
+        IDMINT_POOL_SETTINGS(.warn_below = (uint64_t)given[0], .never_low = given[1] != 0,
+                             .grows = given[2] != 0, .grow_to = given[3],
+                             .never_grows = given[4] != 0);
     return settings;
 }
 
@@ -197,8 +198,9 @@ static idmint_status exclude_codes(void)
     count = 3;
     for (size_t i = count; i < given; i++) {
         idmint_recovery found;
-        idmint_status status = idmint_code_recover(idmint_pool_format(pool), words[i],
-                                                   strlen(words[i]), &numbers[count], &found, &test_error);
+        idmint_status status =
+            idmint_code_recover(idmint_pool_format(pool), words[i], strlen(words[i]),
+                                &numbers[count], &found, &test_error);
         if (status == IDMINT_OK && !skips)
             status = read_code(i, &numbers[count]);
         if (status != IDMINT_OK)
@@ -230,9 +232,20 @@ static idmint_status obey(const char *verb)
         const char *verb;
         idmint_status (*run)(void);
     } calls[] = {
-        {"draw", draw},           {"watch", watch},   {"reserve", reserve}, {"status", show_status},
-        {"configure", configure}, {"extend", extend}, {"exclude", exclude}, {"release", release},
-        {"locate", locate},       {"retire", retire}, {"draw_code", draw_code}, {"exclude_codes", exclude_codes}, {"release_code", release_code}, {"locate_code", locate_code},
+        {"draw", draw},
+        {"watch", watch},
+        {"reserve", reserve},
+        {"status", show_status},
+        {"configure", configure},
+        {"extend", extend},
+        {"exclude", exclude},
+        {"release", release},
+        {"locate", locate},
+        {"retire", retire},
+        {"draw_code", draw_code},
+        {"exclude_codes", exclude_codes},
+        {"release_code", release_code},
+        {"locate_code", locate_code},
     };
     if (strcmp(verb, "create") == 0)
         return create();

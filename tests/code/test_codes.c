@@ -217,9 +217,19 @@ static void the_check_covers_long_codes_and_random_places(void **state)
 static void a_code_is_read_as_itself_whatever_it_looks_like(void **state)
 {
     (void)state;
-    const char *formats[] = {"###.##",  "##.000", ".####",      "-####",          "-#.###",
-                             "#.#E-##", "####.",  "#/#/20##",   " ##.#0,check",   "#.#-#.#",
-                             "A-##.#",  "##E##",  "*.**,alphabet=base36,lower"};
+    const char *formats[] = {"###.##",
+                             "##.000",
+                             ".####",
+                             "-####",
+                             "-#.###",
+                             "#.#E-##",
+                             "####.",
+                             "#/#/20##",
+                             " ##.#0,check",
+                             "#.#-#.#",
+                             "A-##.#",
+                             "##E##",
+                             "*.**,alphabet=base36,lower"};
     for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
         idmint_code_format *format = open_format(formats[i]);
         for (int64_t value = 0, end = (int64_t)capacity_of(format); value < end; value++) {
@@ -237,9 +247,9 @@ static void a_code_is_read_as_itself_whatever_it_looks_like(void **state)
 static void a_code_that_became_a_number_is_never_another_and_never_a_misfit(void **state)
 {
     (void)state;
-    const char *formats[] = {"####",   "##-##", "###,check=luhn",     "##.##",
-                             "-####",  "#E##",  "#.###",              "*****,chars=012E"};
-        for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
+    const char *formats[] = {"####",  "##-##", "###,check=luhn", "##.##",
+                             "-####", "#E##",  "#.###",          "*****,chars=012E"};
+    for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
         idmint_code_format *format = open_format(formats[i]);
         for (int64_t value = 0, end = (int64_t)capacity_of(format); value < end; value++) {
             char code[IDMINT_CODE_SIZE], text[400], read[IDMINT_CODE_SIZE], *rest;
@@ -248,7 +258,11 @@ static void a_code_that_became_a_number_is_never_another_and_never_a_misfit(void
                 memmove(code + 2, code + 3, 3);
             double number = strtod(code, &rest);
             for (int decimals = -2; !*rest && decimals <= 4; decimals++) {
-                size_t length = (size_t)(decimals == -2 ? snprintf(text, sizeof text, "%.2E", number) : decimals == -1 ? snprintf(text, sizeof text, "%g", number) : snprintf(text, sizeof text, "%.*f", decimals, number));
+                size_t length =
+                    (size_t)(decimals == -2 ? snprintf(text, sizeof text, "%.2E", number)
+                             : decimals == -1
+                                 ? snprintf(text, sizeof text, "%g", number)
+                                 : snprintf(text, sizeof text, "%.*f", decimals, number));
                 int64_t found = -1;
                 idmint_recovery how;
                 if (idmint_code_recover(format, text, length, &found, &how, NULL) != IDMINT_OK ||

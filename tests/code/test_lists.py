@@ -197,6 +197,7 @@ def test_ids_are_read_so_too():
 def test_no_message_about_a_list_shows_a_secret_code(name):
     create(name, GIFT)
     code = "GIFT-J4CH-BKDT-VFLM-DP5N"
+    commands = [["code", "--code", GIFT], ["pool", "exclude", name], ["pool", "release", name]]
     for listed, options in [
         (f"{code},Al\n", []),
         (f"{code}\n{code}\n", ["--skip", 1]),
@@ -205,7 +206,7 @@ def test_no_message_about_a_list_shows_a_secret_code(name):
         (f"{code}\ncode\n", ["--column", "code"]),
         (f"{code[:-1]}\n", []),
     ]:
-        for command in [["code", "--code", GIFT], ["pool", "exclude", name], ["pool", "release", name]]:
+        for command in commands:
             said = idmint(*command, *options, input=listed, status=None).stderr
             assert said and "VFLM" not in said
     for words in [[code[:-1] + "."], [code, "--skip", 1]]:
