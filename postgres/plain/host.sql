@@ -10,6 +10,20 @@ BEGIN
     END IF;
 END $$;
 
+-- A copy of the database has the same seed, but another OID if it is on the same server, and otherwise
+-- another system identifier, or at least other OIDs for its objects. IMMUTABLE, so that a session asks once.
+CREATE OR REPLACE FUNCTION idmint_internal.own_host() RETURNS bigint LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    place bigint := 'idmint_internal.host_code'::regclass::oid;
+BEGIN
+    IF has_function_privilege('pg_control_system()', 'EXECUTE') THEN
+        place := place # (pg_control_system()).system_identifier;
+    END IF;
+    -- Added after hashing, so that copies on one server are sure to differ while their OIDs are close.
+    RETURN abs(hashint8extended(place, idmint_internal.host_seed()) / 4)
+           + (SELECT oid::bigint FROM pg_database WHERE datname = current_database());
+END $$;
+
 CREATE OR REPLACE FUNCTION idmint_internal.host(layout idmint_internal.layout) RETURNS bigint
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -20,7 +34,7 @@ BEGIN
     SELECT host_code.code INTO code FROM idmint_internal.host_code;
     code := coalesce(code, current_setting('idmint.host_code', true), '');
     IF code = '' OR layout.host_width = 0 THEN
-        RETURN idmint_internal.host_seed() % layout.host_values;
+        RETURN idmint_internal.own_host() % layout.host_values;
     END IF;
     code := idmint_internal.spelt(layout.radix, code);
     digits := ltrim(code, '0');

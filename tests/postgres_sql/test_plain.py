@@ -222,7 +222,18 @@ def test_text_is_read_as_the_library_reads_it(db, layout, text):
 @pytest.mark.parametrize(
     "layout",
     [
-        *["", "17", "16,", "time=10,16", "host=2", "time=13", "16,tail=13", "time", "16,era=1", "16,unit=week"],
+        *[
+            "",
+            "17",
+            "16,",
+            "time=10,16",
+            "host=2",
+            "time=13",
+            "16,tail=13",
+            "time",
+            "16,era=1",
+            "16,unit=week",
+        ],
         *["16,epoch=01/02/2003", "16,groups=4/4", "spoken,reserved=U", "spoken,hash=funcular"],
         "25,reserved=" + "A" * 40,
     ],
@@ -290,6 +301,22 @@ def test_the_host_code_can_be_set(db):
     db.run("SET idmint.host_code = 'ABC'")
     with refused("22023", "idmint.host_code"):
         db.run("SELECT idmint_new()")
+
+
+def test_a_copy_has_a_host_code_of_its_own_unless_the_owner_set_one(edition, fresh):
+    server, host = fresh.server, "SELECT substr(idmint_new('time=11,host=12'), 12)"
+
+    def codes_with_copies():
+        restored = server.new_database()
+        server.psql(server.run("pg_dump", server.uri(fresh.database)).stdout, restored)
+        copied = server.new_database(template=fresh.database)
+        databases = [fresh.database, fresh.database, copied, restored]
+        return {server.execute(host, database=database)[0] for database in databases}
+
+    fresh.close()
+    assert len(codes_with_copies()) == 3
+    server.execute("SELECT idmint_set_host_code('K7')", database=fresh.database)
+    assert codes_with_copies() == {("K7".zfill(12),)}
 
 
 def test_only_the_owner_sets_the_databases_host_code(fresh):
