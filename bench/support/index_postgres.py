@@ -19,11 +19,11 @@ class Kind(NamedTuple):
 
 
 KINDS = [
-    Kind("idmint", "idmint DEFAULT idmint_new()", floor="idmint_floor({})::idmint"),
+    Kind("idmint", "idmint DEFAULT idmint_new()", floor="idmint_floor({}, '16')::idmint"),
     Kind(
         "idmint in char(16)",
         'char(16) COLLATE "C" DEFAULT idmint_new()',
-        floor="idmint_floor({})::char(16)",
+        floor="idmint_floor({}, '16')::char(16)",
     ),
     Kind("UUIDv4", "uuid DEFAULT gen_random_uuid()", "created"),
     Kind("UUIDv4, time indexed", "uuid DEFAULT gen_random_uuid()", "created", "{}", "created"),

@@ -34,7 +34,7 @@ BEGIN
     FOREACH kind IN ARRAY '{text,bpchar}'::text[] LOOP
         EXECUTE pg_catalog.format($sql$
 CREATE OR REPLACE FUNCTION idmint_between(id pg_catalog.%1$s, "from" timestamptz, "to" timestamptz,
-                                          layout text DEFAULT '24')
+                                          layout text DEFAULT idmint_internal.unnamed_layout())
 RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN idmint_internal.sorts_ids($4)
                 THEN $1 OPERATOR(pg_catalog.>=) idmint_internal.span_bound(0, $2, $3, $4)::pg_catalog.%1$s

@@ -11,6 +11,7 @@ DECLARE
     script constant text := $script$
 \ir plain/ids.sql
 \ir plain/between.sql
+\ir functions/zoneless.sql
 \ir plain/permutation.sql
 \ir plain/codes.sql
 \ir functions/all.sql

@@ -8,6 +8,7 @@ RETURN (uuid_hash_extended(gen_random_uuid(), 0) & 9223372036854775807) % bound;
 \ir plain/text.sql
 \ir plain/mark.sql
 \ir plain/host.sql
+\ir functions/unnamed_layout.sql
 
 -- The place of the mark within its tick gives the random field, so that IDs ascend with it. Where a
 -- nanosecond spans several values, one of them is picked.
@@ -110,8 +111,8 @@ CREATE OR REPLACE FUNCTION idmint_at("time" timestamptz, key bigint, layout text
 RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN idmint_internal.id_at(idmint_internal.read_layout(layout), "time", key);
 
-CREATE OR REPLACE FUNCTION idmint_floor("time" timestamptz, layout text DEFAULT '24') RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
+CREATE OR REPLACE FUNCTION idmint_floor("time" timestamptz, layout text DEFAULT idmint_internal.unnamed_layout())
+RETURNS text LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN idmint_internal.floor_at(idmint_internal.read_layout(layout), "time");
 
 CREATE OR REPLACE FUNCTION idmint_time(id text, layout text DEFAULT '24') RETURNS timestamptz

@@ -19,6 +19,7 @@ TIME = datetime(2012, 5, 21, 15, 24, 8, 821278, UTC)
     ("column", "layout", "length"),
     [
         ("idmint", "", 16),
+        ("idmint(24)", "'24'", 24),
         ("idmint", "'20'", 20),
         ("idmint", "'spoken'", 20),
         ("char(16)", "", 16),
@@ -76,7 +77,7 @@ def test_reading_and_bounds(db):
 
 @pytest.mark.parametrize("moment", ["1970-01-01 00:00Z", "1999-12-31 23:59:59.25Z", "2090-01-01 Z"])
 def test_times_round_trip(db, moment):
-    assert db.value("SELECT idmint_time(idmint_floor(%s)) = %s", moment, moment)
+    assert db.value("SELECT idmint_time(idmint_at(%s, 0)) = %s", moment, moment)
 
 
 def test_the_command_line_reads_the_same(db):

@@ -24,11 +24,11 @@ DATES = [
 ]
 
 
-@pytest.mark.parametrize("column", ["idmint", "idmint(16)"])
+@pytest.mark.parametrize("column", ["idmint", "idmint(16)", "idmint(24)"])
 def test_a_date_is_not_compared_as_an_id(db, column):
     db.run(f"CREATE TABLE t (id {column} DEFAULT idmint_new()); INSERT INTO t DEFAULT VALUES")
     bare = ["20261220", "yesterday", "now", "-infinity"]
-    numbers = ["2026", "1766188800", "20261220100000"] if "16" in column else []
+    numbers = ["2026", "1766188800", "20261220100000"] if "(" in column else []
     for date in DATES + bare + numbers:
         for condition in ("id >= %s", "id < %s::text", "%s <= id", "id BETWEEN '0' AND %s"):
             with refused("22P02", "idmint_between"):
@@ -63,6 +63,17 @@ def test_a_length_refuses_any_other(db, junk):
         with refused("22P02", "idmint(16)"):
             db.cursor.copy_expert(f"COPY t (id) FROM STDIN (FORMAT {form})", data)
     assert db.value("INSERT INTO t VALUES ('d657-bhf6-zi6e-z3a2') RETURNING id") == ID
+
+
+def test_a_column_of_short_ids_is_widened_to_take_both_lengths(db):
+    db.run("CREATE TABLE t AS SELECT %s::idmint(16) AS id", ID)
+    with refused("22P02", "idmint(16) takes exactly 16"):
+        db.run("INSERT INTO t VALUES (idmint_new('24'))")
+    db.run("ALTER TABLE t ALTER id TYPE idmint(24); INSERT INTO t VALUES (idmint_new('24'))")
+    db.cursor.copy_expert("COPY t FROM STDIN", io.StringIO(ID))
+    assert db.column("SELECT length(id::text) FROM t ORDER BY id") == [16, 16, 24]
+    with refused("22P02", "idmint(24) takes 16 or 24"):
+        db.run("INSERT INTO t VALUES (idmint_new('20'))")
 
 
 def test_a_length_is_shown_checked_and_can_be_added(db):

@@ -1,6 +1,7 @@
 """idmint_between, in both editions."""
 
 import pytest
+from postgres_editions import column_types
 from postgres_extension import refused
 
 TIMES = """unnest('{1970-01-01Z, 1975-01-01Z, 2012-05-21 15:24:08.821278Z,
@@ -10,15 +11,9 @@ OUTSIDE = "unnest('{-infinity, 1900-01-01, 9999-12-31, infinity}'::timestamptz[]
 ENDS = f"(SELECT {TIMES} UNION SELECT {OUTSIDE})"
 
 
-def column_types(edition):
-    return ['text COLLATE "C"', "text", "varchar(30)", "char(24)"] + ["idmint"] * (
-        edition.kind == "extension"
-    )
-
-
 @pytest.mark.parametrize(
     "layout",
-    ["16", "spoken", "time=3,unit=day,era,host=1,random=2,check", "time=12,host=6,random=6"],
+    ["16", "24", "spoken", "time=3,unit=day,era,host=1,random=2,check", "time=12,host=6,random=6"],
 )
 def test_it_agrees_with_the_time_for_any_span(edition, db, layout):
     def rounded(time):

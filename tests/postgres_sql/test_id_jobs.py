@@ -7,7 +7,6 @@ import time
 
 from jobs import LONG, beside, run_patiently, timed
 from manual import sql_under
-from product import lines
 
 TEXT = 'text COLLATE "C"'
 
@@ -17,7 +16,7 @@ def commands(heading, column=TEXT):
 
 
 def column_types(edition):
-    return [TEXT, "idmint(16)"] if edition.kind == "extension" else [TEXT]
+    return [TEXT, "idmint(16)", "idmint(24)"] if edition.kind == "extension" else [TEXT]
 
 
 def test_a_table_in_use_gets_ids_in_batches(edition, fresh):
@@ -72,15 +71,6 @@ def test_a_table_in_use_gets_ids_in_batches(edition, fresh):
         f"\n{edition.kind}-{edition.version}: {rows} rows in {took:.0f} s beside {len(inserted)} "
         f"inserts; longest read {read}, insert {insert}, update {update}"
     )
-
-
-def test_a_time_with_no_zone_agrees_with_the_command_once_its_zone_is_named(db):
-    db.run("SET TimeZone = 'Asia/Tokyo'")
-    bare, named = db.row("""SELECT idmint_at(made, 7), idmint_at(made AT TIME ZONE 'UTC', 7)
-                            FROM (SELECT timestamp '2020-01-01 12:00' AS made) AS old""")
-    options = ["--key-column", "key", "--time-column", "made"]
-    made = lines("backfill", *options, input="key,made\n7,2020-01-01 12:00\n")
-    assert named != bare and made[-1] == f"7,{named}"
 
 
 def test_monthly_partitions_are_pruned_and_searched(edition, fresh):

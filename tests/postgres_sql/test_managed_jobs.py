@@ -37,6 +37,8 @@ DEPENDANTS = {
     "CONSTRAINT valid CHECK (idmint_time(VALUE) > '2001-01-01Z'); CREATE TABLE checked (id known)",
     "policy late": "CREATE TABLE guarded (id text); "
     "CREATE POLICY late ON guarded USING (id >= idmint_floor('2020-01-01Z'))",
+    "view today": "CREATE VIEW today AS SELECT idmint_plain(id) FROM idmint_new('24') AS id "
+    "WHERE idmint_between(id, current_date, now())",
     "view levels": "CREATE VIEW levels AS SELECT name, remaining FROM idmint_pools",
     "idmint_mine()": "CREATE FUNCTION idmint_mine() RETURNS text RETURN idmint_new('20')",
     "quoted()": "CREATE FUNCTION quoted() RETURNS text LANGUAGE sql AS 'SELECT idmint_new()'",
@@ -44,7 +46,7 @@ DEPENDANTS = {
 USES = """
     INSERT INTO event DEFAULT VALUES; INSERT INTO event_new DEFAULT VALUES;
     INSERT INTO indexed VALUES (quoted()); INSERT INTO timed VALUES (quoted());
-    INSERT INTO checked VALUES (quoted()); SELECT idmint_mine() FROM levels;
+    INSERT INTO checked VALUES (quoted()); SELECT idmint_mine() FROM levels; TABLE today;
     INSERT INTO numbered DEFAULT VALUES RETURNING n"""
 REMOVAL = ";".join(sql_under("reference/postgres-sql.md", "Removing it"))
 SWITCH = sql_under("reference/postgres-upgrade.md", "Switching to the extension")

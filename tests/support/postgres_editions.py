@@ -60,6 +60,12 @@ class Edition:
         return PoolSession(self.server, database, self.owner)
 
 
+def column_types(edition):
+    """The types in which a column can hold IDs."""
+    texts = ['text COLLATE "C"', "text", "varchar(30)", "char(24)"]
+    return texts + ["idmint"] * (edition.kind == "extension")
+
+
 class PoolSession(Session):
     """The calls here are on the pool `p`."""
 

@@ -9,7 +9,7 @@ RETURNS boolean LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10 AS 'MODULE_PAT
 \ir functions/between.sql
 
 CREATE OR REPLACE FUNCTION idmint_between(id idmint, "from" timestamptz, "to" timestamptz,
-                                          layout text DEFAULT '24')
+                                          layout text DEFAULT idmint_internal.unnamed_layout())
 RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN id >= idmint_internal.span_bound(0, "from", "to", layout)::idmint
    AND id <= idmint_internal.span_bound(1, "from", "to", layout)::idmint

@@ -1,3 +1,5 @@
+\ir functions/unnamed_layout.sql
+
 -- IDs come as text, which suits every layout and driver, and which a column of type idmint,
 -- char(n) or text takes as its default. Parallel workers share the mark as all backends do.
 CREATE OR REPLACE FUNCTION idmint_new(layout text DEFAULT '16') RETURNS text
@@ -5,8 +7,8 @@ CREATE OR REPLACE FUNCTION idmint_new(layout text DEFAULT '16') RETURNS text
 
 CREATE OR REPLACE FUNCTION idmint_at("time" timestamptz, key bigint, layout text DEFAULT '16') RETURNS text
     LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_at';
-CREATE OR REPLACE FUNCTION idmint_floor("time" timestamptz, layout text DEFAULT '24') RETURNS text
-    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_floor';
+CREATE OR REPLACE FUNCTION idmint_floor("time" timestamptz, layout text DEFAULT idmint_internal.unnamed_layout())
+    RETURNS text LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_floor';
 
 CREATE OR REPLACE FUNCTION idmint_time(id text, layout text DEFAULT '24') RETURNS timestamptz
     LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_time';

@@ -9,6 +9,7 @@ SELECT idmint_version();
 \ir extension/sql/ids.sql
 \ir extension/sql/codes.sql
 \ir extension/sql/between.sql
+\ir functions/zoneless.sql
 CREATE OR REPLACE FUNCTION idmint_internal.drawn_value(pool integer, key bytea, min bigint, max bigint,
                                                        index bigint)
 RETURNS bigint LANGUAGE sql RETURN idmint_internal.permute(key, min, max, index);
