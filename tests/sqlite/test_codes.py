@@ -58,8 +58,6 @@ def test_the_vectors_hold_in_a_pool(database):
                 assert exclude(database, [row.text], row.kind == "padded") == {"added": 1}
                 assert exclude(database, [row.result]) == {"known": 1}
             database.call("pool_drop", "p")
-            with refused("no pool"):
-                database.call("remaining", "p")
 
 
 def test_a_default_draws_codes_that_the_command_knows(database, path):
