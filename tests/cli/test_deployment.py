@@ -1,4 +1,4 @@
-"""What the manual says of fleets and containers, with namespaces standing in for those."""
+"""What deployment.md and layouts.md say of containers, with namespaces standing in for them."""
 
 import json
 import os

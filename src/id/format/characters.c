@@ -7,8 +7,8 @@
 
 enum { MOST_WRAPPERS = 4, NOT_UTF8 = 0x110000 };
 
-/* Takes the next character. Nothing that parsing accepts has over three bytes. */
-static uint32_t next_character(const char *text, size_t length, size_t *at)
+/* Nothing that parsing accepts has over three bytes. */
+uint32_t next_character(const char *text, size_t length, size_t *at)
 {
     uint8_t first = (uint8_t)text[(*at)++];
     if (first < 0x80)

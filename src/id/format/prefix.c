@@ -1,6 +1,7 @@
 #include "id/format/prefix.h"
 
 #include "base/error.h"
+#include "id/format/text.h"
 
 #include <string.h>
 
@@ -31,8 +32,8 @@ idmint_status prefix_set(idmint_layout *layout, const char *text, idmint_error *
 
 static bool starts_with_letters(const char *letters, const char *text, size_t length)
 {
-    for (size_t i = 0; i < length && *letters; i++) {
-        char capital = capital_of((uint8_t)text[i]);
+    for (size_t at = 0; at < length && *letters;) {
+        char capital = capital_of(next_character(text, length, &at));
         if (capital && capital != *letters++)
             return false;
     }

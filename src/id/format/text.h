@@ -49,6 +49,9 @@ void id_write(const idmint_layout *layout, uint64_t era, uint64_t tick, uint64_t
 /* Gives such an ID another tail. */
 void id_set_tail(const idmint_layout *layout, uint64_t tail, char *id);
 
+/* Takes the character of UTF-8 at `at`, and gives a full-width one as its ASCII form. */
+uint32_t next_character(const char *text, size_t length, size_t *at);
+
 /* Drops what parsing ignores, and gives the other characters as the alphabet spells them; a NULL
  * layout takes all of 0-9A-Z. `count` can pass LONGEST_ID, but no more than that is written.
  * `refusal` is IDMINT_BAD_ID or IDMINT_BAD_CODE. */
