@@ -246,7 +246,7 @@ def test_the_plain_edition_agrees_with_the_library(server_of):
     assert 0.2 < len(compare("read", typed)) / len(typed) < 0.8
 
     numeric = ["######", "##-#", "###.###", "-####", "##-##-##", "##-##-#,check", "#" * 17, "##E##"]
-    numeric += ["****,alphabet=crockford", "###???,chars=0123456789", "A-##.##", "#.#.#,check=mod97"]
+    numeric += ["****,alphabet=crockford", "###???,chars=0123456789", "A-#.##", "#.#.#,check=mod97"]
     numbers = [(text, chance.randrange(1000)) for text in numeric for _ in range(count // 20)]
     numbers += [("#" * 17, chance.randrange(10**17)) for _ in range(count // 20)]
     codes = zip(numbers, attempt(library, "write", numbers), strict=True)

@@ -79,7 +79,8 @@ def test_who_may_hide_reveal_and_manage(owner):
     reader, manager = (owner.another(owner.server.new_role()) for _ in range(2))
     (code,) = hidden(7)
     owner.run("""CREATE TABLE t AS SELECT 7 AS id;
-                 CREATE VIEW v AS SELECT idmint_hide(id, 'h') FROM t; GRANT SELECT ON v TO PUBLIC""")
+                 CREATE VIEW v AS SELECT idmint_hide(id, 'h') FROM t;
+                 GRANT SELECT ON v TO PUBLIC""")
     assert reader.value("TABLE v") == code
     with refused(DENIED, "idmint_hider_grant"):
         reader.run(REVEAL, code)
