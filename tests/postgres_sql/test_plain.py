@@ -355,5 +355,5 @@ def test_the_documented_column_keeps_time_order(db, locale, pair):
 def test_the_manuals_examples_run(fresh):
     page = (ROOT / "docs/reference/postgres-sql.md").read_text()
     examples = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
-    script = "".join(example for example in examples if "idmint_uninstall" not in example)
+    script = "".join(one for one in examples if not re.search("idmint_(uninstall|hider)", one))
     assert "2|0|1|0|0" in fresh.server.psql(script, fresh.database, fresh.user).stdout

@@ -94,7 +94,7 @@ def test_released_values_cost_the_same_however_many_were_drawn(db, level):
 
 
 def test_the_warning_comes_with_the_right_released_value(db):
-    db.create_with_few_left(10)
+    db.create_with_few_left(10, ", warn_below => 0")
     for value in db.draw(10):
         db.release(value)
     db.run("SELECT idmint_pool_warn_below('p', 5)")
