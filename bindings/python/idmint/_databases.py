@@ -105,7 +105,8 @@ class NewPool:
         name = _literal(self.name)
         if self.code is None:
             low, high = _number(self.min), _number(self.max)
-            call = f"idmint_pool_create({name}, {low}, {high}"
+            # The default alarm counts the room to grow, so that is given at once.
+            call = f"idmint_pool_create({name}, {low}, {high}, NULL, NULL, {_number(self.grow_to)}"
             same = f"format IS NULL AND ranges || ',' GLOB '{low}..{high},*'"
         else:
             call = f"idmint_code_pool_create({name}, {_literal(self.code)}"

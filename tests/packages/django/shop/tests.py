@@ -288,6 +288,8 @@ class Migrating(TransactionTestCase):
             self.apply(CreatePool(name, 1, 100, **options), field)
             self.rows().bulk_create(self.rows().model() for _ in range(98 - self.rows().count()))
             self.assertEqual((count("remaining", name), count("low", name)), (2, low))
+        self.apply(CreatePool("growing", 1, 100, grow_to=1000))
+        self.assertEqual(count("warn_below", "growing"), 100)
 
     def test_a_column_that_has_values_is_adopted(self):
         self.apply(migrations.AlterField("Row", "old", PoolField("old")), CreatePool("old", 1, 4))
