@@ -19,7 +19,7 @@ typedef struct {
 /* The end of the word, quotation, comment or single character at the start of some SQL. */
 static const char *after_token(const char *at)
 {
-    const char quote[] = {*at == '[' ? ']' : *at, '\0'};
+    const char quote[] = {(char)(*at == '[' ? ']' : *at), '\0'};
     bool is_quoted = strchr("'\"`[", *at);
     const char *closer = is_quoted                   ? quote
                          : strncmp(at, "--", 2) == 0 ? "\n"

@@ -16,7 +16,7 @@ STOPPING_SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP]
 
 @pytest.fixture
 def pool(name):
-    idmint("pool", "create", name, "--min", 1, "--max", SIZE)
+    idmint("pool", "create", name, "--min", 1, "--max", SIZE, "--warn-below", 0)
     return name
 
 
