@@ -6,6 +6,7 @@
 #include "support/zone.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -17,7 +18,7 @@ static char *time_column, *key_column, *unit_text, *order_text;
 
 typedef struct {
     idmint_layout *layout;
-    idmint_layout_info described;
+    recent_ids *recent;
     const idmint_zone *zone;
     idmint_date_order order;
     int64_t per_second; /* for times that are counts since 1970, or else 0 */
@@ -148,7 +149,7 @@ static bool make_id(const job *work, const reader_field *row, char *out)
     if (idmint_backfill(work->layout, time, (uint64_t)key, out, IDMINT_ID_SIZE, &error) !=
         IDMINT_OK)
         reader_fault(work->input, "key %s: %s", row[KEY].text, error.message);
-    else if (note_new_id(&work->described, time, key))
+    else if (recent_ids_add(work->recent, time, key))
         return true;
     else
         reader_fault(
@@ -189,7 +190,7 @@ static void write_rows(const job *work)
 
 static int run(int count, char **arguments)
 {
-    job work = {.described = IDMINT_LAYOUT_INFO};
+    job work = {0};
     reader_request request = {
         .path = count ? arguments[0] : NULL,
         .columns = {[TIME] = {"--time-column", time_column, judge_time},
@@ -203,13 +204,16 @@ static int run(int count, char **arguments)
         status = open_zone(&work.zone);
     if (status == EXIT_DONE)
         status = open_layout(&work.layout);
+    work.recent = status == EXIT_DONE ? recent_ids_new(work.layout) : NULL;
+    if (status == EXIT_DONE && !work.recent)
+        status = report_failure("out of memory");
     if (status == EXIT_DONE)
         status = reader_open(&work.input, &request);
     if (status == EXIT_DONE) {
-        idmint_layout_describe(work.layout, &work.described);
         write_rows(&work);
         status = reader_close(work.input);
     }
+    free(work.recent);
     idmint_layout_close(work.layout);
     return status;
 }

@@ -4,8 +4,12 @@
 
 #include <idmint.h>
 
-/* Notes the ID that `layout` gives for a time and a key. False if it is among the last half a
- * million. */
-bool note_new_id(const idmint_layout_info *layout, idmint_instant time, int64_t key);
+typedef struct recent_ids recent_ids;
+
+/* NULL if there is no memory. Free it with free(). */
+recent_ids *recent_ids_new(const idmint_layout *layout);
+
+/* Notes the ID for a time and a key. False if it is among the last half a million. */
+bool recent_ids_add(recent_ids *recent, idmint_instant time, int64_t key);
 
 #endif

@@ -106,7 +106,7 @@ def test_the_mysql_guide(shell):
 def test_idmint_in_a_schema_of_its_own(shell):
     schema = ";".join(sql_under("guides/postgres-operations.md", "Migration tools"))
     install = "(echo 'SET search_path = ext;'; idmint sql postgres) | psql -v ON_ERROR_STOP=1 shop"
-    draw = "SELECT ext.idmint_pool_create('p', 7, 7); SELECT ext.idmint_draw('p')"
+    draw = "SELECT ext.idmint_pool_create('p', 7, 7, warn_below => 0); SELECT ext.idmint_draw('p')"
     steps = steps_of("sql", schema) + steps_of("sh", install) + steps_of("sql", draw)
     assert follow(shell, steps)[-1].split() == ["7"]
 
