@@ -1,7 +1,6 @@
 #include "base/random.h"
 
 #include "base/error.h"
-#include "crypto/crypto.h"
 #include "os/os.h"
 
 _Thread_local random_stream thread_random;
@@ -20,7 +19,11 @@ idmint_status random_rekey(random_stream *stream, idmint_error *error)
     idmint_status status = random_bytes(key, sizeof key, error);
     if (status != IDMINT_OK)
         return status;
-    crypto_aes_start(&stream->cipher, key);
+    const counter_kernel *kernel = counter_kernels;
+    while (!kernel->supported())
+        kernel++;
+    kernel->prepare(&stream->key, key);
+    stream->encrypt = kernel->run;
     os_wipe(key, sizeof key);
     stream->bytes_left = 0;
     stream->generation = generation;
@@ -39,11 +42,6 @@ idmint_status random_renew(random_stream *stream, idmint_instant now, idmint_err
 
 void random_fill(random_stream *stream, uint64_t *words, size_t count)
 {
-    /* Whole blocks, so that the cipher's loads are served from single stores. */
-    typedef uint64_t block __attribute__((vector_size(AES_BYTES)));
-    block counter = {stream->counter, 0};
-    for (size_t i = 0; i < count; i += 2, counter += (block){1, 0})
-        memcpy(words + i, &counter, sizeof counter);
-    stream->counter = counter[0];
-    crypto_aes_encrypt(&stream->cipher, words, count * sizeof *words);
+    stream->encrypt(&stream->key, stream->counter, words, count);
+    stream->counter += count / 2;
 }

@@ -2,8 +2,8 @@
 #ifndef IDMINT_BASE_RANDOM_H
 #define IDMINT_BASE_RANDOM_H
 
+#include "base/aes.h"
 #include "base/hints.h"
-#include "crypto/crypto.h"
 #include "os/os.h"
 
 #include <idmint.h>
@@ -21,7 +21,8 @@ typedef struct random_stream {
     uint64_t keyed_at;   /* the clock, in nanoseconds */
     uint64_t counter;
     uint64_t words[RANDOM_BUFFERED_WORDS];
-    aes_cipher cipher;
+    counter_function *encrypt;
+    aes_key key;
 } random_stream;
 
 extern _Thread_local random_stream thread_random __attribute__((visibility("hidden")));
@@ -52,7 +53,7 @@ static inline idmint_status random_prepare(random_stream *stream, idmint_instant
     return IDMINT_OK;
 }
 
-/* `count` must be even. */
+/* `count` must be a multiple of COUNTER_GROUP. */
 void random_fill(random_stream *stream, uint64_t *words, size_t count);
 
 /* Sees to it that the buffer has `size` bytes left. */

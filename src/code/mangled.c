@@ -1,22 +1,15 @@
 #include "code/mangled.h"
 
 #include "base/bytes.h"
+#include "id/format/text.h"
 
 static const char digits[] = "0123456789";
 
-/* Takes the next character, or a byte of one that does not matter. */
 static char next_plain(const char *text, size_t length, size_t *at)
 {
-    const uint8_t *bytes = (const uint8_t *)text + (*at)++;
-    uint32_t one = *bytes;
-    if (one >> 4 == 0xE && length - *at >= 2 && bytes[1] >> 6 == 2 && bytes[2] >> 6 == 2) {
-        one = (one & 0xF) << 12 | (bytes[1] & 0x3FU) << 6 | (bytes[2] & 0x3F);
-        *at += 2;
-    }
+    uint32_t one = next_character(text, length, at);
     if ((one >= 0x2010 && one <= 0x2015) || one == 0x2212 || one == 0xFE63 || one == 0x30FC)
         return '-';
-    if (one >= 0xFF01 && one <= 0xFF5E)
-        one -= 0xFF01 - '!';
     bool is_kept =
         one > ' ' && one <= 'z' && (is_letter_or_digit((char)one) || strchr("-+.,/:#", (int)one));
     return (char)(is_kept ? upper_case((char)one) : ' ');

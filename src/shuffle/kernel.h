@@ -7,21 +7,15 @@
 #ifndef IDMINT_SHUFFLE_KERNEL_H
 #define IDMINT_SHUFFLE_KERNEL_H
 
-#include "crypto/crypto.h"
+#include "base/aes.h"
 
 #include <idmint.h>
 
 enum {
     FEISTEL_ROUNDS = 10,
-    AES_ROUND_KEYS = 11,
     MOST_LANES = 256, /* values in one call */
     LANE_GROUP = 16,  /* a kernel may read and write up to a multiple of this */
 };
-
-typedef struct {
-    aes_cipher aes;
-    uint8_t round_keys[AES_ROUND_KEYS][AES_BYTES]; /* for the AES instructions */
-} shuffle_cipher;
 
 typedef struct {
     uint8_t block[AES_BYTES]; /* the AES input for a source half of zero */
@@ -30,7 +24,7 @@ typedef struct {
 } feistel_round;
 
 /* `flip` is 0 to add, and all ones to subtract, which undoes the round. */
-typedef void round_function(const shuffle_cipher *cipher, const feistel_round *round,
+typedef void round_function(const aes_key *cipher, const feistel_round *round,
                             const uint32_t *source, uint32_t *target, size_t count, uint32_t flip);
 
 typedef struct {
@@ -38,24 +32,23 @@ typedef struct {
 } number_halves;
 
 /* All ten rounds forwards on one value, as soon as can be. */
-typedef number_halves single_function(const shuffle_cipher *cipher,
+typedef number_halves single_function(const aes_key *cipher,
                                       const feistel_round rounds[FEISTEL_ROUNDS],
                                       number_halves number);
 
 typedef struct {
     const char *name;
     bool (*supported)(void);
-    void (*prepare)(shuffle_cipher *cipher, const uint8_t key[IDMINT_KEY_SIZE]); /* may be NULL */
+    void (*prepare)(aes_key *cipher, const uint8_t key[IDMINT_KEY_SIZE]); /* may be NULL */
     round_function *run;
     single_function *single;
 } shuffle_kernel;
 
 round_function round_portable, round_aesni, round_vaes;
 single_function single_portable, single_aesni, single_tables;
-void expand_key_aesni(shuffle_cipher *cipher, const uint8_t key[IDMINT_KEY_SIZE]);
 
 /* Gives each round its table, of 2^half_bits entries, in `tables`. */
-void tables_fill(uint16_t *tables, int half_bits, round_function *run, const shuffle_cipher *cipher,
+void tables_fill(uint16_t *tables, int half_bits, round_function *run, const aes_key *cipher,
                  feistel_round rounds[FEISTEL_ROUNDS]);
 /* All ten rounds over many values. Spare lanes must hold halves that are within the tables too. */
 void tables_run(const feistel_round rounds[FEISTEL_ROUNDS], uint32_t *high, uint32_t *low,

@@ -28,7 +28,7 @@ struct idmint_permutation {
     int low_bits;
     round_function *run;
     single_function *single;
-    shuffle_cipher cipher;
+    aes_key cipher;
     feistel_round rounds[FEISTEL_ROUNDS];
     uint16_t tables[];
 };

@@ -8,21 +8,6 @@ static __m128i load(const void *bytes)
     return _mm_loadu_si128(bytes);
 }
 
-void expand_key_aesni(shuffle_cipher *cipher, const uint8_t key[IDMINT_KEY_SIZE])
-{
-    static const uint8_t constants[] = {1, 2, 4, 8, 16, 32, 64, 128, 0x1B, 0x36};
-    __m128i words = load(key);
-    _mm_storeu_si128((void *)cipher->round_keys[0], words);
-    for (int i = 1; i < AES_ROUND_KEYS; i++) {
-        /* With four equal columns, a last round is just the S-box and the constant. */
-        __m128i rotated = _mm_shuffle_epi8(words, _mm_set1_epi32(0x0C0F0E0D));
-        __m128i mixed = _mm_aesenclast_si128(rotated, _mm_set1_epi32(constants[i - 1]));
-        words ^= _mm_slli_si128(words, 4);
-        words ^= _mm_slli_si128(words, 8) ^ mixed;
-        _mm_storeu_si128((void *)cipher->round_keys[i], words);
-    }
-}
-
 /* The half in one lane, as the last four bytes of a block. */
 static __m128i spread(__m128i halves, int lane)
 {
@@ -37,7 +22,7 @@ static __m128i gather(const __m128i *blocks)
     return _mm_shuffle_epi8(words, _mm_set_epi64x(0x0C0D0E0F08090A0B, 0x0405060700010203));
 }
 
-void round_aesni(const shuffle_cipher *cipher, const feistel_round *round, const uint32_t *source,
+void round_aesni(const aes_key *cipher, const feistel_round *round, const uint32_t *source,
                  uint32_t *target, size_t count, uint32_t flip)
 {
     __m128i start = load(round->block) ^ load(cipher->round_keys[0]);
@@ -65,7 +50,7 @@ void round_aesni(const shuffle_cipher *cipher, const feistel_round *round, const
 
 /* The halves stay in vector registers, since a move to or from one costs as much as an AES round.
  */
-number_halves single_aesni(const shuffle_cipher *cipher, const feistel_round rounds[FEISTEL_ROUNDS],
+number_halves single_aesni(const aes_key *cipher, const feistel_round rounds[FEISTEL_ROUNDS],
                            number_halves number)
 {
     __m128i target = _mm_cvtsi32_si128((int)number.high);

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-void round_portable(const shuffle_cipher *cipher, const feistel_round *round,
-                    const uint32_t *source, uint32_t *target, size_t count, uint32_t flip)
+void round_portable(const aes_key *cipher, const feistel_round *round, const uint32_t *source,
+                    uint32_t *target, size_t count, uint32_t flip)
 {
     uint32_t blocks[MOST_LANES][4];
     for (size_t i = 0; i < count; i++) {
@@ -17,8 +17,8 @@ void round_portable(const shuffle_cipher *cipher, const feistel_round *round,
         target[i] = (((target[i] ^ flip) + big_endian32(blocks[i][1])) ^ flip) & round->mask;
 }
 
-number_halves single_portable(const shuffle_cipher *cipher,
-                              const feistel_round rounds[FEISTEL_ROUNDS], number_halves number)
+number_halves single_portable(const aes_key *cipher, const feistel_round rounds[FEISTEL_ROUNDS],
+                              number_halves number)
 {
     for (int i = 0; i < FEISTEL_ROUNDS; i += 2) {
         round_portable(cipher, &rounds[i], &number.low, &number.high, 1, 0);

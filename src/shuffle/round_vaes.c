@@ -27,7 +27,7 @@ static __m256i gather(const __m256i *blocks)
     return _mm256_shuffle_epi8(words, _mm256_set_m128i(swap, swap));
 }
 
-void round_vaes(const shuffle_cipher *cipher, const feistel_round *round, const uint32_t *source,
+void round_vaes(const aes_key *cipher, const feistel_round *round, const uint32_t *source,
                 uint32_t *target, size_t count, uint32_t flip)
 {
     __m256i start = twice(round->block) ^ twice(cipher->round_keys[0]);

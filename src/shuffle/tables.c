@@ -7,7 +7,7 @@ enum { TOGETHER = 4 }; /* values whose halves fit in registers */
 /* Tables never change once filled, and watching each look-up makes a small range take seconds. */
 #define UNWATCHED __attribute__((no_sanitize("thread")))
 
-void tables_fill(uint16_t *tables, int half_bits, round_function *run, const shuffle_cipher *cipher,
+void tables_fill(uint16_t *tables, int half_bits, round_function *run, const aes_key *cipher,
                  feistel_round rounds[FEISTEL_ROUNDS])
 {
     for (int i = 0; i < FEISTEL_ROUNDS; i++) {
@@ -57,7 +57,7 @@ UNWATCHED void tables_run(const feistel_round rounds[FEISTEL_ROUNDS], uint32_t *
     }
 }
 
-UNWATCHED number_halves single_tables(const shuffle_cipher *cipher,
+UNWATCHED number_halves single_tables(const aes_key *cipher,
                                       const feistel_round rounds[FEISTEL_ROUNDS],
                                       number_halves number)
 {

@@ -1,5 +1,6 @@
 #include "support/test.h"
 
+#include "base/aes.h"
 #include "base/paths.h"
 #include "base/sized.h"
 #include "os/os.h"
@@ -69,9 +70,31 @@ static void directories_are_made_private_with_their_parents(void **state)
                  "not a directory");
 }
 
+static void counter_kernels_agree(void **state)
+{
+    (void)state;
+    enum { WORDS = 7 * COUNTER_GROUP };
+    const uint8_t bytes[AES_BYTES] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7, 9, 3};
+    uint64_t expected[WORDS] = {0}, found[WORDS];
+    for (size_t i = 0; i < WORDS / 2; i++)
+        expected[2 * i] = UINT32_MAX - 3 + (uint64_t)i;
+    aes_cipher cipher;
+    crypto_aes_start(&cipher, bytes);
+    crypto_aes_encrypt(&cipher, expected, sizeof expected);
+    for (size_t i = 0; i < counter_kernel_count; i++) {
+        if (!counter_kernels[i].supported())
+            continue;
+        aes_key key;
+        counter_kernels[i].prepare(&key, bytes);
+        counter_kernels[i].run(&key, UINT32_MAX - 3, found, WORDS);
+        assert_memory_equal(found, expected, sizeof found);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(counter_kernels_agree),
         cmocka_unit_test(options_of_an_older_program_get_defaults),
         cmocka_unit_test(an_unknown_option_is_refused_only_when_set),
         cmocka_unit_test(a_result_stops_at_the_end_of_an_older_struct),
