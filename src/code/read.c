@@ -106,14 +106,13 @@ static idmint_status read_wrong_length(reading *into, size_t count, idmint_error
                      format->place_count, hint_of_zeros(into, plain.text));
 }
 
-/* Keeps only the end of typed_characters' message, which gives the place. */
+/* Keeps only the place from typed_characters' message, which starts with a quotation. */
 static idmint_status refuse_secret(const reading *from, idmint_error *error)
 {
     idmint_error quoting = *error;
-    const char *cause = quoting.message + strlen(excerpt_of(from->text, from->length).text) + 2;
-    const char *place = strstr(cause, "at position");
+    const char *place = strstr(strrchr(quoting.message, '\''), "at position");
     return place ? fail_code(from, "the character %s", place)
-                 : fail_code(from, "%s", strchr(cause, ':') + 2);
+                 : fail_code(from, "%s", "a quote or brace is not closed");
 }
 
 static idmint_status read_code(reading *into, const idmint_code_format *format, const char *text,
