@@ -4,8 +4,9 @@
 #include <stdbool.h>
 #include <string.h>
 
-/* A key has 32 digits. One that has lost a digit or two is nearly as good. */
-enum { FEWEST_KEY_DIGITS = 30, STARS = 3 };
+/* A key has 32 digits. One that has lost a digit or two is nearly as good, and a quotation that
+ * is cut short may end in any part of one. */
+enum { FEWEST_KEY_DIGITS = 30, FEWEST_CUT_DIGITS = 4, STARS = 3 };
 
 /* Whether the text before `at` ends in `ending`, which is in lower case. */
 static bool follows(const char *text, const char *at, const char *ending)
@@ -30,12 +31,23 @@ static size_t key_length(const char *text, const char *at)
 {
     size_t length = strspn(at, "0123456789abcdefABCDEF");
     bool is_subject = follows(text, at, "pool '") && at == text + strlen("pool '");
-    if (length < FEWEST_KEY_DIGITS || at[length] == '/' || is_subject)
+    size_t fewest = strncmp(at + length, "...'", 4) == 0 ? FEWEST_CUT_DIGITS : FEWEST_KEY_DIGITS;
+    if (length < fewest || at[length] == '/' || is_subject)
         return 0;
     const char *word = at;
     while (word > text && is_in_word(word[-1]))
         word--;
-    return word == at || *word == '-' || follows(text, at, "0x") ? length : 0;
+    bool is_marked = follows(text, at, "0x") || follows(text, at, "\\x");
+    return word == at || *word == '-' || is_marked ? length : 0;
+}
+
+/* An @ may well come after these, as in 10:30,al@example.com or C:\Users\al@corp. */
+static bool is_in_time_or_drive(const char *text, const char *colon)
+{
+    if (colon[1] == '\\')
+        return colon - text < 2 || !is_in_word(colon[-2]);
+    return colon > text && isdigit((unsigned char)colon[-1]) &&
+           strspn(colon + 1, "0123456789") == 2 && strchr(":.,;|\t+-Z", colon[3]);
 }
 
 /* USER:PASSWORD@HOST, or SCHEME://USER:PASS where that cannot be a host and its port. */
@@ -43,13 +55,14 @@ static bool is_before_password(const char *text, const char *colon)
 {
     if (strncmp(colon, "://", 3) == 0 || strncmp(colon, ":PASSWORD@", 10) == 0)
         return false;
-    if (colon[strcspn(colon, "@ ")] == '@')
-        return true;
     const char *user = colon;
     while (user > text && !strchr(":/[ ", user[-1]))
         user--;
+    bool has_scheme = follows(text, user, "://");
+    if (colon[strcspn(colon, "@ ")] == '@')
+        return has_scheme || !is_in_time_or_drive(text, colon);
     size_t digits = strspn(colon + 1, "0123456789");
-    return follows(text, user, "://") && !(digits && strchr("/,?:;)' ", colon[1 + digits]));
+    return has_scheme && !(digits && strchr("/,?:;)' ", colon[1 + digits]));
 }
 
 /* As in libpq's and ODBC's connection strings. */
@@ -70,11 +83,14 @@ static bool starts_password(const char *text, const char *at)
                          (at[-1] == '=' && sets_password(text, at - 1)));
 }
 
-/* A password may hold any character, so it runs to a quote that ends a word, past any @. */
+/* A password may hold any character, so it runs to a quote that ends a word, past any @ that may
+ * start a host. */
 static size_t password_length(const char *at)
 {
-    const char *end = strrchr(at, '@');
-    for (end = end ? end : at; *end; end++)
+    const char *end = at;
+    for (const char *next = at; *next; next++)
+        end = *next == '@' && next[1] != '\'' ? next : end;
+    for (; *end; end++)
         if (*end == '\'' && end[-1] != '\\' && strchr(" ", end[1 + strspn(end + 1, ":;,.)")]))
             break;
     return (size_t)(end - at);

@@ -91,8 +91,16 @@ def test_a_message_keeps_all_but_the_secret():
         "mysql://me@[::1]:3306",
         f"tenant_{KEY}",
         f"{KEY}/a",
+        "1,2024-03-15T10:20:30.5+01:00,al@example.com",
+        r"C:\Users\al@corp\pools.db",
     ):
         assert complaint("pool", "list", harmless) == f"unexpected argument '{harmless}'"
+    for secret in (f"\\x{KEY}", "app01:42hunter2@db", "mysql://app01:42:hunter2@db"):
+        assert not is_shown(complaint("pool", "list", secret))
+    assert not is_shown(complaint("parse", f"{'x' * 70}={KEY}"))
+    assert complaint("parse", "me:hunter2@db").startswith("'me:***' is not an ID: '@' at")
+    stray = complaint("pool", "list", "--store", "postgresql://me:a@b@127.0.0.1:1/shop")
+    assert "'password='. Options follow '?'" in stray
     idmint("pool", "create", KEY, "--min=1", "--max=1")
     assert complaint("pool", "status", "--check").startswith(f"pool '{KEY}' is low")
 
