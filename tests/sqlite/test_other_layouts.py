@@ -1,6 +1,8 @@
 """idmint_floor with no layout, in a database that has IDs of another."""
 
+import random
 import sqlite3
+import string
 
 import pytest
 from sqlite_extension import Database, refused, series
@@ -30,6 +32,14 @@ def test_a_purge_is_refused_until_it_names_the_layout(database, layout, table):
     assert count(database) == 1
 
 
+def test_rows_that_were_filled_with_no_time_do_not_hide_the_layout(database):
+    filled = "SELECT idmint_at('1970-01-01', n, '20') AS id FROM series"
+    database.execute(f"CREATE TABLE event AS {series(10)} {filled}")
+    add(database, "20")
+    with refused("'20'"):
+        database.execute(PURGE)
+
+
 @pytest.mark.parametrize("key", ["id", "id COLLATE nocase DESC"])
 def test_an_index_shows_what_the_first_and_last_rows_do_not(database, key):
     database.executescript(f"CREATE TABLE event (id); CREATE INDEX by_id ON event ({key})")
@@ -49,13 +59,50 @@ def test_both_lengths_and_other_text_are_no_obstacle(database):
     database.executescript("""
         CREATE TABLE event (id TEXT PRIMARY KEY DEFAULT (idmint_new()));
         CREATE TABLE "o'd""d" (a DEFAULT (idmint_new('24')), b DEFAULT (idmint_new('16,check')),
-                               c UNIQUE, d, e, f, g AS (idmint_floor('2020-01-01')));
+                               c UNIQUE, d, e, f, g AS (idmint_floor('2020-01-01')),
+                               h DEFAULT (idmint_new() || hex(1)));
         INSERT INTO "o'd""d" (c, d, e, f) VALUES
             ('07123456789012345678', 'AKIAIOSFODNN7EXAMPLE', '0hplcb7d8px0slks7a7i', x'00');""")
     for age, layout in enumerate(["16", "24"]):
         add(database, layout, 40 + age), add(database, layout, age)
+    database.call("floor", "2020-01-01")
     database.execute(PURGE)
     assert count(database) == 2
+
+
+@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("length, lucky", [(20, "0HP"), (25, "00H")])
+def test_codes_are_no_obstacle_though_some_read_as_ids(database, table, length, lucky):
+    chance, characters = random.Random(length), string.digits + string.ascii_uppercase
+    codes = ["".join(chance.choices(characters, k=length)) for _ in range(500)]
+    database.execute(f"CREATE TABLE event {table}")
+    for code in [lucky.ljust(length, "X"), *codes]:
+        database.execute("INSERT INTO event VALUES (?)", [code])
+    assert database.call("floor", "2024-02-01") == "GSZO3RDHC000Z000"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "SELECT count(*) FROM {} WHERE id < idmint_floor(date())",
+        "SELECT * FROM old_{}",
+        "INSERT INTO request_{} VALUES (1)",
+    ],
+)
+@pytest.mark.parametrize("schema", ["main", "temp"])
+def test_only_the_tables_of_the_statement_count(database, use, schema):
+    for table, layout in [("event", "24"), ("invoice", "public")]:
+        database.executescript(f"""
+            CREATE TABLE {schema}.{table} (id TEXT PRIMARY KEY, note);
+            CREATE TABLE {schema}.request_{table} (n);
+            CREATE VIEW {schema}.old_{table} AS
+                SELECT note FROM {table} WHERE id < idmint_floor(date());
+            CREATE TRIGGER {schema}.purge_{table} AFTER INSERT ON request_{table}
+                BEGIN {PURGE.replace("event", table)}; END""")
+        add(database, layout, table=table)
+    database.rows(use.format("event"))
+    with refused("table 'invoice' has IDs of the layout 'public'"):
+        database.rows(use.format("invoice"))
 
 
 @pytest.mark.parametrize("change", ["own", "another's", "attached", "copied", "rolled back"])
