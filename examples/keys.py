@@ -1,12 +1,9 @@
 """An ID and a customer number."""
 
-from contextlib import suppress
-
 import idmint
 
 with idmint.Store() as store:
-    with suppress(idmint.ExistsError):
-        store.create_pool("customers", 100_000, 999_999)
+    store.create_pool("customers", 100_000, 999_999, if_not_exists=True)
     customers = idmint.Pool(store, "customers")
 
     id = idmint.new()

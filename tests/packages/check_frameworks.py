@@ -249,6 +249,17 @@ def test_django_fields_keep_the_layout_20_of_their_migrations(server, monkeypatc
     assert "No changes" in manage("makemigrations", "--check")
     assert in_django(DJANGO_RETENTION) == RETAINED
     assert django_value("SELECT warn_below FROM idmint_pools") == "0"
+    program = """
+from django.core.exceptions import ImproperlyConfigured
+from django.db.models import Max
+from idmint.django import IdField
+for layout in ("20", None):
+    rows = Customer.objects.annotate(last=Max("id", output_field=IdField(layout=layout)))
+    try:
+        print(rows.filter(last__time__lt="2025-01-01").count())
+    except ImproperlyConfigured as error:
+        print(error)"""
+    assert re.match(r"0\n.* must name its layout", in_django(program))
 
     edit(
         "shop/models.py",
@@ -280,7 +291,8 @@ import idmint
 from django.core.exceptions import ImproperlyConfigured
 rows, (bound, _) = Customer.objects, idmint.bounds("2025-01-01", "2026-01-01")
 by_time, by_bound = rows.filter(id__time__lt="2025-01-01"), rows.filter(id__lt=bound)
-for work in (rows.create, by_time.delete, by_bound.delete):
+by_relation = Order.objects.filter(customer_id__lt=bound)
+for work in (rows.create, by_time.delete, by_bound.delete, by_relation.delete):
     try:
         work()
     except ImproperlyConfigured as error:
@@ -288,10 +300,10 @@ for work in (rows.create, by_time.delete, by_bound.delete):
     edit("shop/models.py", "IdField(primary_key", 'IdField(layout="24", primary_key')
     manage("makemigrations", "shop")
     manage("migrate", "shop")
-    assert in_django(program).count('write IdField(layout="20"') == 3
+    assert in_django(program).count('write IdField(layout="20"') == 4
     edit("shop/models.py", 'layout="24", ', "")
     shutil.rmtree("shop/migrations")
-    assert in_django(program).count('write IdField(layout="20"') == 3
+    assert in_django(program).count('write IdField(layout="20"') == 4
     edit("shop/models.py", "IdField(primary_key", 'IdField(layout="20", primary_key')
     assert in_django(DJANGO_RETENTION) == RETAINED
 

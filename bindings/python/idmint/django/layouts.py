@@ -58,7 +58,14 @@ def _rows(connection: Any, statement: str) -> Any:
 
 def check_column(field: Any, connection: Any, writes: bool) -> None:
     """Migrations may be absent or made anew, so a field in 24 looks at its column once."""
-    if getattr(field, "layout", None) != DEFAULT_LAYOUT or not hasattr(field, "model"):
+    if getattr(field, "layout", None) != DEFAULT_LAYOUT:
+        return
+    if not hasattr(field, "model"):
+        if field._layout is None and _fields_in_20():
+            raise ImproperlyConfigured(
+                "the project has IDs in the layout 20, so an output_field must name its layout; "
+                'write IdField(layout="20") or IdField(layout="24")'
+            )
         return
     names = None, field.model._meta.db_table, field.column
     if (connection.alias, names) in _passed_columns:

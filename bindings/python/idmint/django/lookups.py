@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from typing import Any
 
 from django.core.exceptions import FieldError
-from django.db.models import Lookup, Transform, lookups
+from django.db.models import ForeignObject, Lookup, Model, Transform, Value, lookups
 from django.db.models.sql import DeleteQuery, UpdateQuery
 from django.utils import timezone
 
@@ -14,9 +14,17 @@ from idmint._id_columns import first_id_after, first_id_at
 from idmint.django.layouts import check_column
 
 
+def _compared_field(lookup: Any) -> Any:
+    """Through any relations. None if it holds neither IDs nor codes."""
+    field = lookup.lhs.output_field
+    while hasattr(field, "path_infos"):
+        field = field.path_infos[-1].target_fields[-1]
+    return field if field.get_lookup("lt") in TEXT_LOOKUPS else None
+
+
 def _check_column(lookup: Any, compiler: Any, connection: Any) -> None:
     writes = isinstance(compiler.query, DeleteQuery | UpdateQuery)
-    check_column(lookup.lhs.output_field, connection, writes)
+    check_column(_compared_field(lookup), connection, writes)
 
 
 class _Search(Lookup):
@@ -34,9 +42,13 @@ class _Comparison(Lookup):
     """Refuses other text, such as a date, which would quietly select the wrong rows."""
 
     def get_prep_lookup(self) -> Any:
-        for value in self.rhs if isinstance(self.rhs, list | tuple) else [self.rhs]:
-            if value and not hasattr(value, "resolve_expression"):
-                self.lhs.output_field.normalize(str(value))
+        field = _compared_field(self)
+        is_pair = self.lookup_name == "range" and isinstance(self.rhs, list | tuple)
+        for value in self.rhs if is_pair else [self.rhs]:
+            value = value.value if isinstance(value, Value) else value
+            is_text = not (isinstance(value, Model | tuple) or hasattr(value, "resolve_expression"))
+            if field and is_text and value:
+                field.normalize(str(value))
         return super().get_prep_lookup()
 
     def as_sql(self, compiler: Any, connection: Any) -> Any:
@@ -66,6 +78,10 @@ TEXT_LOOKUPS = _mixed(
     lookups.LessThanOrEqual,
     lookups.Range,
 )
+
+# In customer_id__lt, or a child model's pk__lt, Django asks the relation and not its target.
+for _name in ("gt", "gte", "lt", "lte"):
+    ForeignObject.register_lookup(*_mixed(_Comparison, ForeignObject.get_lookups()[_name]))
 
 
 def _aware(value: Any) -> Time:

@@ -158,6 +158,24 @@ class Finding(TestCase):
             with self.assertRaises(idmint.BadIdError):
                 Customer.objects.filter(**lookup)
 
+    def test_a_relation_refuses_a_bound_of_another_layout(self):
+        member = Member.objects.create()
+        order = Order.objects.create(customer=member)
+        bound = idmint.bounds(NOON, NOON + TICK, "20")[0]
+        for model, lookup in (
+            (Order, "customer_id__gte"),
+            (Order, "customer__gt"),
+            (Member, "pk__lt"),
+            (Customer, "member__lte"),
+        ):
+            for value in (bound, models.Value(bound), "2020-01-01"):
+                with self.assertRaises(idmint.BadIdError):
+                    model.objects.filter(**{lookup: value})
+        for value in (member, as_typed(member.id), models.F("customer")):
+            query = pickle.loads(pickle.dumps(Order.objects.filter(customer__lte=value)))
+            self.assertEqual(query.all().get(), order)
+        self.assertEqual(Member.objects.get(order__gt=0), member)
+
     def test_by_time(self):
         ids = idmint.new_at(NOON - TICK), idmint.backfill(NOON, 0, "16"), idmint.new_at(NOON + TICK)
         for name, id in zip("abc", ids, strict=True):
