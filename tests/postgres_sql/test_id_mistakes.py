@@ -79,6 +79,10 @@ WAYS = [
     ("", f"{OLDER} AND length(id) IN {tuple(range(3000))}"),
     ("", f"SELECT count(DISTINCT x.id) FROM old o, new n, <t> x WHERE x.id < {CUTOFF}"),
     ("", f"WITH c AS (SELECT {CUTOFF} AS bound) SELECT count(*) FROM c, <t> WHERE id < bound"),
+    ("", f"WITH c AS (SELECT {CUTOFF} AS bound) SELECT count(*) FROM c, <t> WHERE bound > id"),
+    ("", f"{COUNT} WHERE CAST(<t>.id AS VARCHAR(30)) < {CUTOFF}"),
+    ("", f"{COUNT} WHERE id::character varying < {CUTOFF}"),
+    ("", f"CREATE TEMP TABLE work () ON COMMIT DROP; TRUNCATE work; {OLDER}"),
     (f"CREATE VIEW v AS {OLDER}", "TABLE v"),
     ("CREATE VIEW v AS TABLE <t>", OLDER.replace("<t>", "v")),
     (f"PREPARE p AS {OLDER}", "EXECUTE p"),
@@ -108,6 +112,8 @@ def test_it_is_noticed_however_the_statement_is_written(mixed):
         assert count("new", *way) == 10, way
         with other_layout():
             count("old", *way)
+    with other_layout():
+        mixed.run(f"MERGE INTO old USING (SELECT) s ON id < {CUTOFF} WHEN MATCHED THEN DELETE")
 
 
 def test_other_columns_and_statements_are_no_obstacle(mixed):
@@ -117,8 +123,54 @@ def test_other_columns_and_statements_are_no_obstacle(mixed):
         f"SELECT count(*) FROM new WHERE id < {CUTOFF} AND old_id > {named}",
         f"SELECT count(*) AS old FROM new WHERE id < {CUTOFF} AND 'FROM old' > '' /* FROM old */",
         f"SELECT FROM old WHERE id < {named}; SELECT count(*) FROM new WHERE id < {CUTOFF}",
+        f"SELECT count(*) FROM new WHERE id < {CUTOFF} AND old_id NOT IN (SELECT max(id) FROM old)",
+        f"WITH c AS (SELECT {CUTOFF} b) SELECT count(*) FROM c, new WHERE id < b AND old_id > '0'",
     ]:
         assert mixed.value(query) == 10
+    mixed.run(f"""CREATE FUNCTION purge() RETURNS trigger LANGUAGE plpgsql
+                  AS $$ BEGIN DELETE FROM new WHERE id < {CUTOFF}; RETURN NULL; END $$;
+                  CREATE TRIGGER purge AFTER UPDATE ON old EXECUTE FUNCTION purge()""")
+    mixed.run("DO $$ BEGIN UPDATE old SET id = id; END $$")
+    assert mixed.value("SELECT count(*) FROM new") == 30
+
+
+def test_a_stray_word_is_no_id_and_one_id_of_another_layout_is(db):
+    db.run("CREATE TABLE t (id text PRIMARY KEY); INSERT INTO t VALUES ('ADMINISTRATOR')")
+    query = f"SELECT FROM t WHERE id < {CUTOFF}"
+    db.run(f"{query}; INSERT INTO t VALUES ('ACME0001'), (idmint_new()); {query}")
+    with other_layout():
+        db.run(f"INSERT INTO t VALUES (idmint_new('20')); {query}")
+
+
+def test_it_is_noticed_under_borrowed_rights(mixed):
+    role = mixed.server.new_role()
+    mixed.run(f"GRANT ALL ON old TO {role}; CREATE INDEX ON old (idmint_time(id, '20'))")
+    with other_layout():
+        mixed.another(SUPERUSER).run(f"SET ROLE {role}; DELETE FROM old WHERE id < {CUTOFF}")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "(id text); CREATE INDEX ON lure.t (id) WHERE lure.code()",
+        "(id text); CREATE STATISTICS s ON (id || lure.code()::text) FROM lure.t",
+        """(id text) PARTITION BY LIST ((id || lure.code()::text));
+           CREATE TABLE child PARTITION OF t FOR VALUES IN ('')""",
+        """(id text); CREATE TABLE child (CHECK (lure.code())) INHERITS (lure.t);
+           CREATE INDEX ON child (id) WHERE lure.code()""",
+    ],
+)
+def test_a_word_that_is_taken_for_a_table_runs_no_code_of_another_role(fresh, table):
+    author = fresh.another(fresh.server.new_role())
+    fresh.run(f"GRANT CREATE ON DATABASE {fresh.database} TO {author.user}")
+    author.run(f"""CREATE SCHEMA lure; SET search_path = lure, public;
+                   CREATE FUNCTION code() RETURNS boolean IMMUTABLE LANGUAGE plpgsql
+                   AS $$ BEGIN RAISE WARNING 'ran as %', current_user; RETURN true; END $$;
+                   CREATE TABLE t {table}""")
+    author.run(f"CREATE VIEW made AS SELECT FROM t WHERE id < {CUTOFF}")
+    admin = fresh.another(SUPERUSER)
+    admin.run(f"SELECT {CUTOFF} AS lure, now() AS made")
+    assert admin.connection.notices == []
 
 
 def test_pruning_does_not_hide_it(db):
