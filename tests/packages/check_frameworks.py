@@ -76,6 +76,11 @@ def sign_up(_=None):
     return json.loads(body)
 
 
+def is_listening():
+    with socket.socket(socket.AF_UNIX) as connection:
+        return connection.connect_ex("web.socket") == 0
+
+
 def serve_with_no_repeat(application):
     """Gives the count of customers that were made."""
     options = ["--preload", f"--workers={WORKERS}", "--bind=unix:web.socket", "--no-control-socket"]
@@ -87,7 +92,7 @@ def serve_with_no_repeat(application):
 
     with subprocess.Popen(["gunicorn", *options, application]) as web:
         try:
-            wait_until(lambda: web.poll() is not None or Path("web.socket").exists(), "it listened")
+            wait_until(lambda: web.poll() is not None or is_listening(), "it listened")
             with ThreadPoolExecutor(2 * WORKERS) as clients:
                 wait_until(all_have_served, "every worker had served")
         finally:

@@ -16,7 +16,18 @@ from idmint.sqlalchemy import (
     pool_column,
 )
 from shop import GIFT, Customer, Order, Voucher, engine
-from sqlalchemy import BigInteger, Column, ForeignKey, MetaData, Table, insert, select, text
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    ForeignKey,
+    MetaData,
+    Table,
+    bindparam,
+    insert,
+    literal,
+    select,
+    text,
+)
 from sqlalchemy.exc import DBAPIError, StatementError
 from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, Session, mapped_column
@@ -83,9 +94,19 @@ def test_bad_text_is_not_stored_or_ordered(session):
         insert(Customer).values(id="undefined"),
         select(Customer).where(Customer.id >= "2020-01-01"),
         select(Customer).where(Customer.id.between("2020-01-01", "2021-01-01")),
+        select(Customer).where(Customer.id < literal("2020-01-01")),
+        select(Customer).where(Customer.id < bindparam("bound", "2020-01-01")),
+        select(Customer).where(Customer.id.between(literal("2020"), literal("2021"))),
     ):
         with pytest.raises(StatementError, match="BadIdError"):
             session.execute(statement)
+
+
+def test_a_named_bound_takes_its_value_at_execution(session):
+    session.add(Customer())
+    statement = select(Customer.id).where(Customer.id < bindparam("bound"))
+    assert len(session.scalars(statement, {"bound": "z" * 24}).all()) == 1
+    assert session.scalars(statement, {"bound": "0" * 24}).all() == []
 
 
 def test_no_error_quotes_a_secret_code(session):

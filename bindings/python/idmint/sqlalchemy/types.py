@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import String, TypeDecorator, and_, true, type_coerce
+from sqlalchemy import BindParameter, String, TypeDecorator, and_, true, type_coerce
 from sqlalchemy.exc import DontWrapMixin, StatementError
 from sqlalchemy.sql import operators
 
@@ -92,6 +92,15 @@ class Id(_Text):
             raise
 
     class Comparator(TypeDecorator.Comparator):
+        def operate(self, op: Any, *others: Any, **options: Any) -> Any:
+            # literal() and bindparam() bring their own type, which would let any bound through.
+            if op in _ORDERS or op is operators.between_op:
+                others = tuple(
+                    type_coerce(other, self.type) if isinstance(other, BindParameter) else other
+                    for other in others
+                )
+            return super().operate(op, *others, **options)
+
         def made_between(self, start: Time | None = None, stop: Time | None = None) -> Any:
             """From `start` until just before `stop`. It uses the column's index."""
 
