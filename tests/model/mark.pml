@@ -80,10 +80,7 @@ active [2] proctype generator() {
 
 /* An ID with a long tail syncs nothing, and may use a slot again. It must do short IDs no harm. */
 inline make_long_id() {
-    if
-    :: memory.next < SLOTS && memory.next >= memory.wanted -> raise(memory.wanted, memory.next + 1)
-    :: d_step { memory.next < SLOTS && memory.next < memory.wanted -> memory.next++ }
-    fi
+    d_step { memory.next < SLOTS -> memory.next++; memory.wanted = (memory.wanted < memory.next -> memory.next : memory.wanted) }
 }
 
 active proctype machine() {
