@@ -52,8 +52,7 @@ static int read_order(job *work)
 static bool is_time(const reader_field *field, idmint_date_order order)
 {
     idmint_instant time;
-    return idmint_instant_parse_ordered(field->text, field->length, NULL, order, &time, NULL) ==
-           IDMINT_OK;
+    return idmint_instant_parse(field->text, field->length, NULL, order, &time, NULL) == IDMINT_OK;
 }
 
 /* The option that would get a refused time read, to follow the reason. */
@@ -118,8 +117,8 @@ static bool read_time(const job *work, const reader_field *row, idmint_instant *
     if (work->per_second)
         return read_count(work, row[TIME], out);
     idmint_error error;
-    if (idmint_instant_parse_ordered(row[TIME].text, row[TIME].length, work->zone, work->order, out,
-                                     &error) == IDMINT_OK)
+    if (idmint_instant_parse(row[TIME].text, row[TIME].length, work->zone, work->order, out,
+                             &error) == IDMINT_OK)
         return true;
     reader_fault(work->input, "key %s: %s%s", row[KEY].text, error.message,
                  advice_for(work, &row[TIME]));

@@ -85,14 +85,6 @@ typedef struct idmint_zone {
     void *context;
 } idmint_zone;
 
-/* Reads a date or an RFC 3339 time, also as databases write it. A time that names no offset is in
- * `zone`, or in UTC if that is NULL; one that the zone skips or has twice is an error. So is
- * anything ambiguous, such as 01/02/2024. A date alone is the first moment of its day, and
- * "@1706745600" is Unix seconds. Every failure is IDMINT_INVALID. */
-IDMINT_API idmint_status idmint_instant_parse(const char *text, size_t length,
-                                              const idmint_zone *zone, idmint_instant *out,
-                                              idmint_error *error);
-
 /* Which comes first in a date that ends with its year, such as 03.05.2012 or 5/3/2012. */
 typedef enum idmint_date_order {
     IDMINT_DATE_ORDER_UNKNOWN = 0, /* only a date that can be read one way is read */
@@ -100,12 +92,14 @@ typedef enum idmint_date_order {
     IDMINT_MONTH_FIRST = 2,
 } idmint_date_order;
 
-/* As idmint_instant_parse. A date that exists only in the other order is an error. Dates that
- * start with the year, or name the month, are read as ever. */
-IDMINT_API idmint_status idmint_instant_parse_ordered(const char *text, size_t length,
-                                                      const idmint_zone *zone,
-                                                      idmint_date_order order, idmint_instant *out,
-                                                      idmint_error *error);
+/* Reads a date or an RFC 3339 time, also as databases write it. A time that names no offset is in
+ * `zone`, or in UTC if that is NULL; one that the zone skips or has twice is an error. So is a date
+ * that exists only in the other order, and with no order, one such as 01/02/2024. A date alone is
+ * the first moment of its day, and "@1706745600" is Unix seconds. Every failure is
+ * IDMINT_INVALID. */
+IDMINT_API idmint_status idmint_instant_parse(const char *text, size_t length,
+                                              const idmint_zone *zone, idmint_date_order order,
+                                              idmint_instant *out, idmint_error *error);
 
 #define IDMINT_INSTANT_SIZE 48
 

@@ -65,7 +65,8 @@ static idmint_status read_time(const sql_call *call, int position, idmint_instan
                     "use datetime(x, 'unixepoch') or datetime(x)");
     const char *text;
     idmint_status status = text_of(call->arguments[position], "the time", &text, call->error);
-    return status == IDMINT_OK ? idmint_instant_parse(text, strlen(text), NULL, out, call->error)
+    return status == IDMINT_OK ? idmint_instant_parse(text, strlen(text), NULL,
+                                                      IDMINT_DATE_ORDER_UNKNOWN, out, call->error)
                                : status;
 }
 

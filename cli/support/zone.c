@@ -56,7 +56,8 @@ static int open_fixed_zone(const idmint_zone **out)
     int length = snprintf(text, sizeof text, "1970-01-01T00:00%s", zone_text);
     idmint_instant midnight;
     if ((size_t)length >= sizeof text ||
-        idmint_instant_parse(text, (size_t)length, NULL, &midnight, NULL) != IDMINT_OK ||
+        idmint_instant_parse(text, (size_t)length, NULL, IDMINT_DATE_ORDER_UNKNOWN, &midnight,
+                             NULL) != IDMINT_OK ||
         llabs(midnight.seconds) >= SECONDS_PER_DAY)
         return report_usage("--zone: '%s' is not an offset such as +01:00", zone_text);
     offset = (int32_t)-midnight.seconds;
@@ -118,7 +119,8 @@ int time_argument(const char *name, const char *text, idmint_instant *out)
     int status = open_zone(&zone);
     idmint_error error;
     if (status == EXIT_DONE &&
-        idmint_instant_parse(text, strlen(text), zone, out, &error) != IDMINT_OK)
+        idmint_instant_parse(text, strlen(text), zone, IDMINT_DATE_ORDER_UNKNOWN, out, &error) !=
+            IDMINT_OK)
         return report_usage("%s: %s", name, error.message);
     return status;
 }

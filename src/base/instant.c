@@ -87,14 +87,8 @@ static idmint_status resolve(written_time *time, const idmint_zone *zone, idmint
 }
 
 idmint_status idmint_instant_parse(const char *text, size_t length, const idmint_zone *zone,
-                                   idmint_instant *out, idmint_error *error)
-{
-    return idmint_instant_parse_ordered(text, length, zone, IDMINT_DATE_ORDER_UNKNOWN, out, error);
-}
-
-idmint_status idmint_instant_parse_ordered(const char *text, size_t length, const idmint_zone *zone,
-                                           idmint_date_order order, idmint_instant *out,
-                                           idmint_error *error)
+                                   idmint_date_order order, idmint_instant *out,
+                                   idmint_error *error)
 {
     if ((unsigned)order > IDMINT_MONTH_FIRST)
         return fail(error, IDMINT_INVALID, "there is no date order %d", (int)order);

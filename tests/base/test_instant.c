@@ -14,8 +14,8 @@ static void assert_reads(const example *examples, size_t count, const idmint_zon
     for (const example *next = examples; next < examples + count; next++) {
         idmint_instant instant;
         char text[IDMINT_INSTANT_SIZE];
-        assert_ok(
-            idmint_instant_parse(next->text, strlen(next->text), zone, &instant, &test_error));
+        assert_ok(idmint_instant_parse(next->text, strlen(next->text), zone,
+                                       IDMINT_DATE_ORDER_UNKNOWN, &instant, &test_error));
         assert_ok(idmint_instant_format(instant, text, sizeof text, &test_error));
         if (strcmp(text, next->expected) != 0)
             fail_msg("'%s' was read as %s, not %s", next->text, text, next->expected);
@@ -26,9 +26,9 @@ static void assert_refuses(const example *examples, size_t count, const idmint_z
 {
     for (const example *next = examples; next < examples + count; next++) {
         idmint_instant instant = {7, 7};
-        assert_fails(
-            idmint_instant_parse(next->text, strlen(next->text), zone, &instant, &test_error),
-            IDMINT_INVALID, next->expected);
+        assert_fails(idmint_instant_parse(next->text, strlen(next->text), zone,
+                                          IDMINT_DATE_ORDER_UNKNOWN, &instant, &test_error),
+                     IDMINT_INVALID, next->expected);
         assert_int_equal(instant.seconds, 7);
     }
 }
@@ -112,7 +112,8 @@ static void says_why_a_time_is_refused(void **state)
     };
     assert_refuses(examples, COUNT(examples), NULL);
     idmint_instant instant;
-    assert_fails(idmint_instant_parse("2024-01-01\0", 11, NULL, &instant, &test_error),
+    assert_fails(idmint_instant_parse("2024-01-01\0", 11, NULL, IDMINT_DATE_ORDER_UNKNOWN, &instant,
+                                      &test_error),
                  IDMINT_INVALID, "'2024-01-01\\x00' is not");
 }
 
@@ -157,7 +158,8 @@ static void the_calendar_agrees_with_the_c_library(void **state)
         assert_ok(idmint_instant_format((idmint_instant){seconds, 0}, text, sizeof text, NULL));
         assert_string_equal(text, expected);
         idmint_instant back;
-        assert_ok(idmint_instant_parse(text, strlen(text), NULL, &back, &test_error));
+        assert_ok(idmint_instant_parse(text, strlen(text), NULL, IDMINT_DATE_ORDER_UNKNOWN, &back,
+                                       &test_error));
         assert_int_equal(back.seconds, seconds);
     }
 }

@@ -22,25 +22,28 @@ static void check_round_trip(idmint_instant time)
     idmint_instant again;
     require(time.nanoseconds >= 0 && time.nanoseconds < 1000000000);
     require(succeeds(idmint_instant_format(time, text, sizeof text, &fuzz_error)));
-    require(succeeds(idmint_instant_parse(text, strlen(text), NULL, &again, &fuzz_error)));
+    require(succeeds(idmint_instant_parse(text, strlen(text), NULL, IDMINT_DATE_ORDER_UNKNOWN,
+                                          &again, &fuzz_error)));
     require(same_instant(time, again));
 }
 
 static void check_time(const char *text, size_t length)
 {
     idmint_instant utc, local;
-    idmint_status status = outcome(idmint_instant_parse(text, length, NULL, &utc, &fuzz_error));
+    idmint_status status = outcome(
+        idmint_instant_parse(text, length, NULL, IDMINT_DATE_ORDER_UNKNOWN, &utc, &fuzz_error));
     require(status == IDMINT_OK || status == IDMINT_INVALID);
     if (status == IDMINT_OK)
         check_round_trip(utc);
     /* What needs no order of day and month reads the same in at least one. */
     bool agrees = false;
     for (idmint_date_order order = IDMINT_DAY_FIRST; order <= IDMINT_MONTH_FIRST; order++)
-        if (succeeds(idmint_instant_parse_ordered(text, length, NULL, order, &local, &fuzz_error)))
+        if (succeeds(idmint_instant_parse(text, length, NULL, order, &local, &fuzz_error)))
             agrees |= status == IDMINT_OK && same_instant(utc, local);
     require(agrees == (status == IDMINT_OK));
     const idmint_zone zone = {offset_at, NULL};
-    if (succeeds(idmint_instant_parse(text, length, &zone, &local, &fuzz_error)) &&
+    if (succeeds(idmint_instant_parse(text, length, &zone, IDMINT_DATE_ORDER_UNKNOWN, &local,
+                                      &fuzz_error)) &&
         status == IDMINT_OK) {
         int64_t offset = utc.seconds - local.seconds;
         require(offset == 0 || offset == WINTER || offset == SUMMER);

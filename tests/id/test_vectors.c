@@ -16,7 +16,8 @@ static idmint_status answer(const idmint_layout *layout, const vector *row, char
     size_t length = strlen(row->text);
     if (strcmp(row->call, "at") == 0) {
         idmint_instant time;
-        assert_ok(idmint_instant_parse(row->text, length, NULL, &time, &test_error));
+        assert_ok(idmint_instant_parse(row->text, length, NULL, IDMINT_DATE_ORDER_UNKNOWN, &time,
+                                       &test_error));
         return idmint_backfill(layout, time, strtoull(row->key, NULL, 10), out, size, NULL);
     }
     if (strcmp(row->call, "time") == 0) {

@@ -15,7 +15,8 @@ OPERATION(parse_time)
     idmint_instant *time = put_array(out, 1, sizeof *time);
     if (!time)
         return IDMINT_NO_MEMORY;
-    return idmint_instant_parse(get_text(in, "text"), get_size(in, "text"), NULL, time, error);
+    return idmint_instant_parse(get_text(in, "text"), get_size(in, "text"), NULL,
+                                IDMINT_DATE_ORDER_UNKNOWN, time, error);
 }
 
 OPERATION(open_layout)

@@ -55,7 +55,9 @@ static PyObject *instant_parse(PyObject *module, PyObject *object)
     idmint_instant instant;
     idmint_error error;
     if (!as_counted_text(object, &text) ||
-        !succeeded(idmint_instant_parse(text.bytes, text.length, NULL, &instant, &error), &error))
+        !succeeded(idmint_instant_parse(text.bytes, text.length, NULL, IDMINT_DATE_ORDER_UNKNOWN,
+                                        &instant, &error),
+                   &error))
         return NULL;
     return Py_BuildValue("LL", (long long)instant.seconds, (long long)instant.nanoseconds);
 }

@@ -93,7 +93,8 @@ static idmint_status set_unit(draft *into, const char *value, idmint_error *erro
 static idmint_status set_epoch(draft *into, const char *value, idmint_error *error)
 {
     idmint_error cause;
-    if (idmint_instant_parse(value, strlen(value), NULL, &into->layout->epoch, &cause) != IDMINT_OK)
+    if (idmint_instant_parse(value, strlen(value), NULL, IDMINT_DATE_ORDER_UNKNOWN,
+                             &into->layout->epoch, &cause) != IDMINT_OK)
         return fail(error, IDMINT_INVALID, "epoch= takes a date or a time: %s", cause.message);
     return IDMINT_OK;
 }
