@@ -1,7 +1,7 @@
 pkg_check_modules(Popt REQUIRED IMPORTED_TARGET GLOBAL popt)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-idmint_sources(sources . support reader)
+idmint_sources(sources . lists reader support)
 
 add_executable(idmint_cli ${sources} ${PROJECT_SOURCE_DIR}/src/base/secrets.c)
 target_include_directories(idmint_cli PRIVATE .)

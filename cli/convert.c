@@ -1,5 +1,5 @@
+#include "lists/ids.h"
 #include "support/arguments.h"
-#include "support/id_list.h"
 
 #include <stdio.h>
 #include <string.h>

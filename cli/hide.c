@@ -1,6 +1,6 @@
+#include "lists/codes.h"
 #include "reader/fields.h"
 #include "reader/integer.h"
-#include "support/code_list.h"
 #include "support/key.h"
 
 #include <stdio.h>

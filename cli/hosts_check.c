@@ -1,5 +1,5 @@
+#include "lists/hosts.h"
 #include "support/arguments.h"
-#include "support/host_list.h"
 #include "support/output.h"
 
 #include <inttypes.h>

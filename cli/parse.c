@@ -1,5 +1,5 @@
+#include "lists/ids.h"
 #include "support/arguments.h"
-#include "support/id_list.h"
 #include "support/output.h"
 
 #include <stdio.h>

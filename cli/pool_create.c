@@ -1,5 +1,5 @@
+#include "lists/codes.h"
 #include "support/arguments.h"
-#include "support/code_list.h"
 #include "support/key.h"
 #include "support/pool_settings.h"
 #include "support/store.h"

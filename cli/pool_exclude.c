@@ -1,7 +1,7 @@
+#include "lists/values.h"
 #include "support/output.h"
 #include "support/progress.h"
 #include "support/store.h"
-#include "support/value_list.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
+#include "lists/values.h"
 #include "reader/code.h"
 #include "reader/fields.h"
 #include "support/arguments.h"
 #include "support/store.h"
-#include "support/value_list.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "support/code_list.h"
+#include "lists/codes.h"
 #include "support/key.h"
 
 #include <inttypes.h>

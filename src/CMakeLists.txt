@@ -38,7 +38,7 @@ else()
 endif()
 target_link_libraries(idmint_system_objects PUBLIC PkgConfig::Ciphers ${system_libraries})
 
-idmint_sources(sources base id/format id/generator id/state shuffle code)
+idmint_sources(sources base text id/format id/generator id/state shuffle code)
 library_part(core ${sources})
 set(core_parts idmint_system_objects idmint_core_objects)
 

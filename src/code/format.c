@@ -4,7 +4,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/sized.h"
-#include "id/format/alphabets.h"
+#include "text/alphabets.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 /* Reading the string that describes a layout. */
 #include "base/bytes.h"
 #include "base/error.h"
-#include "id/format/alphabets.h"
 #include "id/format/prefix.h"
+#include "text/alphabets.h"
 
 #include <string.h>
 

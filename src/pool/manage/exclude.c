@@ -3,8 +3,8 @@
 #include "base/sized.h"
 #include "pool/call.h"
 #include "pool/draw/handle.h"
-#include "pool/manage/placement.h"
 #include "pool/manage/preview.h"
+#include "pool/placement.h"
 
 #include <inttypes.h>
 #include <stdio.h>

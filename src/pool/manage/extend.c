@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "pool/call.h"
-#include "pool/manage/placement.h"
+#include "pool/placement.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "pool/call.h"
 #include "pool/draw/handle.h"
-#include "pool/manage/placement.h"
+#include "pool/placement.h"
 
 static idmint_status refuse(const idmint_pool *pool, int64_t value, const char *reason,
                             idmint_error *error)

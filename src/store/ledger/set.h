@@ -2,8 +2,8 @@
 #ifndef IDMINT_STORE_LEDGER_SET_H
 #define IDMINT_STORE_LEDGER_SET_H
 
+#include "store/ledger/intervals.h"
 #include "store/ledger/session.h"
-#include "store/ledger/spans.h"
 
 typedef idmint_status span_visitor(void *context, span members, bool *stop, idmint_error *error);
 

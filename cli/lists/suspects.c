@@ -1,4 +1,4 @@
-#include "support/suspects.h"
+#include "lists/suspects.h"
 
 /* Among fewer values than this, a short one at the end is no surprise. */
 enum { FIRST_YEAR = 1990, LAST_YEAR = 2050, FEWEST_TO_SHOW_A_WIDTH = 4 };

@@ -1,4 +1,4 @@
-#include "support/host_list.h"
+#include "lists/hosts.h"
 
 #include "base/array.h"
 

@@ -1,4 +1,4 @@
-#include "pool/manage/placement.h"
+#include "pool/placement.h"
 
 #include "base/array.h"
 #include "base/error.h"

@@ -1,12 +1,12 @@
-#include "support/value_list.h"
+#include "lists/values.h"
 
 #include "base/array.h"
+#include "lists/suspects.h"
 #include "reader/code.h"
 #include "reader/fields.h"
 #include "reader/integer.h"
 #include "support/arguments.h"
 #include "support/progress.h"
-#include "support/suspects.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "support/item_list.h"
+#include "lists/items.h"
 
 #include "support/output.h"
 

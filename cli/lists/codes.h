@@ -1,8 +1,8 @@
 /* What the commands on codes share: --code, and items from arguments or a list. */
-#ifndef IDMINT_CLI_CODE_LIST_H
-#define IDMINT_CLI_CODE_LIST_H
+#ifndef IDMINT_CLI_LISTS_CODES_H
+#define IDMINT_CLI_LISTS_CODES_H
 
-#include "support/item_list.h"
+#include "lists/items.h"
 
 /* --code. */
 extern const struct poptOption code_options[];

@@ -1,6 +1,6 @@
 /* Items that a command handles one by one: its arguments, or else a list. */
-#ifndef IDMINT_CLI_ITEM_LIST_H
-#define IDMINT_CLI_ITEM_LIST_H
+#ifndef IDMINT_CLI_LISTS_ITEMS_H
+#define IDMINT_CLI_LISTS_ITEMS_H
 
 #include "reader/reader.h"
 

@@ -1,6 +1,6 @@
 /* A list of a pool's values, read whole from a file or standard input. */
-#ifndef IDMINT_CLI_VALUE_LIST_H
-#define IDMINT_CLI_VALUE_LIST_H
+#ifndef IDMINT_CLI_LISTS_VALUES_H
+#define IDMINT_CLI_LISTS_VALUES_H
 
 #include "support/command.h"
 

@@ -1,4 +1,4 @@
-#include "support/id_list.h"
+#include "lists/ids.h"
 
 #include "reader/fields.h"
 

@@ -1,6 +1,6 @@
 /* One view of the several kinds of ascending list, so that millions need not be copied. */
-#ifndef IDMINT_STORE_LEDGER_SPANS_H
-#define IDMINT_STORE_LEDGER_SPANS_H
+#ifndef IDMINT_STORE_LEDGER_INTERVALS_H
+#define IDMINT_STORE_LEDGER_INTERVALS_H
 
 #include "base/minmax.h"
 #include "store/store.h"

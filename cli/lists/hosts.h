@@ -1,6 +1,6 @@
 /* A list of host names, each with its code. */
-#ifndef IDMINT_CLI_HOST_LIST_H
-#define IDMINT_CLI_HOST_LIST_H
+#ifndef IDMINT_CLI_LISTS_HOSTS_H
+#define IDMINT_CLI_LISTS_HOSTS_H
 
 #include "reader/reader.h"
 

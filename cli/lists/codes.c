@@ -1,4 +1,4 @@
-#include "support/code_list.h"
+#include "lists/codes.h"
 
 #include "reader/code.h"
 #include "support/key.h"

@@ -1,6 +1,6 @@
 /* Finding where a list of values stands in a pool's order. */
-#ifndef IDMINT_POOL_MANAGE_PLACEMENT_H
-#define IDMINT_POOL_MANAGE_PLACEMENT_H
+#ifndef IDMINT_POOL_PLACEMENT_H
+#define IDMINT_POOL_PLACEMENT_H
 
 #include "pool/order.h"
 

@@ -1,6 +1,6 @@
 /* Numbers at the ends of a list that are likelier to be about the list than in it. */
-#ifndef IDMINT_CLI_SUSPECTS_H
-#define IDMINT_CLI_SUSPECTS_H
+#ifndef IDMINT_CLI_LISTS_SUSPECTS_H
+#define IDMINT_CLI_LISTS_SUSPECTS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* The alphabets that have names. Each ascends in ASCII, so that text sorts as its number does. */
-#ifndef IDMINT_ID_FORMAT_ALPHABETS_H
-#define IDMINT_ID_FORMAT_ALPHABETS_H
+#ifndef IDMINT_TEXT_ALPHABETS_H
+#define IDMINT_TEXT_ALPHABETS_H
 
 #include <string.h>
 

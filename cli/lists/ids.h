@@ -1,8 +1,8 @@
 /* The IDs that a command is given: as arguments, in a file or on standard input. */
-#ifndef IDMINT_CLI_ID_LIST_H
-#define IDMINT_CLI_ID_LIST_H
+#ifndef IDMINT_CLI_LISTS_IDS_H
+#define IDMINT_CLI_LISTS_IDS_H
 
-#include "support/item_list.h"
+#include "lists/items.h"
 
 /* Gets text that may or may not be an ID, and prints its result. */
 typedef idmint_status id_action(const idmint_layout *layout, const char *text, size_t length,
