@@ -42,7 +42,7 @@ static idmint_status show(const idmint_layout *layout, const char *text, size_t 
 }
 
 /* A trial run, so that a fault of the layout or the delimiter is not blamed on every ID. */
-static int check_conversion(const idmint_layout *layout)
+static int validate_conversion(const idmint_layout *layout)
 {
     idmint_layout_info info = IDMINT_LAYOUT_INFO;
     idmint_layout_describe(layout, &info);
@@ -70,7 +70,7 @@ static int run(int count, char **arguments)
     int status = open_layout(&layout);
     if (status != EXIT_DONE)
         return status;
-    status = check_conversion(layout);
+    status = validate_conversion(layout);
     if (status == EXIT_DONE)
         status = for_each_id(layout, count, arguments, show);
     idmint_layout_close(layout);

@@ -122,7 +122,7 @@ static void print_host(const host *listed)
         printf("%s\t%s\n", listed->name, listed->code);
 }
 
-static int check(fleet *all, const idmint_layout_info *info)
+static int report_clashes(fleet *all, const idmint_layout_info *info)
 {
     if (all->count == 0)
         return report_failure("the list holds no host names");
@@ -146,7 +146,7 @@ static int check(fleet *all, const idmint_layout_info *info)
     return EXIT_DONE;
 }
 
-static int check_list(const idmint_layout *layout, const char *path)
+static int audit_list(const idmint_layout *layout, const char *path)
 {
     idmint_layout_info info = IDMINT_LAYOUT_INFO;
     idmint_layout_describe(layout, &info);
@@ -155,7 +155,7 @@ static int check_list(const idmint_layout *layout, const char *path)
     fleet all = {0};
     int status = read_fleet(&all, layout, path);
     if (status == EXIT_DONE)
-        status = check(&all, &info);
+        status = report_clashes(&all, &info);
     free_fleet(&all);
     return status;
 }
@@ -166,7 +166,7 @@ static int run(int count, char **arguments)
     int status = open_layout(&layout);
     if (status != EXIT_DONE)
         return status;
-    status = check_list(layout, count ? arguments[0] : NULL);
+    status = audit_list(layout, count ? arguments[0] : NULL);
     idmint_layout_close(layout);
     return status;
 }

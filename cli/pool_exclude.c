@@ -10,7 +10,7 @@
 
 static int advance, force, dry_run, as_json, skips_misfits;
 
-static void print_report(const value_list *values, const idmint_exclude_report *report)
+static void print_report(const listed_values *values, const idmint_exclude_report *report)
 {
     const struct {
         const char *name;
@@ -50,7 +50,7 @@ static void warn_of_strays(const idmint_pool *pool, const idmint_exclude_report 
                    report->strays > IDMINT_STRAYS_NAMED ? " and others" : "");
 }
 
-static int exclude(idmint_pool *pool, const value_list *values)
+static int exclude(idmint_pool *pool, const listed_values *values)
 {
     idmint_exclude_options options =
         IDMINT_EXCLUDE_OPTIONS(.advance = advance, .on_progress = progress_callback, .force = force,
@@ -83,12 +83,12 @@ static int run(int count, char **arguments)
     int status = open_pool(&opened, arguments[0]);
     if (status != EXIT_DONE)
         return status;
-    value_list values = {0};
+    listed_values values = {0};
     if (skips_misfits && !idmint_pool_format(opened.pool))
         status = report_usage("--skip-misfits is for a pool of codes");
     else
-        status = read_value_list(opened.pool, count > 1 ? arguments[1] : NULL,
-                                 skips_misfits ? LIST_SKIPS_MISFITS : LIST_TO_EXCLUDE, &values);
+        status = read_values(opened.pool, count > 1 ? arguments[1] : NULL,
+                             skips_misfits ? LIST_SKIPS_MISFITS : LIST_TO_EXCLUDE, &values);
     if (status == EXIT_DONE)
         status = exclude(opened.pool, &values);
     else if (status == EXIT_FAILED)
@@ -107,7 +107,7 @@ static const struct poptOption options[] = {
                 "skip and count lines that are not codes of the format"),
     FLAG_OPTION("dry-run", &dry_run, "print the counts, and change nothing"),
     FLAG_OPTION("json", &as_json, "print the counts as JSON"),
-    MORE_OPTIONS(value_list_options),
+    MORE_OPTIONS(value_options),
     MORE_OPTIONS(store_options),
     POPT_TABLEEND};
 

@@ -10,17 +10,18 @@
 
 static int force;
 
-static int release(idmint_pool *pool, const value_list *values)
+static int release(idmint_pool *pool, const listed_values *values)
 {
     idmint_error error;
     idmint_status status = idmint_pool_release(pool, values->items, values->count, &error);
     return status == IDMINT_OK ? EXIT_DONE : report_error(&error);
 }
 
-static int read_arguments(const idmint_pool *pool, size_t count, char **words, value_list *values)
+static int read_arguments(const idmint_pool *pool, size_t count, char **words,
+                          listed_values *values)
 {
     shown_text first = shown(words[0], strlen(words[0]));
-    if (value_list_options_were_given())
+    if (value_options_were_given())
         return report_usage("the options for a list go with a file, not with values; write a file "
                             "whose name is a value as ./%s",
                             first.text);
@@ -28,16 +29,16 @@ static int read_arguments(const idmint_pool *pool, size_t count, char **words, v
         return report_usage("'%s' is a value and also a file here; write ./%s for the file, or "
                             "give the value on standard input",
                             first.text, first.text);
-    *values = (value_list){.items = calloc(count, sizeof *values->items), .count = count};
+    *values = (listed_values){.items = calloc(count, sizeof *values->items), .count = count};
     int status = values->items ? EXIT_DONE : report_failure("out of memory");
     for (size_t i = 0; i < count && status == EXIT_DONE; i++)
         status = value_argument(pool, words[i], &values->items[i]);
     return status;
 }
 
-static int release_list(idmint_pool *pool, const char *path, value_list *values)
+static int release_list(idmint_pool *pool, const char *path, listed_values *values)
 {
-    int status = read_value_list(pool, path, force ? LIST_FORCED : LIST_WARY, values);
+    int status = read_values(pool, path, force ? LIST_FORCED : LIST_WARY, values);
     if (status == EXIT_FAILED)
         report_note("nothing was released");
     if (status == EXIT_DONE)
@@ -73,7 +74,7 @@ static int run(int count, char **arguments)
         return status;
     const idmint_code_format *format = idmint_pool_format(opened.pool);
     text_is_secret = format && code_column_of(format).info.random_places;
-    value_list values = {0};
+    listed_values values = {0};
     if (count == 1 || (count == 2 && names_a_list(opened.pool, arguments[1]))) {
         status = release_list(opened.pool, count > 1 ? arguments[1] : NULL, &values);
     } else {
@@ -87,7 +88,7 @@ static int run(int count, char **arguments)
 
 static const struct poptOption options[] = {
     FLAG_OPTION("force", &force, "release values that look like a total or header"),
-    MORE_OPTIONS(value_list_options), MORE_OPTIONS(store_options), POPT_TABLEEND};
+    MORE_OPTIONS(value_options), MORE_OPTIONS(store_options), POPT_TABLEEND};
 
 const command pool_release_command = {
     .name = "pool release",

@@ -6,11 +6,11 @@
 
 enum { BAR_WIDTH = 40 };
 
-static int as_json, checks;
+static int as_json, alarms_only;
 
 static const struct poptOption options[] = {
     FLAG_OPTION("json", &as_json, "print one JSON object"),
-    FLAG_OPTION("check", &checks,
+    FLAG_OPTION("check", &alarms_only,
                 "be silent, unless the pool is low: then say so, and exit with 4"),
     MORE_OPTIONS(store_options), POPT_TABLEEND};
 
@@ -77,7 +77,7 @@ static void print_text(const idmint_pool_info *info)
     print_bar(info);
 }
 
-static int check(const idmint_pool_info *info)
+static int report_alarm(const idmint_pool_info *info)
 {
     uint64_t left = info->remaining + info->room;
     if (info->retired)
@@ -100,26 +100,26 @@ typedef struct {
 } survey;
 
 /* A failure outweighs an exhausted pool, and that a low one. */
-static void check_listed(void *context, const char *name)
+static void report_listed_alarm(void *context, const char *name)
 {
     survey *all = context;
     idmint_pool_info info;
     int status = read_listed_pool(all->store, name, &info);
-    /* A retired pool has moved, and is checked where it went. */
+    /* A retired pool has moved, and has its alarm where it went. */
     if (status == EXIT_DONE && *info.name && !info.retired)
-        status = check(&info);
+        status = report_alarm(&info);
     if (status != EXIT_DONE && (all->status == EXIT_DONE || status < all->status))
         all->status = status;
 }
 
-static int check_all(void)
+static int report_all_alarms(void)
 {
     survey all;
     all.status = open_store(&all.store);
     if (all.status != EXIT_DONE)
         return all.status;
     idmint_error error;
-    if (idmint_pool_list(all.store, check_listed, &all, &error) != IDMINT_OK)
+    if (idmint_pool_list(all.store, report_listed_alarm, &all, &error) != IDMINT_OK)
         all.status = report_error(&error);
     idmint_store_close(all.store);
     return all.status;
@@ -128,8 +128,8 @@ static int check_all(void)
 static int run(int count, char **arguments)
 {
     if (count == 0)
-        return checks && !as_json
-                   ? check_all()
+        return alarms_only && !as_json
+                   ? report_all_alarms()
                    : report_usage("name a pool, or give only --check to check them all");
     opened_pool opened;
     idmint_pool_info info;
@@ -139,9 +139,9 @@ static int run(int count, char **arguments)
     status = read_pool_info(opened.pool, &info);
     if (status == EXIT_DONE && as_json)
         output_json(json_pool(&info));
-    else if (status == EXIT_DONE && !checks)
+    else if (status == EXIT_DONE && !alarms_only)
         print_text(&info);
-    return close_pool(&opened, status == EXIT_DONE && checks ? check(&info) : status);
+    return close_pool(&opened, status == EXIT_DONE && alarms_only ? report_alarm(&info) : status);
 }
 
 const command pool_status_command = {

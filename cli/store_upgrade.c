@@ -2,22 +2,22 @@
 
 #include <stdio.h>
 
-static int check;
+static int dry_run;
 
 static const struct poptOption options[] = {
-    FLAG_OPTION("check", &check, "change nothing; exit with 4 if an upgrade is due"),
+    FLAG_OPTION("check", &dry_run, "change nothing; exit with 4 if an upgrade is due"),
     MORE_OPTIONS(store_options), POPT_TABLEEND};
 
 static int print_report(const idmint_upgrade_report *report)
 {
-    if (!check)
+    if (!dry_run)
         puts(report->store_due ? "the store was upgraded" : "the store is up to date");
     else if (report->store_due)
         puts("the store is from an earlier release; run 'idmint store upgrade'");
     if (report->edition_due)
         puts("the database's SQL functions are from an earlier release; run ALTER EXTENSION idmint "
              "UPDATE, or for the plain edition the script of 'idmint sql postgres'");
-    return check && (report->store_due || report->edition_due) ? EXIT_UPGRADE_DUE : EXIT_DONE;
+    return dry_run && (report->store_due || report->edition_due) ? EXIT_UPGRADE_DUE : EXIT_DONE;
 }
 
 static int run(int count, char **arguments)
@@ -29,7 +29,7 @@ static int run(int count, char **arguments)
         return status;
     idmint_upgrade_report report = IDMINT_UPGRADE_REPORT;
     idmint_error error;
-    if (idmint_store_upgrade(store, check, &report, &error) == IDMINT_OK)
+    if (idmint_store_upgrade(store, dry_run, &report, &error) == IDMINT_OK)
         status = print_report(&report);
     else
         status = report_error(&error);

@@ -636,7 +636,7 @@ typedef struct idmint_pool_info {
     uint64_t used;     /* drawn, lost in a crash, skipped by an advance, or held by other handles */
     uint64_t excluded; /* within the ranges */
     uint64_t remaining; /* can be drawn without growing */
-    uint64_t returned;  /* those of the remaining that were given back or released */
+    uint64_t returned;  /* those of the remaining that came back, by a handle or a release */
     uint64_t released;  /* those of the returned that were released */
     uint64_t outside;   /* excluded values that no range covers yet */
     uint64_t room;      /* the values that growth can still add */

@@ -17,11 +17,11 @@
 
 static char *thousands;
 
-const struct poptOption value_list_options[] = {
+const struct poptOption value_options[] = {
     TEXT_OPTION("thousands", '\0', &thousands, "SIGN", "the sign in numbers such as 12,345"),
     MORE_OPTIONS(list_options), POPT_TABLEEND};
 
-bool value_list_options_were_given(void)
+bool value_options_were_given(void)
 {
     return thousands || list_options_were_given();
 }
@@ -30,11 +30,11 @@ typedef struct {
     reader *input;
     list_manner manner;
     code_column codes; /* with no format for a list of numbers */
-    value_list *values;
+    listed_values *values;
     uint64_t padded, first_misfit;
     /* Of codes to release: */
-    value_list digits; /* each code's as one number, which is what a total adds up */
-    uint64_t retyped;  /* how many are not as the format prints them */
+    listed_values digits; /* each code's as one number, which is what a total adds up */
+    uint64_t retyped;     /* how many are not as the format prints them */
     bool first_is_name, first_is_retyped_word;
 } reading;
 
@@ -46,7 +46,7 @@ static bool take_number(reading *list, const reader_field *field, int64_t *out)
     return !problem;
 }
 
-static void append(reading *list, value_list *values, int64_t value)
+static void append(reading *list, listed_values *values, int64_t value)
 {
     int64_t *added = list_append(values);
     if (added)
@@ -135,7 +135,7 @@ static void report_leniency(const reading *list, const char *name)
                        list->padded);
 }
 
-static bool starts_with_header(const reading *list, const value_list *numbers)
+static bool starts_with_header(const reading *list, const listed_values *numbers)
 {
     if (list->first_is_name ||
         (list->first_is_retyped_word && list->retyped == 1 && list->values->count > 1))
@@ -145,9 +145,9 @@ static bool starts_with_header(const reading *list, const value_list *numbers)
            (!list->codes.format || list->codes.info.places == (numbers->items[0] ? 4 : 1));
 }
 
-static int check_ends(const reading *list, const reader_summary *file)
+static int validate_ends(const reading *list, const reader_summary *file)
 {
-    const value_list *numbers = list->values;
+    const listed_values *numbers = list->values;
     if (list->codes.format)
         numbers = list->digits.count == numbers->count ? &list->digits : NULL;
     if (!file->has_header && starts_with_header(list, numbers))
@@ -163,8 +163,8 @@ static int check_ends(const reading *list, const reader_summary *file)
                  : EXIT_DONE;
 }
 
-int read_value_list(const idmint_pool *pool, const char *path, list_manner manner,
-                    value_list *values)
+int read_values(const idmint_pool *pool, const char *path, list_manner manner,
+                listed_values *values)
 {
     if (thousands && (strlen(thousands) != 1 || !strchr(",.' _", *thousands)))
         return report_usage("--thousands must be one of , . ' _ or a space, not '%s'", thousands);
@@ -196,7 +196,7 @@ int read_value_list(const idmint_pool *pool, const char *path, list_manner manne
     if (status == EXIT_DONE)
         report_leniency(&list, file.name);
     if (status == EXIT_DONE && manner == LIST_WARY && values->count)
-        status = check_ends(&list, &file);
+        status = validate_ends(&list, &file);
     free(list.digits.items);
     return status;
 }

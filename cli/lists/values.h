@@ -5,14 +5,14 @@
 #include "support/command.h"
 
 /* --thousands, --column and the reader's options. */
-extern const struct poptOption value_list_options[];
-bool value_list_options_were_given(void);
+extern const struct poptOption value_options[];
+bool value_options_were_given(void);
 
 typedef struct {
     int64_t *items;
     size_t count;
     uint64_t misfits; /* lines that are no codes of the format: skipped, or the fault */
-} value_list;
+} listed_values;
 
 typedef enum {
     LIST_TO_EXCLUDE,
@@ -24,8 +24,8 @@ typedef enum {
 
 /* Reads numbers, or the pool's codes. `path` is NULL or "-" for standard input. Reports the first
  * fault and returns the exit status. `values` starts as zeros; free its items either way. */
-int read_value_list(const idmint_pool *pool, const char *path, list_manner manner,
-                    value_list *values);
+int read_values(const idmint_pool *pool, const char *path, list_manner manner,
+                listed_values *values);
 
 /* One number or code from the command line. */
 int value_argument(const idmint_pool *pool, const char *text, int64_t *out);

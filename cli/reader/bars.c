@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-bar_form survey_bars(const reader_request *request, span line, source *from)
+bar_form survey_bars(const reader_request *request, slice line, source *from)
 {
     if (!starts_with(trimmed(line), "|"))
         return BARS_BETWEEN;
@@ -14,7 +14,7 @@ bar_form survey_bars(const reader_request *request, span line, source *from)
     do {
         uint64_t rows;
         skipped_kind kind = kind_of_line(request, line, &rows);
-        span bare = trimmed(line);
+        slice bare = trimmed(line);
         has_rule |= kind == SKIPPED_RULE && (bare.text[0] == '|' || bare.text[0] == '+');
         if (kind != NOT_SKIPPED || !memchr(bare.text, '|', bare.length))
             continue;

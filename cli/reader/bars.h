@@ -11,6 +11,6 @@ typedef enum {
 } bar_form;
 
 /* Judges by `line` and those that follow it together, and leaves `from` where it was. */
-bar_form survey_bars(const reader_request *request, span line, source *from);
+bar_form survey_bars(const reader_request *request, slice line, source *from);
 
 #endif

@@ -13,10 +13,10 @@ static size_t padding_at(const char *text, size_t room)
     return room >= 2 && memcmp(text, "\xC2\xA0", 2) == 0 ? 2 : 0;
 }
 
-span trimmed(span text)
+slice trimmed(slice text)
 {
     for (size_t size; (size = padding_at(text.text, text.length));)
-        text = (span){text.text + size, text.length - size};
+        text = (slice){text.text + size, text.length - size};
     for (size_t size = 1; size <= 3 && size <= text.length; size++)
         if (padding_at(text.text + text.length - size, size) == size) {
             text.length -= size;
@@ -67,24 +67,24 @@ static bool is_null(const fields *row, const char *text, size_t length)
            (length == 4 && !row->null_is_text && strncasecmp(text, "NULL", 4) == 0);
 }
 
-static bool is_enclosed(span text, char mark)
+static bool is_enclosed(slice text, char mark)
 {
     return text.length >= 2 && text.text[0] == mark && text.text[text.length - 1] == mark;
 }
 
 /* ="00123" keeps a spreadsheet from dropping the zeros. In a list of one column, the quotes that
  * CSV has doubled are still there. */
-static span without_formula(span text)
+static slice without_formula(slice text)
 {
     if (!text.length || text.text[0] != '=')
         return text;
-    span inner = {text.text + 1, text.length - 1};
+    slice inner = {text.text + 1, text.length - 1};
     for (int i = 0; i < 2 && is_enclosed(inner, '"'); i++)
-        inner = (span){inner.text + 1, inner.length - 2};
+        inner = (slice){inner.text + 1, inner.length - 2};
     return inner.length + 1 == text.length || memchr(inner.text, '"', inner.length) ? text : inner;
 }
 
-static void add_field(fields *row, span text)
+static void add_field(fields *row, slice text)
 {
     text = without_formula(trimmed(text));
     if (row->count == MOST_FIELDS || text.length >= sizeof row->text - row->used) {
@@ -97,19 +97,19 @@ static void add_field(fields *row, span text)
     row->items[row->count++] = (reader_field){copy, text.length, is_null(row, copy, text.length)};
 }
 
-static span unwrapped(span text, char mark)
+static slice unwrapped(slice text, char mark)
 {
-    span bare = trimmed(text);
-    return is_enclosed(bare, mark) ? (span){bare.text + 1, bare.length - 2} : text;
+    slice bare = trimmed(text);
+    return is_enclosed(bare, mark) ? (slice){bare.text + 1, bare.length - 2} : text;
 }
 
 /* A lone value may still have a spreadsheet's empty columns after it, quotes, a box, or only the
  * right side of one, as DBeaver draws it. */
-static void take_whole(fields *row, span line)
+static void take_whole(fields *row, slice line)
 {
     line = trimmed(line);
     while (line.length && (line.text[line.length - 1] == ',' || line.text[line.length - 1] == ';'))
-        line = trimmed((span){line.text, line.length - 1});
+        line = trimmed((slice){line.text, line.length - 1});
     if (is_enclosed(line, '|'))
         line = unwrapped(line, '|');
     else if (line.length && line.text[line.length - 1] == '|')
@@ -118,11 +118,11 @@ static void take_whole(fields *row, span line)
 }
 
 /* With `minds_quotes`, gives false at a field that starts with one. */
-static bool split_plainly(fields *row, span line, char separator, bool minds_quotes)
+static bool split_plainly(fields *row, slice line, char separator, bool minds_quotes)
 {
     for (const char *next = line.text, *end = next + line.length;;) {
         const char *stop = memchr(next, separator, (size_t)(end - next));
-        span field = trimmed((span){next, (size_t)((stop ? stop : end) - next)});
+        slice field = trimmed((slice){next, (size_t)((stop ? stop : end) - next)});
         if (minds_quotes && field.length && field.text[0] == '"')
             return false;
         add_field(row, field);
@@ -132,12 +132,12 @@ static bool split_plainly(fields *row, span line, char separator, bool minds_quo
     }
 }
 
-static void split_within_border(fields *row, span line)
+static void split_within_border(fields *row, slice line)
 {
     line = trimmed(line);
     bool has_border = starts_with(line, "|");
     if (has_border)
-        line = (span){line.text + 1, line.length - 1 - is_enclosed(line, '|')};
+        line = (slice){line.text + 1, line.length - 1 - is_enclosed(line, '|')};
     split_plainly(row, line, '|', false);
     if (!has_border && row->count > 1)
         row->problem = "this row lacks the border that the first rows have; export as CSV";
@@ -155,7 +155,7 @@ static void end_field(void *text, size_t length, void *context)
     /* Databases write tabs between bare fields, where two stray quotes would hide whole rows. */
     if (quoted->separator == '\t' && memchr(text, '\n', length) && memchr(text, '\t', length))
         quoted->row->problem = "a quote here would join several rows into one; export as CSV";
-    add_field(quoted->row, (span){text, length});
+    add_field(quoted->row, (slice){text, length});
 }
 
 static void end_row(int terminator, void *context)
@@ -175,7 +175,7 @@ static bool feed(struct csv_parser *parser, quoted_row *quoted, const char *text
 }
 
 /* Programs write ="00123" bare, though CSV has no such field. Without the = it is a quoted one. */
-static bool feed_line(struct csv_parser *parser, quoted_row *quoted, span line, bool starts_row)
+static bool feed_line(struct csv_parser *parser, quoted_row *quoted, slice line, bool starts_row)
 {
     const char formula[] = {quoted->separator, '=', '"'};
     const char *next = line.text + (starts_row && starts_with(line, "=\"")),
@@ -193,7 +193,7 @@ static bool feed_line(struct csv_parser *parser, quoted_row *quoted, span line, 
     return feed(parser, quoted, next, (size_t)(end - next)) && feed(parser, quoted, "\n", 1);
 }
 
-static const char *feed_lines(struct csv_parser *parser, quoted_row *quoted, span line,
+static const char *feed_lines(struct csv_parser *parser, quoted_row *quoted, slice line,
                               source *more)
 {
     for (size_t total = 0; (total += line.length + 1) <= LONGEST_ROW;) {
@@ -210,7 +210,7 @@ static const char *feed_lines(struct csv_parser *parser, quoted_row *quoted, spa
     return "a quote opens here and does not close";
 }
 
-static void split_quoted(fields *row, span line, char separator, source *more)
+static void split_quoted(fields *row, slice line, char separator, source *more)
 {
     struct csv_parser parser;
     quoted_row quoted = {row, separator, false};
@@ -224,7 +224,7 @@ static void split_quoted(fields *row, span line, char separator, source *more)
     csv_free(&parser);
 }
 
-void fields_split(fields *row, span line, char separator, source *more)
+void fields_split(fields *row, slice line, char separator, source *more)
 {
     row->count = row->used = 0;
     row->problem = NULL;

@@ -21,10 +21,10 @@ typedef struct {
 
 /* Splits the row that begins with `line`. If a quoted field holds a line break, the rest comes from
  * `more`, which may be NULL. */
-void fields_split(fields *row, span line, char separator, source *more);
+void fields_split(fields *row, slice line, char separator, source *more);
 
 /* Without spaces, tabs, no-break spaces and wide spaces at either end. */
-span trimmed(span text);
+slice trimmed(slice text);
 
 /* The field with ASCII for its full-width characters, which keyboards for Chinese and Japanese
  * type. One that is too long for `room` is given as it is. */

@@ -78,7 +78,7 @@ static int start_reading(reader *input)
         status = source_open(&input->from, input->request.path, encoding_text);
     if (status != EXIT_DONE)
         return status;
-    for (span line; input->from.next.line < skip && source_line(&input->from, &line);)
+    for (slice line; input->from.next.line < skip && source_line(&input->from, &line);)
         skipped_add(input->skipped, SKIPPED_ON_REQUEST, input->from.next.line, line);
     return table_survey(&input->shape, &input->request, &input->from, &input->row);
 }
@@ -145,7 +145,7 @@ void reader_refuse(reader *input, const char *problem)
 }
 
 /* A client shows a NULL as an empty line, so those may count as rows. */
-static void check_row_count(reader *input, uint64_t stated)
+static void validate_row_count(reader *input, uint64_t stated)
 {
     bool is_wrong = stated < input->rows || stated > input->rows + input->empty_lines;
     if (is_wrong && input->request.is_wary)
@@ -160,7 +160,7 @@ static void check_row_count(reader *input, uint64_t stated)
     input->rows = input->empty_lines = 0;
 }
 
-static void keep_header(reader *input, span line)
+static void keep_header(reader *input, slice line)
 {
     input->header = calloc(line.length + 1, 1);
     if (!input->header) {
@@ -171,7 +171,7 @@ static void keep_header(reader *input, span line)
     input->header_length = line.length;
 }
 
-static bool is_header_again(const reader *input, span line)
+static bool is_header_again(const reader *input, slice line)
 {
     return input->header && line.length == input->header_length &&
            memcmp(line.text, input->header, line.length) == 0 &&
@@ -179,7 +179,7 @@ static bool is_header_again(const reader *input, span line)
              is_value(&input->request, input->header));
 }
 
-static skipped_kind kind_of(reader *input, span line)
+static skipped_kind kind_of(reader *input, slice line)
 {
     if (input->line == input->shape.header_line) {
         keep_header(input, line);
@@ -188,7 +188,7 @@ static skipped_kind kind_of(reader *input, span line)
     uint64_t stated;
     skipped_kind kind = kind_of_line(&input->request, line, &stated);
     if (kind == SKIPPED_ROW_COUNT)
-        check_row_count(input, stated);
+        validate_row_count(input, stated);
     input->empty_lines += kind == SKIPPED_EMPTY;
     if (kind != NOT_SKIPPED)
         return kind;
@@ -227,7 +227,7 @@ static bool choose_fields(reader *input)
     }
     if (!has_null || input->request.keeps_nulls)
         return true;
-    skipped_add(input->skipped, SKIPPED_NULL, input->line, (span){"", 0});
+    skipped_add(input->skipped, SKIPPED_NULL, input->line, (slice){"", 0});
     return false;
 }
 
@@ -266,7 +266,7 @@ static const reader_field *give_row(reader *input)
 
 const reader_field *reader_next(reader *input)
 {
-    span line;
+    slice line;
     while (!(input->has_fault && input->request.stops_at_fault) &&
            source_line(&input->from, &line)) {
         input->line = input->from.next.line;

@@ -7,7 +7,7 @@
 
 enum { LONGEST_FOOTER = 63 };
 
-static bool is_made_of(span line, const char *characters)
+static bool is_made_of(slice line, const char *characters)
 {
     for (size_t i = 0; i < line.length; i++)
         if (!line.text[i] || !strchr(characters, line.text[i]))
@@ -15,13 +15,13 @@ static bool is_made_of(span line, const char *characters)
     return true;
 }
 
-static bool is_code_fence(span line)
+static bool is_code_fence(slice line)
 {
     return starts_with(line, "```") && is_made_of(line, "`abcdefghijklmnopqrstuvwxyz");
 }
 
 /* In a form, # is a number, and ~ a time or duration. */
-static bool has_form(span line, const char *form, uint64_t *number)
+static bool has_form(slice line, const char *form, uint64_t *number)
 {
     const char *next = line.text, *end = next + line.length;
     for (*number = 0; *form; form++) {
@@ -42,7 +42,7 @@ static bool has_form(span line, const char *form, uint64_t *number)
 }
 
 /* Only the clients' own wordings, and whole: "(922840 old)" is a value with a remark. */
-static skipped_kind kind_of_footer(span line, uint64_t *rows)
+static skipped_kind kind_of_footer(slice line, uint64_t *rows)
 {
     static const char *const counts[] = {
         /* psql, and SQL Server's clients */
@@ -63,12 +63,12 @@ static skipped_kind kind_of_footer(span line, uint64_t *rows)
             return SKIPPED_REMARK;
     /* After these words, mysql may give warnings, minutes and seconds. */
     const char *words = memmem(line.text, line.length, " in set", strlen(" in set"));
-    span start = {line.text, words ? (size_t)(words - line.text) : 0};
+    slice start = {line.text, words ? (size_t)(words - line.text) : 0};
     return has_form(start, "# rows", rows) || has_form(start, "# row", rows) ? SKIPPED_ROW_COUNT
                                                                              : NOT_SKIPPED;
 }
 
-skipped_kind kind_of_line(const reader_request *request, span line, uint64_t *rows)
+skipped_kind kind_of_line(const reader_request *request, slice line, uint64_t *rows)
 {
     line = trimmed(line);
     if (is_made_of(line, ",; \t"))
@@ -85,7 +85,7 @@ skipped_kind kind_of_line(const reader_request *request, span line, uint64_t *ro
     return has_words ? kind_of_footer(line, rows) : NOT_SKIPPED;
 }
 
-void skipped_add(skipped_lines skipped[SKIPPED_KINDS], skipped_kind kind, uint64_t line, span text)
+void skipped_add(skipped_lines skipped[SKIPPED_KINDS], skipped_kind kind, uint64_t line, slice text)
 {
     if (skipped[kind].count++)
         return;

@@ -25,9 +25,10 @@ typedef struct {
 
 /* Tells empty lines, comments, rules, clients' remarks, and row counts, whose number goes in
  * `rows`. */
-skipped_kind kind_of_line(const reader_request *request, span line, uint64_t *rows);
+skipped_kind kind_of_line(const reader_request *request, slice line, uint64_t *rows);
 
-void skipped_add(skipped_lines skipped[SKIPPED_KINDS], skipped_kind kind, uint64_t line, span text);
+void skipped_add(skipped_lines skipped[SKIPPED_KINDS], skipped_kind kind, uint64_t line,
+                 slice text);
 void skipped_report(const skipped_lines skipped[SKIPPED_KINDS], const char *file_name);
 
 #endif

@@ -110,7 +110,7 @@ static bool is_garbled(const source *from)
     for (size_t i = 0; i < from->length && i < GARBLED_SAMPLE; i++)
         if (isalnum((unsigned char)from->text[i]) || from->text[i] == '\n' || from->text[i] == '\r')
             return false;
-    return !starts_with((span){from->text, from->length}, BYTE_ORDER_MARK) ||
+    return !starts_with((slice){from->text, from->length}, BYTE_ORDER_MARK) ||
            from->length > strlen(BYTE_ORDER_MARK);
 }
 
@@ -131,18 +131,18 @@ static void read_more(source *from)
         fail_encoding(from, 1);
 }
 
-bool starts_with(span line, const char *prefix)
+bool starts_with(slice line, const char *prefix)
 {
     return line.length >= strlen(prefix) && memcmp(line.text, prefix, strlen(prefix)) == 0;
 }
 
-static span without_mark(span text)
+static slice without_mark(slice text)
 {
     size_t size = starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    return (span){text.text + size, text.length - size};
+    return (slice){text.text + size, text.length - size};
 }
 
-static bool is_text(source *from, span first_line)
+static bool is_text(source *from, slice first_line)
 {
     if (starts_with(first_line, "\xFF\xFE") || starts_with(first_line, "\xFE\xFF"))
         return source_fail(from, 1, "this is UTF-16 text; add --encoding UTF-16");
@@ -153,7 +153,7 @@ static bool is_text(source *from, span first_line)
     return true;
 }
 
-bool source_line(source *from, span *line)
+bool source_line(source *from, slice *line)
 {
     size_t length = 0, left;
     const char *start;
@@ -175,7 +175,7 @@ bool source_line(source *from, span *line)
     from->next.line++;
     from->lacks_line_end = length == left;
     /* On any line, since files get joined end to end. */
-    *line = without_mark((span){start, length});
+    *line = without_mark((slice){start, length});
     return from->next.line > 1 || is_text(from, *line);
 }
 
@@ -184,7 +184,7 @@ size_t source_read(source *from, char *out, size_t size)
     size_t least = from->begun ? 1 : sizeof BYTE_ORDER_MARK;
     while (from->length - from->next.offset < least && !from->ended && !from->failed)
         read_more(from);
-    span rest = {from->text + from->next.offset, from->length - from->next.offset};
+    slice rest = {from->text + from->next.offset, from->length - from->next.offset};
     if (from->failed || (!from->begun && !is_text(from, rest)))
         return 0;
     if (!from->begun)

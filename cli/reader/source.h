@@ -19,9 +19,9 @@ enum { LONGEST_ROW = 16 << 20, READ_SIZE = 1 << 16 };
 typedef struct {
     const char *text;
     size_t length;
-} span;
+} slice;
 
-bool starts_with(span line, const char *prefix);
+bool starts_with(slice line, const char *prefix);
 
 typedef struct {
     size_t offset;
@@ -48,7 +48,7 @@ int source_open(source *from, const char *path, const char *encoding);
 void source_close(source *from);
 
 /* Without its line end or byte-order mark. False at the end, or with `failed`, once reported. */
-bool source_line(source *from, span *line);
+bool source_line(source *from, slice *line);
 
 /* For a text that is not read by lines: up to `size` bytes; 0 at the end, or with `failed`. */
 size_t source_read(source *from, char *out, size_t size);

@@ -10,7 +10,7 @@
 #include <string.h>
 
 typedef struct {
-    span text;
+    slice text;
     source_place after; /* its line is 0 for no line */
 } held_line;
 
@@ -47,7 +47,7 @@ static char as_drawn(const survey *look, char separator)
 /* Under a header that has bars and no border, a row that starts with one starts with a NULL. */
 static bar_form bars_at(const survey *look, held_line line)
 {
-    span header = look->header.text;
+    slice header = look->header.text;
     bar_form form = survey_bars(look->request, line.text, look->from);
     bool header_tells = is_line(look->header) && memchr(header.text, '|', header.length) &&
                         !starts_with(trimmed(header), "|");
@@ -126,7 +126,7 @@ static bool next_line(source *from, held_line *line)
     return true;
 }
 
-static bool check_client_form(survey *look, held_line line)
+static bool validate_client_form(survey *look, held_line line)
 {
     if (starts_with(line.text, "┌"))
         return source_fail(look->from, line.after.line,
@@ -161,7 +161,7 @@ static void find_header_by_looks(survey *look)
         is_underlined |= kind == SKIPPED_RULE && is_line(look->header);
         if (kind != NOT_SKIPPED)
             continue;
-        if (is_underlined || !check_client_form(look, line))
+        if (is_underlined || !validate_client_form(look, line))
             return;
         split(look, line);
         appearance looks = look->row->problem ? LOOKS_LIKE_VALUE : judge_row(look);
@@ -186,7 +186,7 @@ static bool find_header_by_names(survey *look)
     held_line line, widest = {0};
     size_t most_fields = 0;
     for (int seen = 0; seen < MOST_LEADING_LINES && next_line(look->from, &line); seen++) {
-        if (!check_client_form(look, line))
+        if (!validate_client_form(look, line))
             return false;
         split(look, line);
         if (!look->row->problem && has_names(look)) {
@@ -215,7 +215,7 @@ static bool find_header_by_names(survey *look)
 }
 
 /* Above a header that was found by name, a row of the table's shape may be one of its rows. */
-static bool check_titles(survey *look, source_place start)
+static bool validate_titles(survey *look, source_place start)
 {
     held_line line;
     look->from->next = start;
@@ -241,7 +241,7 @@ static bool check_titles(survey *look, source_place start)
 }
 
 /* Such as 12,345 or 12,345.00: one to three digits, and then groups of three. */
-static bool is_grouped_number(span line)
+static bool is_grouped_number(slice line)
 {
     line = trimmed(line);
     const char *point = memchr(line.text, '.', line.length);
@@ -256,7 +256,7 @@ static bool is_grouped_number(span line)
 }
 
 /* With no header, a list of such numbers would pass for a table, and give 12 for 12,345. */
-static bool check_commas(survey *look)
+static bool validate_commas(survey *look)
 {
     held_line line = look->first;
     if (look->request->commas != COMMAS_IN_DOUBT || look->shape->separator ||
@@ -335,7 +335,7 @@ static int read_choices(survey *look)
 static void read_separator_line(survey *look)
 {
     source_place start = look->from->next;
-    span line;
+    slice line;
     if (source_line(look->from, &line) && line.length == 5 && memcmp(line.text, "sep=", 4) == 0 &&
         strchr("\t;,|", line.text[4])) {
         look->shape->separator_line = look->from->next.line;
@@ -355,11 +355,11 @@ static void find_shape(survey *look)
     else if (!find_header_by_names(look))
         return;
     look->shape->header_line = look->header.after.line;
-    if (!check_commas(look))
+    if (!validate_commas(look))
         return;
     held_line model = is_line(look->header) ? look->header : look->first;
     if (is_line(model) && place_columns(look, model) && look->needs_header)
-        check_titles(look, start);
+        validate_titles(look, start);
     if (look->is_list || !is_line(model))
         look->shape->separator = NO_SEPARATOR;
     if (look->shape->separator == NO_SEPARATOR)

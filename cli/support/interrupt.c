@@ -12,7 +12,7 @@
 static volatile sig_atomic_t caught;
 static int unwritable;
 
-/* A flag alone could be set just after its check, and leave a write waiting for ever. */
+/* A flag alone could be set just after it is read, and leave a write waiting for ever. */
 static void break_output(int number)
 {
     int saved = errno;

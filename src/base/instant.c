@@ -10,7 +10,7 @@
 
 enum { LAST_NANOSECOND = NANOSECONDS_PER_SECOND - 1 };
 
-static idmint_status check_exists(const written_time *time, idmint_error *error)
+static idmint_status validate_exists(const written_time *time, idmint_error *error)
 {
     calendar_date date = time->date;
     if (date.year == 0 && date.month == 0 && date.day == 0)
@@ -66,7 +66,7 @@ static idmint_status find_offset(const idmint_zone *zone, int64_t local, written
 static idmint_status resolve(written_time *time, const idmint_zone *zone, idmint_instant *out,
                              idmint_error *error)
 {
-    idmint_status status = check_exists(time, error);
+    idmint_status status = validate_exists(time, error);
     if (status != IDMINT_OK)
         return status;
     int64_t local = days_from_date(time->date) * SECONDS_PER_DAY + time->hour * 3600 +

@@ -13,7 +13,7 @@ static size_t size_of(const void *sized)
     return size;
 }
 
-idmint_status sized_check(const void *theirs, idmint_error *error)
+idmint_status sized_validate(const void *theirs, idmint_error *error)
 {
     if (theirs && (size_of(theirs) < sizeof(size_t) || size_of(theirs) > LARGEST_STRUCT))
         return fail(error, IDMINT_INVALID,
@@ -24,7 +24,7 @@ idmint_status sized_check(const void *theirs, idmint_error *error)
 idmint_status sized_read(void *ours, size_t size, const void *theirs, idmint_error *error)
 {
     memset(ours, 0, size);
-    idmint_status status = sized_check(theirs, error);
+    idmint_status status = sized_validate(theirs, error);
     if (status != IDMINT_OK || !theirs)
         return status;
     size_t their_size = size_of(theirs);
@@ -38,7 +38,7 @@ idmint_status sized_read(void *ours, size_t size, const void *theirs, idmint_err
 
 void sized_write(void *theirs, const void *ours, size_t size)
 {
-    if (sized_check(theirs, NULL) != IDMINT_OK)
+    if (sized_validate(theirs, NULL) != IDMINT_OK)
         return;
     size_t their_size = size_of(theirs);
     memset(theirs, 0, their_size);

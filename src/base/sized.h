@@ -9,7 +9,7 @@
 idmint_status sized_read(void *ours, size_t size, const void *theirs, idmint_error *error);
 
 /* Whether a caller's struct, which may be NULL, has a size. Ask before changing anything. */
-idmint_status sized_check(const void *theirs, idmint_error *error);
+idmint_status sized_validate(const void *theirs, idmint_error *error);
 
 /* Copies as much of a result as the caller's struct holds, and zeroes any rest of it. */
 void sized_write(void *theirs, const void *ours, size_t size);

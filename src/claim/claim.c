@@ -149,7 +149,7 @@ idmint_status idmint_host_claim(idmint_store *store, const idmint_claim_options 
     claim_job job = {0};
     idmint_status status = claimant_open(&self, store, options, error);
     if (status == IDMINT_OK)
-        status = sized_check(out, error);
+        status = sized_validate(out, error);
     if (status == IDMINT_OK)
         status = claim(&self, &job, error);
     if (status == IDMINT_OK && out) {

@@ -49,7 +49,7 @@ idmint_status idmint_host_revoke(idmint_store *store, const idmint_claim_options
     revoke_job job = {0};
     idmint_status status = claimant_open(&self, store, options, error);
     if (status == IDMINT_OK)
-        status = sized_check(out, error);
+        status = sized_validate(out, error);
     if (status == IDMINT_OK)
         status = host_of_code(self.layout, host_code, &job.code, error);
     if (status == IDMINT_OK)

@@ -114,8 +114,8 @@ typedef enum { OS_READ, OS_READ_WRITE } os_access;
 
 os_cause os_examine(const char *path, os_file_facts *out);
 /* Whether this process may write to the file, or make files in the directory. */
-os_cause os_check_writable_file(const char *path);
-os_cause os_check_writable_directory(const char *path);
+os_cause os_probe_writable_file(const char *path);
+os_cause os_probe_writable_directory(const char *path);
 
 /* Others may write to the file's directory, so this neither follows a link nor waits on a pipe. */
 os_cause os_open(const char *path, os_access access, os_file *out);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-os_cause os_check_writable_directory(const char *path)
+os_cause os_probe_writable_directory(const char *path)
 {
     /* The slash makes anything but a directory fail. */
     char inside[OS_PATH_SIZE + 1];

@@ -25,7 +25,7 @@ os_cause os_examine(const char *path, os_file_facts *out)
     return cause;
 }
 
-os_cause os_check_writable_file(const char *path)
+os_cause os_probe_writable_file(const char *path)
 {
     return cause_unless(faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) == 0);
 }

@@ -14,7 +14,7 @@ static os_cause open_directory(const char *path, DWORD access, os_file *out)
 /* Every user may add files to a folder that another has made in ProgramData, but not change that
  * user's files. The right to delete the folder tells those who were given "Modify" from the rest.
  */
-os_cause os_check_writable_directory(const char *path)
+os_cause os_probe_writable_directory(const char *path)
 {
     os_file_facts found;
     os_cause cause = os_examine(path, &found);

@@ -97,7 +97,7 @@ static os_cause open_and_close(const char *path, DWORD disposition)
     return cause;
 }
 
-os_cause os_check_writable_file(const char *path)
+os_cause os_probe_writable_file(const char *path)
 {
     return open_and_close(path, OPEN_EXISTING);
 }

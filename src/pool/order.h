@@ -10,7 +10,7 @@ typedef struct {
     idmint_permutation *permutations[IDMINT_MOST_RANGES]; /* each opened at its first use */
 } pool_order;
 
-/* Takes a checked record in place of the one it has, which must be of the same pool. */
+/* Takes a valid record in place of the one it has, which must be of the same pool. */
 void order_set(pool_order *order, const pool_record *record);
 /* Wipes the key, and leaves all zeros. */
 void order_close(pool_order *order);

@@ -9,7 +9,7 @@
 
 enum { VALUES_A_STEP = 1 << 16 };
 
-idmint_status check_list_length(size_t count, idmint_error *error)
+idmint_status validate_list_length(size_t count, idmint_error *error)
 {
     if (count > IDMINT_MOST_LISTED)
         return fail(error, IDMINT_OUT_OF_RANGE,

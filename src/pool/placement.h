@@ -18,6 +18,6 @@ idmint_status place_values(pool_order *order, const int64_t *values, size_t coun
 void placement_free(placement *placed);
 
 /* IDMINT_OUT_OF_RANGE past IDMINT_MOST_LISTED. */
-idmint_status check_list_length(size_t count, idmint_error *error);
+idmint_status validate_list_length(size_t count, idmint_error *error);
 
 #endif

@@ -8,7 +8,7 @@
 
 #define MOST_VALUES ((uint64_t)INT64_MAX)
 
-idmint_status check_pool_name(const char *name, idmint_error *error)
+idmint_status validate_pool_name(const char *name, idmint_error *error)
 {
     static const char allowed[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.";
@@ -24,8 +24,8 @@ idmint_status check_pool_name(const char *name, idmint_error *error)
 }
 
 /* Whether a range can follow `count` others, which hold `size` values. */
-static idmint_status check_range(const pool_record *record, size_t count, uint64_t size,
-                                 idmint_range range, idmint_error *error)
+static idmint_status validate_range(const pool_record *record, size_t count, uint64_t size,
+                                    idmint_range range, idmint_error *error)
 {
     const char *name = record->reference.name;
     if (range.min > range.max)
@@ -51,7 +51,8 @@ static idmint_status check_range(const pool_record *record, size_t count, uint64
     return IDMINT_OK;
 }
 
-idmint_status check_fits_format(const pool_record *record, idmint_range range, idmint_error *error)
+idmint_status validate_fits_format(const pool_record *record, idmint_range range,
+                                   idmint_error *error)
 {
     if (!*record->format)
         return IDMINT_OK;
@@ -65,30 +66,30 @@ idmint_status check_fits_format(const pool_record *record, idmint_range range, i
     return status;
 }
 
-idmint_status check_new_range(const pool_record *record, idmint_range range, idmint_error *error)
+idmint_status validate_new_range(const pool_record *record, idmint_range range, idmint_error *error)
 {
     idmint_status status =
-        check_range(record, record->range_count, record_size(record), range, error);
-    return status == IDMINT_OK ? check_fits_format(record, range, error) : status;
+        validate_range(record, record->range_count, record_size(record), range, error);
+    return status == IDMINT_OK ? validate_fits_format(record, range, error) : status;
 }
 
-static idmint_status check_ranges(const pool_record *record, idmint_error *error)
+static idmint_status validate_ranges(const pool_record *record, idmint_error *error)
 {
     uint64_t size = 0;
     idmint_range reach = {INT64_MAX, record->grows ? record->grow_to : INT64_MIN};
     for (size_t i = 0; i < record->range_count; i++) {
         idmint_range range = record->ranges[i];
-        idmint_status status = check_range(record, i, size, range, error);
+        idmint_status status = validate_range(record, i, size, range, error);
         if (status != IDMINT_OK)
             return status;
         size += range_size(range);
         reach.min = range.min < reach.min ? range.min : reach.min;
         reach.max = range.max > reach.max ? range.max : reach.max;
     }
-    return check_fits_format(record, reach, error);
+    return validate_fits_format(record, reach, error);
 }
 
-idmint_status check_record(const pool_record *record, idmint_error *error)
+idmint_status validate_record(const pool_record *record, idmint_error *error)
 {
     const char *name = record->reference.name;
     if (record->permutation_version > PERMUTATION_VERSION)
@@ -103,7 +104,7 @@ idmint_status check_record(const pool_record *record, idmint_error *error)
         return fail(error, IDMINT_DAMAGED, "pool '%s' is damaged: it has %zu ranges", name,
                     record->range_count);
     idmint_error cause;
-    idmint_status status = check_ranges(record, &cause);
+    idmint_status status = validate_ranges(record, &cause);
     if (status == IDMINT_NO_MEMORY)
         return fail_memory(error);
     if (status != IDMINT_OK)

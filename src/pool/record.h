@@ -8,19 +8,21 @@
 enum { PERMUTATION_VERSION = 1 };
 
 /* IDMINT_INVALID unless this can name a pool. */
-idmint_status check_pool_name(const char *name, idmint_error *error);
+idmint_status validate_pool_name(const char *name, idmint_error *error);
 
 /* For a record from a store or a dump: IDMINT_TOO_NEW for a later permutation, and IDMINT_DAMAGED
  * unless the ranges are disjoint, and within the limits and the format. */
-idmint_status check_record(const pool_record *record, idmint_error *error);
+idmint_status validate_record(const pool_record *record, idmint_error *error);
 
 /* Whether each number of the range has a code; any has, in a pool of numbers. */
-idmint_status check_fits_format(const pool_record *record, idmint_range range, idmint_error *error);
+idmint_status validate_fits_format(const pool_record *record, idmint_range range,
+                                   idmint_error *error);
 
 /* Whether the range can be appended to those of the record. */
-idmint_status check_new_range(const pool_record *record, idmint_range range, idmint_error *error);
+idmint_status validate_new_range(const pool_record *record, idmint_range range,
+                                 idmint_error *error);
 
-/* These take a record that has been checked. */
+/* These take a valid record. */
 uint64_t range_size(idmint_range range);
 uint64_t record_size(const pool_record *record);
 int64_t record_highest(const pool_record *record);

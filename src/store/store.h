@@ -5,9 +5,9 @@
  *
  *   fresh     at or past the cursor, and not excluded
  *   excluded  its value was in use before the pool reached it; it is never reserved
- *   issued    reserved by some handle, or skipped by an advance
+ *   used      reserved by some handle, or skipped by an advance
  *   returned  given back by a handle that never handed it out; reserved before fresh ones
- *   released  given back by the user; reserved when no other is left
+ *   released  declared free by the user; reserved when no other is left
  *
  * Each operation happens whole or not at all, and durably before it returns IDMINT_OK. After an
  * error it may still have happened, so a store never sends again what would be unsafe twice.
@@ -101,14 +101,14 @@ typedef struct {
     uint64_t added;   /* fresh, returned or released until now, and excluded from now on */
     uint64_t known;   /* indices and outside values that were excluded before */
     uint64_t outside; /* outside values that are new */
-    uint64_t issued;  /* left as they are */
+    uint64_t used;    /* left as they are */
     uint64_t skipped; /* other indices that an advance took out of use */
 } exclusion_counts;
 
 typedef enum {
     INDEX_FRESH,
     INDEX_EXCLUDED,
-    INDEX_ISSUED,
+    INDEX_USED,
     INDEX_RETURNED,
     INDEX_RELEASED
 } index_state;
@@ -150,10 +150,10 @@ typedef struct {
      * only to make up `least`, and chooses those at random. */
     idmint_status (*reserve)(store_connection *connection, const pool_reference *pool,
                              uint64_t least, uint64_t most, reservation *out, idmint_error *error);
-    /* Issued indices become returned, and others stay as they are; the runs come in any order. */
+    /* Used indices become returned, and others stay as they are; the runs come in any order. */
     idmint_status (*give_back)(store_connection *connection, const pool_reference *pool,
                                const run_list *indices, idmint_error *error);
-    /* Issued indices, and excluded ones that the cursor has passed, become released. If one is in
+    /* Used indices, and excluded ones that the cursor has passed, become released. If one is in
      * another state: IDMINT_REFUSED, with that index in `refused`. */
     idmint_status (*release)(store_connection *connection, const pool_reference *pool,
                              const index_list *indices, uint64_t *refused, idmint_error *error);

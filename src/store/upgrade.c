@@ -5,7 +5,7 @@ idmint_status idmint_store_upgrade(idmint_store *store, bool dry_run, idmint_upg
                                    idmint_error *error)
 {
     store_connection *connection;
-    idmint_status status = sized_check(report, error);
+    idmint_status status = sized_validate(report, error);
     if (status == IDMINT_OK)
         status = store_enter(store, &connection, error);
     if (status != IDMINT_OK)

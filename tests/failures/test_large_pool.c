@@ -8,7 +8,7 @@ static idmint_status exclude_too_many(session *current, void *request)
 {
     (void)request;
     return set_add(current, &current->head.outside,
-                   span_of_range((idmint_range){100, 100 + IDMINT_MOST_DUMPED}));
+                   interval_of_range((idmint_range){100, 100 + IDMINT_MOST_DUMPED}));
 }
 
 static bool write_nothing(void *context, const char *data, size_t size)

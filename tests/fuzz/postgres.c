@@ -127,7 +127,7 @@ static void check_secrecy(const char *line)
     bool quotable;
     require(asprintf(&location, "postgresql://%.*s%s%s", (int)(place - line), line,
                      after_user || after_name ? "horse" : "", place + 1) > 0);
-    if (!succeeds(location_check(location, &quotable, &fuzz_error))) {
+    if (!succeeds(validate_location(location, &quotable, &fuzz_error))) {
         require(!strstr(fuzz_error.message, "horse"));
     } else if (quotable) {
         PQconninfoOption *options = PQconninfoParse(location, NULL);

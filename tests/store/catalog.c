@@ -205,7 +205,7 @@ TEST(a_retired_pool_can_only_be_read_and_dropped)
     assert_true(record.retired);
     assert_true(record.revision > revision);
     assert_changes_fail(&record, IDMINT_REFUSED);
-    assert_int_equal(state_of(pool, 2), INDEX_ISSUED);
+    assert_int_equal(state_of(pool, 2), INDEX_USED);
     image.cursor = 3;
     image.record.retired = true;
     assert_dumps_as(&image, false);

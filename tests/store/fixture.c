@@ -217,6 +217,6 @@ void assert_same_report(exclusion_counts found, exclusion_counts expected)
     assert_int_equal(found.added, expected.added);
     assert_int_equal(found.known, expected.known);
     assert_int_equal(found.outside, expected.outside);
-    assert_int_equal(found.issued, expected.issued);
+    assert_int_equal(found.used, expected.used);
     assert_int_equal(found.skipped, expected.skipped);
 }

@@ -69,7 +69,7 @@ TEST(released_only_make_up_the_least)
     }
 }
 
-TEST(only_issued_indices_are_given_back)
+TEST(only_used_indices_are_given_back)
 {
     pool_reference pool = new_pool(20);
     exclude(&pool, (exclusion){.indices = INDICES(3)});
@@ -109,13 +109,13 @@ TEST(an_exclusion_counts_each_state_and_can_be_repeated)
     give_back(&pool, RUNS({7, 3}));
     release(&pool, INDICES(3, 4));
     exclusion request = {.indices = INDICES(0, 1, 3, 8, 10, 18, 19), .outside = VALUES(-7, 21, 22)};
-    assert_report(exclude(&pool, request), .added = 4, .known = 3, .outside = 2, .issued = 1);
-    assert_report(exclude(&pool, request), .known = 9, .issued = 1);
+    assert_report(exclude(&pool, request), .added = 4, .known = 3, .outside = 2, .used = 1);
+    assert_report(exclude(&pool, request), .known = 9, .used = 1);
     assert_report(exclude(&pool, (exclusion){.advance = true}), .added = 0);
 
     static const index_state states[] = {
-        [0] = INDEX_ISSUED,   [1] = INDEX_EXCLUDED, [2] = INDEX_ISSUED,    [3] = INDEX_EXCLUDED,
-        [4] = INDEX_RELEASED, [5] = INDEX_ISSUED,   [6] = INDEX_ISSUED,    [7] = INDEX_RETURNED,
+        [0] = INDEX_USED,     [1] = INDEX_EXCLUDED, [2] = INDEX_USED,      [3] = INDEX_EXCLUDED,
+        [4] = INDEX_RELEASED, [5] = INDEX_USED,     [6] = INDEX_USED,      [7] = INDEX_RETURNED,
         [8] = INDEX_EXCLUDED, [9] = INDEX_RETURNED, [10] = INDEX_EXCLUDED, [11] = INDEX_FRESH};
     for (size_t i = 0; i < sizeof states / sizeof states[0]; i++)
         assert_int_equal(state_of(&pool, i), states[i]);
@@ -131,14 +131,14 @@ TEST(an_advance_skips_all_below_the_highest_new_index)
     give_back(&pool, RUNS({2, 1}, {8, 2}));
     release(&pool, INDICES(1, 6));
     assert_report(exclude(&pool, (exclusion){.indices = INDICES(5, 28), .advance = true}),
-                  .known = 1, .issued = 1, .skipped = 2);
+                  .known = 1, .used = 1, .skipped = 2);
     assert_int_equal(counts_of(&pool).cursor, 10);
 
     exclusion request = {.indices = INDICES(8, 12, 14, 20, 28), .advance = true};
     assert_report(exclude(&pool, request), .added = 3, .known = 2, .skipped = 10);
     assert_report(exclude(&pool, request), .known = 5);
     assert_int_equal(counts_of(&pool).cursor, 21);
-    assert_int_equal(state_of(&pool, 19), INDEX_ISSUED);
+    assert_int_equal(state_of(&pool, 19), INDEX_USED);
     assert_next(&pool, RUNS({21, 7}, {29, 1}));
     assert_exhausted(&pool);
 }
@@ -214,7 +214,7 @@ int check_indices(void)
         cmocka_unit_test(a_reservation_takes_at_least_the_least_or_nothing),
         cmocka_unit_test(returned_come_first_and_released_last),
         cmocka_unit_test(released_only_make_up_the_least),
-        cmocka_unit_test(only_issued_indices_are_given_back),
+        cmocka_unit_test(only_used_indices_are_given_back),
         cmocka_unit_test(a_release_is_whole_or_refused),
         cmocka_unit_test(an_exclusion_counts_each_state_and_can_be_repeated),
         cmocka_unit_test(an_advance_skips_all_below_the_highest_new_index),

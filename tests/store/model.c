@@ -47,7 +47,7 @@ static uint64_t remaining(const model *twin)
 
 static bool is_available(index_state state)
 {
-    return state != INDEX_ISSUED && state != INDEX_EXCLUDED;
+    return state != INDEX_USED && state != INDEX_EXCLUDED;
 }
 
 /* A dense or sparse choice from a stretch that starts below `end`. */
@@ -80,7 +80,7 @@ static void step_reserve(model *twin)
                                                          : INDEX_RELEASED;
             assert_int_equal(twin->states[index], due);
             assert_true(due != INDEX_RELEASED || place < least);
-            twin->states[index] = INDEX_ISSUED;
+            twin->states[index] = INDEX_USED;
         }
     }
     assert_int_equal(taken.remaining, remaining(twin));
@@ -93,7 +93,7 @@ static void step_give_back(model *twin)
     run_list runs = {0};
     for (size_t i = chosen.count; i-- > 0;) {
         index_state *state = &twin->states[chosen.items[i]];
-        if (*state == INDEX_ISSUED) {
+        if (*state == INDEX_USED) {
             *state = INDEX_RETURNED;
             assert_ok(runs_append(&runs, chosen.items[i], 1, &test_error));
         }
@@ -145,7 +145,7 @@ static void step_exclude(model *twin)
         if (inside && advance && *state != INDEX_EXCLUDED)
             passed = index + 1;
         expected.known += *state == INDEX_EXCLUDED;
-        expected.issued += *state == INDEX_ISSUED;
+        expected.used += *state == INDEX_USED;
         if (is_available(*state)) {
             ++*(inside ? &expected.added : &expected.outside);
             *state = INDEX_EXCLUDED;
@@ -153,7 +153,7 @@ static void step_exclude(model *twin)
     }
     for (uint64_t i = 0; i < passed; i++) {
         if (is_available(twin->states[i])) {
-            twin->states[i] = INDEX_ISSUED;
+            twin->states[i] = INDEX_USED;
             expected.skipped++;
         }
     }

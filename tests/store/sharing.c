@@ -147,7 +147,7 @@ TEST(a_large_exclusion_gets_through_while_rivals_draw)
         kept += shared.kept[i];
         kept_tenths += i % 10 == 0 && shared.kept[i];
     }
-    assert_report(report, .added = count - kept_tenths, .issued = kept_tenths);
+    assert_report(report, .added = count - kept_tenths, .used = kept_tenths);
     assert_int_equal(counts_of(pool).remaining, 10 * count - kept - report.added);
     free(tenths.items);
     free(shared.kept);

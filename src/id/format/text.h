@@ -67,7 +67,7 @@ idmint_status id_characters(const idmint_layout *layout, const char *text, size_
 idmint_status heard_characters(const idmint_layout *layout, const char *text, size_t length,
                                char out[LONGEST_ID], size_t *count, idmint_error *error);
 
-/* As id_characters, and checks the length, the reserved text and the check character. */
+/* As id_characters, and validates the length, the reserved text and the check character. */
 idmint_status id_read(const idmint_layout *layout, const char *text, size_t length,
                       char out[LONGEST_ID], size_t *count, idmint_error *error);
 

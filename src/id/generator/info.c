@@ -7,7 +7,7 @@ idmint_status idmint_generator_state(idmint_generator *generator, idmint_state_i
                                      idmint_error *error)
 {
     const id_terms *terms;
-    idmint_status status = sized_check(out, error);
+    idmint_status status = sized_validate(out, error);
     if (status == IDMINT_OK)
         status = terms_at(generator, generator_now(generator), &terms, error);
     if (status != IDMINT_OK)

@@ -124,7 +124,7 @@ static double ordered_years_left(const idmint_layout *layout, double era_years)
                 (double)(LAST_CLOCK_SECOND - now) / SECONDS_PER_YEAR);
 }
 
-static idmint_status check_fleet(const idmint_fleet *fleet, idmint_error *error)
+static idmint_status validate_fleet(const idmint_fleet *fleet, idmint_error *error)
 {
     const struct {
         const char *name;
@@ -178,9 +178,9 @@ idmint_status idmint_layout_odds(const idmint_layout *layout, const idmint_fleet
     if (given.replay_seconds == 0)
         given.replay_seconds = DEFAULT_REPLAY_SECONDS;
     if (status == IDMINT_OK)
-        status = sized_check(out, error);
+        status = sized_validate(out, error);
     if (status == IDMINT_OK)
-        status = check_fleet(&given, error);
+        status = validate_fleet(&given, error);
     if (status != IDMINT_OK)
         return status;
     if (given.burst == 0)

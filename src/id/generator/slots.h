@@ -60,7 +60,7 @@ idmint_status take_slots_with_upkeep(idmint_generator *generator, random_stream 
 INLINE bool take_slots_without_upkeep(idmint_generator *generator, random_stream *random,
                                       idmint_instant now, uint64_t count, taken_slots *out)
 {
-    bool kept_up = generator->checked_second == now.seconds &&
+    bool kept_up = generator->verified_second == now.seconds &&
                    (uint64_t)now.nanoseconds < NANOSECONDS_PER_SECOND;
     *out = (taken_slots){.terms = generator->terms, .now = now};
     return !(UNLIKELY(!kept_up) || UNLIKELY(try_take(generator, random, count, out) != TAKEN) ||

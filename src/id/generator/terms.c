@@ -138,16 +138,16 @@ idmint_status terms_at(idmint_generator *generator, idmint_instant now, const id
     idmint_status status = require_clock(now, error);
     if (status != IDMINT_OK)
         return status;
-    bool checked = generator->checked_second == now.seconds;
+    bool verified = generator->verified_second == now.seconds;
     *out = generator->terms;
-    if (checked && (*out)->mark.file->fence == (*out)->fence)
+    if (verified && (*out)->mark.file->fence == (*out)->fence)
         return IDMINT_OK;
     if (can_do_without_a_look(generator, *out, now)) {
-        generator->checked_second = now.seconds;
+        generator->verified_second = now.seconds;
         return IDMINT_OK;
     }
     status = terms_refresh(generator, out, error);
-    generator->checked_second = generator->looked_second =
+    generator->verified_second = generator->looked_second =
         status == IDMINT_OK ? now.seconds : INT64_MIN;
     return status;
 }

@@ -26,7 +26,7 @@ static bool may_fall_back(const search *self, os_cause cause)
         return true;
     os_file_facts facts;
     os_cause claim = os_examine(path_in(directory, code_space_of(self->layout).text).text, &facts);
-    os_cause mark = os_check_writable_file(path_in(directory, self->scale.name).text);
+    os_cause mark = os_probe_writable_file(path_in(directory, self->scale.name).text);
     return claim != OS_OK && mark != OS_OK && !os_is_transient(claim) && !os_is_transient(mark);
 }
 
@@ -73,7 +73,7 @@ static bool try_path(search *self, idmint_scope scope, const char *path)
 static bool try_machine(search *self)
 {
     const char *path = os_machine_directory();
-    os_cause cause = os_check_writable_directory(path);
+    os_cause cause = os_probe_writable_directory(path);
     return cause == OS_OK ? try_path(self, IDMINT_SCOPE_MACHINE, path)
                           : fail_to_find(self, cause, path);
 }

@@ -94,7 +94,7 @@ idmint_status mark_open(mark_handle *out, const state_directory *directory, cons
                         os_cause *cause, idmint_error *error)
 {
     state_path path = path_in(directory, scale->name);
-    /* Another user may have taken the name of a temporary folder since it was last checked. */
+    /* Another user may have taken the name of a temporary folder since it was last verified. */
     bool is_temporary = directory->scope == IDMINT_SCOPE_TEMPORARY;
     idmint_status status = is_temporary ? directory_make(directory, cause, error) : IDMINT_OK;
     if (status == IDMINT_OK)

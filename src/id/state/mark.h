@@ -55,7 +55,7 @@ idmint_status require_usable(mark_file *file, const char *path, idmint_error *er
 bool mark_is_current(const mark_handle *mark, const state_directory *directory,
                      const mark_scale *scale);
 
-/* Checks a file that has been mapped for a while. If it was deleted or replaced, `out` is its
+/* Verifies a file that has been mapped for a while. If it was deleted or replaced, `out` is its
  * successor, newly opened; otherwise it is a copy of `mark`. */
 idmint_status mark_follow(const mark_handle *mark, const state_directory *directory,
                           const mark_scale *scale, mark_handle *out, idmint_error *error);

@@ -25,7 +25,7 @@ static idmint_status load_order(idmint_store *store, const char *name, const poo
         status = fail(error, IDMINT_REFUSED, "the rights on pool '%s' have changed; open it again",
                       name);
     if (status == IDMINT_OK)
-        status = check_record(&record, error);
+        status = validate_record(&record, error);
     if (status == IDMINT_OK)
         order_set(order, &record);
     os_wipe(record.key, sizeof record.key);
@@ -94,7 +94,7 @@ idmint_status idmint_pool_open(idmint_pool **out, idmint_store *store, const cha
     if (pool->options.largest_block == 0)
         pool->options.largest_block = DEFAULT_LARGEST_BLOCK;
     if (status == IDMINT_OK)
-        status = check_pool_name(name, error);
+        status = validate_pool_name(name, error);
     if (status == IDMINT_OK)
         status = load_order(store, name, NULL, &pool->state.order, NULL, error);
     const pool_record *record = &pool->state.order.record;

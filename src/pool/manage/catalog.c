@@ -32,7 +32,7 @@ static idmint_status apply_settings(pool_record *record, const idmint_pool_setti
     record->warn_below = settings->warn_below;
     record->grows = settings->grows;
     record->grow_to = settings->grows ? settings->grow_to : 0;
-    return check_fits_format(record, (idmint_range){0, record->grow_to}, error);
+    return validate_fits_format(record, (idmint_range){0, record->grow_to}, error);
 }
 
 static setting_choice named_in(const idmint_pool_settings *settings)
@@ -51,12 +51,12 @@ static uint64_t default_alarm(const pool_record *record)
 static idmint_status new_record(pool_record *record, const char *name, idmint_range range,
                                 const idmint_pool_settings *settings, idmint_error *error)
 {
-    idmint_status status = check_pool_name(name, error);
+    idmint_status status = validate_pool_name(name, error);
     if (status != IDMINT_OK)
         return status;
     memcpy(record->reference.name, name, strlen(name) + 1);
     record->permutation_version = PERMUTATION_VERSION;
-    status = check_new_range(record, range, error);
+    status = validate_new_range(record, range, error);
     record->ranges[record->range_count++] = range;
     if (status == IDMINT_OK)
         status = apply_settings(record, settings, error);
@@ -86,8 +86,8 @@ static const char *difference_from(const pool_record *found, const pool_record *
                : NULL;
 }
 
-static idmint_status check_existing(idmint_store *store, const pool_record *wanted, bool has_key,
-                                    idmint_error *error)
+static idmint_status compare_existing(idmint_store *store, const pool_record *wanted, bool has_key,
+                                      idmint_error *error)
 {
     pool_record found = {0};
     idmint_status status = call_store(store, error, load, wanted->reference.name, &found, NULL);
@@ -103,11 +103,11 @@ static idmint_status create_if_missing(idmint_store *store, const pool_image *im
                                        idmint_error *error)
 {
     idmint_error cause;
-    idmint_status status = check_existing(store, &image->record, has_key, &cause);
+    idmint_status status = compare_existing(store, &image->record, has_key, &cause);
     if (status == IDMINT_NOT_FOUND) {
         status = call_store(store, &cause, create, image);
         if (status == IDMINT_EXISTS)
-            status = check_existing(store, &image->record, has_key, &cause);
+            status = compare_existing(store, &image->record, has_key, &cause);
     }
     return status == IDMINT_OK ? status : fail(error, status, "%s", cause.message);
 }
@@ -197,7 +197,7 @@ idmint_status idmint_pool_drawers(idmint_store *store, const char *name,
     char(*roles)[IDMINT_NAME_SIZE] = NULL;
     size_t count = 0;
     store_connection *connection;
-    idmint_status status = check_pool_name(name, error);
+    idmint_status status = validate_pool_name(name, error);
     if (status == IDMINT_OK)
         status = store_enter(store, &connection, error);
     if (status != IDMINT_OK)
@@ -212,6 +212,6 @@ idmint_status idmint_pool_drawers(idmint_store *store, const char *name,
 
 idmint_status idmint_pool_drop(idmint_store *store, const char *name, idmint_error *error)
 {
-    idmint_status status = check_pool_name(name, error);
+    idmint_status status = validate_pool_name(name, error);
     return status == IDMINT_OK ? call_store(store, error, drop, name) : status;
 }

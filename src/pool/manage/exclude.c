@@ -24,7 +24,7 @@ static void report_counts(idmint_exclude_report *report, const exclusion_counts 
     report->added = counts->added;
     report->known = counts->known;
     report->outside = counts->outside;
-    report->issued = counts->issued;
+    report->issued = counts->used;
     report->skipped = counts->skipped;
 }
 
@@ -119,9 +119,9 @@ idmint_status idmint_pool_exclude(idmint_pool *pool, const int64_t *values, size
     idmint_exclude_options chosen;
     idmint_status status = sized_read(&chosen, sizeof chosen, options, error);
     if (status == IDMINT_OK)
-        status = sized_check(report, error);
+        status = sized_validate(report, error);
     if (status == IDMINT_OK)
-        status = check_list_length(count, error);
+        status = validate_list_length(count, error);
     attempt current = {.pool = pool, .options = &chosen, .stale = true};
     for (int tries = 0; status == IDMINT_OK && current.stale; tries++)
         status = tries < MOST_ATTEMPTS ? try_exclude(&current, values, count, error)

@@ -29,7 +29,7 @@ idmint_status append_range(const idmint_pool *pool, const pool_record *record, i
 {
     *stale = false;
     placement excluded = {0};
-    idmint_status status = check_new_range(record, range, error);
+    idmint_status status = validate_new_range(record, range, error);
     if (status == IDMINT_OK)
         status = place_outside_values(pool, record, range, &excluded, error);
     if (status == IDMINT_OK)

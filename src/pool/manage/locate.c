@@ -24,7 +24,7 @@ static idmint_status locate_position(idmint_pool *pool, uint64_t cursor, idmint_
 {
     static const idmint_value_state states[] = {[INDEX_FRESH] = IDMINT_VALUE_FRESH,
                                                 [INDEX_EXCLUDED] = IDMINT_VALUE_EXCLUDED,
-                                                [INDEX_ISSUED] = IDMINT_VALUE_USED,
+                                                [INDEX_USED] = IDMINT_VALUE_USED,
                                                 [INDEX_RETURNED] = IDMINT_VALUE_RETURNED,
                                                 [INDEX_RELEASED] = IDMINT_VALUE_RELEASED};
     index_state state = INDEX_RETURNED;
@@ -62,7 +62,7 @@ idmint_status idmint_pool_locate(idmint_pool *pool, int64_t value, idmint_locati
 {
     pool_order order = {0};
     idmint_location found = {0};
-    idmint_status status = sized_check(out, error);
+    idmint_status status = sized_validate(out, error);
     if (status == IDMINT_OK)
         status = locate(pool, &order, value, &found, error);
     if (status == IDMINT_OK)

@@ -57,7 +57,7 @@ static size_t count_indices(const pool_image *image, const index_list *listed,
         bool is_free = index >= image->cursor || runs_hold(&image->returned, &returned, index) ||
                        runs_hold(&image->released, &released, index);
         counts->added += is_free;
-        counts->issued += !is_free;
+        counts->used += !is_free;
         ranks[ranked++] = index - excluded;
     }
     return ranked;

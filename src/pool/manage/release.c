@@ -77,7 +77,7 @@ idmint_status idmint_pool_release(idmint_pool *pool, const int64_t *values, size
 {
     pool_order order = {0};
     placement placed = {0};
-    idmint_status status = check_list_length(count, error);
+    idmint_status status = validate_list_length(count, error);
     if (status == IDMINT_OK)
         status = pool_load(pool, &order, NULL, error);
     if (status == IDMINT_OK)

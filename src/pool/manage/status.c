@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* What the handle holds can still be drawn, so it counts as given back. */
+/* What the handle holds can still be drawn, so it counts as returned. */
 static idmint_status describe(const pool_record *record, const idmint_code_format *format,
                               const pool_counts *counts, uint64_t held, idmint_pool_info *out,
                               idmint_error *error)
@@ -45,7 +45,7 @@ static idmint_status describe(const pool_record *record, const idmint_code_forma
 
 idmint_status idmint_pool_status(idmint_pool *pool, idmint_pool_info *out, idmint_error *error)
 {
-    idmint_status status = sized_check(out, error);
+    idmint_status status = sized_validate(out, error);
     if (status != IDMINT_OK)
         return status;
     pool_order order = {0};

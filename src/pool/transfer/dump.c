@@ -157,7 +157,7 @@ static idmint_status write_image(const pool_image *image, destination *to, idmin
 }
 
 /* Before the pool is retired, since only a dump can undo that. */
-static idmint_status check_size(idmint_store *store, const char *name, idmint_error *error)
+static idmint_status validate_size(idmint_store *store, const char *name, idmint_error *error)
 {
     pool_record record;
     pool_counts counts;
@@ -177,16 +177,16 @@ idmint_status idmint_pool_dump(idmint_store *store, const char *name, bool retir
     if (!store || !write)
         return fail(error, IDMINT_INVALID, "a dump needs a store and a write function");
     pool_image image = {0};
-    idmint_status status = check_pool_name(name, error);
+    idmint_status status = validate_pool_name(name, error);
     if (status == IDMINT_OK)
-        status = check_size(store, name, error);
+        status = validate_size(store, name, error);
     if (status == IDMINT_OK)
         status = call_store(store, error, dump, name, retire, &image);
     if (status != IDMINT_OK)
         return status;
     image.record.retired |= retire;
     /* Better to learn now than at the restore, when the original may be gone. */
-    status = dump_check_image(&image, error);
+    status = dump_validate_image(&image, error);
     if (status == IDMINT_OK)
         status = write_image(&image, &(destination){.write = write, .context = context}, error);
     image_free(&image);

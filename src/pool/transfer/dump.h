@@ -20,6 +20,6 @@ idmint_status dump_load(idmint_read_function *read, void *context, json_t **docu
 idmint_status dump_checksum(json_t *document, char out[CHECKSUM_TEXT_SIZE], idmint_error *error);
 
 /* IDMINT_DAMAGED unless a pool could be in this state. The lists are known to ascend. */
-idmint_status dump_check_image(const pool_image *image, idmint_error *error);
+idmint_status dump_validate_image(const pool_image *image, idmint_error *error);
 
 #endif

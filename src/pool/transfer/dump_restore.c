@@ -163,7 +163,7 @@ static bool read_record(json_t *document, pool_record *record, idmint_error *err
     const char *name = json_string_value(json_object_get(document, "name"));
     json_t *retired = json_object_get(document, "retired");
     json_int_t permutation = json_integer_value(json_object_get(document, "permutation"));
-    if (!name || check_pool_name(name, NULL) != IDMINT_OK)
+    if (!name || validate_pool_name(name, NULL) != IDMINT_OK)
         return refuse(error, "name", "a pool's name");
     if (!json_is_boolean(retired))
         return refuse(error, "retired", "true or false");
@@ -179,7 +179,7 @@ static bool read_record(json_t *document, pool_record *record, idmint_error *err
            (!record->grows || read_signed(document, "grow_to", &record->grow_to, error));
 }
 
-static idmint_status check_version(json_t *document, idmint_error *error)
+static idmint_status validate_version(json_t *document, idmint_error *error)
 {
     const char *format = json_string_value(json_object_get(document, "format"));
     json_int_t version = json_integer_value(json_object_get(document, "version"));
@@ -195,7 +195,7 @@ static idmint_status check_version(json_t *document, idmint_error *error)
 }
 
 /* A wrong digit in the key or the cursor leaves a sound state, which would repeat values. */
-static idmint_status check_checksum(json_t *document, idmint_error *error)
+static idmint_status validate_checksum(json_t *document, idmint_error *error)
 {
     const char *stated = json_string_value(json_object_get(document, "checksum"));
     char actual[CHECKSUM_TEXT_SIZE];
@@ -208,7 +208,7 @@ static idmint_status check_checksum(json_t *document, idmint_error *error)
 
 static idmint_status read_image(json_t *document, pool_image *image, idmint_error *error)
 {
-    idmint_status status = check_version(document, error);
+    idmint_status status = validate_version(document, error);
     if (status != IDMINT_OK)
         return status;
     if (!read_record(document, &image->record, error) ||
@@ -216,8 +216,8 @@ static idmint_status read_image(json_t *document, pool_image *image, idmint_erro
         return IDMINT_DAMAGED;
     status = read_lists(document, image, error);
     if (status == IDMINT_OK)
-        status = dump_check_image(image, error);
-    return status == IDMINT_OK ? check_checksum(document, error) : status;
+        status = dump_validate_image(image, error);
+    return status == IDMINT_OK ? validate_checksum(document, error) : status;
 }
 
 static idmint_status load_image(idmint_read_function *read, void *context, pool_image *image,
@@ -245,7 +245,7 @@ idmint_status idmint_pool_restore(idmint_store *store, idmint_read_function *rea
     if (!store || !read)
         return fail(error, IDMINT_INVALID, "a restore needs a store and a read function");
     pool_image image = {0};
-    idmint_status status = sized_check(report, error);
+    idmint_status status = sized_validate(report, error);
     if (status == IDMINT_OK)
         status = load_image(read, context, &image, error);
     idmint_restore_report ours = {.size = sizeof ours, .original_retired = image.record.retired};

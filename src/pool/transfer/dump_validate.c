@@ -13,8 +13,8 @@ static uint64_t end_of(index_run run)
     return run.first + run.count;
 }
 
-static idmint_status check_returned(const pool_image *image, const run_list *runs, const char *kind,
-                                    idmint_error *error)
+static idmint_status validate_returned(const pool_image *image, const run_list *runs,
+                                       const char *kind, idmint_error *error)
 {
     const index_list *excluded = &image->excluded;
     for (size_t i = 0, next = 0; i < runs->count; i++) {
@@ -31,8 +31,8 @@ static idmint_status check_returned(const pool_image *image, const run_list *run
     return IDMINT_OK;
 }
 
-static idmint_status check_disjoint(const run_list *returned, const run_list *released,
-                                    idmint_error *error)
+static idmint_status validate_disjoint(const run_list *returned, const run_list *released,
+                                       idmint_error *error)
 {
     for (size_t i = 0, j = 0; i < returned->count && j < released->count;) {
         index_run one = returned->items[i], other = released->items[j];
@@ -47,7 +47,7 @@ static idmint_status check_disjoint(const run_list *returned, const run_list *re
     return IDMINT_OK;
 }
 
-static idmint_status check_outside(const pool_image *image, idmint_error *error)
+static idmint_status validate_outside(const pool_image *image, idmint_error *error)
 {
     const value_list *outside = &image->outside;
     for (size_t i = 0; i < image->record.range_count; i++) {
@@ -67,9 +67,9 @@ static idmint_status check_outside(const pool_image *image, idmint_error *error)
     return IDMINT_OK;
 }
 
-idmint_status dump_check_image(const pool_image *image, idmint_error *error)
+idmint_status dump_validate_image(const pool_image *image, idmint_error *error)
 {
-    idmint_status status = check_record(&image->record, error);
+    idmint_status status = validate_record(&image->record, error);
     if (status != IDMINT_OK)
         return status;
     uint64_t size = record_size(&image->record);
@@ -81,10 +81,10 @@ idmint_status dump_check_image(const pool_image *image, idmint_error *error)
         return fail_state(error,
                           "excluded index %" PRIu64 " is past the end of its %" PRIu64 " values",
                           excluded->items[excluded->count - 1], size);
-    status = check_returned(image, &image->returned, "unused", error);
+    status = validate_returned(image, &image->returned, "unused", error);
     if (status == IDMINT_OK)
-        status = check_returned(image, &image->released, "released", error);
+        status = validate_returned(image, &image->released, "released", error);
     if (status == IDMINT_OK)
-        status = check_disjoint(&image->returned, &image->released, error);
-    return status == IDMINT_OK ? check_outside(image, error) : status;
+        status = validate_disjoint(&image->returned, &image->released, error);
+    return status == IDMINT_OK ? validate_outside(image, error) : status;
 }

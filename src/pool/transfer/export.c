@@ -142,10 +142,10 @@ static idmint_status write_table(exporter *job, idmint_batch *batch, uint64_t co
     return flush(job, error);
 }
 
-static idmint_status check_options(const exporter *job, idmint_error *error)
+static idmint_status validate_options(const exporter *job, idmint_error *error)
 {
     const char *table = job->options.table;
-    if (table && check_pool_name(table, NULL) != IDMINT_OK)
+    if (table && validate_pool_name(table, NULL) != IDMINT_OK)
         return fail(error, IDMINT_INVALID,
                     "a table's name is 1 to 63 ASCII letters, digits, '_', '-' or '.', and starts "
                     "with neither '-' nor '.'; '%s' is not",
@@ -182,7 +182,7 @@ static idmint_status read_options(exporter *job, const idmint_export_options *op
         job->options.first_row = 1;
     if (job->options.first_row > INT64_MAX || count > INT64_MAX - (job->options.first_row - 1))
         return fail(error, IDMINT_INVALID, "a RowID may be at most %" PRId64, INT64_MAX);
-    return check_options(job, error);
+    return validate_options(job, error);
 }
 
 idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,

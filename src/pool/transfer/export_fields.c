@@ -72,8 +72,8 @@ static bool starts_with(const char *name, const char *lower)
 }
 
 /* A script that cannot load would use up its values for nothing. */
-static idmint_status check_table(const char *table, idmint_export_format format,
-                                 idmint_error *error)
+static idmint_status validate_table(const char *table, idmint_export_format format,
+                                    idmint_error *error)
 {
     const char *reason = NULL;
     if (starts_with(table, "idmint_exports") && !table[strlen("idmint_exports")])
@@ -105,7 +105,7 @@ static idmint_status name_table(export_fields *fields, const char *pool,
     else
         snprintf(fields->stem, sizeof fields->stem, "%.*s_%.8s", SHORT_STEM, fields->table,
                  fields->tag);
-    return check_table(fields->table, options->format, error);
+    return validate_table(fields->table, options->format, error);
 }
 
 static idmint_status name_default(export_fields *fields, const char *given, idmint_error *error)
@@ -117,8 +117,8 @@ static idmint_status name_default(export_fields *fields, const char *given, idmi
         memcpy(fields->target, text, split);
         put_text(fields->column, text + split + 1);
     }
-    if (check_pool_name(fields->target, NULL) != IDMINT_OK ||
-        check_pool_name(fields->column, NULL) != IDMINT_OK || strchr(fields->column, '.'))
+    if (validate_pool_name(fields->target, NULL) != IDMINT_OK ||
+        validate_pool_name(fields->column, NULL) != IDMINT_OK || strchr(fields->column, '.'))
         return fail(error, IDMINT_INVALID,
                     "a default is for TABLE.COLUMN, each 1 to 63 ASCII letters, digits, '_' or "
                     "'-'; '%s' is not",

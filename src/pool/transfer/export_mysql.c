@@ -7,7 +7,7 @@
 #define REFUSE(message) "    " SIGNAL("45000", message)
 
 // clang-format off
-/* Outside a transaction the row's lock ends with the SELECT, so the change checks that the row is
+/* Outside a transaction the row's lock ends with the SELECT, so the change verifies that the row is
  * still the same and free. `Used + 0` keeps that to the primary key, where it locks no gap.
  *
  * The trigger says where to start looking, in variables that hold for one statement: NOW stands

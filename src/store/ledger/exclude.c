@@ -21,21 +21,21 @@ static size_t count_below(const index_list *indices, uint64_t bound)
 }
 
 /* Moves the listed indices that are in a set of returned or released ones to the excluded ones. */
-static idmint_status exclude_among(session *current, page_set *set, span_list listed,
+static idmint_status exclude_among(session *current, page_set *set, interval_list listed,
                                    exclusion_counts *counts)
 {
     run_list found = {0};
     idmint_status status = set_gather(current, set, listed, UINT64_MAX, &found);
     if (status == IDMINT_OK)
-        status = set_remove(current, set, spans_of_runs(&found));
+        status = set_remove(current, set, intervals_of_runs(&found));
     if (status == IDMINT_OK)
-        status = set_add(current, &current->head.excluded, spans_of_runs(&found));
+        status = set_add(current, &current->head.excluded, intervals_of_runs(&found));
     counts->added += found.total;
     runs_free(&found);
     return status;
 }
 
-static idmint_status exclude_behind_cursor(session *current, span_list listed,
+static idmint_status exclude_behind_cursor(session *current, interval_list listed,
                                            exclusion_counts *counts)
 {
     pool_head *head = &current->head;
@@ -44,11 +44,11 @@ static idmint_status exclude_behind_cursor(session *current, span_list listed,
         status = exclude_among(current, &head->returned, listed, counts);
     if (status == IDMINT_OK)
         status = exclude_among(current, &head->released, listed, counts);
-    counts->issued = listed.count - counts->known - counts->added;
+    counts->used = listed.count - counts->known - counts->added;
     return status;
 }
 
-static idmint_status exclude_ahead_of_cursor(session *current, span_list listed,
+static idmint_status exclude_ahead_of_cursor(session *current, interval_list listed,
                                              exclusion_counts *counts)
 {
     pool_head *head = &current->head;
@@ -62,7 +62,8 @@ static idmint_status exclude_ahead_of_cursor(session *current, span_list listed,
     return status;
 }
 
-static idmint_status exclude_outside(session *current, span_list values, exclusion_counts *counts)
+static idmint_status exclude_outside(session *current, interval_list values,
+                                     exclusion_counts *counts)
 {
     page_set *outside = &current->head.outside;
     uint64_t before = outside->total;
@@ -79,15 +80,16 @@ static idmint_status advance_past(session *current, uint64_t highest, exclusion_
     idmint_status status = IDMINT_OK;
     if (highest >= head->cursor) {
         uint64_t excluded;
-        status = set_count(current, &head->excluded, one_span(head->cursor, highest), &excluded);
+        status =
+            set_count(current, &head->excluded, one_interval(head->cursor, highest), &excluded);
         head->fresh -= highest + 1 - head->cursor - excluded;
         head->cursor = highest + 1;
         current->changed = true;
     }
     if (status == IDMINT_OK)
-        status = set_remove(current, &head->returned, one_span(0, highest));
+        status = set_remove(current, &head->returned, one_interval(0, highest));
     if (status == IDMINT_OK)
-        status = set_remove(current, &head->released, one_span(0, highest));
+        status = set_remove(current, &head->released, one_interval(0, highest));
     counts->skipped = before - head_remaining(head);
     return status;
 }
@@ -97,7 +99,7 @@ typedef struct {
     const uint64_t *highest_new;
 } novelty_search;
 
-static idmint_status note_known(void *context, span known, bool *stop, idmint_error *error)
+static idmint_status note_known(void *context, interval known, bool *stop, idmint_error *error)
 {
     (void)stop, (void)error;
     novelty_search *search = context;
@@ -112,8 +114,8 @@ static idmint_status find_highest_new(session *current, const index_list *indice
                                       const uint64_t **highest)
 {
     novelty_search search = {.next = indices->items};
-    idmint_status status =
-        set_visit(current, &current->head.excluded, spans_of_indices(indices), note_known, &search);
+    idmint_status status = set_visit(current, &current->head.excluded,
+                                     intervals_of_indices(indices), note_known, &search);
     const uint64_t *last = &indices->items[indices->count - 1];
     *highest = search.next <= last ? last : search.highest_new;
     return status;
@@ -126,13 +128,13 @@ static idmint_status exclude_indices(session *current, const exclusion *listed,
     index_list behind = {indices->items, count_below(indices, current->head.cursor)};
     index_list ahead = {indices->items + behind.count, indices->count - behind.count};
     const uint64_t *highest = NULL;
-    idmint_status status = session_check_index(current, indices->items[indices->count - 1]);
+    idmint_status status = session_validate_index(current, indices->items[indices->count - 1]);
     if (status == IDMINT_OK && listed->advance)
         status = find_highest_new(current, indices, &highest);
     if (status == IDMINT_OK)
-        status = exclude_behind_cursor(current, spans_of_indices(&behind), counts);
+        status = exclude_behind_cursor(current, intervals_of_indices(&behind), counts);
     if (status == IDMINT_OK)
-        status = exclude_ahead_of_cursor(current, spans_of_indices(&ahead), counts);
+        status = exclude_ahead_of_cursor(current, intervals_of_indices(&ahead), counts);
     return status == IDMINT_OK && highest ? advance_past(current, *highest, counts) : status;
 }
 
@@ -150,7 +152,8 @@ static idmint_status exclude(session *current, void *context)
         status = exclude_indices(current, request->listed, request->counts);
     if (status != IDMINT_OK)
         return status;
-    return exclude_outside(current, spans_of_values(&request->listed->outside), request->counts);
+    return exclude_outside(current, intervals_of_values(&request->listed->outside),
+                           request->counts);
 }
 
 idmint_status ledger_exclude(store_connection *connection, const pool_reference *pool,

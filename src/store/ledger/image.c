@@ -21,13 +21,13 @@ static idmint_status create(session *current, void *context)
     head->cursor = image->cursor;
     idmint_status status = record_write(current, &image->record);
     if (status == IDMINT_OK)
-        status = set_add(current, &head->excluded, spans_of_indices(&image->excluded));
+        status = set_add(current, &head->excluded, intervals_of_indices(&image->excluded));
     if (status == IDMINT_OK)
-        status = set_add(current, &head->outside, spans_of_values(&image->outside));
+        status = set_add(current, &head->outside, intervals_of_values(&image->outside));
     if (status == IDMINT_OK)
-        status = set_add(current, &head->returned, spans_of_runs(&image->returned));
+        status = set_add(current, &head->returned, intervals_of_runs(&image->returned));
     if (status == IDMINT_OK)
-        status = set_add(current, &head->released, spans_of_runs(&image->released));
+        status = set_add(current, &head->released, intervals_of_runs(&image->released));
     head->fresh = head->size - head->cursor;
     for (size_t i = 0; i < image->excluded.count; i++)
         head->fresh -= image->excluded.items[i] >= head->cursor;
@@ -41,10 +41,10 @@ idmint_status ledger_create(store_connection *connection, const pool_image *imag
                        (void *)image, error);
 }
 
-static idmint_status list_members(void *list, span members, bool *stop, idmint_error *error)
+static idmint_status list_members(void *list, interval members, bool *stop, idmint_error *error)
 {
     (void)stop;
-    for (uint64_t i = 0; i < span_length(members); i++) {
+    for (uint64_t i = 0; i < interval_length(members); i++) {
         uint64_t *added = list_append((index_list *)list);
         if (!added)
             return fail_memory(error);
@@ -54,14 +54,14 @@ static idmint_status list_members(void *list, span members, bool *stop, idmint_e
 }
 
 /* Each of these two fills `out` even if it fails. */
-static idmint_status list_numbers(session *current, const page_set *set, span_list within,
+static idmint_status list_numbers(session *current, const page_set *set, interval_list within,
                                   index_list *out)
 {
     *out = (index_list){0};
     return set_visit(current, set, within, list_members, out);
 }
 
-static idmint_status list_outside(session *current, span_list within, value_list *out)
+static idmint_status list_outside(session *current, interval_list within, value_list *out)
 {
     index_list numbers;
     idmint_status status = list_numbers(current, &current->head.outside, within, &numbers);
@@ -80,7 +80,7 @@ static idmint_status outside(session *current, void *context)
 {
     outside_request *request = context;
     free(request->values->items);
-    return list_outside(current, span_of_range(request->within), request->values);
+    return list_outside(current, interval_of_range(request->within), request->values);
 }
 
 idmint_status ledger_outside(store_connection *connection, const pool_reference *pool,
@@ -106,7 +106,7 @@ static idmint_status dump(session *current, void *context)
     dump_request *request = context;
     pool_image *image = request->image;
     pool_head *head = &current->head;
-    span_list all = one_span(0, UINT64_MAX);
+    interval_list all = one_interval(0, UINT64_MAX);
     image_free(image);
     image->cursor = head->cursor;
     idmint_status status = IDMINT_OK;

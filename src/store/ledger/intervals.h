@@ -8,14 +8,14 @@
 /* Both ends are included, since a set of values may reach the very last number. */
 typedef struct {
     uint64_t first, last;
-} span;
+} interval;
 
 typedef struct {
-    enum { SPANS_OF_INDICES, SPANS_OF_VALUES, SPANS_OF_RUNS, ONE_SPAN } kind;
+    enum { INTERVALS_OF_INDICES, INTERVALS_OF_VALUES, INTERVALS_OF_RUNS, ONE_INTERVAL } kind;
     const void *items;
     size_t count;
-    span only;
-} span_list;
+    interval only;
+} interval_list;
 
 /* Signed values are kept as unsigned numbers in the same order. */
 static inline uint64_t number_of_value(int64_t value)
@@ -28,46 +28,48 @@ static inline int64_t value_of_number(uint64_t number)
     return (int64_t)(number ^ UINT64_C(1) << 63);
 }
 
-static inline span_list spans_of_indices(const index_list *indices)
+static inline interval_list intervals_of_indices(const index_list *indices)
 {
-    return (span_list){.kind = SPANS_OF_INDICES, .items = indices->items, .count = indices->count};
+    return (interval_list){
+        .kind = INTERVALS_OF_INDICES, .items = indices->items, .count = indices->count};
 }
 
-static inline span_list spans_of_values(const value_list *values)
+static inline interval_list intervals_of_values(const value_list *values)
 {
-    return (span_list){.kind = SPANS_OF_VALUES, .items = values->items, .count = values->count};
+    return (interval_list){
+        .kind = INTERVALS_OF_VALUES, .items = values->items, .count = values->count};
 }
 
-static inline span_list spans_of_runs(const run_list *runs)
+static inline interval_list intervals_of_runs(const run_list *runs)
 {
-    return (span_list){.kind = SPANS_OF_RUNS, .items = runs->items, .count = runs->count};
+    return (interval_list){.kind = INTERVALS_OF_RUNS, .items = runs->items, .count = runs->count};
 }
 
-static inline span_list one_span(uint64_t first, uint64_t last)
+static inline interval_list one_interval(uint64_t first, uint64_t last)
 {
-    return (span_list){.kind = ONE_SPAN, .count = first <= last, .only = {first, last}};
+    return (interval_list){.kind = ONE_INTERVAL, .count = first <= last, .only = {first, last}};
 }
 
-static inline span_list span_of_range(idmint_range range)
+static inline interval_list interval_of_range(idmint_range range)
 {
-    return one_span(number_of_value(range.min), number_of_value(range.max));
+    return one_interval(number_of_value(range.min), number_of_value(range.max));
 }
 
-static inline span span_at(const span_list *list, size_t place)
+static inline interval interval_at(const interval_list *list, size_t place)
 {
-    if (list->kind == ONE_SPAN)
+    if (list->kind == ONE_INTERVAL)
         return list->only;
-    if (list->kind == SPANS_OF_RUNS) {
+    if (list->kind == INTERVALS_OF_RUNS) {
         index_run run = ((const index_run *)list->items)[place];
-        return (span){run.first, run.first + run.count - 1};
+        return (interval){run.first, run.first + run.count - 1};
     }
-    uint64_t number = list->kind == SPANS_OF_INDICES
+    uint64_t number = list->kind == INTERVALS_OF_INDICES
                           ? ((const uint64_t *)list->items)[place]
                           : number_of_value(((const int64_t *)list->items)[place]);
-    return (span){number, number};
+    return (interval){number, number};
 }
 
-static inline uint64_t span_length(span numbers)
+static inline uint64_t interval_length(interval numbers)
 {
     return numbers.last - numbers.first + 1;
 }

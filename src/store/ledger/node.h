@@ -17,7 +17,7 @@ enum { LINK_WORDS = 3, RUN_WORDS = 2 };
 typedef struct {
     union {
         uint64_t *words; /* for the reader to free */
-        span *runs;
+        interval *runs;
         node_link *links;
     };
     size_t count;
@@ -25,7 +25,8 @@ typedef struct {
 
 /* IDMINT_DAMAGED unless the node holds what its link says, all within its share. A checksum shows
  * that a page is whole, but not that it agrees with the others. */
-idmint_status node_read(session *current, node_link link, uint64_t height, span share, node *out);
+idmint_status node_read(session *current, node_link link, uint64_t height, interval share,
+                        node *out);
 
 static inline node_link root_of(const page_set *set)
 {
@@ -34,25 +35,26 @@ static inline node_link root_of(const page_set *set)
 
 /* The numbers that belong under one child of a branch, out of those that belong under the branch.
  */
-static inline span node_share(const node *branch, size_t child, span whole)
+static inline interval node_share(const node *branch, size_t child, interval whole)
 {
-    return (span){child == 0 ? whole.first : branch->links[child].lowest,
-                  child + 1 == branch->count ? whole.last : branch->links[child + 1].lowest - 1};
+    return (interval){child == 0 ? whole.first : branch->links[child].lowest,
+                      child + 1 == branch->count ? whole.last
+                                                 : branch->links[child + 1].lowest - 1};
 }
 
 /* Reads a list once, from front to back. */
 typedef struct {
-    span_list list;
+    interval_list list;
     size_t place;
-} span_reader;
+} interval_reader;
 
 /* The first part of the list that lies within the bounds, whose start must never move back. */
-static inline bool reader_find(span_reader *reader, span bounds, span *found)
+static inline bool reader_find(interval_reader *reader, interval bounds, interval *found)
 {
     for (; reader->place < reader->list.count; reader->place++) {
-        span next = span_at(&reader->list, reader->place);
+        interval next = interval_at(&reader->list, reader->place);
         if (next.last >= bounds.first) {
-            *found = (span){larger(next.first, bounds.first), smaller(next.last, bounds.last)};
+            *found = (interval){larger(next.first, bounds.first), smaller(next.last, bounds.last)};
             return next.first <= bounds.last;
         }
     }
@@ -60,7 +62,8 @@ static inline bool reader_find(span_reader *reader, span bounds, span *found)
 }
 
 /* The same, and then takes what was found off the bounds. Start with `more` set. */
-static inline bool reader_take(span_reader *reader, span *bounds, bool *more, span *found)
+static inline bool reader_take(interval_reader *reader, interval *bounds, bool *more,
+                               interval *found)
 {
     if (!*more || !reader_find(reader, *bounds, found))
         return false;

@@ -192,9 +192,9 @@ static idmint_status extend(session *current, void *context)
         return IDMINT_OK;
     idmint_status status = append_range(current, request->range);
     if (status == IDMINT_OK)
-        status = set_remove(current, &head->outside, span_of_range(request->range));
+        status = set_remove(current, &head->outside, interval_of_range(request->range));
     if (status == IDMINT_OK)
-        status = set_add(current, &head->excluded, spans_of_indices(request->excluded));
+        status = set_add(current, &head->excluded, intervals_of_indices(request->excluded));
     head->fresh -= request->excluded->count;
     head->window_start = head->window_end = 0;
     return status;

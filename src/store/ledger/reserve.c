@@ -43,7 +43,7 @@ static idmint_status take_through_window(sweep *taking, idmint_error *error)
 }
 
 /* Takes the gaps between excluded runs, and then notes the runs that follow in the window. */
-static idmint_status pass_excluded(void *context, span run, bool *stop, idmint_error *error)
+static idmint_status pass_excluded(void *context, interval run, bool *stop, idmint_error *error)
 {
     sweep *taking = context;
     pool_head *head = taking->head;
@@ -72,7 +72,7 @@ static idmint_status take_fresh(session *current, uint64_t count, run_list *out)
     if (status == IDMINT_OK && taking.wanted > 0) {
         head->window_start = head->window_end = UINT64_MAX;
         memset(head->window, 0, sizeof head->window);
-        status = set_visit(current, &head->excluded, one_span(head->cursor, UINT64_MAX),
+        status = set_visit(current, &head->excluded, one_interval(head->cursor, UINT64_MAX),
                            pass_excluded, &taking);
         if (status == IDMINT_OK)
             status = take_up_to(&taking, head->size, current->error);
@@ -88,11 +88,11 @@ static idmint_status take_returned(session *current, uint64_t count, run_list *o
     if (count == 0)
         return IDMINT_OK;
     page_set *set = &current->head.returned;
-    idmint_status status = set_gather(current, set, one_span(0, UINT64_MAX), count, out);
+    idmint_status status = set_gather(current, set, one_interval(0, UINT64_MAX), count, out);
     if (status != IDMINT_OK)
         return status;
     const index_run *last = &out->items[out->count - 1];
-    return set_remove(current, set, one_span(0, last->first + last->count - 1));
+    return set_remove(current, set, one_interval(0, last->first + last->count - 1));
 }
 
 /* Fills the list with ascending ranks below `total`, chosen at random. */
@@ -133,7 +133,7 @@ static idmint_status take_released(session *current, uint64_t count, run_list *o
     if (status == IDMINT_OK)
         status = set_select(current, released, chosen);
     if (status == IDMINT_OK)
-        status = set_remove(current, released, spans_of_indices(&chosen));
+        status = set_remove(current, released, intervals_of_indices(&chosen));
     if (status == IDMINT_OK)
         status = append_shuffled(chosen, out, current->error);
     free(chosen.items);

@@ -43,7 +43,7 @@ static idmint_status order_runs(const run_list *runs, uint64_t end, run_list *ou
 static idmint_status strike_members(session *current, const page_set *set, run_list *runs)
 {
     run_list members = {0}, rest = {0};
-    idmint_status status = set_gather(current, set, spans_of_runs(runs), UINT64_MAX, &members);
+    idmint_status status = set_gather(current, set, intervals_of_runs(runs), UINT64_MAX, &members);
     size_t next = 0;
     for (size_t i = 0; status == IDMINT_OK && i < runs->count; i++) {
         uint64_t first = runs->items[i].first, past = first + runs->items[i].count;
@@ -65,15 +65,15 @@ static idmint_status strike_members(session *current, const page_set *set, run_l
 static idmint_status give_back(session *current, void *indices)
 {
     pool_head *head = &current->head;
-    run_list issued = {0};
-    idmint_status status = order_runs(indices, head->cursor, &issued, current->error);
+    run_list used = {0};
+    idmint_status status = order_runs(indices, head->cursor, &used, current->error);
     if (status == IDMINT_OK)
-        status = strike_members(current, &head->released, &issued);
+        status = strike_members(current, &head->released, &used);
     if (status == IDMINT_OK)
-        status = strike_members(current, &head->excluded, &issued);
+        status = strike_members(current, &head->excluded, &used);
     if (status == IDMINT_OK)
-        status = set_add(current, &head->returned, spans_of_runs(&issued));
-    runs_free(&issued);
+        status = set_add(current, &head->returned, intervals_of_runs(&used));
+    runs_free(&used);
     return status;
 }
 
@@ -89,7 +89,8 @@ typedef struct {
     uint64_t *refused;
 } release_request;
 
-static idmint_status lower_to_member(void *context, span members, bool *stop, idmint_error *error)
+static idmint_status lower_to_member(void *context, interval members, bool *stop,
+                                     idmint_error *error)
 {
     (void)error;
     uint64_t *lowest = context;
@@ -102,7 +103,7 @@ static idmint_status release(session *current, void *context)
 {
     release_request *request = context;
     pool_head *head = &current->head;
-    span_list indices = spans_of_indices(request->indices);
+    interval_list indices = intervals_of_indices(request->indices);
     uint64_t refused = UINT64_MAX;
     for (size_t i = indices.count; i > 0 && request->indices->items[i - 1] >= head->cursor; i--)
         refused = request->indices->items[i - 1];
@@ -143,12 +144,12 @@ static idmint_status locate(session *current, void *context)
     } places[] = {{&head->excluded, INDEX_EXCLUDED},
                   {&head->returned, INDEX_RETURNED},
                   {&head->released, INDEX_RELEASED}};
-    *request->state = request->index < head->cursor ? INDEX_ISSUED : INDEX_FRESH;
-    idmint_status status = session_check_index(current, request->index);
+    *request->state = request->index < head->cursor ? INDEX_USED : INDEX_FRESH;
+    idmint_status status = session_validate_index(current, request->index);
     uint64_t found = 0;
     for (size_t i = 0; status == IDMINT_OK && !found && i < sizeof places / sizeof places[0]; i++) {
         status =
-            set_count(current, places[i].set, one_span(request->index, request->index), &found);
+            set_count(current, places[i].set, one_interval(request->index, request->index), &found);
         if (found)
             *request->state = places[i].state;
     }

@@ -161,7 +161,7 @@ idmint_status session_run(store_connection *connection, session_target target, s
     }
 }
 
-idmint_status session_check_index(session *current, uint64_t index)
+idmint_status session_validate_index(session *current, uint64_t index)
 {
     if (index < current->head.size)
         return IDMINT_OK;

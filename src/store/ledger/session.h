@@ -67,7 +67,7 @@ static inline uint64_t head_remaining(const pool_head *head)
 }
 
 /* Gives IDMINT_INVALID unless the index is one of the pool's. */
-idmint_status session_check_index(session *current, uint64_t index);
+idmint_status session_validate_index(session *current, uint64_t index);
 idmint_status session_raise_revision(session *current);
 idmint_status session_damaged(session *current, const char *part);
 

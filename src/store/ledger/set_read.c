@@ -5,11 +5,11 @@
 enum { TALLEST_TREE = 32 };
 
 /* Also turns the distances into runs. */
-static bool unpack_leaf(node *leaf, span share, uint64_t total)
+static bool unpack_leaf(node *leaf, interval share, uint64_t total)
 {
     uint64_t end = 0;
     for (size_t i = 0; i < leaf->count; i++) {
-        span *run = &leaf->runs[i];
+        interval *run = &leaf->runs[i];
         if (run->last >= total)
             return false;
         total -= run->last + 1;
@@ -22,7 +22,7 @@ static bool unpack_leaf(node *leaf, span share, uint64_t total)
     return total == 0 && end <= share.last;
 }
 
-static bool is_sound_branch(const node *branch, span share, uint64_t total)
+static bool is_sound_branch(const node *branch, interval share, uint64_t total)
 {
     for (size_t i = 0; i < branch->count; i++) {
         node_link link = branch->links[i];
@@ -34,7 +34,8 @@ static bool is_sound_branch(const node *branch, span share, uint64_t total)
     return total == 0;
 }
 
-idmint_status node_read(session *current, node_link link, uint64_t height, span share, node *out)
+idmint_status node_read(session *current, node_link link, uint64_t height, interval share,
+                        node *out)
 {
     size_t words;
     idmint_status status = page_read(current, link.page, &out->words, &words);
@@ -49,26 +50,26 @@ idmint_status node_read(session *current, node_link link, uint64_t height, span 
 
 typedef struct {
     session *current;
-    span_reader reader;
-    span_visitor *visit;
+    interval_reader reader;
+    interval_visitor *visit;
     void *context;
     bool stop;
 } walk;
 
-static idmint_status walk_run(walk *way, span run)
+static idmint_status walk_run(walk *way, interval run)
 {
     idmint_status status = IDMINT_OK;
     bool more = true;
-    span found;
+    interval found;
     while (status == IDMINT_OK && !way->stop && reader_take(&way->reader, &run, &more, &found))
         status = way->visit(way->context, found, &way->stop, way->current->error);
     return status;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree, which is a few levels */
-static idmint_status walk_node(walk *way, node_link link, uint64_t height, span share)
+static idmint_status walk_node(walk *way, node_link link, uint64_t height, interval share)
 {
-    span found;
+    interval found;
     if (!reader_find(&way->reader, share, &found))
         return IDMINT_OK;
     node here = {0};
@@ -81,23 +82,24 @@ static idmint_status walk_node(walk *way, node_link link, uint64_t height, span 
     return status;
 }
 
-idmint_status set_visit(session *current, const page_set *set, span_list within,
-                        span_visitor *visit, void *context)
+idmint_status set_visit(session *current, const page_set *set, interval_list within,
+                        interval_visitor *visit, void *context)
 {
     if (set->total == 0)
         return IDMINT_OK;
     walk way = {.current = current, .reader = {.list = within}, .visit = visit, .context = context};
-    return walk_node(&way, root_of(set), set->height, (span){0, UINT64_MAX});
+    return walk_node(&way, root_of(set), set->height, (interval){0, UINT64_MAX});
 }
 
-static idmint_status count_members(void *context, span members, bool *stop, idmint_error *error)
+static idmint_status count_members(void *context, interval members, bool *stop, idmint_error *error)
 {
     (void)stop, (void)error;
-    *(uint64_t *)context += span_length(members);
+    *(uint64_t *)context += interval_length(members);
     return IDMINT_OK;
 }
 
-idmint_status set_count(session *current, const page_set *set, span_list within, uint64_t *count)
+idmint_status set_count(session *current, const page_set *set, interval_list within,
+                        uint64_t *count)
 {
     *count = 0;
     return set_visit(current, set, within, count_members, count);
@@ -108,16 +110,17 @@ typedef struct {
     uint64_t wanted;
 } gathering;
 
-static idmint_status gather_members(void *context, span members, bool *stop, idmint_error *error)
+static idmint_status gather_members(void *context, interval members, bool *stop,
+                                    idmint_error *error)
 {
     gathering *gathered = context;
-    uint64_t count = smaller(span_length(members), gathered->wanted);
+    uint64_t count = smaller(interval_length(members), gathered->wanted);
     gathered->wanted -= count;
     *stop = gathered->wanted == 0;
     return runs_append(gathered->out, members.first, count, error);
 }
 
-idmint_status set_gather(session *current, const page_set *set, span_list within, uint64_t most,
+idmint_status set_gather(session *current, const page_set *set, interval_list within, uint64_t most,
                          run_list *out)
 {
     return set_visit(current, set, within, gather_members, &(gathering){out, most});
@@ -126,8 +129,8 @@ idmint_status set_gather(session *current, const page_set *set, span_list within
 /* `passed` is the number of members before the node. This takes its ranks off the front of the
  * list. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree, which is a few levels */
-static idmint_status select_in_node(session *current, node_link link, uint64_t height, span share,
-                                    uint64_t passed, index_list *ranks)
+static idmint_status select_in_node(session *current, node_link link, uint64_t height,
+                                    interval share, uint64_t passed, index_list *ranks)
 {
     if (ranks->count == 0 || ranks->items[0] - passed >= link.total)
         return IDMINT_OK;
@@ -139,10 +142,10 @@ static idmint_status select_in_node(session *current, node_link link, uint64_t h
         passed += here.links[i].total;
     }
     for (size_t i = 0; status == IDMINT_OK && height == 0 && i < here.count; i++) {
-        span run = here.runs[i];
-        for (; ranks->count > 0 && ranks->items[0] - passed < span_length(run); ranks->count--)
+        interval run = here.runs[i];
+        for (; ranks->count > 0 && ranks->items[0] - passed < interval_length(run); ranks->count--)
             *ranks->items++ += run.first - passed;
-        passed += span_length(run);
+        passed += interval_length(run);
     }
     free(here.words);
     return status;
@@ -150,5 +153,5 @@ static idmint_status select_in_node(session *current, node_link link, uint64_t h
 
 idmint_status set_select(session *current, const page_set *set, index_list ranks)
 {
-    return select_in_node(current, root_of(set), set->height, (span){0, UINT64_MAX}, 0, &ranks);
+    return select_in_node(current, root_of(set), set->height, (interval){0, UINT64_MAX}, 0, &ranks);
 }

@@ -18,10 +18,10 @@ typedef struct {
 
 typedef struct {
     session *current;
-    span_reader reader;
+    interval_reader reader;
     bool adding;
     /* The runs that wait to be written: up to two pages, so that no page comes out nearly empty. */
-    span *waiting;
+    interval *waiting;
     size_t waiting_count, page_runs;
 } edit;
 
@@ -37,13 +37,13 @@ static idmint_status append_link(edit *change, link_list *links, node_link link)
 /* Writes the first `count` of the waiting runs. */
 static idmint_status write_leaf(edit *change, size_t count, link_list *out)
 {
-    span *runs = change->waiting;
+    interval *runs = change->waiting;
     node_link link = {.lowest = runs[0].first};
     uint64_t end = 0;
     for (size_t i = 0; i < count; i++) {
-        span run = runs[i];
-        link.total += span_length(run);
-        runs[i] = (span){run.first - end, run.last - run.first};
+        interval run = runs[i];
+        link.total += interval_length(run);
+        runs[i] = (interval){run.first - end, run.last - run.first};
         end = run.last;
     }
     idmint_status status =
@@ -63,10 +63,10 @@ static idmint_status write_waiting(edit *change, link_list *out)
     return status;
 }
 
-static idmint_status keep_run(edit *change, span run, link_list *out)
+static idmint_status keep_run(edit *change, interval run, link_list *out)
 {
     if (change->waiting_count > 0) {
-        span *last = &change->waiting[change->waiting_count - 1];
+        interval *last = &change->waiting[change->waiting_count - 1];
         if (last->last + 1 == run.first) {
             last->last = run.last;
             return IDMINT_OK;
@@ -79,11 +79,11 @@ static idmint_status keep_run(edit *change, span run, link_list *out)
 }
 
 /* Keeps the parts of the list that lie in a gap between runs. */
-static idmint_status fill_gap(edit *change, span gap, link_list *out, bool *differs)
+static idmint_status fill_gap(edit *change, interval gap, link_list *out, bool *differs)
 {
     idmint_status status = IDMINT_OK;
     bool more = true;
-    span found;
+    interval found;
     while (status == IDMINT_OK && reader_take(&change->reader, &gap, &more, &found)) {
         *differs = true;
         status = keep_run(change, found, out);
@@ -91,14 +91,14 @@ static idmint_status fill_gap(edit *change, span gap, link_list *out, bool *diff
     return status;
 }
 
-static idmint_status add_to_leaf(edit *change, const node *leaf, span share, link_list *out,
+static idmint_status add_to_leaf(edit *change, const node *leaf, interval share, link_list *out,
                                  bool *differs)
 {
     for (size_t i = 0; i < leaf->count; i++) {
-        span run = leaf->runs[i];
+        interval run = leaf->runs[i];
         idmint_status status = IDMINT_OK;
         if (run.first > share.first)
-            status = fill_gap(change, (span){share.first, run.first - 1}, out, differs);
+            status = fill_gap(change, (interval){share.first, run.first - 1}, out, differs);
         if (status == IDMINT_OK)
             status = keep_run(change, run, out);
         if (status != IDMINT_OK || run.last == share.last)
@@ -108,22 +108,22 @@ static idmint_status add_to_leaf(edit *change, const node *leaf, span share, lin
     return fill_gap(change, share, out, differs);
 }
 
-static idmint_status remove_from_run(edit *change, span run, link_list *out, bool *differs)
+static idmint_status remove_from_run(edit *change, interval run, link_list *out, bool *differs)
 {
     idmint_status status = IDMINT_OK;
     bool more = true;
-    span found;
+    interval found;
     for (uint64_t first = run.first;
          status == IDMINT_OK && reader_take(&change->reader, &run, &more, &found);
          first = run.first) {
         *differs = true;
         if (found.first > first)
-            status = keep_run(change, (span){first, found.first - 1}, out);
+            status = keep_run(change, (interval){first, found.first - 1}, out);
     }
     return status == IDMINT_OK && more ? keep_run(change, run, out) : status;
 }
 
-static idmint_status edit_leaf(edit *change, const node *leaf, span share, link_list *out,
+static idmint_status edit_leaf(edit *change, const node *leaf, interval share, link_list *out,
                                bool *differs)
 {
     size_t links_before = out->count;
@@ -163,10 +163,10 @@ static idmint_status write_branches(edit *change, const link_list *children, lin
 /* If the node changes, this discards its page, sets `differs`, and gives in `parts` the leaves that
  * replace a leaf, or the new children of a branch. Page 0 is the empty leaf. */
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree, which is a few levels */
-static idmint_status edit_node(edit *change, node_link link, uint64_t height, span share,
+static idmint_status edit_node(edit *change, node_link link, uint64_t height, interval share,
                                link_list *parts, bool *differs)
 {
-    span found;
+    interval found;
     if (!reader_find(&change->reader, share, &found))
         return IDMINT_OK;
     node here = {0};
@@ -206,7 +206,7 @@ static idmint_status build_root(edit *change, link_list *nodes, uint64_t height,
     return IDMINT_OK;
 }
 
-static idmint_status edit_set(session *current, page_set *set, span_list numbers, bool adding)
+static idmint_status edit_set(session *current, page_set *set, interval_list numbers, bool adding)
 {
     if (numbers.count == 0 || (!adding && set->total == 0))
         return IDMINT_OK;
@@ -216,13 +216,13 @@ static idmint_status edit_set(session *current, page_set *set, span_list numbers
                    .adding = adding,
                    .page_runs =
                        bulk ? current->ledger->backend->bulk_page_runs : RETURNED_PAGE_RUNS};
-    change.waiting = array_resize(NULL, 2 * change.page_runs, sizeof(span));
+    change.waiting = array_resize(NULL, 2 * change.page_runs, sizeof(interval));
     if (!change.waiting)
         return fail_memory(current->error);
     link_list parts = {0};
     bool differs = false;
     idmint_status status =
-        edit_node(&change, root_of(set), set->height, (span){0, UINT64_MAX}, &parts, &differs);
+        edit_node(&change, root_of(set), set->height, (interval){0, UINT64_MAX}, &parts, &differs);
     if (status == IDMINT_OK && differs)
         status = build_root(&change, &parts, set->height ? set->height - 1 : 0, set);
     free(parts.items);
@@ -230,12 +230,12 @@ static idmint_status edit_set(session *current, page_set *set, span_list numbers
     return status;
 }
 
-idmint_status set_add(session *current, page_set *set, span_list numbers)
+idmint_status set_add(session *current, page_set *set, interval_list numbers)
 {
     return edit_set(current, set, numbers, true);
 }
 
-idmint_status set_remove(session *current, page_set *set, span_list numbers)
+idmint_status set_remove(session *current, page_set *set, interval_list numbers)
 {
     return edit_set(current, set, numbers, false);
 }

@@ -40,7 +40,7 @@ static idmint_status add_keyword(odbc_location *location, const char *name, cons
     return IDMINT_OK;
 }
 
-/* ---- odbc:CONNECTION-STRING ---- It is read only to check it and to find its passwords. */
+/* ---- odbc:CONNECTION-STRING ---- It is read only to validate it and to find its passwords. */
 
 /* As cut_field. Gives NULL if a brace is left open or something follows it. */
 static char *cut_value(char **rest)

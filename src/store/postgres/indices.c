@@ -109,7 +109,7 @@ idmint_status postgres_exclude(store_connection *connection, const pool_referenc
         counts->added = read_count(&row);
         counts->known = read_count(&row);
         counts->outside = read_count(&row);
-        counts->issued = read_count(&row);
+        counts->used = read_count(&row);
         counts->skipped = read_count(&row);
     }
     return row_finish(&row, error);

@@ -11,7 +11,7 @@
 typedef struct {
     store_connection base;
     char *location;
-    bool quotable; /* see location_check */
+    bool quotable; /* see validate_location */
     uint64_t time_limit_milliseconds;
     int64_t deadline; /* of the call that is under way */
 

@@ -13,7 +13,7 @@ static bool has_stray_at_sign(const char *location)
     return last && last != authority + strcspn(authority, "@/?");
 }
 
-idmint_status location_check(const char *location, bool *quotable, idmint_error *error)
+idmint_status validate_location(const char *location, bool *quotable, idmint_error *error)
 {
     /* libpq's own complaint would quote the URI. */
     PQconninfoOption *options = PQconninfoParse(location, NULL);

@@ -6,6 +6,6 @@
 
 /* `quotable` tells whether libpq's and the server's reasons for a failed connection may be shown.
  * They name hosts, users and databases, and a mistyped URI can put its password among those. */
-idmint_status location_check(const char *location, bool *quotable, idmint_error *error);
+idmint_status validate_location(const char *location, bool *quotable, idmint_error *error);
 
 #endif

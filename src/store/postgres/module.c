@@ -43,7 +43,7 @@ static idmint_status postgres_connect(store_connection **out, const char *locati
                                       uint64_t time_limit_milliseconds, idmint_error *error)
 {
     bool quotable;
-    idmint_status status = location_check(location, &quotable, error);
+    idmint_status status = validate_location(location, &quotable, error);
     if (status != IDMINT_OK)
         return status;
     postgres_link *link = malloc(sizeof *link);

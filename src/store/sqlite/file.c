@@ -155,7 +155,7 @@ static idmint_status leave(sqlite_store *store, idmint_status status, idmint_err
     return status;
 }
 
-static idmint_status check_location(file_store *file, idmint_error *error)
+static idmint_status validate_location(file_store *file, idmint_error *error)
 {
     char directory[sizeof file->path] = "";
     memcpy(directory, file->path, os_parent_length(file->path, strlen(file->path)));
@@ -183,7 +183,7 @@ idmint_status sqlite_file_connect(store_connection **out, const char *location,
     size_t length = strlen(location), room = sizeof file->label - sizeof "the store '...'";
     snprintf(file->label, sizeof file->label, "the store '%s%s'", length > room ? "..." : "",
              location + (length > room ? length - room : 0));
-    status = check_location(file, error);
+    status = validate_location(file, error);
     if (status != IDMINT_OK) {
         free(file);
         return status;
