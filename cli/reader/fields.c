@@ -1,5 +1,7 @@
 #include "reader/fields.h"
 
+#include "text/utf8.h"
+
 #include <csv.h>
 #include <string.h>
 #include <strings.h>
@@ -30,13 +32,13 @@ reader_field narrowed(const reader_field *field, char room[NARROWED_SIZE])
     if (field->length >= NARROWED_SIZE || !memchr(field->text, 0xEF, field->length))
         return *field;
     size_t length = 0;
-    for (const uint8_t *next = (const uint8_t *)field->text, *end = next + field->length;
-         next < end;) {
-        /* U+FF01 to U+FF5E are EF BC 81 to EF BD 9E. */
-        bool is_wide = end - next >= 3 && next[0] == 0xEF && next[2] >> 6 == 2 &&
-                       (next[1] == 0xBC ? next[2] > 0x80 : next[1] == 0xBD && next[2] < 0x9F);
-        room[length++] = (char)(is_wide ? ' ' + (next[1] & 1) * 64 + (next[2] & 0x3F) : *next);
-        next += is_wide ? 3 : 1;
+    for (size_t at = 0, start = 0; at < field->length; start = at) {
+        uint32_t character = next_character(field->text, field->length, &at);
+        if (character < 0x80)
+            room[length++] = (char)character;
+        else
+            while (start < at)
+                room[length++] = field->text[start++];
     }
     room[length] = '\0';
     return (reader_field){room, length, field->is_null};

@@ -1,7 +1,7 @@
 #include "code/mangled.h"
 
 #include "base/bytes.h"
-#include "id/format/text.h"
+#include "text/utf8.h"
 
 static const char digits[] = "0123456789";
 

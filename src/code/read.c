@@ -2,11 +2,12 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "code/mangled.h"
-#include "id/format/text.h"
+#include "text/characters.h"
+#include "text/room.h"
 
 #include <stdio.h>
 
-_Static_assert((int)MOST_PLACES == (int)LONGEST_ID, "typed_characters fills an ID's length");
+_Static_assert((int)MOST_PLACES == (int)MOST_TYPED, "typed_characters fills a code's places");
 
 typedef struct {
     const idmint_code_format *format;
@@ -120,9 +121,9 @@ static idmint_status read_code(reading *into, const idmint_code_format *format, 
 {
     *into = (reading){.format = format, .text = text, .length = length};
     char typed[MOST_PLACES];
-    size_t count;
+    size_t count = 0;
     idmint_status status =
-        typed_characters(IDMINT_BAD_CODE, NULL, text, length, typed, &count, error);
+        typed_characters(IDMINT_BAD_CODE, NULL, text, length, 0, typed, &count, error);
     if (status != IDMINT_OK)
         return error && format->random_count ? refuse_secret(into, error) : status;
     if (count != format->place_count)

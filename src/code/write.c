@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "code/format.h"
-#include "id/format/text.h"
+#include "text/room.h"
 
 #include <inttypes.h>
 

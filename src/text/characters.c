@@ -1,34 +1,11 @@
-/* Finding the characters of an ID or a code in text that was typed or pasted. */
+#include "text/characters.h"
+
 #include "base/error.h"
-#include "id/format/prefix.h"
-#include "id/format/text.h"
+#include "text/utf8.h"
 
 #include <stdio.h>
 
-enum { MOST_WRAPPERS = 4, NOT_UTF8 = 0x110000 };
-
-/* Nothing that parsing accepts has over three bytes. */
-uint32_t next_character(const char *text, size_t length, size_t *at)
-{
-    uint8_t first = (uint8_t)text[(*at)++];
-    if (first < 0x80)
-        return first;
-    size_t more = first >= 0xE0 ? 2 : 1;
-    if (first < 0xC2 || first > 0xEF || length - *at < more)
-        return NOT_UTF8;
-    uint32_t character = first & (0x3FU >> more);
-    for (size_t i = 0; i < more; i++) {
-        uint8_t next = (uint8_t)text[*at + i];
-        if ((next & 0xC0) != 0x80)
-            return NOT_UTF8;
-        character = character << 6 | (next & 0x3F);
-    }
-    if (more == 2 && character < 0x800)
-        return NOT_UTF8;
-    *at += more;
-    /* Keyboards for Chinese and Japanese type ASCII in these wider forms. */
-    return character >= 0xFF01 && character <= 0xFF5E ? character - 0xFF01 + '!' : character;
-}
+enum { MOST_WRAPPERS = 4 };
 
 static bool is_ignored(uint32_t character)
 {
@@ -76,12 +53,12 @@ static uint32_t closer_of(uint32_t character)
 }
 
 /* As the alphabet spells it, or 0 if it is no digit. */
-static char spelling_of(const idmint_layout *layout, uint32_t character)
+static char spelling_of(const spelling *digits, uint32_t character)
 {
-    if (!layout || character > 'z')
+    if (!digits || character > 'z')
         return capital_of(character);
-    uint8_t digit = layout->digit_of[character];
-    return (char)(digit == NOT_A_DIGIT ? 0 : layout->alphabet[digit]);
+    uint8_t digit = digits->digit_of[character];
+    return (char)(digit == NOT_A_DIGIT ? 0 : digits->alphabet[digit]);
 }
 
 static const char *noun_for(idmint_status refusal)
@@ -104,10 +81,9 @@ static idmint_status refuse_character(idmint_status refusal, excerpt text, uint3
                 noun_for(refusal), name, position, why);
 }
 
-/* Passes over `skipped` letters and digits, and puts the others after the `count` in `out`. */
-static idmint_status gather(idmint_status refusal, const idmint_layout *layout, const char *text,
-                            size_t length, size_t skipped, char out[LONGEST_ID], size_t *count,
-                            idmint_error *error)
+idmint_status typed_characters(idmint_status refusal, const spelling *digits, const char *text,
+                               size_t length, size_t skipped, char out[MOST_TYPED], size_t *count,
+                               idmint_error *error)
 {
     uint32_t closers[MOST_WRAPPERS];
     size_t open = 0, found = *count;
@@ -115,12 +91,12 @@ static idmint_status gather(idmint_status refusal, const idmint_layout *layout, 
     for (size_t at = 0, position = 1; at < length; position++) {
         uint8_t first_byte = (uint8_t)text[at];
         uint32_t character = next_character(text, length, &at);
-        char spelt = spelling_of(skipped ? NULL : layout, character);
+        char spelt = spelling_of(skipped ? NULL : digits, character);
         started |= spelt != 0;
         if (spelt && !ended && skipped) {
             skipped--;
         } else if (spelt && !ended) {
-            if (found < LONGEST_ID)
+            if (found < MOST_TYPED)
                 out[found] = spelt;
             found++;
         } else if (is_ignored(character)) {
@@ -141,39 +117,4 @@ static idmint_status gather(idmint_status refusal, const idmint_layout *layout, 
                     excerpt_of(text, length).text, noun_for(refusal));
     *count = found;
     return IDMINT_OK;
-}
-
-idmint_status typed_characters(idmint_status refusal, const idmint_layout *layout, const char *text,
-                               size_t length, char out[LONGEST_ID], size_t *count,
-                               idmint_error *error)
-{
-    *count = 0;
-    return gather(refusal, layout, text, length, 0, out, count, error);
-}
-
-static idmint_status gather_with_prefix(const idmint_layout *layout, const idmint_layout *spelling,
-                                        const char *text, size_t length, char out[LONGEST_ID],
-                                        size_t *count, idmint_error *error)
-{
-    if (!layout || layout->time_at == 0)
-        return typed_characters(IDMINT_BAD_ID, spelling, text, length, out, count, error);
-    idmint_status status = prefix_require(layout, text, length, error);
-    if (status != IDMINT_OK)
-        return status;
-    *count = layout->time_at;
-    memcpy(out, layout->prefix, *count);
-    return gather(IDMINT_BAD_ID, spelling, text, length, strlen(layout->prefix_letters), out, count,
-                  error);
-}
-
-idmint_status id_characters(const idmint_layout *layout, const char *text, size_t length,
-                            char out[LONGEST_ID], size_t *count, idmint_error *error)
-{
-    return gather_with_prefix(layout, layout, text, length, out, count, error);
-}
-
-idmint_status heard_characters(const idmint_layout *layout, const char *text, size_t length,
-                               char out[LONGEST_ID], size_t *count, idmint_error *error)
-{
-    return gather_with_prefix(layout, NULL, text, length, out, count, error);
 }

@@ -4,12 +4,12 @@
 
 #include "base/hints.h"
 #include "base/instant.h"
+#include "text/characters.h"
 
 enum {
     LONGEST_ID = IDMINT_ID_SIZE - 1,
     WIDEST_FIELD = 12, /* 36^12 is below 2^63 */
     LARGEST_RADIX = 36,
-    NOT_A_DIGIT = 0xFF,
 };
 
 /* The shape of the presets 16 and 24, for which making one ID has a shorter way. */

@@ -1,7 +1,7 @@
 #include "id/format/prefix.h"
 
 #include "base/error.h"
-#include "id/format/text.h"
+#include "text/utf8.h"
 
 #include <string.h>
 

@@ -2,15 +2,7 @@
 #ifndef IDMINT_ID_FORMAT_PREFIX_H
 #define IDMINT_ID_FORMAT_PREFIX_H
 
-#include "base/bytes.h"
 #include "id/format/layout.h"
-
-/* An ASCII digit or letter in upper case, whatever the locale, and 0 for any other character. */
-static inline char capital_of(uint32_t character)
-{
-    bool is_digit = character <= 'z' && is_letter_or_digit((char)character);
-    return (char)(is_digit ? upper_case((char)character) : 0);
-}
 
 /* For a message that counts the characters of a body. */
 static inline const char *after_prefix(const idmint_layout *layout)

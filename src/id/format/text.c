@@ -8,14 +8,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-idmint_status require_room(size_t size, size_t length, idmint_error *error)
-{
-    if (size <= length)
-        return fail(error, IDMINT_INVALID, "the buffer has %zu bytes, and %zu are needed", size,
-                    length + 1);
-    return IDMINT_OK;
-}
-
 uint64_t read_digits(const idmint_layout *layout, const char *text, size_t width)
 {
     uint64_t value = 0;

@@ -3,6 +3,7 @@
 #define IDMINT_ID_FORMAT_TEXT_H
 
 #include "id/format/layout.h"
+#include "text/room.h"
 
 #include <string.h>
 
@@ -49,17 +50,8 @@ void id_write(const idmint_layout *layout, uint64_t era, uint64_t tick, uint64_t
 /* Gives such an ID another tail. */
 void id_set_tail(const idmint_layout *layout, uint64_t tail, char *id);
 
-/* Takes the character of UTF-8 at `at`, and gives a full-width one as its ASCII form. */
-uint32_t next_character(const char *text, size_t length, size_t *at);
-
-/* Drops what parsing ignores, and gives the other characters as the alphabet spells them; a NULL
- * layout takes all of 0-9A-Z. `count` can pass LONGEST_ID, but no more than that is written.
- * `refusal` is IDMINT_BAD_ID or IDMINT_BAD_CODE. */
-idmint_status typed_characters(idmint_status refusal, const idmint_layout *layout, const char *text,
-                               size_t length, char out[LONGEST_ID], size_t *count,
-                               idmint_error *error);
-
-/* The same for an ID. It must have the layout's prefix, which is given as the layout spells it. */
+/* As typed_characters, for an ID. It must have the layout's prefix, which is given as the layout
+ * spells it. */
 idmint_status id_characters(const idmint_layout *layout, const char *text, size_t length,
                             char out[LONGEST_ID], size_t *count, idmint_error *error);
 
@@ -76,9 +68,6 @@ typedef struct {
     char text[32];
 } lengths_text;
 lengths_text body_lengths(const idmint_layout *layout);
-
-/* IDMINT_INVALID unless a buffer of `size` bytes holds `length` characters and a NUL. */
-idmint_status require_room(size_t size, size_t length, idmint_error *error);
 
 /* IDMINT_INVALID unless `size` bytes hold `count` IDs. */
 idmint_status require_room_for_ids(const idmint_layout *layout, size_t size, size_t count,

@@ -1,8 +1,9 @@
 /* What a pool of codes adds to a pool of numbers. */
 #include "base/error.h"
+#include "base/hints.h"
 #include "code/format.h"
-#include "id/format/text.h"
 #include "pool/draw/handle.h"
+#include "text/room.h"
 
 #include <inttypes.h>
 #include <stdio.h>
