@@ -93,7 +93,7 @@ static int run(int count, char **arguments)
         status = exclude(opened.pool, &values);
     else if (status == EXIT_FAILED)
         report_note("nothing was excluded%s",
-                    values.misfits && !skips_misfits
+                    values.stopped_at_misfit
                         ? "; --skip-misfits goes on past lines that are not codes of this format"
                         : "");
     free(values.items);

@@ -101,7 +101,7 @@ static bool take_code(reading *list, const reader_field *typed, int64_t *out)
     if (list->manner != LIST_SKIPS_MISFITS) {
         idmint_code_read(format, field.text, field.length, out, &problem);
         reader_refuse(list->input, problem.message);
-        list->values->misfits = 1;
+        list->values->stopped_at_misfit = true;
         return false;
     }
     if (found == IDMINT_RECOVERY_PADDED)

@@ -11,7 +11,8 @@ bool value_options_were_given(void);
 typedef struct {
     int64_t *items;
     size_t count;
-    uint64_t misfits; /* lines that are no codes of the format: skipped, or the fault */
+    uint64_t misfits; /* lines that were skipped as no codes of the format */
+    bool stopped_at_misfit;
 } listed_values;
 
 typedef enum {
