@@ -51,29 +51,24 @@ static idmint_status validate_range(const pool_record *record, size_t count, uin
     return IDMINT_OK;
 }
 
-idmint_status validate_fits_format(const pool_record *record, idmint_range range,
+idmint_status validate_fits_format(const idmint_code_format *format, idmint_range range,
                                    idmint_error *error)
 {
-    if (!*record->format)
-        return IDMINT_OK;
-    idmint_code_format *format;
-    idmint_status status = idmint_code_format_open(&format, record->format, error);
-    if (status != IDMINT_OK)
-        return status;
-    if (range.min < 0 || (uint64_t)range.max >= format->capacity)
-        status = fail_capacity(format, range.min < 0 ? range.min : range.max, error);
-    idmint_code_format_close(format);
-    return status;
+    if (format && (range.min < 0 || (uint64_t)range.max >= format->capacity))
+        return fail_capacity(format, range.min < 0 ? range.min : range.max, error);
+    return IDMINT_OK;
 }
 
-idmint_status validate_new_range(const pool_record *record, idmint_range range, idmint_error *error)
+idmint_status validate_new_range(const pool_record *record, const idmint_code_format *format,
+                                 idmint_range range, idmint_error *error)
 {
     idmint_status status =
         validate_range(record, record->range_count, record_size(record), range, error);
-    return status == IDMINT_OK ? validate_fits_format(record, range, error) : status;
+    return status == IDMINT_OK ? validate_fits_format(format, range, error) : status;
 }
 
-static idmint_status validate_ranges(const pool_record *record, idmint_error *error)
+static idmint_status validate_ranges(const pool_record *record, idmint_code_format **format,
+                                     idmint_error *error)
 {
     uint64_t size = 0;
     idmint_range reach = {INT64_MAX, record->grows ? record->grow_to : INT64_MIN};
@@ -86,10 +81,14 @@ static idmint_status validate_ranges(const pool_record *record, idmint_error *er
         reach.min = range.min < reach.min ? range.min : reach.min;
         reach.max = range.max > reach.max ? range.max : reach.max;
     }
-    return validate_fits_format(record, reach, error);
+    idmint_status status = *record->format && !*format
+                               ? idmint_code_format_open(format, record->format, error)
+                               : IDMINT_OK;
+    return status == IDMINT_OK ? validate_fits_format(*format, reach, error) : status;
 }
 
-idmint_status validate_record(const pool_record *record, idmint_error *error)
+idmint_status validate_record(const pool_record *record, idmint_code_format **format,
+                              idmint_error *error)
 {
     const char *name = record->reference.name;
     if (record->permutation_version > PERMUTATION_VERSION)
@@ -104,7 +103,7 @@ idmint_status validate_record(const pool_record *record, idmint_error *error)
         return fail(error, IDMINT_DAMAGED, "pool '%s' is damaged: it has %zu ranges", name,
                     record->range_count);
     idmint_error cause;
-    idmint_status status = validate_ranges(record, &cause);
+    idmint_status status = validate_ranges(record, format, &cause);
     if (status == IDMINT_NO_MEMORY)
         return fail_memory(error);
     if (status != IDMINT_OK)

@@ -11,16 +11,18 @@ enum { PERMUTATION_VERSION = 1 };
 idmint_status validate_pool_name(const char *name, idmint_error *error);
 
 /* For a record from a store or a dump: IDMINT_TOO_NEW for a later permutation, and IDMINT_DAMAGED
- * unless the ranges are disjoint, and within the limits and the format. */
-idmint_status validate_record(const pool_record *record, idmint_error *error);
+ * unless the ranges are disjoint, and within the limits and the format. If the record has a format
+ * and `*format` is NULL, this opens it, and the caller closes it even after an error. */
+idmint_status validate_record(const pool_record *record, idmint_code_format **format,
+                              idmint_error *error);
 
-/* Whether each number of the range has a code; any has, in a pool of numbers. */
-idmint_status validate_fits_format(const pool_record *record, idmint_range range,
+/* Whether each number of the range has a code. `format` is NULL for a pool of numbers. */
+idmint_status validate_fits_format(const idmint_code_format *format, idmint_range range,
                                    idmint_error *error);
 
 /* Whether the range can be appended to those of the record. */
-idmint_status validate_new_range(const pool_record *record, idmint_range range,
-                                 idmint_error *error);
+idmint_status validate_new_range(const pool_record *record, const idmint_code_format *format,
+                                 idmint_range range, idmint_error *error);
 
 /* These take a valid record. */
 uint64_t range_size(idmint_range range);

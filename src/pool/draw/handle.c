@@ -12,7 +12,8 @@ enum { DEFAULT_LARGEST_BLOCK = 1 << 22 };
 
 /* `known` is NULL for whichever pool has the name. */
 static idmint_status load_order(idmint_store *store, const char *name, const pool_reference *known,
-                                pool_order *order, pool_counts *counts, idmint_error *error)
+                                idmint_code_format **format, pool_order *order, pool_counts *counts,
+                                idmint_error *error)
 {
     pool_record record = {0};
     idmint_status status = call_store(store, error, load, name, &record, counts);
@@ -25,7 +26,7 @@ static idmint_status load_order(idmint_store *store, const char *name, const poo
         status = fail(error, IDMINT_REFUSED, "the rights on pool '%s' have changed; open it again",
                       name);
     if (status == IDMINT_OK)
-        status = validate_record(&record, error);
+        status = validate_record(&record, format, error);
     if (status == IDMINT_OK)
         order_set(order, &record);
     os_wipe(record.key, sizeof record.key);
@@ -35,7 +36,12 @@ static idmint_status load_order(idmint_store *store, const char *name, const poo
 idmint_status pool_load(const idmint_pool *pool, pool_order *order, pool_counts *counts,
                         idmint_error *error)
 {
-    return load_order(pool->store, pool->reference.name, &pool->reference, order, counts, error);
+    idmint_code_format *format = pool->format;
+    idmint_status status = load_order(pool->store, pool->reference.name, &pool->reference, &format,
+                                      order, counts, error);
+    if (format != pool->format)
+        idmint_code_format_close(format);
+    return status;
 }
 
 idmint_status fail_busy(const idmint_pool *pool, idmint_error *error)
@@ -96,11 +102,8 @@ idmint_status idmint_pool_open(idmint_pool **out, idmint_store *store, const cha
     if (status == IDMINT_OK)
         status = validate_pool_name(name, error);
     if (status == IDMINT_OK)
-        status = load_order(store, name, NULL, &pool->state.order, NULL, error);
-    const pool_record *record = &pool->state.order.record;
-    pool->reference = record->reference;
-    if (status == IDMINT_OK && *record->format)
-        status = idmint_code_format_open(&pool->format, record->format, error);
+        status = load_order(store, name, NULL, &pool->format, &pool->state.order, NULL, error);
+    pool->reference = pool->state.order.record.reference;
     if (status == IDMINT_OK)
         *out = pool;
     else

@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "base/instant.h"
 #include "os/os.h"
+#include "pool/append.h"
 #include "pool/call.h"
-#include "pool/manage/extend.h"
 
 #include <inttypes.h>
 
@@ -94,8 +94,8 @@ static idmint_status make_room(idmint_pool *pool, uint64_t count, const reservat
     int64_t highest = record_highest(record);
     uint64_t size = smaller(larger(record_size(record), lacking), room);
     bool stale;
-    return append_range(pool, record, (idmint_range){highest + 1, highest + (int64_t)size}, &stale,
-                        error);
+    return append_range(pool->store, record, pool->format,
+                        (idmint_range){highest + 1, highest + (int64_t)size}, &stale, error);
 }
 
 static idmint_status reserve_or_grow(idmint_pool *pool, uint64_t count, reservation *out,

@@ -1,4 +1,5 @@
 /* Creating, configuring, listing and dropping pools. */
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/random.h"
 #include "base/sized.h"
@@ -11,8 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static idmint_status apply_settings(pool_record *record, const idmint_pool_settings *settings,
-                                    idmint_error *error)
+static idmint_status apply_settings(pool_record *record, const idmint_code_format *format,
+                                    const idmint_pool_settings *settings, idmint_error *error)
 {
     if (settings->warn_below && settings->never_low)
         return fail(error, IDMINT_INVALID, "give warn_below or never_low, not both");
@@ -32,7 +33,7 @@ static idmint_status apply_settings(pool_record *record, const idmint_pool_setti
     record->warn_below = settings->warn_below;
     record->grows = settings->grows;
     record->grow_to = settings->grows ? settings->grow_to : 0;
-    return validate_fits_format(record, (idmint_range){0, record->grow_to}, error);
+    return validate_fits_format(format, (idmint_range){0, record->grow_to}, error);
 }
 
 static setting_choice named_in(const idmint_pool_settings *settings)
@@ -48,18 +49,20 @@ static uint64_t default_alarm(const pool_record *record)
     return tenth > 2 ? tenth : 2;
 }
 
-static idmint_status new_record(pool_record *record, const char *name, idmint_range range,
+static idmint_status new_record(pool_record *record, const char *name,
+                                const idmint_code_format *format, idmint_range range,
                                 const idmint_pool_settings *settings, idmint_error *error)
 {
     idmint_status status = validate_pool_name(name, error);
     if (status != IDMINT_OK)
         return status;
     memcpy(record->reference.name, name, strlen(name) + 1);
+    put_text(record->format, format ? format->text : "");
     record->permutation_version = PERMUTATION_VERSION;
-    status = validate_new_range(record, range, error);
+    status = validate_new_range(record, format, range, error);
     record->ranges[record->range_count++] = range;
     if (status == IDMINT_OK)
-        status = apply_settings(record, settings, error);
+        status = apply_settings(record, format, settings, error);
     if (status == IDMINT_OK)
         status = random_bytes(record->reference.identity, IDENTITY_SIZE, error);
     if (status != IDMINT_OK)
@@ -112,17 +115,16 @@ static idmint_status create_if_missing(idmint_store *store, const pool_image *im
     return status == IDMINT_OK ? status : fail(error, status, "%s", cause.message);
 }
 
-/* `format` is empty, or has been opened. */
-static idmint_status create(idmint_store *store, const char *name, const char *format,
+/* `format` is NULL for a pool of numbers. */
+static idmint_status create(idmint_store *store, const char *name, const idmint_code_format *format,
                             idmint_range range, const idmint_pool_settings *settings,
                             idmint_error *error)
 {
     idmint_pool_settings chosen;
     pool_image image = {0};
-    memcpy(image.record.format, format, strlen(format) + 1);
     idmint_status status = sized_read(&chosen, sizeof chosen, settings, error);
     if (status == IDMINT_OK)
-        status = new_record(&image.record, name, range, &chosen, error);
+        status = new_record(&image.record, name, format, range, &chosen, error);
     if (status == IDMINT_OK)
         status = chosen.if_not_exists ? create_if_missing(store, &image, chosen.key, error)
                                       : call_store(store, error, create, &image);
@@ -133,7 +135,7 @@ static idmint_status create(idmint_store *store, const char *name, const char *f
 idmint_status idmint_pool_create(idmint_store *store, const char *name, int64_t min, int64_t max,
                                  const idmint_pool_settings *settings, idmint_error *error)
 {
-    return create(store, name, "", (idmint_range){min, max}, settings, error);
+    return create(store, name, NULL, (idmint_range){min, max}, settings, error);
 }
 
 idmint_status idmint_code_pool_create(idmint_store *store, const char *name, const char *format,
@@ -145,8 +147,9 @@ idmint_status idmint_code_pool_create(idmint_store *store, const char *name, con
     if (status != IDMINT_OK)
         return status;
     idmint_range all = {0, (int64_t)opened->capacity - 1};
+    status = create(store, name, opened, range ? *range : all, settings, error);
     idmint_code_format_close(opened);
-    return create(store, name, format, range ? *range : all, settings, error);
+    return status;
 }
 
 idmint_status idmint_pool_configure(idmint_pool *pool, const idmint_pool_settings *settings,
@@ -164,7 +167,7 @@ idmint_status idmint_pool_configure(idmint_pool *pool, const idmint_pool_setting
     if (status == IDMINT_OK)
         status = pool_load(pool, &order, NULL, error);
     if (status == IDMINT_OK)
-        status = apply_settings(&order.record, &chosen, error);
+        status = apply_settings(&order.record, pool->format, &chosen, error);
     if (status == IDMINT_OK)
         status = call_store(pool->store, error, configure, &order.record, named_in(&chosen));
     order_close(&order);

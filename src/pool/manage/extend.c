@@ -1,43 +1,9 @@
-#include "pool/manage/extend.h"
-
+/* Extending a pool by hand. */
 #include "base/error.h"
-#include "pool/call.h"
-#include "pool/placement.h"
+#include "pool/append.h"
+#include "pool/draw/handle.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-
-/* The indices that values excluded earlier will have, once the range covers them. */
-static idmint_status place_outside_values(const idmint_pool *pool, const pool_record *record,
-                                          idmint_range range, placement *out, idmint_error *error)
-{
-    value_list covered = {0};
-    idmint_status status =
-        call_store(pool->store, error, outside, &pool->reference, range, &covered);
-    if (status != IDMINT_OK)
-        return status;
-    pool_order extended = {.record = *record};
-    extended.record.ranges[extended.record.range_count++] = range;
-    status = place_values(&extended, covered.items, covered.count, NULL, out, error);
-    order_close(&extended);
-    free(covered.items);
-    return status;
-}
-
-idmint_status append_range(const idmint_pool *pool, const pool_record *record, idmint_range range,
-                           bool *stale, idmint_error *error)
-{
-    *stale = false;
-    placement excluded = {0};
-    idmint_status status = validate_new_range(record, range, error);
-    if (status == IDMINT_OK)
-        status = place_outside_values(pool, record, range, &excluded, error);
-    if (status == IDMINT_OK)
-        status = call_store(pool->store, error, extend, &pool->reference, record->revision, range,
-                            &excluded.indices, stale);
-    placement_free(&excluded);
-    return status;
-}
 
 static idmint_status start_above(const pool_record *record, idmint_range *range,
                                  idmint_error *error)
@@ -64,7 +30,7 @@ static idmint_status extend(const idmint_pool *pool, idmint_range range, bool ab
         if (status == IDMINT_OK && above_highest)
             status = start_above(&order.record, &range, error);
         if (status == IDMINT_OK)
-            status = append_range(pool, &order.record, range, &stale, error);
+            status = append_range(pool->store, &order.record, pool->format, range, &stale, error);
     }
     order_close(&order);
     return status;

@@ -186,7 +186,9 @@ idmint_status idmint_pool_dump(idmint_store *store, const char *name, bool retir
         return status;
     image.record.retired |= retire;
     /* Better to learn now than at the restore, when the original may be gone. */
-    status = dump_validate_image(&image, error);
+    idmint_code_format *format = NULL;
+    status = dump_validate_image(&image, &format, error);
+    idmint_code_format_close(format);
     if (status == IDMINT_OK)
         status = write_image(&image, &(destination){.write = write, .context = context}, error);
     image_free(&image);

@@ -19,7 +19,9 @@ idmint_status dump_load(idmint_read_function *read, void *context, json_t **docu
 /* Of a document without its name and checksum, whatever its spacing and the order of its keys. */
 idmint_status dump_checksum(json_t *document, char out[CHECKSUM_TEXT_SIZE], idmint_error *error);
 
-/* IDMINT_DAMAGED unless a pool could be in this state. The lists are known to ascend. */
-idmint_status dump_validate_image(const pool_image *image, idmint_error *error);
+/* IDMINT_DAMAGED unless a pool could be in this state. The lists are known to ascend.
+ * `format` is as for validate_record. */
+idmint_status dump_validate_image(const pool_image *image, idmint_code_format **format,
+                                  idmint_error *error);
 
 #endif

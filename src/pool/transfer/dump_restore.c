@@ -145,20 +145,20 @@ static bool read_key(json_t *document, pool_record *record, idmint_error *error)
            refuse(error, "key", "32 hexadecimal digits in lower case");
 }
 
-static bool read_format(json_t *document, pool_record *record, idmint_error *error)
+static bool read_format(json_t *document, pool_record *record, idmint_code_format **format,
+                        idmint_error *error)
 {
     if (json_integer_value(json_object_get(document, "version")) < DUMP_VERSION_OF_CODES)
         return true;
     const char *text = json_string_value(json_object_get(document, "code"));
-    idmint_code_format *format;
-    if (!text || idmint_code_format_open(&format, text, NULL) != IDMINT_OK)
+    if (!text || idmint_code_format_open(format, text, NULL) != IDMINT_OK)
         return refuse(error, "code", "a code format");
-    idmint_code_format_close(format);
     memcpy(record->format, text, strlen(text) + 1);
     return true;
 }
 
-static bool read_record(json_t *document, pool_record *record, idmint_error *error)
+static bool read_record(json_t *document, pool_record *record, idmint_code_format **format,
+                        idmint_error *error)
 {
     const char *name = json_string_value(json_object_get(document, "name"));
     json_t *retired = json_object_get(document, "retired");
@@ -173,7 +173,7 @@ static bool read_record(json_t *document, pool_record *record, idmint_error *err
     record->retired = json_is_true(retired);
     record->permutation_version = (uint32_t)permutation;
     record->grows = !json_is_null(json_object_get(document, "grow_to"));
-    return read_format(document, record, error) && read_key(document, record, error) &&
+    return read_format(document, record, format, error) && read_key(document, record, error) &&
            read_ranges(document, record, error) &&
            read_count(document, "warn_below", &record->warn_below, error) &&
            (!record->grows || read_signed(document, "grow_to", &record->grow_to, error));
@@ -211,12 +211,13 @@ static idmint_status read_image(json_t *document, pool_image *image, idmint_erro
     idmint_status status = validate_version(document, error);
     if (status != IDMINT_OK)
         return status;
-    if (!read_record(document, &image->record, error) ||
-        !read_count(document, "cursor", &image->cursor, error))
-        return IDMINT_DAMAGED;
-    status = read_lists(document, image, error);
+    idmint_code_format *format = NULL;
+    bool is_read = read_record(document, &image->record, &format, error) &&
+                   read_count(document, "cursor", &image->cursor, error);
+    status = is_read ? read_lists(document, image, error) : IDMINT_DAMAGED;
     if (status == IDMINT_OK)
-        status = dump_validate_image(image, error);
+        status = dump_validate_image(image, &format, error);
+    idmint_code_format_close(format);
     return status == IDMINT_OK ? validate_checksum(document, error) : status;
 }
 

@@ -67,9 +67,10 @@ static idmint_status validate_outside(const pool_image *image, idmint_error *err
     return IDMINT_OK;
 }
 
-idmint_status dump_validate_image(const pool_image *image, idmint_error *error)
+idmint_status dump_validate_image(const pool_image *image, idmint_code_format **format,
+                                  idmint_error *error)
 {
-    idmint_status status = validate_record(&image->record, error);
+    idmint_status status = validate_record(&image->record, format, error);
     if (status != IDMINT_OK)
         return status;
     uint64_t size = record_size(&image->record);
