@@ -3,8 +3,9 @@
 #include "base/sized.h"
 #include "pool/call.h"
 #include "pool/draw/handle.h"
-#include "pool/manage/preview.h"
+#include "pool/manage/strays.h"
 #include "pool/placement.h"
+#include "store/ledger/trial.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -28,26 +29,26 @@ static void report_counts(idmint_exclude_report *report, const exclusion_counts 
     report->skipped = counts->skipped;
 }
 
+/* Fills in the report from a copy of the pool, so that nothing is written. */
 static idmint_status preview(attempt *current, idmint_error *error)
 {
     const idmint_pool *pool = current->pool;
+    idmint_exclude_report *report = &current->report;
     pool_image image = {0};
-    exclusion_preview found = {0};
+    exclusion_counts counts = {0};
     idmint_status status =
         call_store(pool->store, error, dump, pool->reference.name, false, &image);
     current->stale = status == IDMINT_OK && image.record.revision != current->order.record.revision;
-    if (status == IDMINT_OK && !current->stale)
-        status = preview_exclusion(&image, &current->request, &found, error);
+    if (status == IDMINT_OK && !current->stale && current->request.advance)
+        status = find_strays(&image, &current->request.indices, report, error);
+    /* An advance that goes ahead gets its counts from the store. */
+    if (status == IDMINT_OK && !current->stale && (current->options->dry_run || report->strays > 0))
+        status = trial_exclude(&image, &current->request, &counts, error);
     image_free(&image);
-    if (status != IDMINT_OK)
-        return status;
-    idmint_exclude_report *report = &current->report;
-    report_counts(report, &found.counts);
-    report->strays = found.strays;
-    size_t named = smaller(found.strays, IDMINT_STRAYS_NAMED);
-    for (size_t i = 0; i < named; i++)
-        report->stray_values[i] = (int64_t)found.stray_indices[i];
-    return order_values(&current->order, report->stray_values, named, error);
+    report_counts(report, &counts);
+    size_t named = smaller(report->strays, IDMINT_STRAYS_NAMED);
+    return status == IDMINT_OK ? order_values(&current->order, report->stray_values, named, error)
+                               : status;
 }
 
 static idmint_status refuse_strays(const attempt *current, idmint_error *error)

@@ -1,8 +1,10 @@
 #include "pool/manage/strays.h"
 
-#include "base/minmax.h"
+#include "base/error.h"
+#include "pool/order.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Values whose closeness is less likely than this, by chance, came from the pool. */
 static const double chance_limit = 0.001;
@@ -56,4 +58,41 @@ size_t count_strays(const uint64_t *ranks, size_t count, uint64_t cursor, uint64
                        ? 0
                        : tail;
     }
+}
+
+/* Moves `below` up to the number of excluded indices below this one, so ask in ascending order. */
+static uint64_t rank_of(const index_list *excluded, size_t *below, uint64_t index)
+{
+    while (*below < excluded->count && excluded->items[*below] < index)
+        ++*below;
+    return index - *below;
+}
+
+static uint64_t index_of(const index_list *excluded, uint64_t rank)
+{
+    for (size_t i = 0; i < excluded->count && excluded->items[i] <= rank; i++)
+        rank++;
+    return rank;
+}
+
+idmint_status find_strays(const pool_image *image, const index_list *listed,
+                          idmint_exclude_report *report, idmint_error *error)
+{
+    const index_list *excluded = &image->excluded;
+    uint64_t *ranks = calloc(listed->count + 1, sizeof *ranks);
+    if (!ranks)
+        return fail_memory(error);
+    size_t count = 0;
+    for (size_t i = 0, below = 0; i < listed->count; i++) {
+        ranks[count] = rank_of(excluded, &below, listed->items[i]);
+        count += below == excluded->count || excluded->items[below] != listed->items[i];
+    }
+    order_part part;
+    if (count > 0 && part_with_index(&image->record, index_of(excluded, ranks[count - 1]), &part))
+        report->strays = count_strays(ranks, count, rank_of(excluded, &(size_t){0}, image->cursor),
+                                      rank_of(excluded, &(size_t){0}, part.start + part.size));
+    for (size_t i = 0; i < smaller(report->strays, IDMINT_STRAYS_NAMED); i++)
+        report->stray_values[i] = (int64_t)index_of(excluded, ranks[count - 1 - i]);
+    free(ranks);
+    return IDMINT_OK;
 }
