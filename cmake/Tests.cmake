@@ -3,9 +3,9 @@
 pkg_check_modules(Cmocka REQUIRED IMPORTED_TARGET cmocka)
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 
-# idmint_test(NAME COMMAND...) runs a command as a test. Exit status 77 means skipped.
+# idmint_test(NAME COMMAND...) runs a command as a test.
 function(idmint_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 ENVIRONMENT
     "IDMINT_BUILD=${PROJECT_BINARY_DIR};IDMINT_SANITIZE=${IDMINT_SANITIZE};PYTHONDONTWRITEBYTECODE=1")
 endfunction()

@@ -61,6 +61,11 @@ foreach(source ${programs})
   endif()
 endforeach()
 
+# The only test that may skip in CI: its vectors are not part of the project.
+if(TARGET id_funcular)
+  set_tests_properties(id/funcular PROPERTIES SKIP_RETURN_CODE 77)
+endif()
+
 add_dependencies(c_tests system_probe)
 # For a system that has no ctest.
 file(WRITE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/list ${names})
@@ -71,6 +76,13 @@ endif()
 
 file(GLOB scripts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 list(FILTER scripts EXCLUDE REGEX ^power/)
+if(IDMINT_SANITIZE)
+  # A sanitizer sees nothing of what runs in a server, so of PostgreSQL's tests only the client's stay.
+  set(clients ${scripts})
+  list(FILTER clients INCLUDE REGEX "^postgres_sql/test_(code_pools|durability|rights|store|upgrade)")
+  list(FILTER scripts EXCLUDE REGEX "^(postgres_|manual/|model/)|test_(export_scripts|columns)")
+  list(APPEND scripts ${clients})
+endif()
 foreach(script ${scripts})
   string(REGEX REPLACE "/test_(.*)\\.py" "/\\1" name ${script})
   idmint_test(${name} ${PYTEST} tests/${script})

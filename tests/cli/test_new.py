@@ -16,6 +16,9 @@ def time_of(id):
     return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=int(id[:10], 36))
 
 
+on_a_false_clock = pytest.mark.left_out(SANITIZED, reason="libfaketime must be loaded first")
+
+
 def clock(setting):
     """Options that run a command under libfaketime."""
     return {"env": os.environ | false_clock(FAKETIME=setting, TZ="UTC")}
@@ -83,6 +86,7 @@ def test_a_failed_write_ends_the_run():
         assert "cannot write" in idmint("new", "-n", 10**15, stdout=full, status=1).stderr
 
 
+@on_a_false_clock
 def test_the_clock_is_set_back():
     first = lines("new")
     result = idmint("new", "-n", 100000, **clock("-8h"))
@@ -91,6 +95,7 @@ def test_the_clock_is_set_back():
     assert "8.0 hours ahead" in result.stderr
 
 
+@on_a_false_clock
 def test_the_clock_is_frozen():
     frozen = clock("2030-01-01 00:00:00")
     ids = lines("new", "-n", 25000, **frozen) + lines("new", "-n", 25000, **frozen)
@@ -98,6 +103,7 @@ def test_the_clock_is_frozen():
     assert time_of(ids[-1]) - datetime(2030, 1, 1, tzinfo=UTC) < timedelta(microseconds=100)
 
 
+@on_a_false_clock
 def test_the_way_back_from_a_clock_that_was_ahead():
     ahead = lines("new", **clock("+50d"))[0]
     result = idmint("new")
@@ -122,9 +128,8 @@ def test_a_damaged_mark_is_kept_until_a_reset(state_directory):
     assert len(lines("new")) == 1
 
 
+@pytest.mark.left_out(os.access("/var/lib/idmint", os.W_OK), reason="that one would be used")
 def test_the_default_directory_and_its_fallback(tmp_path, monkeypatch):
-    if os.access("/var/lib/idmint", os.W_OK):
-        pytest.skip("the machine's own state directory would be used")
     monkeypatch.delenv("IDMINT_STATE")
     monkeypatch.delenv("XDG_STATE_HOME", raising=False)
     monkeypatch.setenv("HOME", str(tmp_path))
@@ -155,7 +160,7 @@ for _ in range(3):
 """
 
 
-@pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized library")
+@pytest.mark.left_out(SANITIZED, reason="Python cannot load a sanitized library")
 def test_a_program_may_unload_the_library_and_fork():
     command = [sys.executable, "-c", LOAD_AND_UNLOAD, BUILD / "lib" / "libidmint.so"]
     ids = subprocess.run(command, check=True, capture_output=True).stdout.split()

@@ -38,15 +38,6 @@ bool is_sanitized(void)
     return sanitizers && *sanitizers;
 }
 
-void require_injection(void)
-{
-    const char *sanitizers = getenv("IDMINT_SANITIZE");
-    if (sanitizers && strstr(sanitizers, "thread")) {
-        puts("skipped: these tests have one thread");
-        exit(EXIT_SKIPPED);
-    }
-}
-
 static int remove_inner(const char *path, const struct stat *found, int kind, struct FTW *walk)
 {
     (void)found, (void)kind;
@@ -149,7 +140,6 @@ static void survives(void **story)
 
 int sweep_all(const scenario *stories, size_t count)
 {
-    require_injection();
     struct CMUnitTest tests[MOST_SCENARIOS];
     for (size_t i = 0; i < count && i < MOST_SCENARIOS; i++)
         tests[i] = (struct CMUnitTest){

@@ -29,7 +29,5 @@ void record_issued(const void *bytes, size_t size);
 int sweep_all(const scenario *stories, size_t count);
 
 bool is_sanitized(void);
-/* Ends the program as skipped where calls cannot be made to fail. */
-void require_injection(void);
 
 #endif

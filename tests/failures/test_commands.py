@@ -10,10 +10,6 @@ from pathlib import Path
 import pytest
 from product import BUILD, SANITIZED, idmint, lines
 
-pytestmark = pytest.mark.skipif(
-    "thread" in os.environ.get("IDMINT_SANITIZE", ""), reason="the commands have one thread"
-)
-
 KEY = "00112233445566778899aabbccddeeff"
 ID = "D657-BHF6-ZI6E-Z3A2"
 SQLITE_KINDS = (2, 3)

@@ -9,7 +9,7 @@ import threading
 import pytest
 from product import IDMINT, SANITIZED, idmint, lines
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitizer cannot start under a cap on memory")
+pytestmark = pytest.mark.left_out(SANITIZED, reason="a sanitizer cannot start with memory capped")
 
 MIB = 1 << 20
 BASE_MEMORY = 96 * MIB

@@ -55,7 +55,6 @@ static void catches_each_fault(void **state)
 
 int main(void)
 {
-    require_injection();
     const struct CMUnitTest tests[] = {cmocka_unit_test(catches_each_fault)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

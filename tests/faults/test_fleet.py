@@ -16,7 +16,7 @@ from fleet_failovers import LIBRARY, RETIREMENT, Failovers
 from mariadb_server import MariaDBServer, MySQLServer
 from product import SANITIZED, idmint
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="libfaketime does not load beside a sanitizer")
+pytestmark = pytest.mark.left_out(SANITIZED, reason="libfaketime does not load beside a sanitizer")
 
 SEED = int(os.environ.get("IDMINT_SEED", "1"))
 # For each store. Faults are dealt in whole rounds, each of which has every kind once.

@@ -84,7 +84,7 @@ int main(void)
 {
     if (access(VECTORS "funcular-ids.tsv", R_OK) != 0) {
         puts("skipped: the Funcular vectors are not in " VECTORS);
-        return EXIT_SKIPPED;
+        return 77; /* see tests/CMakeLists.txt */
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(host_names_hash_alike),

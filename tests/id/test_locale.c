@@ -58,7 +58,7 @@ int main(void)
 {
     if (access("/usr/share/i18n/locales/tr_TR", R_OK) != 0) {
         puts("the locale sources (Debian's locales) are not installed");
-        return EXIT_SKIPPED;
+        return EXIT_FAILURE;
     }
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_and_layouts_are_read_in_any_case),

@@ -397,8 +397,6 @@ static void a_group_shares_the_file_whatever_the_umask(void **state)
 static void a_passing_failure_is_no_reason_to_leave_the_default(void **state)
 {
     (void)state;
-    if (access("/var/lib/idmint", W_OK) == 0)
-        skip();
     unsetenv("IDMINT_STATE");
     setenv("XDG_STATE_HOME", scratch_directory(), 1);
     directory = "";
@@ -431,7 +429,8 @@ int main(void)
         TEST(a_reset_brings_running_generators_back),
         TEST(a_reset_during_a_sync_leaves_no_stale_ceiling),
         TEST(a_group_shares_the_file_whatever_the_umask),
-        TEST(a_passing_failure_is_no_reason_to_leave_the_default),
+        unless(access("/var/lib/idmint", W_OK) == 0,
+               TEST(a_passing_failure_is_no_reason_to_leave_the_default)),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

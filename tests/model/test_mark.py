@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from product import SANITIZED, run
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="the model does not depend on the build")
+pytestmark = pytest.mark.left_out(SANITIZED, reason="the model does not depend on the build")
 
 
 def explore(folder, model, *switches):

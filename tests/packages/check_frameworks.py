@@ -209,7 +209,7 @@ def test_sqlalchemy(server, monkeypatch):
     unhooked = subprocess.run(["alembic", "-x", "no-hook", "check"], capture_output=True, text=True)
     assert "remove_table" in unhooked.stdout and "idmint" in unhooked.stdout
 
-    run("pytest", "-q", "-W", "error::sqlalchemy.exc.SAWarning", "behaviour.py")
+    assert "skipped" not in run("pytest", "-W", "error::sqlalchemy.exc.SAWarning", "behaviour.py")
     serve_with_no_repeat("shop")
 
 

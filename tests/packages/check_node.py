@@ -73,6 +73,7 @@ def run_tests(*command):
     *node, program = command
     output = output_of(*node, "--expose-gc", "--test-reporter=tap", program)
     assert re.search(r"^# pass [1-9]", output, re.MULTILINE), output
+    assert not re.search(r"# (SKIP|TODO)\b", output), output
 
 
 def test_the_package_needs_nothing_and_has_its_licences(installed):

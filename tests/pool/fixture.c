@@ -139,11 +139,8 @@ bool is_sanitized(void)
     return os_environment("IDMINT_SANITIZE") != NULL;
 }
 
-void leave_if_looking_for_races(void)
+bool has_hidden_thread(void)
 {
     const char *sanitizers = os_environment("IDMINT_SANITIZE");
-    if (!sanitizers || strcmp(sanitizers, "thread") != 0)
-        return;
-    puts("skipped: this program has one thread");
-    exit(EXIT_SKIPPED);
+    return (sanitizers && strstr(sanitizers, "thread")) || os_environment("QEMU_LD_PREFIX");
 }

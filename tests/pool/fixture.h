@@ -35,7 +35,7 @@ void assert_distinct(int64_t *values, size_t count);
 void assert_each_once(int64_t *values, size_t count, int64_t min, int64_t max);
 
 bool is_sanitized(void);
-/* For a program with one thread: skips it under ThreadSanitizer, which could only slow it down. */
-void leave_if_looking_for_races(void);
+/* ThreadSanitizer and qemu start one, and a process with two cannot enter a new user namespace. */
+bool has_hidden_thread(void);
 
 #endif

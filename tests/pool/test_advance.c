@@ -157,7 +157,6 @@ static void a_dry_run_reports_what_the_exclusion_does(void **state)
 
 int main(void)
 {
-    leave_if_looking_for_races();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_rule_gives_the_vectors),
         cmocka_unit_test(honest_repairs_pass_and_strays_do_not),

@@ -53,7 +53,6 @@ static void creating_what_was_missing_leaves_no_message(void **state)
 
 int main(void)
 {
-    leave_if_looking_for_races();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_code_comes_once),
         cmocka_unit_test(a_pool_of_numbers_gives_no_code),

@@ -324,7 +324,6 @@ static void a_newer_permutation_is_refused(void **state)
 
 int main(void)
 {
-    leave_if_looking_for_races();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranges_at_the_edges_give_each_value_once),
         cmocka_unit_test(a_try_takes_only_what_is_in_hand),

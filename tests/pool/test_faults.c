@@ -202,7 +202,6 @@ static void a_block_of_one_follows_a_rollback(void **state)
 
 int main(void)
 {
-    leave_if_looking_for_races();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_lost_reservation_leaves_a_gap, close_wrapped),
         cmocka_unit_test_teardown(a_lost_return_is_not_sent_again, close_wrapped),

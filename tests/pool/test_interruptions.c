@@ -293,9 +293,6 @@ static void cancel_after(void *(*work)(void *), void *context, useconds_t micros
 static void a_cancelled_thread_holds_nothing(void **state)
 {
     (void)state;
-    /* The sanitizers lose track of a stack that cancelling unwinds. */
-    if (is_sanitized())
-        skip();
     idmint_pool *slow = open_pool(name, 1);
     idmint_claim_options claim =
         IDMINT_CLAIM_OPTIONS(.state_directory = scratch_directory(), .duration_milliseconds = 1000);
@@ -319,11 +316,13 @@ int main(void)
     pthread_atfork(run_late, run_late, run_late);
     const struct CMUnitTest tests[] = {
         interruption_test(handlers_may_draw_in_any_order),
-        interruption_test(a_handler_may_draw_in_a_child_with_the_parents_process_id),
+        unless(has_hidden_thread(),
+               interruption_test(a_handler_may_draw_in_a_child_with_the_parents_process_id)),
         interruption_test(a_handler_may_wait_for_a_thread_that_draws),
         interruption_test(a_child_that_was_forked_inside_sqlite_refuses_it),
         interruption_test(copies_of_a_snapshot_go_their_own_ways),
-        interruption_test(a_cancelled_thread_holds_nothing),
+        /* The sanitizers lose track of a stack that cancelling unwinds. */
+        unless(is_sanitized(), interruption_test(a_cancelled_thread_holds_nothing)),
     };
     return cmocka_run_group_tests(tests, NULL, close_test_store);
 }

@@ -235,7 +235,6 @@ static void the_pool_follows_the_model(void **state)
 
 int main(void)
 {
-    leave_if_looking_for_races();
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_pool_follows_the_model)};
     return cmocka_run_group_tests(tests, NULL, close_test_store);
 }

@@ -188,7 +188,6 @@ static void a_setting_that_is_not_named_stays(void **state)
 
 int main(void)
 {
-    leave_if_looking_for_races();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_open_handle_sees_an_extension),
         cmocka_unit_test(overlaps_are_refused),

@@ -133,9 +133,6 @@ static void a_child_can_draw_although_the_handle_was_locked(void **state)
 static void children_are_forked_while_a_thread_draws(void **state)
 {
     (void)state;
-    /* The sanitizers' own locks may be held at such a fork. */
-    if (is_sanitized())
-        skip();
     const char *name = create_pool(1, 10000000, NULL);
     worker busy = {.pool = open_pool(name, 5000), .draws = 500000};
     pthread_t thread;
@@ -167,11 +164,13 @@ static void a_child_cannot_use_the_parents_batch(void **state)
     assert_int_equal(remaining_in_store(name), 900);
 }
 
+enum { NO_NAMESPACES = 77 };
+
 /* Returns in a child that is process 1 of a new PID namespace. The parent exits as that does. */
 static void become_process_one(int other_namespaces)
 {
     if (unshare(CLONE_NEWPID | other_namespaces) != 0)
-        _exit(EXIT_SKIPPED);
+        _exit(NO_NAMESPACES);
     int status;
     pid_t child = fork();
     if (child != 0)
@@ -181,9 +180,6 @@ static void become_process_one(int other_namespaces)
 static void nor_can_a_child_with_the_parents_process_id(void **state)
 {
     (void)state;
-    /* The store plays no part, and a server's client may not know the user of a new namespace. */
-    if (getenv("IDMINT_TEST_STORE"))
-        skip();
     idmint_pool *pool = open_pool(create_pool(1, 1000, NULL), 0);
     pid_t child = fork();
     if (child == 0) {
@@ -197,7 +193,7 @@ static void nor_can_a_child_with_the_parents_process_id(void **state)
     int status;
     assert_int_equal(waitpid(child, &status, 0), child);
     close_pool(pool);
-    if (WEXITSTATUS(status) == EXIT_SKIPPED) {
+    if (WEXITSTATUS(status) == NO_NAMESPACES) {
         print_message("this user may not make namespaces\n");
         skip();
     }
@@ -298,9 +294,12 @@ int main(void)
     const struct CMUnitTest tests[] = {
         sharing_test(children_leave_the_parents_block_alone),
         sharing_test(a_child_can_draw_although_the_handle_was_locked),
-        sharing_test(children_are_forked_while_a_thread_draws),
+        /* The sanitizers' own locks may be held at such a fork. */
+        unless(is_sanitized(), sharing_test(children_are_forked_while_a_thread_draws)),
         sharing_test(a_child_cannot_use_the_parents_batch),
-        sharing_test(nor_can_a_child_with_the_parents_process_id),
+        /* A server's client may not know the user of a new namespace. */
+        unless(has_hidden_thread() || getenv("IDMINT_TEST_STORE"),
+               sharing_test(nor_can_a_child_with_the_parents_process_id)),
         sharing_test(processes_empty_a_pool_between_them),
         sharing_test(a_killed_process_loses_at_most_its_block),
         sharing_test(a_pool_is_extended_while_others_draw),

@@ -217,7 +217,6 @@ static void locating_tells_each_state(void **state)
 
 int main(void)
 {
-    leave_if_looking_for_races();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorting_takes_any_integers),
         cmocka_unit_test(a_shop_gets_exactly_the_numbers_it_lacks),

@@ -1,7 +1,7 @@
 import contextlib
 
 import pytest
-from postgres_editions import EDITIONS, Edition, PoolSession, new_server
+from postgres_editions import Edition, PoolSession, new_server, usual_editions
 from postgres_extension import built_versions
 
 
@@ -19,7 +19,7 @@ def server_of():
         yield server_of
 
 
-@pytest.fixture(scope="module", params=EDITIONS)
+@pytest.fixture(scope="module", params=usual_editions("plain", "extension"))
 def edition(request, server_of):
     kind, version = request.param.split("-")
     if kind == "extension" and version not in built_versions():

@@ -1,25 +1,16 @@
 """Pools of codes, in both editions."""
 
 import contextlib
-import os
 
 import pytest
 from pool_commands import status
-from postgres_editions import EDITIONS, KEY, plain_script, shuffled
+from postgres_editions import KEY, extension_only, plain_script, shuffled
 from postgres_extension import refused
 from postgres_server import SUPERUSER
 from product import idmint, lines
 
 BAD_ARGUMENT, BAD_CODE, OUT_OF_RANGE, REFUSED = "22023", "22P02", "22003", "55000"
 INVOICE = "INV-######"
-
-# Each edition on one version is enough here. test_codes.py runs both on each.
-pytestmark = pytest.mark.parametrize(
-    "edition",
-    EDITIONS if os.environ.get("IDMINT_LONG") else [EDITIONS[0], EDITIONS[-1]],
-    indirect=True,
-    scope="module",
-)
 
 
 def create(db, code_format=INVOICE, settings=""):
@@ -281,9 +272,8 @@ def test_the_call_of_an_old_client_does_not_retire_it(db):
     assert draw(db) == invoices(1)
 
 
+@extension_only("the plain edition is itself the owner's code")
 def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
-    if edition.kind == "plain":
-        pytest.skip("the plain edition is itself the owner's code")
     fresh.create()
     fresh.run("""CREATE OR REPLACE FUNCTION idmint.require_version(known integer) RETURNS void
                  LANGUAGE plpgsql AS $$ BEGIN RAISE NOTICE '%', current_user; END $$""")
@@ -300,9 +290,8 @@ def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
     assert set(seen) == {f"NOTICE:  {fresh.user}\n"}
 
 
+@extension_only("this ends with the extension")
 def test_a_switch_to_the_extension_keeps_what_uses_codes(edition):
-    if edition.kind == "plain":
-        pytest.skip("this ends with the extension")
     with contextlib.closing(edition.new_session(install=False)) as db:
         db.run(plain_script())
         create(db)

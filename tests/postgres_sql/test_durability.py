@@ -5,12 +5,17 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from postgres_editions import FULL, PoolSession, shuffled
+from postgres_editions import FULL, PoolSession, every_edition, extension_only, shuffled
 from postgres_extension import Session
 from postgres_releases import install_old
 from postgres_server import SUPERUSER
 from product import idmint, lines
 from servers import wait_until
+
+# What the log holds differs from version to version.
+pytestmark = pytest.mark.parametrize(
+    "edition", every_edition("plain", "extension"), indirect=True, scope="module"
+)
 
 
 @contextlib.contextmanager
@@ -194,9 +199,8 @@ def test_every_change_waits_whatever_the_session_has_set(fresh):
         assert not standby.waits(fresh.run, "TABLE idmint_pools; INSERT INTO t VALUES (1)")[0]
 
 
+@extension_only("SQL cannot act at the commit")
 def test_the_extension_waits_though_the_setting_is_changed_after_a_draw(edition, fresh):
-    if edition.kind == "plain":
-        pytest.skip("SQL cannot act at the commit")
     fresh.create_with_few_left(2)
     fresh.release(fresh.draw()[0])
     script = "BEGIN; SELECT idmint_draw('p'); SET LOCAL synchronous_commit = off; COMMIT"

@@ -269,8 +269,6 @@ def draw_until_exhausted(session):
 
 
 def test_eight_sessions_empty_a_pool(db, edition):
-    if edition.kind == "plain" and db.major > 15:
-        pytest.skip("a whole range costs the plain edition 2^20 steps, so it is done on one server")
     db.create(1, 200)
     db.run("CREATE TABLE t (n int DEFAULT idmint_draw('p'))")
     drawn = at_once(draw_until_exhausted, [db.another() for _ in range(8)])

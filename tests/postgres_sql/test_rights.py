@@ -2,8 +2,7 @@
 
 import contextlib
 
-import pytest
-from postgres_editions import FULL, KEY, shuffled
+from postgres_editions import FULL, KEY, extension_only, shuffled
 from postgres_extension import refused
 from postgres_server import SUPERUSER
 from product import idmint, lines
@@ -178,9 +177,8 @@ def test_an_ordinary_role_never_sees_a_key(edition):
     db.close()
 
 
+@extension_only("the plain edition is itself the owner's code")
 def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
-    if edition.kind == "plain":
-        pytest.skip("the plain edition is itself the owner's code")
     tell = "RETURNS void LANGUAGE plpgsql AS $$ BEGIN RAISE NOTICE '%', current_user; END $$"
     fresh.run(f"CREATE SCHEMA idmint; CREATE FUNCTION idmint.hand_over(text, regrole) {tell}")
     superuser = fresh.another(SUPERUSER)
@@ -213,9 +211,8 @@ def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
     assert superuser.value("ROLLBACK TO early; SELECT current_user") == SUPERUSER
 
 
+@extension_only("the plain edition is itself the owner's code")
 def test_the_extension_uses_no_overload_from_its_schema(edition):
-    if edition.kind == "plain":
-        pytest.skip("the plain edition is itself the owner's code")
     with contextlib.closing(edition.new_session(install=False)) as db:
         functions = ["quote_ident(name)", "unnest(text[])"] + [
             f"format(text, {rest})"
@@ -241,9 +238,8 @@ def test_the_extension_uses_no_overload_from_its_schema(edition):
         assert db.rows("SELECT name, guess_chance FROM idmint_pools") == [("c", 0), ("p", None)]
 
 
+@extension_only("the plain edition is itself the owner's code")
 def test_the_owners_code_leaves_nothing_in_the_callers_session(edition):
-    if edition.kind == "plain":
-        pytest.skip("the plain edition is itself the owner's code")
     with contextlib.closing(edition.new_session()) as db:
         db.create()
         db.run("CREATE TABLE t (n int UNIQUE DEFERRABLE INITIALLY DEFERRED)")
@@ -264,9 +260,8 @@ def test_the_owners_code_leaves_nothing_in_the_callers_session(edition):
                     call_with(statement, function)
 
 
+@extension_only("pgcrypto's functions would be private too")
 def test_growth_where_new_functions_are_private_by_default(edition):
-    if edition.kind == "plain":
-        pytest.skip("pgcrypto's functions would be private too")
     with contextlib.closing(edition.new_session(install=False)) as db:
         superuser = db.another(SUPERUSER)
         superuser.run("ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC")

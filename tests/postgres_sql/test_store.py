@@ -100,6 +100,7 @@ def test_conformance(server):
         conforms(db.uri)
 
 
+@pytest.mark.left_out(SANITIZED, reason="a sanitizer sees nothing of what runs in the server")
 @pytest.mark.parametrize("version", VERSIONS[1:])
 def test_the_model_on_a_later_server(server_of, version):
     with empty_database(server_of(version)) as db:
@@ -214,7 +215,7 @@ def test_a_silent_host_is_passed_over(db):
             eventually_drawn(ask)
 
 
-@pytest.mark.skipif(SANITIZED, reason="a sanitizer must be the first to stand in for getaddrinfo")
+@pytest.mark.left_out(SANITIZED, reason="a sanitizer must be the first to stand in for getaddrinfo")
 def test_a_silent_address_of_a_name_is_passed_over(db, tmp_path, monkeypatch):
     (tmp_path / "hosts").write_text("127.0.0.2 db.test\n127.0.0.1 db.test\n")
     monkeypatch.setenv("LD_PRELOAD", "libnss_wrapper.so")

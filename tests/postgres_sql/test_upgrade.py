@@ -9,17 +9,18 @@ from postgres_catalog import description, dump_of
 from postgres_editions import (
     FULL,
     KEY,
-    VERSIONS,
     Edition,
     PoolSession,
     at_once,
+    every_edition,
     plain_script,
     shuffled,
+    usual_editions,
 )
 from postgres_extension import built_versions, refused
 from postgres_releases import RELEASES, install_old
 from postgres_server import SUPERUSER
-from product import idmint, lines
+from product import SANITIZED, idmint, lines
 from servers import wait_until
 
 KINDS = ("client", "plain", "extension")
@@ -41,7 +42,7 @@ class Installation(Edition):
             db.another(SUPERUSER).run("ALTER EXTENSION idmint UPDATE")
 
 
-@pytest.fixture(scope="module", params=[f"{kind}-{major}" for major in VERSIONS for kind in KINDS])
+@pytest.fixture(scope="module", params=usual_editions(*KINDS))
 def edition(request, server_of):
     kind, version = request.param.split("-")
     if kind == "extension" and version not in built_versions():
@@ -50,11 +51,11 @@ def edition(request, server_of):
 
 
 def only(*kinds):
-    versions = [f"{kind}-{major}" for major in VERSIONS for kind in kinds]
-    return pytest.mark.parametrize("edition", versions, indirect=True)
+    return pytest.mark.parametrize("edition", usual_editions(*kinds), indirect=True)
 
 
 with_an_edition = only("plain", "extension")
+needs_the_extension = pytest.mark.left_out(SANITIZED, reason="that build has none")
 from_the_first_release = pytest.mark.parametrize("release", ["0.1.0"])
 
 
@@ -88,6 +89,7 @@ def check(db):
     return idmint("store", "upgrade", "--check", "--store", db.uri, status=None)
 
 
+@pytest.mark.parametrize("edition", every_edition(*KINDS), indirect=True)
 def test_an_upgraded_database_equals_a_new_one(edition, empty, release):
     manager, stranger = edition.server.new_role(), edition.server.new_role()
 
@@ -207,6 +209,7 @@ def test_old_functions_refuse_a_pool_of_codes(old):
 
 
 @only("extension")
+@needs_the_extension
 def test_an_old_dump_is_restored_beneath_the_new_extension(edition, old, release):
     old.release(old.draw(2)[0])
     with contextlib.closing(edition.new_session(install=False)) as copy:
@@ -245,6 +248,7 @@ def test_what_holds_a_key_goes_on_and_a_hider_takes_it_over(edition, old):
 
 
 @only("extension")
+@needs_the_extension
 def test_the_upgraded_store_is_no_part_of_the_extension(edition, old):
     old.release(old.draw()[0])
     edition.upgrade(old)

@@ -8,7 +8,7 @@ import pytest
 from etcd_server import EtcdCluster, encoded, etcd_program
 from mariadb_server import MariaDBServer
 from pool_commands import draw_rest, status
-from postgres_editions import VERSIONS, new_server, plain_script
+from postgres_editions import every_edition, new_server, plain_script
 from postgres_extension import built_versions
 from product import BUILD, idmint, lines, run
 
@@ -55,9 +55,9 @@ def test_the_sqlite_store(release):
     check_store(release, release / "pools.db")
 
 
-@pytest.mark.parametrize("version", VERSIONS)
-@pytest.mark.parametrize("upgrade", ["none", "command", "plain", "extension"])
-def test_the_postgres_store(release, version, upgrade):
+@pytest.mark.parametrize("way", every_edition("none", "command", "plain", "extension"))
+def test_the_postgres_store(release, way):
+    upgrade, version = way.split("-")
     if upgrade == "extension" and version not in built_versions():
         pytest.skip(f"the extension is not built for PostgreSQL {version}")
     with new_server(version) as server:

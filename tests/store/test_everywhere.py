@@ -13,7 +13,7 @@ from pool_commands import draw, draw_rest, exclude, status
 from postgres_server import PostgresServer, installation
 from product import BUILD, ROOT, SANITIZED, idmint, run
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="each store's own tests run under sanitizers")
+pytestmark = pytest.mark.left_out(SANITIZED, reason="each store's own tests run under sanitizers")
 
 SUITES = ["files/test_export.py", "files/test_dump.py", "claim/test_commands.py"]
 SUITES += ["code/test_pools.py"]

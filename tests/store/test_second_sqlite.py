@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 from product import BUILD, IDMINT, ROOT, SANITIZED, idmint, run
 
-pytestmark = pytest.mark.skipif(SANITIZED, reason="the program is built without sanitizers")
+pytestmark = pytest.mark.left_out(SANITIZED, reason="the program is built without sanitizers")
 
 LINKS = {
     "shared": ["-lsqlite3"],

@@ -1,6 +1,7 @@
 """Databases that have the extension or the plain SQL edition, behind one interface."""
 
 import functools
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,7 +15,24 @@ KEY = "000102030405060708090a0b0c0d0e0f"
 FULL = 2**20
 # Sanitizers see nothing of what runs in the server.
 VERSIONS = ["15"] if SANITIZED else ["15", "18"]
-EDITIONS = [f"{kind}-{version}" for version in VERSIONS for kind in ("plain", "extension")]
+
+
+def every_edition(*kinds):
+    """A sanitizer's build has no extension."""
+    built = [kind for kind in kinds if not (SANITIZED and kind == "extension")]
+    return [f"{kind}-{version}" for version in VERSIONS for kind in built]
+
+
+def usual_editions(*kinds):
+    """Each kind on one server, as little depends on the version. IDMINT_LONG gives them all."""
+    if SANITIZED or os.environ.get("IDMINT_LONG"):
+        return every_edition(*kinds)
+    newest = max(built_versions(), default=VERSIONS[0])
+    return [f"{kind}-{newest if kind == 'extension' else VERSIONS[0]}" for kind in kinds]
+
+
+def extension_only(reason):
+    return pytest.mark.left_out(lambda case: "extension" not in case["edition"], reason=reason)
 
 
 @functools.cache

@@ -25,6 +25,7 @@ def _folder(major, question):
     return Path(subprocess.check_output([pg_config, f"--{question}"], text=True).strip())
 
 
+@functools.cache
 def built_versions():
     """The major versions, such as "15", for which there are both the extension and a server."""
     majors = sorted(library.parent.name for library in LIBRARIES.glob("*/idmint.so"))

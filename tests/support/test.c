@@ -17,6 +17,13 @@ void fail_test(const char *file, int line, const char *format, ...)
     abort();
 }
 
+void skip_test(const char *file, int line)
+{
+    if (getenv("IDMINT_NO_SKIPS"))
+        fail_test(file, line, "skipped, which IDMINT_NO_SKIPS forbids");
+    _skip(file, line);
+}
+
 void check_status(idmint_status found, idmint_status expected, const char *text, const char *call,
                   const char *file, int line)
 {

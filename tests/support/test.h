@@ -15,7 +15,13 @@
 #define fail_msg(...) fail_test(__FILE__, __LINE__, __VA_ARGS__)
 #include "base/error.h"
 
-enum { EXIT_SKIPPED = 77 };
+/* For a test that this machine lacks the means to run. It fails if $IDMINT_NO_SKIPS is set. */
+#undef skip
+#define skip() skip_test(__FILE__, __LINE__)
+void skip_test(const char *file, int line);
+
+/* In a list of tests, leaves out one that does not apply. cmocka passes over an empty entry. */
+#define unless(condition, test) ((condition) ? (struct CMUnitTest){0} : (struct CMUnitTest)test)
 
 _Noreturn void fail_test(const char *file, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -112,7 +112,7 @@ def test_a_pool_moves_through_a_dump(store, pool):
         assert other.upgrade() == idmint.UpgradeReport(False, False)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="files have no such mode here")
+@pytest.mark.left_out(os.name != "posix", reason="files have no such mode here")
 def test_a_dump_or_an_export_makes_its_file_private(store, pool):
     for write in (lambda file: store.dump_pool("p", file), lambda file: pool.export(file, 5)):
         with open("secret", "wb") as file:

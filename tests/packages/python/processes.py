@@ -10,7 +10,7 @@ from pathlib import Path
 import idmint
 import pytest
 
-needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+needs_fork = pytest.mark.left_out(not hasattr(os, "fork"), reason="there is no fork here")
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 
 
@@ -29,9 +29,8 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
         ("spawn", "in_executor", "child", 100),
     ],
 )
+@pytest.mark.left_out(lambda case: case["method"] not in multiprocessing.get_all_start_methods())
 def test_children_that_end_cleanly_lose_no_value(store, method, way, opener, count):
-    if method not in multiprocessing.get_all_start_methods():
-        pytest.skip(f"there is no {method} here")
     program = [sys.executable, Path(__file__).with_name("children.py")]
     result = subprocess.run([*program, method, way, opener, str(count)], capture_output=True)
     assert (result.returncode, result.stderr) == (0, b"")
