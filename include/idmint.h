@@ -853,6 +853,79 @@ IDMINT_API idmint_status idmint_host_list(idmint_store *store, const idmint_clai
                                                         const idmint_claim_info *claim),
                                           void *context, idmint_error *error);
 
+/* ---- For language packages ----
+ *
+ * Counted handles, and one call that reaches all but the hot paths by name. The manual's page
+ * internals/operations.md lists the operations. Threads may share a handle, even to close it, and a
+ * forked child may go on using it. A thread must not be cancelled inside these calls. */
+
+typedef struct idmint_handle idmint_handle;
+
+typedef enum idmint_kind {
+    IDMINT_KIND_NONE = 0, /* not opened; such a handle can still be the parent of others */
+    IDMINT_KIND_LAYOUT = 1,
+    IDMINT_KIND_GENERATOR = 2,
+    IDMINT_KIND_PERMUTATION = 3,
+    IDMINT_KIND_CODE_FORMAT = 4,
+    IDMINT_KIND_HIDER = 5,
+    IDMINT_KIND_STORE = 6,
+    IDMINT_KIND_POOL = 7,
+} idmint_kind;
+
+/* A handle with one reference, for an operation such as "pool.open" to open; NULL if memory is
+ * short. It holds a reference to `parent`, which is a pool's store and otherwise may be NULL. */
+IDMINT_API idmint_handle *idmint_handle_new(idmint_handle *parent);
+/* Hold a reference throughout each call. Releasing the last one frees the handle, and for a pool
+ * that is still open, first waits to give back its block. Releasing NULL is harmless. */
+IDMINT_API void idmint_handle_retain(idmint_handle *handle);
+IDMINT_API void idmint_handle_release(idmint_handle *handle);
+
+/* The idmint_layout, idmint_generator and so on, for typed calls; NULL for a store, and unless the
+ * handle is open as that kind. It lasts until the last release, even if the handle is closed. Use a
+ * pool's only for idmint_try_draw, which gives false once closing has finished. */
+IDMINT_API void *idmint_handle_object(const idmint_handle *handle, idmint_kind kind);
+
+/* For a call that has to wait in a queue of yours: take a ticket when it joins the queue. If its
+ * store is found unavailable from then on, the call fails at once with that error. */
+IDMINT_API uint64_t idmint_ticket(void);
+
+/* What goes in and comes out beside a request. Callbacks run on the calling thread. */
+typedef struct idmint_exchange {
+    size_t size;
+    const void *input; /* a list or a dump, unless `read` gives it */
+    size_t input_size;
+    idmint_read_function *read;
+    idmint_write_function *write; /* takes an export or a dump; without it, see `output` */
+    /* Asked once a draw has its values; after false they go back, and the caller must not use them.
+     * It must not call the library. */
+    bool (*keep)(void *context);
+    void *context;
+    uint64_t ticket; /* by default one is taken as the call begins */
+
+    /* Each call sets the rest. */
+    char *reply; /* a JSON object and a NUL; NULL after a failure, as is `output` */
+    size_t reply_size;
+    char *output;
+    size_t output_size;
+    uint64_t left; /* the values that the pool has left, if `low` */
+    bool low;      /* this call was the first to find the pool low */
+} idmint_exchange;
+#define IDMINT_EXCHANGE(...) IDMINT_SIZED_(idmint_exchange, __VA_ARGS__)
+
+/* Runs an operation, such as "pool.extend" with {"max": "999"}. The request is a JSON object, or
+ * NULL for an empty one. An unknown member or a wrong type is refused by name, before anything is
+ * done. The library wipes its copies of the request; yours may hold a key or a password too.
+ * `handle` is NULL for an operation that needs none, and `exchange` may be NULL. */
+IDMINT_API idmint_status idmint_call(idmint_handle *handle, const char *operation,
+                                     const char *request, idmint_exchange *exchange,
+                                     idmint_error *error);
+/* Wipes and frees the reply and the output. */
+IDMINT_API void idmint_exchange_clear(idmint_exchange *exchange);
+
+/* As idmint_draw_many, for when idmint_try_draw gives false. It leaves nothing to clear. */
+IDMINT_API idmint_status idmint_handle_draw(idmint_handle *pool, int64_t *out, size_t count,
+                                            idmint_exchange *exchange, idmint_error *error);
+
 #ifdef __cplusplus
 }
 #endif

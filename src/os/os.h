@@ -236,6 +236,13 @@ typedef struct {
 bool os_lock(os_mutex *mutex);
 void os_unlock(os_mutex *mutex);
 
+/* Runs on a thread that nobody joins and no signal goes to. The task must last until it starts. */
+typedef struct {
+    void (*run)(void *context);
+    void *context;
+} os_task;
+os_cause os_start_task(os_task *task);
+
 /* Ends the thread if it has been cancelled. Call it where the thread holds nothing. */
 void os_allow_cancelling(void);
 
