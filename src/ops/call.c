@@ -71,7 +71,11 @@ static idmint_status run_on_handle(const operation_entry *entry, operation_conte
                                    idmint_exchange *exchange, idmint_error *error)
 {
     idmint_handle *subject = call->handle;
-    if (entry->opens && entry->needs && subject)
+    if (!entry->opens && !entry->needs)
+        return entry->run(call, in, out, error);
+    if (!subject)
+        return fail(error, IDMINT_INVALID, "'%s' needs a handle", entry->name);
+    if (entry->opens && entry->needs)
         subject = subject->parent;
     idmint_status status = entry->needs ? ops_require(subject, entry->needs, error) : IDMINT_OK;
     if (entry->opens && status == IDMINT_OK)

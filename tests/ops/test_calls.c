@@ -100,7 +100,7 @@ static void bad_requests_are_refused_by_name(void **state)
     assert_fails(call(store, "pool.drop", "{\"name\":\"p\\u0000q\"}"), IDMINT_INVALID, "NUL");
     assert_fails(call(store, "pool.status", NULL), IDMINT_INVALID, "needs a pool, not a store");
     assert_fails(call(pool, "layout.open", NULL), IDMINT_INVALID, "not a pool");
-    assert_fails(call(NULL, "pool.open", "{\"name\":\"p\"}"), IDMINT_INVALID, "needs a store");
+    assert_fails(call(NULL, "pool.open", "{\"name\":\"p\"}"), IDMINT_INVALID, "needs a handle");
     assert_fails(call(NULL, "pool.grow", NULL), IDMINT_INVALID, "no operation 'pool.grow'");
     assert_reply(pool, "pool.status", NULL, "\"size\":\"1000000\",\"used\":\"0\"");
 }
