@@ -16,7 +16,7 @@ def test_make_run_goes_on_where_it_stopped():
 
 def test_the_commands(installed):
     _, commands = readme_step("The command")
-    assert re.fullmatch(r"(\w{4}-){3}\w{4}\nGIFT-\w{4}-\w{4}\n", run("sh", "-ec", commands))
+    assert re.fullmatch(r"(\w{4}-){5}\w{4}\nGIFT(-\w{4}){4}\n", run("sh", "-ec", commands))
 
 
 def test_the_sql_example():

@@ -54,7 +54,8 @@ def test_a_refused_export_writes_and_draws_nothing(pool):
             for table in ('a"b', "a`; DROP TABLE b", "a\nb", "$(a)", "", "a" * 64)
         ),
     ]:
-        assert idmint("pool", "export", pool, "-n", 1000, *options, status=status).stdout == ""
+        count = [] if "-n" in options else ["-n", 1000]
+        assert idmint("pool", "export", pool, *count, *options, status=status).stdout == ""
     assert remaining(pool) == 1000
 
 
