@@ -42,14 +42,10 @@ def pairs(words):
 class Library:
     """The C library, on any store."""
 
-    def __init__(self, store):
+    def __init__(self, store, command=(BUILD / "tests/behaviours_library",), **options):
         self.library = self
-        self.process = subprocess.Popen(
-            [BUILD / "tests/behaviours_library", store],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            text=True,
-        )
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+        self.process = subprocess.Popen([*command, store], **pipes, **options)
 
     def close(self):
         self.process.communicate()
@@ -121,6 +117,22 @@ class Library:
 
     def locate(self, name, value):
         return self._call("locate", name, value)
+
+
+class Package(Library):
+    """A language's package, through a program that answers as tool_library.c does."""
+
+    name = "package"
+
+    def __init__(self, command, store, **options):
+        super().__init__(store, command, **options)
+        # Only C has batches.
+        self.in_c = Library(store)
+        self.reserve = self.in_c.reserve
+
+    def close(self):
+        super().close()
+        self.in_c.close()
 
 
 class Sql:
