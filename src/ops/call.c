@@ -2,6 +2,7 @@
 #include "base/minmax.h"
 #include "base/sized.h"
 #include "ops/operation.h"
+#include "pool/draw/handle.h"
 
 #include <string.h>
 
@@ -203,7 +204,8 @@ idmint_status idmint_handle_draw(idmint_handle *pool, int64_t *out, size_t count
     if (status != IDMINT_OK)
         return status;
     status = ops_require(pool, IDMINT_KIND_POOL, &cause);
-    if (status == IDMINT_OK) {
+    /* A few values that are ready need no turn and no lock. */
+    if (status == IDMINT_OK && (ours.keep || !pool_try_draw_many(pool->object, out, count))) {
         handle_call entered = {pool, pool, .draws = count, .exchange = &ours};
         status = ops_enter(&entered, &cause);
         if (status == IDMINT_OK)

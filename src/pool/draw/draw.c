@@ -89,9 +89,12 @@ idmint_status idmint_draw(idmint_pool *pool, int64_t *out, idmint_error *error)
     return take_one_ready(pool, out) ? IDMINT_OK : draw_locked(pool, out, 1, error);
 }
 
+bool pool_try_draw_many(idmint_pool *pool, int64_t *out, size_t count)
+{
+    return count == 0 || (owns_block(pool) && take_ready(pool, out, count));
+}
+
 idmint_status idmint_draw_many(idmint_pool *pool, int64_t *out, size_t count, idmint_error *error)
 {
-    if (count == 0 || (owns_block(pool) && take_ready(pool, out, count)))
-        return IDMINT_OK;
-    return draw_locked(pool, out, count, error);
+    return pool_try_draw_many(pool, out, count) ? IDMINT_OK : draw_locked(pool, out, count, error);
 }

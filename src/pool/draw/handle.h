@@ -37,6 +37,9 @@ struct idmint_pool {
 idmint_status pool_load(const idmint_pool *pool, pool_order *order, pool_counts *counts,
                         idmint_error *error);
 
+/* As idmint_try_draw, for all `count` values or none. */
+bool pool_try_draw_many(idmint_pool *pool, int64_t *out, size_t count);
+
 /* Locks the handle, and drops a block that belongs to another process. */
 void pool_lock_unsettled(idmint_pool *pool);
 /* The same, and leaves in its block just what has not been handed out. */
