@@ -1,48 +1,50 @@
-/* The ledger on etcd.
- *
- * Every write is a swap on the pool's own key, so of two writers that saw the same state only one
- * gets anywhere. A change with more pages than fit in a request sends them ahead in batches, and
- * marks the key as busy meanwhile. Others wait while the mark keeps being renewed; once it stands
- * still they clear it with its pages, and that very swap shuts out its owner. The clock thus
- * decides only who goes first, never what is safe.
+/* The swap protocol on etcd. A pool's entry is its key. Pages are written and deleted in the
+ * transaction of a swap, and read at the revision at which the key was seen, so only a change with
+ * more pages than fit in a request needs the mark.
  */
 #include "store/etcd/etcd.h"
 
 #include "base/error.h"
-#include "os/os.h"
-#include "store/backoff.h"
 
-#include <stdlib.h>
-#include <string.h>
+#define LONGEST_BACK_OFF (1000 * MILLISECOND)
 
-#define RENEWAL (250 * MILLISECOND)
-#define ABANDONED_AFTER (3000 * MILLISECOND)
-#define POLL (20 * MILLISECOND)
+/* By default etcd takes 128 operations and 1.5 MiB in one request. */
+enum { BATCH_DELETIONS = 60, BATCH_BYTES = 512 * 1024 };
+_Static_assert(BATCH_PAGES + BATCH_DELETIONS < 128, "a commit fits in a request");
 
-/* An operation that has gone through this many pages in vain marks the key before it tries again,
- * or quick reservations would come first for ever. */
-enum { PAGES_WORTH_A_MARK = 4 };
-
-static idmint_status wait_for_turn(etcd_store *store, idmint_error *error)
+static idmint_status enter(swap_store *swap, idmint_error *error)
 {
-    int64_t half = store->link.time_limit / 2,
-            patience = half < ABANDONED_AFTER ? half : ABANDONED_AFTER;
-    int64_t watched = 0, since = 0;
-    idmint_status status = IDMINT_OK;
-    while (status == IDMINT_OK && store->stored.busy) {
-        if (store->stored.version.modified != watched) {
-            watched = store->stored.version.modified;
-            since = os_monotonic_nanoseconds();
-        } else if (os_monotonic_nanoseconds() - since > patience) {
-            return pool_key_clear(store, store->stored.staged_from, error);
-        }
-        if (!back_off(store->link.deadline, POLL))
-            return fail(error, IDMINT_UNAVAILABLE,
-                        "pool '%s' in %s is busy with a large change, which did not end within the "
-                        "time limit",
-                        store->name, store->label);
-        status = pool_key_read(store, store->name, error);
-    }
+    (void)error;
+    etcd_store *store = (etcd_store *)swap;
+    store->key = key_of(&store->link, "pools", swap->name);
+    store->page_folder = key_of(&store->link, "pages", swap->name);
+    timer_start(swap->timer);
+    return IDMINT_OK;
+}
+
+static idmint_status read_entry(swap_store *swap, stored_head *head, int64_t *mark,
+                                idmint_error *error)
+{
+    etcd_store *store = (etcd_store *)swap;
+    idmint_status status = pool_key_read(store, error);
+    *head = store->stored.head;
+    *mark = store->stored.busy ? store->stored.version.modified : 0;
+    return status;
+}
+
+static idmint_status read_page(swap_store *swap, uint64_t number, uint8_t **bytes, size_t *size,
+                               idmint_error *error)
+{
+    etcd_store *store = (etcd_store *)swap;
+    etcd_key key = key_within(store->page_folder, number);
+    etcd_entry entry;
+    idmint_status status = key_read(&store->link, &key, store->stored.version.seen, &entry, error);
+    *bytes = entry.bytes;
+    *size = entry.size;
+    swap->lost = store->link.compacted;
+    if (swap->lost)
+        return fail(error, IDMINT_UNAVAILABLE,
+                    "etcd kept compacting its history while pool '%s' was being read", swap->name);
     return status;
 }
 
@@ -52,13 +54,6 @@ static bool is_listed(const run_list *runs, uint64_t number)
         if (number - runs->items[i].first < runs->items[i].count)
             return true;
     return false;
-}
-
-static void forget_unsent(etcd_store *store)
-{
-    while (store->unsent_count > 0)
-        free(store->unsent[--store->unsent_count].bytes);
-    store->unsent_bytes = 0;
 }
 
 /* Gives NULL if either is. */
@@ -71,114 +66,47 @@ static json_t *with_operation(json_t *operations, json_t *operation)
 }
 
 /* Pages that are dead already stay out: etcd refuses to put and delete one key in one request. */
-static json_t *take_unsent(etcd_store *store)
+static json_t *put_unsent(const etcd_store *store)
 {
     json_t *operations = json_array();
-    for (size_t i = 0; i < store->unsent_count; i++) {
-        const unsent_page *page = &store->unsent[i];
+    for (size_t i = 0; i < store->swap.unsent_count; i++) {
+        const unsent_page *page = &store->swap.unsent[i];
         etcd_key key = key_within(store->page_folder, page->number);
         if (!is_listed(&store->stored.dead_pages, page->number))
             operations = with_operation(operations, put_operation(&key, page->bytes, page->size));
     }
-    forget_unsent(store);
     return operations;
 }
 
-/* Sets or renews the mark, and sends the pages so far. */
-static idmint_status stage(etcd_store *store, idmint_error *error)
+static idmint_status stage(swap_store *swap, idmint_error *error)
 {
+    etcd_store *store = (etcd_store *)swap;
     store->stored.busy = true;
-    if (store->stored.staged_from == 0 && store->unsent_count > 0)
-        store->stored.staged_from = store->unsent[0].number;
-    return pool_key_swap(store, take_unsent(store), error);
+    if (store->stored.staged_from == 0 && swap->unsent_count > 0)
+        store->stored.staged_from = swap->unsent[0].number;
+    return pool_key_swap(store, put_unsent(store), error);
 }
 
-static idmint_status touch_page(etcd_store *store, idmint_error *error)
+static idmint_status clear(swap_store *swap, idmint_error *error)
 {
-    /* Work on millions of values may take longer than the limit, so long as it gets further. */
-    if (++store->pages_touched >= store->furthest + BATCH_PAGES) {
-        store->furthest = store->pages_touched;
-        gateway_start_call(&store->link);
-    }
-    bool due = store->marked && os_monotonic_nanoseconds() - store->last_swap > RENEWAL;
-    return due ? stage(store, error) : IDMINT_OK;
+    etcd_store *store = (etcd_store *)swap;
+    uint64_t first = store->stored.staged_from;
+    store->stored.busy = false;
+    store->stored.staged_from = 0;
+    json_t *operations =
+        first == 0 ? json_array()
+                   : json_pack("[o]", delete_operation(key_within(store->page_folder, first),
+                                                       key_within(store->page_folder, UINT64_MAX)));
+    return pool_key_swap(store, operations, error);
 }
 
-static idmint_status begin(ledger_store *ledger, const char *name, ledger_intent intent,
-                           unsigned attempt, stored_head *head, idmint_error *error)
+static idmint_status commit(swap_store *swap, const stored_head *head, const run_list *dead_pages,
+                            idmint_error *error)
 {
-    etcd_store *store = (etcd_store *)ledger;
-    store->attempt = attempt;
-    store->pages_in_vain += store->pages_touched;
-    store->pages_touched = 0;
-    if (attempt == 0) {
-        gateway_start_call(&store->link);
-        store->pages_in_vain = store->furthest = 0;
-    }
-    idmint_status status = pool_key_read(store, name, error);
-    bool writing = intent != LEDGER_READ;
-    if (status == IDMINT_OK && writing)
-        status = wait_for_turn(store, error);
-    if (status == IDMINT_OK && writing && store->pages_in_vain >= PAGES_WORTH_A_MARK)
-        status = stage(store, error);
-    *head = store->stored.head;
-    return status;
-}
-
-static uint8_t *copy_of(const uint8_t *bytes, size_t size)
-{
-    uint8_t *copy = malloc(size);
-    return copy ? memcpy(copy, bytes, size) : NULL;
-}
-
-static idmint_status read_page(ledger_store *ledger, uint64_t number, uint8_t **bytes, size_t *size,
-                               idmint_error *error)
-{
-    etcd_store *store = (etcd_store *)ledger;
-    idmint_status status = touch_page(store, error);
-    if (status != IDMINT_OK)
-        return status;
-    if (store->unsent_count > 0 && number - store->unsent[0].number < store->unsent_count) {
-        const unsent_page *page = &store->unsent[number - store->unsent[0].number];
-        *size = page->size;
-        *bytes = copy_of(page->bytes, page->size);
-        if (!*bytes)
-            return fail_memory(error);
-        return IDMINT_OK;
-    }
-    etcd_key key = key_within(store->page_folder, number);
-    etcd_entry entry;
-    status = key_read(&store->link, &key, store->stored.version.seen, &entry, error);
-    *bytes = entry.bytes;
-    *size = entry.size;
-    store->lost = store->link.compacted;
-    if (store->lost)
-        return fail(error, IDMINT_UNAVAILABLE,
-                    "etcd kept compacting its history while pool '%s' was being read", store->name);
-    return status;
-}
-
-static idmint_status write_page(ledger_store *ledger, uint64_t number, const uint8_t *bytes,
-                                size_t size, idmint_error *error)
-{
-    etcd_store *store = (etcd_store *)ledger;
-    uint8_t *copy = copy_of(bytes, size);
-    if (!copy)
-        return fail_memory(error);
-    store->unsent[store->unsent_count++] = (unsent_page){number, copy, size};
-    store->unsent_bytes += size;
-    idmint_status status = touch_page(store, error);
-    bool full = store->unsent_count == BATCH_PAGES || store->unsent_bytes >= BATCH_BYTES;
-    return status == IDMINT_OK && full ? stage(store, error) : status;
-}
-
-static idmint_status commit(ledger_store *ledger, const stored_head *head,
-                            const run_list *dead_pages, idmint_error *error)
-{
-    etcd_store *store = (etcd_store *)ledger;
+    etcd_store *store = (etcd_store *)swap;
     run_list *dead = &store->stored.dead_pages;
     /* From here on the pool's key is the new one, which nothing but the swap below may write. */
-    store->marked = false;
+    swap->marked = false;
     store->stored =
         (pool_key){.version = store->stored.version, .head = *head, .dead_pages = *dead};
     for (size_t i = 0; i < dead_pages->count; i++) {
@@ -187,7 +115,7 @@ static idmint_status commit(ledger_store *ledger, const stored_head *head,
         if (status != IDMINT_OK)
             return status;
     }
-    json_t *operations = take_unsent(store);
+    json_t *operations = put_unsent(store);
     for (size_t i = 0; i < BATCH_DELETIONS && dead->count > 0; i++) {
         index_run run = dead->items[--dead->count];
         operations = with_operation(
@@ -197,19 +125,43 @@ static idmint_status commit(ledger_store *ledger, const stored_head *head,
     return pool_key_swap(store, operations, error);
 }
 
-static idmint_status end(ledger_store *ledger, idmint_status status, bool *again,
-                         idmint_error *error)
+/* A key whose value is damaged still has a revision, and so can be dropped. */
+static idmint_status drop(swap_store *swap, idmint_error *error)
 {
-    (void)error;
-    etcd_store *store = (etcd_store *)ledger;
-    bool lost = store->lost;
-    forget_unsent(store);
-    /* It marked the key and then had nothing to commit. Should this fail, the next writer does it.
-     */
-    if (store->marked)
-        pool_key_clear(store, store->stored.staged_from, NULL);
-    *again = lost && wait_after_collision(store, store->attempt);
-    return status;
+    etcd_store *store = (etcd_store *)swap;
+    idmint_status status = pool_key_read(store, error);
+    if (status == IDMINT_OK && store->stored.head.size == 0)
+        return ledger_no_pool(&swap->ledger, swap->name, error);
+    if (status != IDMINT_OK && status != IDMINT_DAMAGED)
+        return status;
+    runs_free(&store->stored.dead_pages);
+    store->stored = (pool_key){.version = store->stored.version, .staged_from = 1};
+    return clear(swap, error);
 }
 
-const ledger_backend etcd_backend = {begin, read_page, write_page, commit, end, 8192};
+/* A lost swap costs the cluster as much as one that wins, so the pause grows from the time that a
+ * swap takes until the rivals have thinned out. Its cap leaves a call dozens of tries, unless
+ * swaps are so slow that the cluster must be swamped, which only longer pauses can end. */
+static int64_t longest_pause(const swap_store *swap, unsigned round)
+{
+    int64_t longest = (swap->swap_time + MILLISECOND) << (round < 3 ? 2 * round + 4 : 10);
+    int64_t cap = swap->timer->limit / 30;
+    cap = cap < LONGEST_BACK_OFF ? cap : LONGEST_BACK_OFF;
+    int64_t swamped = 32 * swap->swap_time, third = swap->timer->limit / 3;
+    if (swamped > cap)
+        cap = swamped < third ? swamped : third;
+    return longest < cap ? longest : cap;
+}
+
+const swap_server etcd_server = {
+    .enter = enter,
+    .read = read_entry,
+    .read_page = read_page,
+    .stage = stage,
+    .clear = clear,
+    .commit = commit,
+    .drop = drop,
+    .longest_pause = longest_pause,
+    .batch_bytes = BATCH_BYTES,
+    .marked_change = "a large change",
+};

@@ -66,7 +66,7 @@ idmint_status etcd_claims(store_connection *connection, const char *space, claim
 {
     gateway *link = &((etcd_store *)connection)->link;
     claim_list found = {.folder = key_of(link, "claims", space)};
-    gateway_start_call(link);
+    timer_start(&link->timer);
     idmint_status status = keys_scan(link, found.folder, add_claim, &found, error);
     if (status != IDMINT_OK)
         free(found.items);
@@ -82,7 +82,7 @@ idmint_status etcd_swap_claim(store_connection *connection, const char *space,
     etcd_key key = key_within(key_of(link, "claims", space), claim->code);
     etcd_entry entry;
     bool won = false;
-    gateway_start_call(link);
+    timer_start(&link->timer);
     /* Reading first gives a recent revision from which to trace a write whose reply is lost. */
     idmint_status status = key_read(link, &key, 0, &entry, error);
     free(entry.bytes);

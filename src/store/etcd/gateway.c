@@ -1,8 +1,6 @@
 #include "store/etcd/gateway.h"
 
 #include "base/error.h"
-#include "os/os.h"
-#include "store/backoff.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -77,7 +75,7 @@ idmint_status gateway_open(gateway *link, const char *location, uint64_t time_li
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_curl);
-    link->time_limit = (int64_t)time_limit_milliseconds * MILLISECOND;
+    link->timer.limit = (int64_t)time_limit_milliseconds * MILLISECOND;
     idmint_status status = address_parse(&link->address, location, error);
     if (status != IDMINT_OK)
         return status;
@@ -100,11 +98,6 @@ void gateway_close(gateway *link, bool forked)
         curl_easy_cleanup(link->curl);
     free(link->token);
     address_free(&link->address);
-}
-
-void gateway_start_call(gateway *link)
-{
-    link->deadline = os_monotonic_nanoseconds() + link->time_limit;
 }
 
 int64_t reply_number(const json_t *object, const char *name)
@@ -184,7 +177,7 @@ static CURLcode post(gateway *link, const char *method, const char *body, int64_
     struct curl_slist leader = {"Grpc-Metadata-hasleader: true", link->token ? &token : NULL};
     struct curl_slist expect = {"Expect:", &leader};
     struct curl_slist headers = {"Content-Type: application/json", &expect};
-    int64_t left = link->deadline - os_monotonic_nanoseconds();
+    int64_t left = link->timer.deadline - os_monotonic_nanoseconds();
     if (left <= 0)
         return CURLE_OPERATION_TIMEDOUT;
     CURL *curl = link->curl;
@@ -280,7 +273,7 @@ static idmint_status try_endpoints(gateway *link, const char *method, const char
                                    json_t **reply, idmint_error *error)
 {
     size_t count = link->address.endpoint_count, unusable = 0;
-    int64_t share = link->time_limit / (int64_t)count,
+    int64_t share = link->timer.limit / (int64_t)count,
             wait = share < FIRST_WAIT ? share : FIRST_WAIT;
     for (size_t tries = 1;; tries++) {
         const char *endpoint = link->address.endpoints[link->endpoint];
@@ -299,13 +292,13 @@ static idmint_status try_endpoints(gateway *link, const char *method, const char
             return fail(error, IDMINT_UNAVAILABLE, "cannot reach etcd at %s%s: %s", endpoint,
                         count > 1 ? " or the other endpoints" : "", tried.cause);
         if (tries % count == 0) {
-            back_off(link->deadline, PAUSE_BETWEEN_ROUNDS);
-            wait = wait < link->time_limit ? 2 * wait : wait;
+            back_off(link->timer.deadline, PAUSE_BETWEEN_ROUNDS);
+            wait = wait < link->timer.limit ? 2 * wait : wait;
         }
-        if (os_monotonic_nanoseconds() >= link->deadline)
+        if (os_monotonic_nanoseconds() >= link->timer.deadline)
             return fail(error, IDMINT_UNAVAILABLE,
                         "etcd did not answer within the time limit of %" PRId64 " ms; at %s: %s",
-                        link->time_limit / MILLISECOND, endpoint, tried.cause);
+                        link->timer.limit / MILLISECOND, endpoint, tried.cause);
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef IDMINT_STORE_ETCD_GATEWAY_H
 #define IDMINT_STORE_ETCD_GATEWAY_H
 
+#include "store/backoff.h"
 #include "store/etcd/address.h"
 
 #include <curl/curl.h>
@@ -14,7 +15,7 @@ typedef struct {
     char *token; /* the Authorization header; none for a cluster without authentication */
     size_t endpoint;
     bool answered; /* at some time */
-    int64_t time_limit, deadline;
+    call_timer timer;
     char curl_message[CURL_ERROR_SIZE];
 
     /* About the latest request. */
@@ -26,9 +27,6 @@ typedef struct {
 idmint_status gateway_open(gateway *link, const char *location, uint64_t time_limit_milliseconds,
                            idmint_error *error);
 void gateway_close(gateway *link, bool forked);
-
-/* All requests until the next start share one time limit. */
-void gateway_start_call(gateway *link);
 
 /* Takes over the request, for which NULL means that memory ran out. It may be sent several times,
  * so it must do no harm if it arrives twice or late. The caller releases the reply. */

@@ -35,37 +35,13 @@ static idmint_status list(store_connection *connection, char (**names)[IDMINT_NA
 {
     gateway *link = &((etcd_store *)connection)->link;
     pool_names found = {0};
-    gateway_start_call(link);
+    timer_start(&link->timer);
     idmint_status status = keys_scan(link, key_of(link, "pools", NULL), add_name, &found, error);
     if (status != IDMINT_OK)
         free(found.items);
     *names = status == IDMINT_OK ? found.items : NULL;
     *count = status == IDMINT_OK ? found.count : 0;
     return status;
-}
-
-static idmint_status try_to_drop(etcd_store *store, const char *name, idmint_error *error)
-{
-    idmint_status status = pool_key_read(store, name, error);
-    if (status == IDMINT_OK && store->stored.head.size == 0)
-        return ledger_no_pool(&store->ledger, name, error);
-    if (status != IDMINT_OK && status != IDMINT_DAMAGED)
-        return status;
-    store->stored.head.size = 0;
-    runs_free(&store->stored.dead_pages);
-    return pool_key_clear(store, 1, error);
-}
-
-static idmint_status drop(store_connection *connection, const char *name, idmint_error *error)
-{
-    etcd_store *store = (etcd_store *)connection;
-    gateway_start_call(&store->link);
-    for (unsigned attempt = 0;; attempt++) {
-        idmint_error cause;
-        idmint_status status = try_to_drop(store, name, &cause);
-        if (!store->lost || !wait_after_collision(store, attempt))
-            return status == IDMINT_OK ? status : fail(error, status, "%s", cause.message);
-    }
 }
 
 static void close_store(store_connection *connection, bool forked)
@@ -81,7 +57,7 @@ static idmint_status make_contact(gateway *link, idmint_error *error)
 {
     etcd_key key = key_of(link, "pools", NULL);
     etcd_entry entry;
-    gateway_start_call(link);
+    timer_start(&link->timer);
     idmint_status status = key_read(link, &key, 0, &entry, error);
     free(entry.bytes);
     return status;
@@ -92,22 +68,24 @@ static idmint_status connect_store(store_connection **out, const char *location,
 {
     static const store_operations operations = {
         LEDGER_OPERATIONS, .close = close_store,  .list = list,
-        .drop = drop,      .claims = etcd_claims, .swap_claim = etcd_swap_claim,
+        .drop = swap_drop, .claims = etcd_claims, .swap_claim = etcd_swap_claim,
     };
     etcd_store *store = calloc(1, sizeof *store);
     if (!store)
         return fail_memory(error);
-    store->ledger = (ledger_store){{&operations}, &etcd_backend, .label = store->label};
+    store->swap.ledger = (ledger_store){{&operations}, &swap_backend, .label = store->label};
+    store->swap.server = &etcd_server;
+    store->swap.timer = &store->link.timer;
     idmint_status status = gateway_open(&store->link, location, time_limit_milliseconds, error);
     if (status == IDMINT_OK)
         status = make_contact(&store->link, error);
     if (status != IDMINT_OK) {
-        close_store(&store->ledger.connection, false);
+        close_store(&store->swap.ledger.connection, false);
         return status;
     }
     snprintf(store->label, sizeof store->label, "the etcd store under '%s'",
              store->link.address.prefix);
-    *out = &store->ledger.connection;
+    *out = &store->swap.ledger.connection;
     return IDMINT_OK;
 }
 

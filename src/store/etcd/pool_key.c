@@ -1,13 +1,7 @@
 #include "store/etcd/etcd.h"
 
-#include "base/error.h"
-#include "os/os.h"
-#include "store/backoff.h"
-
 #include <stdlib.h>
 #include <string.h>
-
-#define LONGEST_BACK_OFF (1000 * MILLISECOND)
 
 static idmint_status parse_head(const char *key, const json_t *text, stored_head *head,
                                 idmint_error *error)
@@ -56,12 +50,8 @@ idmint_status pool_key_parse(const char *key, const etcd_entry *entry, pool_key 
     return status;
 }
 
-idmint_status pool_key_read(etcd_store *store, const char *name, idmint_error *error)
+idmint_status pool_key_read(etcd_store *store, idmint_error *error)
 {
-    store->name = name;
-    store->key = key_of(&store->link, "pools", name);
-    store->page_folder = key_of(&store->link, "pages", name);
-    store->lost = false;
     runs_free(&store->stored.dead_pages);
     store->stored = (pool_key){0};
     etcd_entry entry;
@@ -94,42 +84,6 @@ idmint_status pool_key_swap(etcd_store *store, json_t *operations, idmint_error 
     int64_t began = os_monotonic_nanoseconds();
     idmint_status status = key_swap(&store->link, &store->key, &store->stored.version,
                                     pool_key_document(&store->stored), operations, &won, error);
-    store->last_swap = os_monotonic_nanoseconds();
-    store->swap_time = store->last_swap - began;
-    store->marked = won && store->stored.busy;
-    store->lost = status == IDMINT_OK && !won;
-    if (store->lost)
-        return fail(error, IDMINT_UNAVAILABLE,
-                    "pool '%s' in %s is busy: other writers kept coming first until the time limit",
-                    store->name, store->label);
-    return status;
-}
-
-idmint_status pool_key_clear(etcd_store *store, uint64_t first, idmint_error *error)
-{
-    store->stored.busy = false;
-    store->stored.staged_from = 0;
-    json_t *operations =
-        first == 0 ? json_array()
-                   : json_pack("[o]", delete_operation(key_within(store->page_folder, first),
-                                                       key_within(store->page_folder, UINT64_MAX)));
-    return pool_key_swap(store, operations, error);
-}
-
-/* A lost swap costs the cluster as much as one that wins, so the pause grows from the time that a
- * swap takes until the rivals have thinned out. Its cap leaves a call dozens of tries, unless
- * swaps are so slow that the cluster must be swamped, which only longer pauses can end.
- * A try after a pause nearly always loses to a rival that never rests, whose write is already on
- * its way. But it ends just as that write does, so a second try at once has an even chance. */
-bool wait_after_collision(const etcd_store *store, unsigned attempt)
-{
-    if (attempt % 2 == 1)
-        return os_monotonic_nanoseconds() < store->link.deadline;
-    int64_t longest = (store->swap_time + MILLISECOND) << (attempt < 6 ? attempt + 4 : 10);
-    int64_t cap = store->link.time_limit / 30;
-    cap = cap < LONGEST_BACK_OFF ? cap : LONGEST_BACK_OFF;
-    int64_t swamped = 32 * store->swap_time, third = store->link.time_limit / 3;
-    if (swamped > cap)
-        cap = swamped < third ? swamped : third;
-    return back_off(store->link.deadline, longest < cap ? longest : cap);
+    store->swap.marked = won && store->stored.busy;
+    return swap_ended(&store->swap, began, status, won, error);
 }

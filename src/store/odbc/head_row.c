@@ -3,19 +3,8 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/minmax.h"
-#include "store/backoff.h"
 
 #include <inttypes.h>
-
-idmint_status row_enter(odbc_store *store, const char *name, ledger_intent intent,
-                        idmint_error *error)
-{
-    store->name = name;
-    store->pool = stored_name_of(name);
-    store->intent = intent;
-    store->lost = false;
-    return tables_enter(&store->link, intent, &store->has_tables, error);
-}
 
 /* A head that is not hexadecimal reads as one byte, which the ledger reports as damage. */
 static void read_head(const char *cell, stored_head *head)
@@ -46,15 +35,9 @@ idmint_status row_read(odbc_store *store, head_row *out, idmint_error *error)
         out->revision == 0 || out->next_page < 1 || out->next_page > INT64_MAX / 2 ||
         out->staged_from < 0 || out->staged_from > out->next_page)
         return fail(error, IDMINT_DAMAGED, "the row of pool '%s' in idmint_heads of %s is damaged",
-                    store->name, link->label);
+                    store->swap.name, link->label);
     read_head(cells[4], &out->head);
     return IDMINT_OK;
-}
-
-idmint_status row_lose(odbc_store *store)
-{
-    store->lost = true;
-    return IDMINT_UNAVAILABLE;
 }
 
 idmint_status row_swap(odbc_store *store, head_row next, idmint_error *error)
@@ -86,23 +69,7 @@ idmint_status row_swap(odbc_store *store, head_row next, idmint_error *error)
                            link->dialect->schema, next.revision, next.next_page, next.staged_from,
                            next.ousted, new_head ? ", head = '" : "", head, new_head ? "'" : "",
                            store->pool.digits, store->row.revision);
-    store->last_swap = os_monotonic_nanoseconds();
-    store->swap_time = store->last_swap - started;
     if (won)
         store->row = next;
-    return status == IDMINT_OK && !won ? row_lose(store) : status;
-}
-
-/* A swap that loses ends just as the winner's does, so a second try at once has an even chance. */
-bool row_may_retry(const odbc_store *store, unsigned attempt, idmint_error *error)
-{
-    const odbc_link *link = &store->link;
-    uint64_t longest = (uint64_t)(store->swap_time + MILLISECOND) << smaller(attempt / 2 + 1, 5);
-    longest = attempt % 2 ? 1 : smaller(longest, (uint64_t)link->time_limit / 30);
-    if (link->worker && back_off(link->deadline, (int64_t)longest))
-        return true;
-    describe_error(error, IDMINT_UNAVAILABLE,
-                   "pool '%s' in %s is busy: other writers kept coming first until the time limit",
-                   store->name, link->label);
-    return false;
+    return swap_ended(&store->swap, started, status, won, error);
 }

@@ -1,7 +1,6 @@
 #include "store/odbc/link.h"
 
 #include "base/error.h"
-#include "store/backoff.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -11,14 +10,14 @@
 static unsigned driver_seconds(const odbc_link *link)
 {
     enum { DAY = 24 * 60 * 60 };
-    int64_t seconds = link->time_limit / (1000 * MILLISECOND) + 2;
+    int64_t seconds = link->timer.limit / (1000 * MILLISECOND) + 2;
     return seconds < DAY ? (unsigned)seconds : DAY;
 }
 
 idmint_status link_open(odbc_link *link, const char *location, uint64_t time_limit_milliseconds,
                         idmint_error *error)
 {
-    link->time_limit = (int64_t)time_limit_milliseconds * MILLISECOND;
+    link->timer.limit = (int64_t)time_limit_milliseconds * MILLISECOND;
     idmint_status status = location_parse(&link->location, location, error);
     if (status != IDMINT_OK)
         return status;
@@ -39,24 +38,19 @@ idmint_status link_open(odbc_link *link, const char *location, uint64_t time_lim
 void link_disconnect(odbc_link *link)
 {
     if (link->worker)
-        worker_end(link->worker, link->deadline);
+        worker_end(link->worker, link->timer.deadline);
     link->worker = NULL;
 }
 
 void link_close(odbc_link *link, bool forked)
 {
-    link_renew_deadline(link);
+    timer_start(&link->timer);
     /* A child has no worker, and to free the driver's handles would end its parent's session. */
     if (!forked)
         link_disconnect(link);
     reply_clear(&link->reply);
     text_free(&link->connection_string);
     os_wipe(&link->location, sizeof link->location);
-}
-
-void link_renew_deadline(odbc_link *link)
-{
-    link->deadline = os_monotonic_nanoseconds() + link->time_limit;
 }
 
 static bool state_starts(const odbc_link *link, const char *start)
@@ -111,11 +105,11 @@ static idmint_status report(odbc_link *link, idmint_status status, const char *w
 static idmint_status ask(odbc_link *link, const char *request, idmint_error *error)
 {
     reply_clear(&link->reply);
-    if (link->worker && worker_ask(link->worker, request, link->deadline, &link->reply))
+    if (link->worker && worker_ask(link->worker, request, link->timer.deadline, &link->reply))
         return IDMINT_OK;
     link->worker = NULL;
     return fail(error, IDMINT_UNAVAILABLE, "%s did not answer within %" PRId64 " ms", link->label,
-                link->time_limit / MILLISECOND);
+                link->timer.limit / MILLISECOND);
 }
 
 static idmint_status run(odbc_link *link, const char *statement, idmint_error *error)
@@ -123,7 +117,7 @@ static idmint_status run(odbc_link *link, const char *statement, idmint_error *e
     idmint_status status;
     do
         status = ask(link, statement, error);
-    while (was_rolled_back(link) && back_off(link->deadline, 2 * MILLISECOND));
+    while (was_rolled_back(link) && back_off(link->timer.deadline, 2 * MILLISECOND));
     if (!link->reply.failed)
         return status;
     /* Class 42 is rights, and tables that are not as expected. */

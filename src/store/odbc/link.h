@@ -2,6 +2,7 @@
 #ifndef IDMINT_STORE_ODBC_LINK_H
 #define IDMINT_STORE_ODBC_LINK_H
 
+#include "store/backoff.h"
 #include "store/odbc/dialect.h"
 #include "store/odbc/worker.h"
 
@@ -9,8 +10,8 @@ typedef struct {
     odbc_location location;
     growing_text connection_string;
     char label[128];
-    int64_t time_limit, deadline; /* in nanoseconds */
-    odbc_worker *worker;          /* NULL while there is no connection */
+    call_timer timer;
+    odbc_worker *worker; /* NULL while there is no connection */
     const sql_dialect *dialect;
     odbc_reply reply; /* to the last statement */
 } odbc_link;
@@ -20,7 +21,6 @@ idmint_status link_open(odbc_link *link, const char *location, uint64_t time_lim
                         idmint_error *error);
 void link_close(odbc_link *link, bool forked);
 
-void link_renew_deadline(odbc_link *link);
 /* Does nothing if there is a connection. */
 idmint_status link_connect(odbc_link *link, idmint_error *error);
 void link_disconnect(odbc_link *link);

@@ -41,36 +41,6 @@ static idmint_status list(store_connection *connection, char (**names)[IDMINT_NA
     return IDMINT_OK;
 }
 
-static idmint_status try_to_drop(odbc_store *store, idmint_error *error)
-{
-    head_row *row = &store->row;
-    store->lost = false;
-    idmint_status status = row_read(store, row, error);
-    if (status != IDMINT_OK)
-        return status;
-    if (row->head.size == 0)
-        return ledger_no_pool(&store->ledger, store->name, error);
-    head_row dropped = {.next_page = row->next_page,
-                        .ousted = row->staged_from ? row->revision : row->ousted};
-    status = row_swap(store, dropped, error);
-    if (status == IDMINT_OK)
-        pages_delete(store, &(index_run){0, (uint64_t)row->next_page}, 1);
-    return status;
-}
-
-static idmint_status drop(store_connection *connection, const char *name, idmint_error *error)
-{
-    odbc_store *store = (odbc_store *)connection;
-    idmint_status status = row_enter(store, name, LEDGER_CHANGE, error);
-    if (status != IDMINT_OK)
-        return status;
-    unsigned attempt = 0;
-    do
-        status = try_to_drop(store, error);
-    while (store->lost && row_may_retry(store, attempt++, error));
-    return status;
-}
-
 static void close_store(store_connection *connection, bool forked)
 {
     link_close(&((odbc_store *)connection)->link, forked);
@@ -82,20 +52,22 @@ static idmint_status connect_store(store_connection **out, const char *location,
 {
     static const store_operations operations = {
         LEDGER_OPERATIONS, .close = close_store,  .list = list,
-        .drop = drop,      .claims = odbc_claims, .swap_claim = odbc_swap_claim,
+        .drop = swap_drop, .claims = odbc_claims, .swap_claim = odbc_swap_claim,
     };
     odbc_store *store = calloc(1, sizeof *store);
     if (!store)
         return fail_memory(error);
-    store->ledger = (ledger_store){{&operations}, &odbc_backend, .label = store->link.label};
+    store->swap.ledger = (ledger_store){{&operations}, &swap_backend, .label = store->link.label};
+    store->swap.server = &odbc_server;
+    store->swap.timer = &store->link.timer;
     idmint_status status = link_open(&store->link, location, time_limit_milliseconds, error);
     /* So that a wrong location, password or format shows when the store is opened. */
     if (status == IDMINT_OK)
         status = tables_enter(&store->link, LEDGER_READ, &store->has_tables, error);
     if (status == IDMINT_OK)
-        *out = &store->ledger.connection;
+        *out = &store->swap.ledger.connection;
     else
-        close_store(&store->ledger.connection, false);
+        close_store(&store->swap.ledger.connection, false);
     return status;
 }
 

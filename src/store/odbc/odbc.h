@@ -2,6 +2,7 @@
 #ifndef IDMINT_STORE_ODBC_ODBC_H
 #define IDMINT_STORE_ODBC_ODBC_H
 
+#include "store/ledger/swap.h"
 #include "store/odbc/tables.h"
 
 /* A pool's row in idmint_heads. It outlives a drop, with an empty head, so that the pool's page
@@ -15,41 +16,21 @@ typedef struct {
 } head_row;
 
 typedef struct {
-    ledger_store ledger;
+    swap_store swap;
     odbc_link link;
 
     /* Within an operation. */
-    const char *name;
     stored_name pool;
-    ledger_intent intent;
     bool has_tables;
     head_row row;
-    bool marked;    /* by this attempt */
-    bool lost;      /* to another writer, with nothing changed */
-    bool committed; /* or tried to */
-    int64_t last_swap, swap_time;
-    unsigned attempt;
-    size_t pages_touched, pages_in_vain, furthest; /* by this attempt, earlier ones, and any one */
-    growing_text unsent;                           /* an INSERT of pages */
-    uint64_t first_unsent, unsent_count;
 } odbc_store;
 
-extern const ledger_backend odbc_backend;
+extern const swap_server odbc_server;
 
-/* As tables_enter, for a call about one pool. */
-idmint_status row_enter(odbc_store *store, const char *name, ledger_intent intent,
-                        idmint_error *error);
 idmint_status row_read(odbc_store *store, head_row *out, idmint_error *error);
 /* Writes `next` with a new revision, if the row is still the store's `row`, which it then becomes.
- * Losing the race is as row_lose. */
+ */
 idmint_status row_swap(odbc_store *store, head_row next, idmint_error *error);
-/* Sets `lost` and gives IDMINT_UNAVAILABLE, with no message, since another try may succeed. */
-idmint_status row_lose(odbc_store *store);
-/* Pauses after a lost race. If the time is up, it gives false and the message. */
-bool row_may_retry(const odbc_store *store, unsigned attempt, idmint_error *error);
-
-/* For pages that no head can refer to any more. A failure only leaves them taking up room. */
-void pages_delete(odbc_store *store, const index_run *runs, size_t count);
 
 idmint_status odbc_claims(store_connection *connection, const char *space, claim_record **claims,
                           size_t *count, idmint_error *error);

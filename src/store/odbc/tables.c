@@ -133,13 +133,13 @@ idmint_status tables_enter(odbc_link *link, ledger_intent intent, bool *present,
 {
     bool writing = intent != LEDGER_READ, was_connected = link->worker;
     *present = false;
-    link_renew_deadline(link);
+    timer_start(&link->timer);
     /* The caller's error stays untouched by failures that are got round. */
     idmint_error cause;
     idmint_status status = tables_examine(link, writing, present, &cause);
     /* The server may have closed the connection while it was idle. */
     if (status == IDMINT_UNAVAILABLE && was_connected &&
-        os_monotonic_nanoseconds() < link->deadline)
+        os_monotonic_nanoseconds() < link->timer.deadline)
         status = tables_examine(link, writing, present, &cause);
     if (status == IDMINT_OK && !*present && intent == LEDGER_CREATE) {
         status = make_tables(link, &cause);
