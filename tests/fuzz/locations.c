@@ -57,7 +57,7 @@ static char *spell(const etcd_address *address)
     FILE *stream = open_memstream(&text, &size);
     fputs(strncmp(address->endpoints[0], "https", 5) == 0 ? "etcds://" : "etcd://", stream);
     if (address->user) {
-        put_escaped(stream, *address->user ? "" : "%00", address->user);
+        put_escaped(stream, "", address->user);
         put_escaped(stream, ":", address->password);
         fputc('@', stream);
     }

@@ -66,6 +66,8 @@ def test_a_newer_or_foreign_value_is_left_alone(cluster, prefix, value, cause):
         ("etcd://", "endpoint 1"),
         ("etcd://127.0.0.1:1,", "endpoint 2"),
         ("etcd://127.0.0.1:99999", "endpoint 1"),
+        ("etcd://127.0.0.1:0", "endpoint 1"),
+        ("etcd://[abc]:1", "endpoint 1"),
         ("etcd://127.0.0.1:1, 127.0.0.1:2", "endpoint 2"),
         ("etcd://http://127.0.0.1:1", "endpoint 1"),
         ("etcd://me:hunter2", "endpoint 1"),
@@ -75,9 +77,10 @@ def test_a_newer_or_foreign_value_is_left_alone(cluster, prefix, value, cause):
         ("etcd://127.0.0.1:1?cacert=x", "write etcds://"),
         ("etcds://127.0.0.1:1?password=hunter2", "cacert=FILE"),
         ("etcds://127.0.0.1:1?cert=no%20such.pem", "'no such.pem' in the etcd setting cert"),
+        ("etcds://127.0.0.1:1?cert=9%%41%4%00.pem", "'9%A%4%00.pem' in the etcd setting cert"),
         ("etcd://" + "127.0.0.1:1," * 32 + "127.0.0.1:1", "at most 32"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_a_bad_location_is_refused(program, location, cause):
     assert cause in complaint(location)

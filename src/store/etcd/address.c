@@ -1,7 +1,9 @@
 /* A password may have strayed into any part of a bad location, so no message quotes one. */
 #include "store/etcd/address.h"
 
+#include "base/bytes.h"
 #include "base/error.h"
+#include "store/url.h"
 
 #include <curl/curl.h>
 #include <errno.h>
@@ -10,42 +12,25 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-
-/* Cuts the text at a separator, and gives what follows that, or NULL. */
-static char *cut_at(char *text, char separator)
+static idmint_status read_credentials(etcd_address *address, url_parts url, idmint_error *error)
 {
-    char *found = strchr(text, separator);
-    if (found)
-        *found++ = '\0';
-    return found;
-}
-
-static idmint_status unescape(char **out, const char *text, idmint_error *error)
-{
-    *out = curl_easy_unescape(NULL, text, 0, NULL);
-    if (!*out)
-        return fail_memory(error);
+    if (!url.password || !*url.user)
+        return fail(error, IDMINT_INVALID, "in an etcd location, USER:PASSWORD comes before the @");
+    url_unescape(url.user);
+    url_unescape(url.password);
+    address->user = url.user;
+    address->password = url.password;
     return IDMINT_OK;
 }
 
-static idmint_status read_credentials(etcd_address *address, char *user, idmint_error *error)
+static bool spell_endpoint(char *out, const char *scheme, char *endpoint)
 {
-    const char *password = cut_at(user, ':');
-    if (!password || !*user)
-        return fail(error, IDMINT_INVALID, "in an etcd location, USER:PASSWORD comes before the @");
-    idmint_status status = unescape(&address->user, user, error);
-    return status == IDMINT_OK ? unescape(&address->password, password, error) : status;
-}
-
-static bool spell_endpoint(char *out, const char *scheme, const char *endpoint)
-{
-    if (!*endpoint || endpoint[strspn(endpoint, LETTERS_AND_DIGITS ".-_:[]")] ||
-        endpoint[strlen(endpoint) - 1] == ':')
-        return false;
-    bool has_port = strchr(endpoint, ':') && endpoint[strlen(endpoint) - 1] != ']';
-    if (snprintf(out, ENDPOINT_SIZE, "%s://%s%s", scheme, endpoint, has_port ? "" : ":2379") >=
-        ENDPOINT_SIZE)
+    bool bracketed = *endpoint == '[';
+    const char *host;
+    unsigned port = 2379;
+    if (url_split_server(endpoint, &host, &port) != URL_SERVER_SOUND ||
+        snprintf(out, ENDPOINT_SIZE, bracketed ? "%s://[%s]:%u" : "%s://%s:%u", scheme, host,
+                 port) >= ENDPOINT_SIZE)
         return false;
     CURLU *url = curl_url();
     bool valid = url && curl_url_set(url, CURLUPART_URL, out, 0) == CURLUE_OK;
@@ -56,7 +41,7 @@ static bool spell_endpoint(char *out, const char *scheme, const char *endpoint)
 static idmint_status read_endpoints(etcd_address *address, const char *scheme, char *list,
                                     idmint_error *error)
 {
-    for (const char *endpoint; (endpoint = strsep(&list, ","));) {
+    for (char *endpoint; (endpoint = cut_field(&list, ','));) {
         if (address->endpoint_count == MOST_ENDPOINTS)
             return fail(error, IDMINT_INVALID, "an etcd location has at most %d endpoints",
                         MOST_ENDPOINTS);
@@ -88,25 +73,20 @@ static idmint_status read_prefix(etcd_address *address, const char *path, idmint
 }
 
 /* The path becomes absolute, because the file is read again for each new connection. */
-static idmint_status find_file(char **out, const char *setting, const char *escaped,
-                               idmint_error *error)
+static idmint_status find_file(char **out, const char *setting, char *path, idmint_error *error)
 {
-    char *path;
-    idmint_status status = unescape(&path, escaped, error);
-    if (status != IDMINT_OK)
-        return status;
+    url_unescape(path);
     *out = path[0] == '/' ? strdup(path) : realpath(path, NULL);
     if (!*out || access(*out, R_OK) != 0)
-        status = fail_system(error, errno, "cannot read the file '%s' in the etcd setting %s",
-                             excerpt_of(path, strlen(path)).text, setting);
-    curl_free(path);
-    return status;
+        return fail_system(error, errno, "cannot read the file '%s' in the etcd setting %s",
+                           excerpt_of(path, strlen(path)).text, setting);
+    return IDMINT_OK;
 }
 
 static idmint_status read_settings(etcd_address *address, char *query, idmint_error *error)
 {
-    for (char *name; (name = strsep(&query, "&"));) {
-        const char *value = cut_at(name, '=');
+    for (char *value; (value = cut_field(&query, '&'));) {
+        const char *name = cut_field(&value, '=');
         char **file = strcmp(name, "cacert") == 0 ? &address->authority_file
                       : strcmp(name, "cert") == 0 ? &address->certificate_file
                       : strcmp(name, "key") == 0  ? &address->key_file
@@ -124,48 +104,34 @@ static idmint_status read_settings(etcd_address *address, char *query, idmint_er
     return IDMINT_OK;
 }
 
-static idmint_status read_parts(etcd_address *address, bool secure, char *text, idmint_error *error)
+idmint_status address_parse(etcd_address *out, const char *location, idmint_error *error)
 {
-    char *at = strrchr(text, '@');
-    if (at && (size_t)(at - text) > strcspn(text, "/?"))
+    bool secure = strncmp(location, "etcds:", strlen("etcds:")) == 0;
+    out->parts = strdup(location + strlen(secure ? "etcds://" : "etcd://"));
+    if (!out->parts)
+        return fail_memory(error);
+    out->parts_length = strlen(out->parts);
+    url_parts url;
+    if (!url_split(out->parts, &url))
         return fail(
             error, IDMINT_INVALID,
             "in an etcd location, write '/' and '?' in a password as %%2F and %%3F, and '@' "
             "in a file name as %%40");
-    char *query = cut_at(text, '?');
-    const char *path = cut_at(text, '/');
-    if (query && !secure)
+    if (url.query && !secure)
         return fail(error, IDMINT_INVALID, "etcd:// takes no settings; for TLS, write etcds://");
-    idmint_status status =
-        read_endpoints(address, secure ? "https" : "http", at ? at + 1 : text, error);
-    if (status == IDMINT_OK && at) {
-        *at = '\0';
-        status = read_credentials(address, text, error);
-    }
+    idmint_status status = read_endpoints(out, secure ? "https" : "http", url.hosts, error);
+    if (status == IDMINT_OK && url.user)
+        status = read_credentials(out, url, error);
     if (status == IDMINT_OK)
-        status = read_prefix(address, path ? path : "", error);
-    return status == IDMINT_OK && query ? read_settings(address, query, error) : status;
-}
-
-idmint_status address_parse(etcd_address *out, const char *location, idmint_error *error)
-{
-    bool secure = strncmp(location, "etcds:", strlen("etcds:")) == 0;
-    char *text = strdup(location + strlen(secure ? "etcds://" : "etcd://"));
-    if (!text)
-        return fail_memory(error);
-    size_t length = strlen(text);
-    idmint_status status = read_parts(out, secure, text, error);
-    explicit_bzero(text, length);
-    free(text);
-    return status;
+        status = read_prefix(out, url.path ? url.path : "", error);
+    return status == IDMINT_OK ? read_settings(out, url.query, error) : status;
 }
 
 void address_free(etcd_address *address)
 {
-    if (address->password)
-        explicit_bzero(address->password, strlen(address->password));
-    curl_free(address->user);
-    curl_free(address->password);
+    if (address->parts)
+        explicit_bzero(address->parts, address->parts_length);
+    free(address->parts);
     free(address->authority_file);
     free(address->certificate_file);
     free(address->key_file);

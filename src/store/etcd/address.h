@@ -10,8 +10,10 @@ typedef struct {
     char endpoints[MOST_ENDPOINTS][ENDPOINT_SIZE]; /* "https://host:port" */
     size_t endpoint_count;
     char prefix[PREFIX_SIZE]; /* with a slash before, and none after */
+    char *parts;              /* the location, cut up */
+    size_t parts_length;
     /* Each is NULL if it was not given. */
-    char *user, *password;
+    const char *user, *password; /* in `parts` */
     char *authority_file, *certificate_file, *key_file;
 } etcd_address;
 

@@ -3,17 +3,9 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "store/url.h"
 
-#include <stdlib.h>
 #include <strings.h>
-
-#define DIGITS "0123456789"
-#define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS
-
-static bool consists_of(const char *text, const char *allowed)
-{
-    return *text && !text[strspn(text, allowed)];
-}
 
 bool mentions(const char *text, const char *word)
 {
@@ -93,45 +85,13 @@ static idmint_status refuse_url(const char *problem, idmint_error *error)
                 problem);
 }
 
-static idmint_status unescape(char *text, idmint_error *error)
-{
-    char *out = text;
-    for (; *text; out++) {
-        bool escaped = *text == '%';
-        if (!escaped)
-            *out = *text;
-        else if (!read_hexadecimal(text + 1, out, 1) || !*out)
-            return refuse_url("has a '%' that does not stand for a character", error);
-        text += escaped ? 3 : 1;
-    }
-    *out = '\0';
-    return IDMINT_OK;
-}
-
 static idmint_status add_escaped(odbc_location *location, const char *name, char *value,
                                  idmint_error *error)
 {
     if (!value || !*value)
         return IDMINT_OK;
-    idmint_status status = unescape(value, error);
-    return status == IDMINT_OK ? add_keyword(location, name, value, error) : status;
-}
-
-static idmint_status read_server(odbc_location *location, char *rest, idmint_error *error)
-{
-    bool bracketed = *rest == '[';
-    rest += bracketed;
-    location->host = cut_field(&rest, bracketed ? ']' : ':');
-    if (!consists_of(location->host,
-                     bracketed ? DIGITS "abcdefABCDEF:." : LETTERS_AND_DIGITS ".-_") ||
-        (bracketed && (!rest || *cut_field(&rest, ':'))))
-        return refuse_url("needs one host, by name or address", error);
-    if (!rest)
-        return IDMINT_OK;
-    unsigned long port = consists_of(rest, DIGITS) ? strtoul(rest, NULL, 10) : 0;
-    location->port = (unsigned)port;
-    return port >= 1 && port <= 65535 ? IDMINT_OK
-                                      : refuse_url("needs a port from 1 to 65535", error);
+    return url_unescape(value) ? add_keyword(location, name, value, error)
+                               : refuse_url("has a '%' that does not stand for a character", error);
 }
 
 static idmint_status read_settings(odbc_location *location, char *query, idmint_error *error)
@@ -153,26 +113,25 @@ static idmint_status read_settings(odbc_location *location, char *query, idmint_
     return status;
 }
 
-static idmint_status read_url(odbc_location *location, char *rest, idmint_error *error)
+static idmint_status read_url(odbc_location *location, char *text, idmint_error *error)
 {
-    char *at = strrchr(rest, '@');
-    if (at && (size_t)(at - rest) > strcspn(rest, "/?"))
+    url_parts url;
+    if (!url_split(text, &url))
         return refuse_url("has '@' after a '/' or '?'", error);
-    char *query = at ? at + 1 : rest, *database = cut_field(&query, '?');
-    idmint_status status = read_server(location, cut_field(&database, '/'), error);
-    if (status != IDMINT_OK)
-        return status;
-    if (!database || !*database || strpbrk(database, "/;&="))
+    url_verdict server = url_split_server(url.hosts, &location->host, &location->port);
+    if (server == URL_BAD_HOST)
+        return refuse_url("needs one host, by name or address", error);
+    if (server == URL_BAD_PORT)
+        return refuse_url("needs a port from 1 to 65535", error);
+    if (!url.path || !*url.path || strpbrk(url.path, "/;&="))
         return refuse_url("needs the name of a database after the host", error);
-    location->database = database;
-    status = add_escaped(location, "DATABASE", database, error);
-    if (at && status == IDMINT_OK) {
-        *at = '\0';
-        status = add_escaped(location, "UID", cut_field(&rest, ':'), error);
-    }
-    if (at && status == IDMINT_OK)
-        status = add_escaped(location, "PWD", rest, error);
-    return status == IDMINT_OK ? read_settings(location, query, error) : status;
+    location->database = url.path;
+    idmint_status status = add_escaped(location, "DATABASE", url.path, error);
+    if (status == IDMINT_OK)
+        status = add_escaped(location, "UID", url.user, error);
+    if (status == IDMINT_OK)
+        status = add_escaped(location, "PWD", url.password, error);
+    return status == IDMINT_OK ? read_settings(location, url.query, error) : status;
 }
 
 idmint_status location_parse(odbc_location *out, const char *text, idmint_error *error)
