@@ -244,7 +244,7 @@ def test_retiring_waits_whichever_of_client_and_store_is_from_an_earlier_release
     fresh.create()
     fresh.run("SELECT idmint.retire('p')")
     with contextlib.closing(edition.new_session(install=False)) as old:
-        install_old("client", old)
+        install_old("client", old, "0.2.0")
         idmint("pool", "create", "p", "--min", 1, "--max", 9, "--store", old.uri)
         old.run("SELECT idmint.retire('p')")
         with AbsentStandby(old.server) as standby:

@@ -4,6 +4,7 @@ import contextlib
 import re
 import threading
 
+import psycopg2.errors
 import pytest
 from postgres_catalog import description, dump_of
 from postgres_editions import (
@@ -75,7 +76,8 @@ def old(edition, empty, release):
     """A database that the release made, with the pool `p`."""
     install_old(edition.kind, empty, release)
     if edition.kind == "client":
-        pool(empty, "create", "--min", 1, "--max", FULL, "--key", KEY)
+        creation = "SELECT idmint.create_pool('p', %s, %s, 1, 0, NULL, '{1}', ARRAY[%s])"
+        empty.run(creation, bytes(16), bytes.fromhex(KEY), FULL)
     else:
         empty.create()
     return empty
@@ -83,6 +85,18 @@ def old(edition, empty, release):
 
 def pool(db, command, *arguments):
     return [int(n) for n in lines("pool", command, "p", *arguments, "--store", db.uri)]
+
+
+def client_draw(db, release, count=1):
+    """A store of 0.1.0 gets the call that its own client makes, since this one refuses it."""
+    if release != "0.1.0":
+        return pool(db, "draw", "-n", count)
+    query = f"SELECT runs FROM idmint.reserve('p', NULL, {count}, {count})"
+    try:
+        runs = db.value(query)
+    except psycopg2.errors.UndefinedFunction:  # an upgrade dropped it, and a client tries again
+        runs = db.value(query)
+    return [n for run in zip(runs[::2], runs[1::2], strict=True) for n in shuffled(1, FULL, *run)]
 
 
 def check(db):
@@ -111,9 +125,9 @@ def test_an_upgraded_database_equals_a_new_one(edition, empty, release):
             assert upgraded == expected
 
 
-def test_a_client_upgrades_nothing_unasked_and_the_pool_goes_on(edition, old):
-    drawn = pool(old, "draw", "-n", 300)
-    pool(old, "release", *drawn[:200])
+def test_a_client_upgrades_nothing_unasked_and_the_pool_goes_on(edition, old, release):
+    drawn = client_draw(old, release, 300)
+    old.run("SELECT idmint.release('p', NULL, %s)", list(range(200)))
     assert check(old).returncode == 4
     assert ("SQL functions" in check(old).stdout) == (edition.kind != "client")
     edition.upgrade(old)
@@ -182,9 +196,16 @@ def test_old_functions_work_on_an_upgraded_store(old):
 
 
 @from_the_first_release
-def test_a_pool_of_codes_needs_an_upgraded_store(old):
+def test_a_client_uses_pools_only_in_an_upgraded_store(old):
     create = "pool", "create", "q", "--code", "A######", "--store", old.uri
     assert "run 'idmint store upgrade'" in idmint(*create, status=1).stderr
+    for command in ("create q --min=1 --max=9", "draw p", "status p", "dump p --retire"):
+        refusal = idmint("pool", *command.split(), "--store", old.uri, status=1).stderr
+        assert "run 'idmint store upgrade'" in refusal
+    assert old.rows("SELECT name, retired, idmint.cursor(pool) FROM idmint.pool") == [
+        ("p", False, 0)
+    ]
+    idmint("hosts", "claim", "--store", old.uri)
     idmint("store", "upgrade", "--store", old.uri)
     idmint(*create)
     assert re.fullmatch(r"A\d{6}\n", idmint("pool", "draw", "q", "--store", old.uri).stdout)
@@ -309,8 +330,8 @@ def test_an_upgrade_refuses_an_old_snapshot(old):
         old.run(plain_script())
 
 
-def test_an_upgraded_copy_of_a_database_outlasts_a_crash(edition, old):
-    pool(old, "draw")
+def test_an_upgraded_copy_of_a_database_outlasts_a_crash(edition, old, release):
+    client_draw(old, release)
     old.close()
     database = old.server.new_database(old.user, template=old.database)
     copy = PoolSession(old.server, database, old.user)
@@ -321,15 +342,15 @@ def test_an_upgraded_copy_of_a_database_outlasts_a_crash(edition, old):
 
 
 @pytest.mark.parametrize("released", [0, 3000])
-def test_upgrading_while_others_draw(edition, old, released):
+def test_upgrading_while_others_draw(edition, old, release, released):
     """Nothing fails, repeats or is lost, whether fresh values are going out or released ones."""
     if released:
         old.run("SELECT idmint.reserve('p', NULL, 1, 1e9::bigint)")
         old.run("SELECT idmint.release('p', NULL, %s)", list(range(released)))
     drawn, finished = [], threading.Event()
 
-    def by_client(_):
-        return pool(old, "draw")
+    def by_client(db):
+        return client_draw(db, release)
 
     def work(job):
         while not finished.is_set() and len(drawn) < 2900:
@@ -345,7 +366,7 @@ def test_upgrading_while_others_draw(edition, old, released):
             finished.set()
 
     draw = by_client if edition.kind == "client" else PoolSession.draw
-    jobs = [(by_client, None), *((draw, old.another()) for _ in range(3))]
+    jobs = [(by_client, old.another()), *((draw, old.another()) for _ in range(3))]
     at_once(lambda job: work(job) if job else upgrade(job), [None, *jobs])
     if released:
         drawn += pool(old, "draw", "-n", released - len(drawn))
@@ -362,13 +383,13 @@ def test_an_upgrade_leaves_the_type_of_a_pools_row(edition, old):
     assert old.rows(columns) == before
 
 
-def test_calls_that_waited_for_the_upgrade_go_through(edition, old):
+def test_calls_that_waited_for_the_upgrade_go_through(edition, old, release):
     old.run(
         "SELECT idmint.reserve('p', NULL, 1, 1e9::bigint), idmint.release('p', NULL, '{0,1,2}')"
     )
     holder, other = old.another(), old.another()
     draw = (lambda: pool(old, "draw")) if edition.kind == "client" else other.draw
-    drawn = draw()
+    drawn = client_draw(old, release) if edition.kind == "client" else draw()
     holder.run("BEGIN; SELECT FROM idmint.pool")
 
     def after_waiters(count, action):

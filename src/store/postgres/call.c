@@ -3,8 +3,8 @@
 #include "base/error.h"
 #include "os/os.h"
 #include "store/backoff.h"
-#include "store/postgres/install.h"
 #include "store/postgres/link.h"
+#include "store/postgres/migrations.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -177,9 +177,11 @@ static idmint_status attempt_with_either_right(postgres_link *link, statement as
     return status;
 }
 
+/* Or a function or table of it, as that of an earlier release may. */
 static bool lacks_schema(const outcome *out)
 {
-    return strcmp(out->sqlstate, "3F000") == 0 || strcmp(out->sqlstate, "42883") == 0;
+    return strcmp(out->sqlstate, "3F000") == 0 || strcmp(out->sqlstate, "42883") == 0 ||
+           strcmp(out->sqlstate, "42P01") == 0;
 }
 
 static bool is_worth_repeating(statement asked, const outcome *out, idmint_status status)

@@ -1,7 +1,6 @@
 /* Operations on whole pools. */
 #include "store/postgres/pools.h"
 
-#include "base/error.h"
 #include "store/postgres/operations.h"
 
 #include <stdlib.h>
@@ -12,7 +11,9 @@ enum { CODES_MARK = 1000 };
 
 #define RECORD_COLUMNS                                                                             \
     "name, identity, key, permutation_version, warn_below::text, grow_to, retired, revision, "     \
-    "mins, maxes"
+    "mins, maxes, format"
+#define FROM_POOLS " FROM idmint.pool LEFT JOIN idmint.code_format ON pool_id = id"
+#define IMAGE_ARGUMENTS "$1, $2, $3, $4, $5::numeric, $6, $7, $8, $9, $10, $11, $12, $13, $14"
 
 static void add_settings(arguments *given, const pool_record *record)
 {
@@ -31,30 +32,10 @@ static void add_ranges(arguments *given, const pool_record *record)
     add_integers(given, maxes, record->range_count);
 }
 
-static idmint_status require_codes(store_connection *connection, idmint_error *error)
-{
-    statement asked = {.query = "SELECT to_regproc('idmint.create_code_pool') IS NOT NULL",
-                       .repeatable = true};
-    row_reader row;
-    idmint_status status = call(connection, asked, &(arguments){0}, &row, error);
-    if (status != IDMINT_OK)
-        return status;
-    bool is_upgraded = read_boolean(&row);
-    status = row_finish(&row, error);
-    if (status != IDMINT_OK || is_upgraded)
-        return status;
-    return fail(error, IDMINT_REFUSED,
-                "PostgreSQL store: a pool of codes needs a later version of the schema idmint; "
-                "its owner can run 'idmint store upgrade'");
-}
-
 idmint_status postgres_create(store_connection *connection, const pool_image *image,
                               idmint_error *error)
 {
     const pool_record *record = &image->record;
-    idmint_status status = *record->format ? require_codes(connection, error) : IDMINT_OK;
-    if (status != IDMINT_OK)
-        return status;
     arguments given = pool_arguments(&record->reference);
     add_bytes(&given, record->key, sizeof record->key);
     add_count(&given, record->permutation_version);
@@ -66,14 +47,11 @@ idmint_status postgres_create(store_connection *connection, const pool_image *im
     add_runs(&given, &image->returned);
     add_runs(&given, &image->released);
     add_boolean(&given, record->retired);
+    add_text(&given, record->format);
     allow_time_for_rows(&given, image->released.total);
-    statement asked = {.query = "SELECT idmint.create_pool($1, $2, $3, $4, $5::numeric, $6, $7, "
-                                "$8, $9, $10, $11, $12, $13, $14)"};
-    if (*record->format) {
-        add_text(&given, record->format);
-        asked.query = "SELECT idmint.create_code_pool($15, $1, $2, $3, $4, $5::numeric, $6, $7, "
-                      "$8, $9, $10, $11, $12, $13, $14)";
-    }
+    statement asked = {.query =
+                           "SELECT CASE $15 WHEN '' THEN idmint.create_pool(" IMAGE_ARGUMENTS ") "
+                           "ELSE idmint.create_code_pool($15, " IMAGE_ARGUMENTS ") END"};
     return call(connection, asked, &given, NULL, error);
 }
 
@@ -105,27 +83,12 @@ static void read_record(row_reader *row, pool_record *record)
     record->retired = read_boolean(row);
     record->revision = read_count(row);
     read_ranges(row, record);
-}
-
-/* A call of its own, since the schema of release 0.1.0 lacks the table. */
-static idmint_status add_format(store_connection *connection, pool_record *record,
-                                idmint_error *error)
-{
-    if (record->permutation_version <= CODES_MARK)
-        return IDMINT_OK;
-    record->permutation_version -= CODES_MARK;
-    statement asked = {.query = "SELECT format FROM idmint.enter($1, $2, 'read') "
-                                "JOIN idmint.code_format ON pool_id = id",
-                       .repeatable = true,
-                       .keyless_query = "SELECT format FROM idmint.load_for(current_user, $1) "
-                                        "WHERE identity = $2"};
-    arguments given = pool_arguments(&record->reference);
-    row_reader row;
-    idmint_status status = call(connection, asked, &given, &row, error);
-    if (status != IDMINT_OK)
-        return status;
-    read_text(&row, record->format, sizeof record->format);
-    return row_finish(&row, error);
+    if (record->permutation_version > CODES_MARK) {
+        record->permutation_version -= CODES_MARK;
+        read_text(row, record->format, sizeof record->format);
+    } else if (!skip_null(row)) {
+        note_damage(row);
+    }
 }
 
 static idmint_status call_on_name(store_connection *connection, statement asked, const char *name,
@@ -140,9 +103,9 @@ idmint_status postgres_load(store_connection *connection, const char *name, pool
                             pool_counts *counts, idmint_error *error)
 {
     statement asked = {ENTER_POOL,
-                       counts ? "SELECT " RECORD_COLUMNS ", counts.* "
-                                "FROM idmint.pool, idmint.counts(pool) WHERE name = $1"
-                              : "SELECT " RECORD_COLUMNS " FROM idmint.pool WHERE name = $1",
+                       counts ? "SELECT " RECORD_COLUMNS ", counts.*" FROM_POOLS
+                                ", idmint.counts(pool) WHERE name = $1"
+                              : "SELECT " RECORD_COLUMNS FROM_POOLS " WHERE name = $1",
                        .repeatable = true,
                        .keyless_query = "SELECT " RECORD_COLUMNS
                                         ", cursor, excluded, outside, unused, released, remaining "
@@ -160,8 +123,7 @@ idmint_status postgres_load(store_connection *connection, const char *name, pool
         counts->released = read_count(&row);
         counts->remaining = read_count(&row);
     }
-    status = row_finish(&row, error);
-    return status == IDMINT_OK ? add_format(connection, record, error) : status;
+    return row_finish(&row, error);
 }
 
 idmint_status call_for_names(store_connection *connection, statement asked, arguments *given,
@@ -205,13 +167,13 @@ idmint_status postgres_drop(store_connection *connection, const char *name, idmi
 idmint_status postgres_dump(store_connection *connection, const char *name, bool retire,
                             pool_image *image, idmint_error *error)
 {
-    /* The store waits for its standby by itself, but not as release 0.1.0 made it. */
-    statement asked = {retire ? "SELECT idmint.retire($1), idmint.make_durable() "
+    /* An earlier call may have retired the pool, and given up waiting for the standby. */
+    statement asked = {retire ? "SELECT idmint.retire($1) "
                                 "FROM set_config('idmint_session.knows_codes', 'yes', true)"
                               : "SELECT idmint.make_durable() "
                                 "FROM idmint.enter($1, NULL, 'read') WHERE retired",
-                       "SELECT " RECORD_COLUMNS ", image.* "
-                       "FROM idmint.pool, idmint.image(pool) WHERE name = $1",
+                       "SELECT " RECORD_COLUMNS ", image.*" FROM_POOLS
+                       ", idmint.image(pool) WHERE name = $1",
                        .repeatable = true};
     row_reader row;
     memset(image, 0, sizeof *image);
@@ -225,8 +187,6 @@ idmint_status postgres_dump(store_connection *connection, const char *name, bool
     image->returned = read_runs(&row);
     image->released = read_runs(&row);
     status = row_finish(&row, error);
-    if (status == IDMINT_OK)
-        status = add_format(connection, &image->record, error);
     if (status != IDMINT_OK)
         image_free(image);
     return status;
