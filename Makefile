@@ -32,8 +32,9 @@ build-tests:
 	$(configure) -DIDMINT_TESTS=ON
 	$(compile) $(BUILD_FLAGS)
 
+# Two tests to a core, as many of them wait for a server or the disk.
 test: build-tests
-	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error $(CTEST_FLAGS)
+	cd $(BUILD) && ctest --parallel $$((2 * $(JOBS))) --output-on-failure --no-tests=error $(CTEST_FLAGS)
 
 faults: build-tests
 	scripts/conda-tool mysql

@@ -34,7 +34,8 @@ HEADINGS = {"delete": "delete its row", "mark": "mark its row used", "left": "wh
 
 
 def only(*databases):
-    return pytest.mark.parametrize("database", databases, indirect=True)
+    """Not parametrize, with which pytest would start a server a second time."""
+    return pytest.mark.left_out(lambda case: case["database"] not in databases)
 
 
 class Database:

@@ -52,7 +52,7 @@ REMOVAL = ";".join(sql_under("reference/postgres-sql.md", "Removing it"))
 SWITCH = sql_under("reference/postgres-upgrade.md", "Switching to the extension")
 
 
-@pytest.fixture(scope="module", params=VERSIONS)
+@pytest.fixture(scope="module", params=VERSIONS if LONG else VERSIONS[:1])
 def edition(request, server_of):
     return Edition("plain", server_of(request.param), request.param)
 

@@ -12,7 +12,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from servers import Server, free_ports, memory_or_disk, wait_until
+from servers import Server, free_ports, make_or_copy, memory_or_disk, wait_until
 
 SERVER = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
 CLIENT = shutil.which("mariadb")
@@ -26,11 +26,13 @@ class MariaDBServer(Server):
     a slow installation step for that; root then has no password."""
 
     program, client_program = SERVER, CLIENT
+    needs_accounts = False
     own_settings = {"innodb-log-file-size": "8M", "table-open-cache": 400}
 
     def __init__(self, settings=None, tcp=False, accounts=False, parent=None):
         self.process = None
-        self.accounts = accounts
+        self.accounts = accounts or self.needs_accounts
+        self.is_usual = not settings
         self.directory = Path(
             tempfile.mkdtemp(prefix="idmint-maria-", dir=parent or memory_or_disk())
         )
@@ -57,17 +59,19 @@ class MariaDBServer(Server):
         return ["--no-defaults", *(f"--{name}={value}" for name, value in self.settings.items())]
 
     def _install(self):
-        if self.accounts:
-            script = ["mariadb-install-db", *self._options(), "--skip-test-db"]
-            script += ["--auth-root-authentication-method=normal", "--skip-name-resolve"]
-            subprocess.run(script, check=True, capture_output=True)
-        else:
-            self.data.mkdir()
-            self.settings["skip-grant-tables"] = 1
+        script = ["mariadb-install-db", *self._options(), "--skip-test-db"]
+        script += ["--auth-root-authentication-method=normal", "--skip-name-resolve"]
+        subprocess.run(script, check=True, capture_output=True)
 
     def start(self):
         self.log.touch()
-        self._install()
+        if not self.accounts:
+            self.data.mkdir()
+            self.settings["skip-grant-tables"] = 1
+        elif self.is_usual:
+            make_or_copy(self.data, self._install, self.program)
+        else:
+            self._install()
         self._launch()
         self.execute("CREATE DATABASE shop", None)
 
@@ -113,11 +117,11 @@ class MariaDBServer(Server):
 
 
 class MySQLServer(MariaDBServer):
-    """conda-forge's MySQL 8.4, from `scripts/conda-tool mysql`. It always has accounts."""
+    """conda-forge's MySQL 8.4, from `scripts/conda-tool mysql`."""
 
     program, client_program = MYSQL_SERVER, MYSQL_CLIENT
+    needs_accounts = True
     own_settings = {"innodb-redo-log-capacity": "16M", "mysqlx": "OFF", "performance-schema": "OFF"}
 
     def _install(self):
-        self.accounts = True
         subprocess.run([self.program, *self._options(), "--initialize-insecure"], check=True)

@@ -86,9 +86,7 @@ class ExtensionServer(PostgresServer):
 
     def new_session(self, options="", extension=True):
         """A session in a new database."""
-        database = f"database_{next(self._numbers)}"
-        self.execute(f"CREATE DATABASE {database} {options}")
-        session = Session(self, database)
+        session = Session(self, self.new_database(options=options))
         if extension:
             session.run("CREATE EXTENSION idmint")
         return session

@@ -20,8 +20,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import psycopg2
-from product import BUILD
-from servers import Server, free_ports, memory_or_disk, wait_until
+from servers import Server, free_ports, make_or_copy, memory_or_disk, wait_until
 
 INSTALLATIONS = {
     "15": Path("/usr/lib/postgresql/15/bin"),
@@ -117,21 +116,6 @@ class PostgresServer(Server):
         environment = {"PATH": os.environ["PATH"], "LC_ALL": "C"}
         return {"cwd": self.directory, "env": environment, **AS_SERVER_USER}
 
-    def _initialise(self):
-        """Copies the data that the build folder keeps, which takes a fraction of initdb's time."""
-        version = subprocess.check_output([self.binaries / "postgres", "--version"], text=True)
-        kept = BUILD / "tests" / "initdb" / f"{version.split()[2]}-{os.geteuid()}"
-        if kept.exists():
-            subprocess.run(["cp", "-a", kept, self.data], check=True)
-            return
-        self._run_initdb()
-        # Another test may get there first, or the build folder may be gone or read-only.
-        with contextlib.suppress(OSError, subprocess.CalledProcessError):
-            kept.parent.mkdir(exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=kept.parent) as scratch:
-                subprocess.run(["cp", "-a", self.data, scratch], check=True)
-                Path(scratch, self.data.name).rename(kept)
-
     def _run_initdb(self):
         options = ["--no-sync", "--auth=trust", "--encoding=UTF8", "--locale=C", "--wal-segsize=1"]
         result = subprocess.run(
@@ -145,7 +129,7 @@ class PostgresServer(Server):
     def start(self):
         """Starts it, on the data that is there already if any, and waits until it answers."""
         if not self.data.exists():
-            self._initialise()
+            make_or_copy(self.data, self._run_initdb, self.binaries / "postgres")
         settings = {"max_wal_size": "1GB", **self.settings}
         lines = [f"{name} = '{value}'\n" for name, value in settings.items()]
         (self.data / "postgresql.conf").write_text("".join(lines))
@@ -233,9 +217,14 @@ class PostgresServer(Server):
         self.execute(f"CREATE ROLE {name} LOGIN")
         return name
 
-    def new_database(self, owner=SUPERUSER, template="template1"):
+    def new_database(self, owner=SUPERUSER, template=None, options=""):
         name = f"database_{next(self._numbers)}"
-        self.execute(f"CREATE DATABASE {name} OWNER {owner} TEMPLATE {template}")
+        if template:
+            options += f" TEMPLATE {template}"
+        elif self.settings["fsync"] == "off":
+            # It takes a quarter of the time. A test's own template is copied as users copy theirs.
+            options += " STRATEGY file_copy"
+        self.execute(f"CREATE DATABASE {name} OWNER {owner} {options}")
         return name
 
     def run(self, program, *arguments, input=None, check=True):
