@@ -21,6 +21,7 @@
 void skip_test(const char *file, int line);
 
 /* In a list of tests, leaves out one that does not apply. cmocka passes over an empty entry. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a test is an initialiser in braces */
 #define unless(condition, test) ((condition) ? (struct CMUnitTest){0} : (struct CMUnitTest)test)
 
 _Noreturn void fail_test(const char *file, int line, const char *format, ...)
