@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from behaviour_runs import check_package
 from etcd_server import EtcdCluster, etcd_program
 from postgres_server import PostgresServer, installation
 from product import ROOT, idmint, lines, run
@@ -95,6 +96,10 @@ def test_the_package_needs_nothing_and_has_its_licences(installed):
 @pytest.mark.parametrize("node", ["system", "newest", "windows"])
 def test_behaviour(installed, node, topic):
     run_tests(*node_of(node), installed / f"{topic}.test.mjs")
+
+
+def test_the_table_of_behaviours(installed):
+    check_package("node", installed / "behaviours.mjs")
 
 
 def test_pools_in_postgres(installed, monkeypatch):

@@ -1,121 +1,119 @@
-/* The functions that lib/addon.js sees. */
-#include "codes.h"
-#include "convert.h"
+/* The addon's start and end in each JavaScript thread, and its handles. */
 #include "job.h"
+#include "typed.h"
 
-/* 2^53 - 1, the last integer that a number tells from the next. */
-static const int64_t largest_safe = (INT64_C(1) << 53) - 1;
+#include <stdlib.h>
 
-static handle *handle_of(napi_env env, napi_value value)
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
+/* Node unloads an addon with the last worker that used it, but the library keeps state for the
+ * whole process. On other systems the linker sees to this. */
+static void stay_loaded(void)
 {
-    void *held;
-    return napi_get_value_external(env, value, &held) == napi_ok ? held : NULL;
+#ifdef _WIN32
+    static const wchar_t inside = 0;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                       &inside, &(HMODULE){NULL});
+#endif
 }
 
-static void *data_of(napi_env env, napi_callback_info info)
+/* This never waits: JavaScript keeps a store or a pool until a job has closed it. */
+static void free_handle(napi_env env, void *held, void *hint)
 {
-    void *data = NULL;
-    napi_get_cb_info(env, info, NULL, NULL, NULL, &data);
-    return data;
+    (void)env, (void)hint;
+    idmint_handle_release(((handle *)held)->counted);
+    free(held);
 }
 
-/* newHandle(owner?) */
-static napi_value new_handle(napi_env env, napi_callback_info info)
+/* newHandle(store?): one for an operation to open */
+static FUNCTION(new_handle)
 {
-    napi_value owner;
-    void *home;
-    if (napi_get_cb_info(env, info, &(size_t){1}, &owner, NULL, &home) != napi_ok)
-        return NULL;
-    return instance_new_handle(home, env, handle_of(env, owner));
+    napi_value given, value;
+    const instance *home = read_arguments(env, info, 1, &given);
+    handle *held = home ? calloc(1, sizeof *held) : NULL;
+    if (!held)
+        return failure_value(env, &no_memory);
+    const handle *store = handle_of(env, given);
+    held->counted = idmint_handle_new(store ? store->counted : home->group);
+    held->store = store ? store->counted : held->counted;
+    if (held->counted && napi_create_external(env, held, free_handle, NULL, &value) == napi_ok)
+        return value;
+    free_handle(env, held, NULL);
+    return failure_value(env, &no_memory);
 }
 
-/* call(operation, handle, arguments, onThread) */
-static napi_value call(napi_env env, napi_callback_info info)
+static FUNCTION(ticket)
 {
-    napi_value given[4];
-    void *home;
-    char name[FIELD_NAME_SIZE];
-    bool on_thread;
-    if (napi_get_cb_info(env, info, &(size_t){4}, given, NULL, &home) != napi_ok ||
-        napi_get_value_string_latin1(env, given[0], name, sizeof name, NULL) != napi_ok ||
-        napi_get_value_bool(env, given[3], &on_thread) != napi_ok)
-        return NULL;
-    const operation *wanted = find_operation(name);
-    handle *subject = handle_of(env, given[1]);
-    if (!wanted || !subject)
-        return NULL;
-    return on_thread ? job_start(env, home, wanted, subject, given[2])
-                     : job_run(env, wanted, subject, given[2]);
+    (void)info;
+    napi_value value = NULL;
+    napi_create_bigint_uint64(env, idmint_ticket(), &value);
+    return value;
 }
 
-static napi_value give_back_all(napi_env env, napi_callback_info info)
+/* Only this thread's blocks, since other workers go on. */
+static void give_back(instance *home)
 {
-    instance_give_back(data_of(env, info));
+    job_wait(home, NULL);
+    idmint_call(home->group, "exit", NULL, NULL, NULL);
+}
+
+/* For process.exit(), which runs no cleanup hook. */
+static FUNCTION(prepare_exit)
+{
+    give_back(read_arguments(env, info, 0, NULL));
     return NULL;
 }
 
-/* An ID, or a failure. */
-static napi_value new_id(napi_env env, napi_callback_info info)
+static void end_instance(void *context)
 {
-    const handle *held = data_of(env, info);
-    char id[IDMINT_ID_SIZE];
-    idmint_error error;
-    if (idmint_new(held->generator, id, sizeof id, &error) != IDMINT_OK)
-        return failure_value(env, &error);
-    napi_value text = NULL;
-    napi_create_string_latin1(env, id, held->id_length, &text);
-    return text;
+    instance *home = context;
+    give_back(home);
+    idmint_call(home->group, "close", NULL, NULL, NULL);
+    idmint_handle_release(home->group);
+    napi_release_threadsafe_function(home->finished, napi_tsfn_abort);
 }
 
-/* A value, as a bigint only if a number cannot hold it; or undefined if a draw would wait. */
-static napi_value try_draw(napi_env env, napi_callback_info info)
+static void free_instance(napi_env env, void *home, void *hint)
 {
-    const handle *held = data_of(env, info);
-    int64_t value;
-    napi_value number = NULL;
-    if (!idmint_try_draw(held->pool, &value))
-        return NULL;
-    if (value < -largest_safe || value > largest_safe)
-        napi_create_bigint_int64(env, value, &number);
-    else
-        napi_create_int64(env, value, &number);
-    return number;
+    (void)env, (void)hint;
+    free(home);
 }
 
-/* quickCall(handle): one of the two above, bound to the handle so that it has no argument to read.
- * The caller must drop it before the handle is closed or collected. */
-static napi_value quick_call(napi_env env, napi_callback_info info)
+static instance *new_instance(napi_env env)
 {
-    napi_value given, function = NULL;
-    if (napi_get_cb_info(env, info, &(size_t){1}, &given, NULL, NULL) != napi_ok)
+    instance *home = calloc(1, sizeof *home);
+    napi_value name;
+    if (!home || napi_create_string_utf8(env, "idmint", NAPI_AUTO_LENGTH, &name) != napi_ok ||
+        napi_create_threadsafe_function(env, NULL, NULL, name, 0, 1, home, free_instance, home,
+                                        job_finish, &home->finished) != napi_ok) {
+        free(home);
         return NULL;
-    handle *held = handle_of(env, given);
-    if (held && (held->kind == HANDLE_GENERATOR || held->kind == HANDLE_POOL))
-        napi_create_function(env, NULL, 0, held->kind == HANDLE_POOL ? try_draw : new_id, held,
-                             &function);
-    return function;
+    }
+    home->group = idmint_handle_new(NULL);
+    /* Hooks run newest first, so every job has ended before Node takes `finished` away. */
+    bool ready = napi_unref_threadsafe_function(env, home->finished) == napi_ok && home->group &&
+                 napi_add_env_cleanup_hook(env, end_instance, home) == napi_ok;
+    return ready ? home : NULL;
 }
 
 NAPI_MODULE_INIT()
 {
-    instance *home = instance_new(env);
-    napi_value version;
-    if (!home ||
-        napi_create_string_utf8(env, idmint_version(), NAPI_AUTO_LENGTH, &version) != napi_ok) {
+    stay_loaded();
+    instance *home = new_instance(env);
+    if (!home) {
         napi_throw_error(env, NULL, "idmint could not start");
         return NULL;
     }
     const napi_property_descriptor members[] = {
-        {.utf8name = "version", .value = version},
         {.utf8name = "newHandle", .method = new_handle, .data = home},
-        {.utf8name = "call", .method = call, .data = home},
-        {.utf8name = "quickCall", .method = quick_call},
-        {.utf8name = "codeOfNumber", .method = code_of_number},
-        {.utf8name = "numberOfCode", .method = number_of_code},
-        {.utf8name = "recoverCode", .method = recover_code},
-        {.utf8name = "normalCode", .method = normal_code},
-        {.utf8name = "giveBackAll", .method = give_back_all, .data = home},
+        {.utf8name = "call", .method = job_call, .data = home},
+        {.utf8name = "draw", .method = job_draw, .data = home},
+        {.utf8name = "ticket", .method = ticket},
+        {.utf8name = "prepareExit", .method = prepare_exit, .data = home},
     };
     napi_define_properties(env, exports, sizeof members / sizeof members[0], members);
+    typed_define(env, exports);
     return exports;
 }

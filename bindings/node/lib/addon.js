@@ -1,4 +1,4 @@
-// Calling the addon. An operation takes named arguments, and gives a list of rows or a failure.
+// Calling the addon. docs/internals/operations.md lists the operations and their members.
 "use strict";
 
 const addon = require("./platform.js").loadAddon();
@@ -34,19 +34,55 @@ function errorOf(failure) {
 }
 
 /** @returns {any} */
-function rowsOf(outcome) {
-  if (Array.isArray(outcome)) return outcome;
-  throw errorOf(outcome);
+function unlessFailure(outcome) {
+  if (typeof outcome === "object" && outcome.status) throw errorOf(outcome);
+  return outcome;
 }
 
-const NO_HANDLE = addon.newHandle();
-
-function call(operation, given = {}, handle = NO_HANDLE) {
-  return rowsOf(addon.call(operation, handle, given, false));
+// The library's name for a member: "dry_run" for "dryRun".
+function memberName(name) {
+  return name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 }
 
-async function callOnThread(operation, given, handle) {
-  return rowsOf(await addon.call(operation, handle, given, true));
+function requestOf(given = {}) {
+  const request = {};
+  for (const [name, value] of Object.entries(given)) {
+    request[memberName(name)] = typeof value === "bigint" ? String(value) : value;
+  }
+  return JSON.stringify(request);
 }
 
-module.exports = { addon, call, callOnThread, errorOf, IdmintError };
+// The reply's members, with any bytes as `output`, and `left` if the call found its pool low.
+function replyOf(outcome) {
+  const [json, output, left] = unlessFailure(outcome);
+  return Object.assign(JSON.parse(json), { output, left });
+}
+
+// ISO 8601, which Date reads, wants a sign and six digits for a year past 9999.
+function dateOf(time) {
+  return new Date(time.replace(/^\d{5,}/, (year) => `+${year.padStart(6, "0")}`));
+}
+
+function newHandle(store) {
+  return unlessFailure(addon.newHandle(store));
+}
+
+function call(operation, given, handle) {
+  return replyOf(addon.call(handle, undefined, operation, requestOf(given)));
+}
+
+async function callOnThread(operation, given, handle, ticket, input) {
+  return replyOf(await addon.call(handle, ticket, operation, requestOf(given), input));
+}
+
+module.exports = {
+  addon,
+  call,
+  callOnThread,
+  dateOf,
+  errorOf,
+  IdmintError,
+  memberName,
+  newHandle,
+  unlessFailure,
+};

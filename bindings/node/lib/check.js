@@ -3,7 +3,6 @@
 
 const { fileURLToPath } = require("node:url");
 const { types } = require("node:util");
-const { call } = require("./addon.js");
 
 // For a call whose result is an array or a Buffer.
 const MOST_AT_ONCE = 10_000_000;
@@ -63,43 +62,66 @@ const signed = between(-(2n ** 63n), 2n ** 63n - 1n);
 const unsigned = between(0, 2n ** 64n - 1n);
 // For options, where the library would take zero for its default.
 const positive = between(1, 2n ** 64n - 1n);
-const count = between(0, MOST_AT_ONCE);
+const atOnce = between(0, MOST_AT_ONCE);
+const count = (value, name) => Number(atOnce(value, name));
 
-function bytesOf(array) {
-  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
-}
-
-// Any iterable, as the integers that `check` gives, less those for which it gives undefined. It is
-// copied, so the caller may go on to change it.
-/** @param {(value: any, name: string) => bigint | undefined} check */
-function list(values, name, check = signed) {
+// Visits the items of any iterable, and counts them. Lists are copied, so the caller may go on to
+// change its own.
+function each(values, name, visit) {
   if (typeof values !== "object" || !values?.[Symbol.iterator] || Buffer.isBuffer(values)) {
     throw wrongType(values, name, "an array or another iterable");
   }
-  const each = `one of ${name}`;
-  let array = new BigInt64Array(8);
+  const itemName = `one of ${name}`;
   let length = 0;
   for (const value of values) {
-    if (length === array.length) {
-      if (length === MOST_LISTED) throw new RangeError(`${name} holds over ${MOST_LISTED} values`);
-      const full = array;
-      array = new BigInt64Array(Math.min(2 * length, MOST_LISTED));
-      array.set(full);
-    }
-    const checked = check(value, each);
-    if (checked !== undefined) array[length++] = checked;
+    if (length === MOST_LISTED) throw new RangeError(`${name} holds over ${MOST_LISTED} values`);
+    visit(value, itemName, length++);
   }
-  return bytesOf(array.subarray(0, length));
+  return length;
 }
 
-// The bytes of an idmint_instant.
+// The bytes of 64-bit integers.
+function list(values, name, check = signed) {
+  let array = new BigInt64Array(8);
+  const length = each(values, name, (value, itemName, place) => {
+    if (place === array.length) {
+      const full = array;
+      array = new BigInt64Array(Math.min(2 * place, MOST_LISTED));
+      array.set(full);
+    }
+    array[place] = check(value, itemName);
+  });
+  return new Uint8Array(array.buffer, 0, 8 * length);
+}
+
+// A number is refused, because 40712846 could be a code with a check digit or a code's number, and
+// excluding the wrong one would protect nothing.
+function code(value, name) {
+  if (typeof value === "string") return value;
+  throw wrongType(value, name, "a string, since the pool issues codes");
+}
+
+// The bytes of a JSON array, made in pieces because it may be longer than a string can be.
+function codeList(values, name) {
+  const pieces = [];
+  let json = "[";
+  each(values, name, (value, itemName, place) => {
+    json += (place ? "," : "") + JSON.stringify(code(value, itemName));
+    if (json.length < 65536) return;
+    pieces.push(Buffer.from(json));
+    json = "";
+  });
+  return Buffer.concat([...pieces, Buffer.from(`${json}]`)]);
+}
+
 function time(value, name) {
-  if (typeof value === "string") return call("parseTime", { text: value })[0].bytes;
+  if (typeof value === "string") return value;
   if (!types.isDate(value)) throw wrongType(value, name, "a Date or a string");
-  const milliseconds = value.getTime();
-  if (Number.isNaN(milliseconds)) throw new RangeError(`${name} is an invalid Date`);
-  const seconds = Math.floor(milliseconds / 1000);
-  return bytesOf(BigInt64Array.of(BigInt(seconds), BigInt((milliseconds - seconds * 1000) * 1e6)));
+  const year = value.getUTCFullYear();
+  if (Number.isNaN(year)) throw new RangeError(`${name} is an invalid Date`);
+  // The library reads no sign before a year.
+  const digits = String(year < 0 ? 1 - year : year).padStart(4, "0");
+  return value.toISOString().replace(/^[+-]?\d+/, digits) + (year < 0 ? " BC" : "");
 }
 
 function key(value, name) {
@@ -107,15 +129,6 @@ function key(value, name) {
   if (!types.isUint8Array(value)) throw wrongType(value, name, "a string or a Uint8Array");
   if (value.length !== 16) throw new RangeError(`${name} has ${value.length} bytes, not 16`);
   return Buffer.from(value).toString("hex");
-}
-
-// It gives the place of the choice, which is its value in the library's enum.
-function oneOf(...choices) {
-  return (value, name) => {
-    const place = choices.indexOf(string(value, name));
-    if (place < 0) throw new RangeError(`${name} must be one of ${choices.join(", ")}`);
-    return BigInt(place);
-  };
 }
 
 // An unknown option is refused: a mistyped `dryRun` must not change a pool.
@@ -147,11 +160,12 @@ function stateOptions(given, checks) {
 
 module.exports = {
   callback,
+  code,
+  codeList,
   count,
   flag,
   key,
   list,
-  oneOf,
   options,
   path,
   positive,

@@ -1,12 +1,9 @@
 // Making IDs, and the state behind them.
 "use strict";
 
-const { addon, call, errorOf } = require("./addon.js");
+const { addon, call, dateOf, errorOf, newHandle, unlessFailure } = require("./addon.js");
 const check = require("./check.js");
 const { Layout, layoutText } = require("./layout.js");
-
-// In the order of idmint_scope.
-const SCOPES = ["named", "machine", "user", "process", "private", "temporary"];
 
 const OPTIONS = {
   hostCode: check.text,
@@ -16,29 +13,18 @@ const OPTIONS = {
   coarseClock: check.flag,
 };
 
-let warned = false;
-
-function warnIfAtRisk({ atRisk, fallbackCause }) {
-  if (!atRisk || warned) return;
-  warned = true;
-  process.emitWarning(
-    `idmint has no state directory, so other processes may make the same IDs: ${fallbackCause}`,
-    { code: "IDMINT_NO_STATE", detail: "Set IDMINT_STATE to a directory that they can write to." },
-  );
-}
-
 class IdGenerator {
-  #handle = addon.newHandle();
+  #handle = newHandle();
   #next;
 
   /** @param {string | Layout} [layout] */
   constructor(layout, options = undefined) {
     this.layout = layout instanceof Layout ? layout : new Layout(layout);
     const given = { layout: this.layout.text, ...check.stateOptions(options, OPTIONS) };
-    call("openGenerator", given, this.#handle);
-    this.#next = addon.quickCall(this.#handle);
+    const { warning } = call("generator.open", given, this.#handle);
+    this.#next = addon.bindNewId(this.#handle);
     Object.freeze(this);
-    warnIfAtRisk(this.state());
+    if (warning) process.emitWarning(warning, { code: "IDMINT_NO_STATE" });
   }
 
   newId() {
@@ -60,7 +46,7 @@ class IdGenerator {
   }
 
   #many(count, time) {
-    const [{ bytes }] = call("newMany", { count: check.count(count, "count"), time }, this.#handle);
+    const bytes = unlessFailure(addon.newIds(this.#handle, check.count(count, "count"), time));
     const { length } = this.layout;
     // Slices of one string would be faster to make, but each would keep all the others in memory.
     const id = (_, i) => bytes.toString("latin1", i * length, (i + 1) * length);
@@ -68,11 +54,17 @@ class IdGenerator {
   }
 
   state() {
-    const [state] = call("state", {}, this.#handle);
+    const state = call("generator.state", {}, this.#handle);
     return {
-      ...state,
-      scope: SCOPES[state.scope],
-      leadMicroseconds: Number(state.leadMicroseconds),
+      scope: state.scope,
+      directory: state.directory,
+      markName: state.mark,
+      fallbackCause: state.fallback_cause,
+      atRisk: state.at_risk,
+      leadMicroseconds: Number(state.lead_microseconds),
+      hostCode: state.host,
+      claimed: state.claimed,
+      ...(state.claimed_until && { claimedUntil: dateOf(state.claimed_until) }),
     };
   }
 }
@@ -97,7 +89,7 @@ function newIds(count, layout) {
 }
 
 function resetState(options) {
-  return Number(call("resetState", check.stateOptions(options, { layout: layoutText }))[0].count);
+  return Number(call("state.reset", check.stateOptions(options, { layout: layoutText })).reset);
 }
 
 module.exports = { IdGenerator, newId, newIds, resetState };

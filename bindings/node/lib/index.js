@@ -1,7 +1,7 @@
 // `import` loads this file too, so a program that mixes it with `require` has one instance.
 "use strict";
 
-const { addon, call, IdmintError } = require("./addon.js");
+const { call, IdmintError } = require("./addon.js");
 const { CodeFormat, Hider } = require("./code.js");
 const { IdGenerator, newId, newIds, resetState } = require("./generator.js");
 const { Layout } = require("./layout.js");
@@ -9,10 +9,10 @@ const { newKey, Permutation } = require("./permutation.js");
 const { Pool } = require("./pool.js");
 const { Store } = require("./store.js");
 
-const version = addon.version;
+const { version } = call("version");
 
 function afterSnapshot() {
-  call("afterSnapshot");
+  call("after_snapshot");
 }
 
 module.exports = {

@@ -1,7 +1,7 @@
 // The addon's integers are bigints. A pool or a permutation shows them as such, or as numbers.
 "use strict";
 
-const { IdmintError } = require("./addon.js");
+const { IdmintError, memberName } = require("./addon.js");
 
 function isSafe(value) {
   return value >= Number.MIN_SAFE_INTEGER && value <= Number.MAX_SAFE_INTEGER;
@@ -32,9 +32,14 @@ class Integers {
     return Number(value);
   }
 
-  row(row) {
-    const shown = ([name, value]) => [name, typeof value === "bigint" ? this.one(value) : value];
-    return Object.fromEntries(Object.entries(row).map(shown));
+  // These members of a reply, whose integers are text, less those that it lacks.
+  pick(reply, ...names) {
+    const shown = {};
+    for (const name of names) {
+      const text = reply[memberName(name)];
+      if (text) shown[name] = this.one(BigInt(text));
+    }
+    return shown;
   }
 
   /** @param {BigInt64ArrayConstructor | BigUint64ArrayConstructor} kind */

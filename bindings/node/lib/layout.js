@@ -1,19 +1,19 @@
 // Reading, writing and searching IDs.
 "use strict";
 
-const { addon, call } = require("./addon.js");
+const { addon, call, newHandle, unlessFailure } = require("./addon.js");
 const check = require("./check.js");
 
-const DAY = 86_400_000;
-
 class Layout {
-  #handle = addon.newHandle();
+  #handle = newHandle();
+  #hasTail;
 
   constructor(text = "24") {
-    const [found] = call("openLayout", { layout: check.text(text, "layout") }, this.#handle);
+    const found = call("layout.open", { layout: check.text(text, "layout") }, this.#handle);
     this.text = text;
     this.length = Number(found.length);
-    this.fitsUuid = found.fitsUuid;
+    this.fitsUuid = found.fits_uuid;
+    this.#hasTail = Number(found.tail_width) > 0;
     Object.freeze(this);
   }
 
@@ -22,17 +22,19 @@ class Layout {
   }
 
   #text(operation, given) {
-    return call(operation, given, this.#handle)[0].text;
+    return call(operation, given, this.#handle).text;
   }
 
   parse(id) {
-    const [fields] = call("parse", { id: check.string(id, "id") }, this.#handle);
-    fields.era = Number(fields.era);
+    const found = unlessFailure(addon.parse(this.#handle, check.string(id, "id")));
+    const [time, exactTime, host, random, era, tail] = found;
+    const fields = { time, exactTime, host, random, era };
+    if (this.#hasTail && tail !== undefined) fields.tail = tail;
     return fields;
   }
 
   compose(time, host, random, tail) {
-    return this.#text("compose", {
+    return this.#text("layout.compose", {
       time: check.time(time, "time"),
       host: check.unsigned(host, "host"),
       random: check.unsigned(random, "random"),
@@ -41,52 +43,52 @@ class Layout {
   }
 
   format(id, delimiter = "-") {
-    return this.#text("format", {
+    return this.#text("layout.format", {
       id: check.string(id, "id"),
       delimiter: check.text(delimiter, "delimiter"),
     });
   }
 
   toWords(id) {
-    return this.#text("toWords", { id: check.string(id, "id") });
+    return this.#text("layout.to_words", { id: check.string(id, "id") });
   }
 
   toUuid(id) {
-    return this.#text("toUuid", { id: check.string(id, "id") });
+    return this.#text("layout.to_uuid", { id: check.string(id, "id") });
   }
 
   fromUuid(uuid) {
-    return this.#text("fromUuid", { id: check.string(uuid, "uuid") });
+    return this.#text("layout.from_uuid", { uuid: check.string(uuid, "uuid") });
   }
 
   hostCode(hostname) {
-    return this.#text("hostCode", check.options({ hostname }, { hostname: check.text }));
+    return this.#text("layout.host_code", check.options({ hostname }, { hostname: check.text }));
   }
 
   floor(time) {
-    return this.#text("floor", { time: check.time(time, "time") });
+    return this.#text("layout.floor", { time: check.time(time, "time") });
   }
 
   bounds(from, to) {
     const span = { from: check.time(from, "from"), to: check.time(to, "to") };
-    return call("bounds", span, this.#handle)[0];
+    const { low, high } = call("layout.bounds", span, this.#handle);
+    return { low, high };
   }
 
   backfill(time, key) {
-    return this.#text("backfill", {
+    return this.#text("layout.backfill", {
       time: check.time(time, "time"),
-      key: check.unsigned(key, "key"),
+      rowKey: check.unsigned(key, "key"),
     });
   }
 
   candidates(text, options) {
     const given = {
       id: check.string(text, "text"),
-      most: 200n,
-      latest: check.time(new Date(Date.now() + DAY), "latest"),
+      most: 200,
       ...check.options(options, { most: check.count, latest: check.time }),
     };
-    return call("candidates", given, this.#handle).map((row) => row.text);
+    return call("layout.candidates", given, this.#handle).ids;
   }
 }
 

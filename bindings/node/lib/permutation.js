@@ -1,23 +1,23 @@
 // Keys, and the permutation by itself.
 "use strict";
 
-const { addon, call } = require("./addon.js");
+const { addon, call, newHandle, unlessFailure } = require("./addon.js");
 const check = require("./check.js");
 const { Integers } = require("./integers.js");
 
 function newKey() {
-  return call("newKey")[0].bytes.toString("hex");
+  return call("key.new").key;
 }
 
 class Permutation {
-  #handle = addon.newHandle();
+  #handle = newHandle();
   #integers;
 
   constructor(key, min, max, options) {
     const range = { min: check.signed(min, "min"), max: check.signed(max, "max") };
     const { bigint } = check.options(options, { bigint: check.flag });
     this.#integers = new Integers(bigint, "the permutation");
-    call("openPermutation", { key: check.key(key, "key"), ...range }, this.#handle);
+    call("permutation.open", { key: check.key(key, "key"), ...range }, this.#handle);
     this.#integers.admit(range.min, range.max, range.max - range.min);
   }
 
@@ -31,12 +31,13 @@ class Permutation {
 
   valuesAt(indices) {
     const list = check.list(indices, "indices", check.unsigned);
-    return this.#integers.array(call("valuesAt", { list }, this.#handle)[0].bytes);
+    return this.#integers.array(unlessFailure(addon.permute(this.#handle, list, false)));
   }
 
   indicesOf(values) {
     const list = check.list(values, "values");
-    return this.#integers.array(call("indicesOf", { list }, this.#handle)[0].bytes, BigUint64Array);
+    const indices = unlessFailure(addon.permute(this.#handle, list, true));
+    return this.#integers.array(indices, BigUint64Array);
   }
 }
 

@@ -1,14 +1,12 @@
 // Drawing from a pool, and looking after it.
 "use strict";
 
-const { addon, IdmintError } = require("./addon.js");
+const { addon, callOnThread, IdmintError, unlessFailure } = require("./addon.js");
 const check = require("./check.js");
-const { CodeFormat, readCode, readCodes } = require("./code.js");
+const { CodeFormat } = require("./code.js");
 const { Integers } = require("./integers.js");
 const { Resource } = require("./resource.js");
 
-// In the order of idmint_value_state.
-const STATES = ["outside", "fresh", "used", "excluded", "returned", "released"];
 const SETTINGS = { warnBelow: check.unsigned, growTo: check.signed };
 const OPTIONS = { bigint: check.flag, largestBlock: check.positive, onLow: check.callback };
 const EXCLUDE_OPTIONS = {
@@ -18,7 +16,7 @@ const EXCLUDE_OPTIONS = {
   skipMisfits: check.flag,
 };
 const EXPORT_OPTIONS = {
-  format: check.oneOf("csv", "postgres", "sqlite", "mysql", "sqlserver", "spreadsheet"),
+  format: check.text,
   table: check.text,
   firstRow: check.positive,
   defaultFor: check.text,
@@ -39,8 +37,9 @@ class Opening {
     this.resource = new Resource(`pool '${name}'`, storeResource);
   }
 
-  #finish([{ growTo, format }, ...ranges]) {
-    this.integers.admit(growTo, ...ranges.flatMap(({ min, max }) => [min, max]));
+  #finish({ grow_to: growTo, format, ranges }) {
+    const ends = [growTo ?? 0, ...ranges.flatMap(({ min, max }) => [min, max])];
+    this.integers.admit(...ends.map(BigInt));
     this.resource.checkOpen();
     this.format = format && new CodeFormat(format, { bigint: this.integers.bigint });
     return new Pool(this);
@@ -53,7 +52,11 @@ class Opening {
 
   async open() {
     try {
-      return this.#finish(await this.resource.call("openPool", this.given));
+      const status = await this.resource.inTurn(async (ticket) => {
+        await callOnThread("pool.open", this.given, this.resource.handle, ticket);
+        return callOnThread("pool.status", {}, this.resource.handle, ticket);
+      });
+      return this.#finish(status);
     } catch (error) {
       throw this.#abandon(error);
     }
@@ -61,7 +64,8 @@ class Opening {
 
   openSync() {
     try {
-      return this.#finish(this.resource.callSync("openPool", this.given));
+      this.resource.callSync("pool.open", this.given);
+      return this.#finish(this.resource.callSync("pool.status"));
     } catch (error) {
       throw this.#abandon(error);
     }
@@ -88,7 +92,7 @@ class Pool {
     this.#store = opening.store;
     this.#integers = opening.integers;
     this.#onLow = opening.onLow;
-    this.#tryDraw = addon.quickCall(this.#resource.handle);
+    this.#tryDraw = addon.bindTryDraw(this.#resource.handle);
     this.#resource.closeWhenCollected(this);
   }
 
@@ -107,15 +111,16 @@ class Pool {
   }
 
   // Apart from the draw, whose values an exception in the callback would lose.
-  #tellIfLow({ left }) {
+  #tellIfLow(left) {
     if (left === undefined || !this.#onLow) return;
     queueMicrotask(() => this.#onLow(this.#integers.one(left)));
   }
 
-  #drawn([row]) {
-    this.#tellIfLow(row);
+  #drawn(outcome) {
+    const [, values, left] = unlessFailure(outcome);
+    this.#tellIfLow(left);
     try {
-      return this.#integers.array(row.bytes);
+      return this.#integers.array(values);
     } catch (error) {
       throw (this.#refusal = error);
     }
@@ -124,11 +129,12 @@ class Pool {
   async #drawInTurn(count) {
     this.#waitingDraws++;
     try {
-      return await this.#resource.inTurn(async (callStore) => {
+      return await this.#resource.inTurn(async (ticket) => {
         if (this.#refusal) throw this.#refusal;
         // A draw before this one may have brought a block.
-        const value = count === 1n ? this.#inHand() : undefined;
-        return value === undefined ? this.#drawn(await callStore("draw", { count })) : [value];
+        const value = count === 1 ? this.#inHand() : undefined;
+        if (value !== undefined) return [value];
+        return this.#drawn(await addon.draw(this.#resource.handle, ticket, count));
       });
     } finally {
       this.#waitingDraws--;
@@ -139,7 +145,7 @@ class Pool {
     this.#checkDrawable();
     // A new draw does not take the block from those that waited for it.
     const value = this.#waitingDraws === 0 ? this.#inHand() : undefined;
-    return value ?? this.#drawInTurn(1n).then((values) => values[0]);
+    return value ?? this.#drawInTurn(1).then((values) => values[0]);
   }
 
   drawSync() {
@@ -153,7 +159,7 @@ class Pool {
 
   drawManySync(count) {
     this.#checkDrawable();
-    return this.#drawn(this.#resource.callSync("draw", { count: check.count(count, "count") }));
+    return this.#drawn(addon.draw(this.#resource.handle, undefined, check.count(count, "count")));
   }
 
   // It comes before the draw, so that a pool of numbers loses none.
@@ -184,63 +190,77 @@ class Pool {
   }
 
   async giveBack() {
-    await this.#resource.call("giveBack");
+    await this.#resource.call("pool.give_back");
   }
 
   async status() {
-    const [status, ...ranges] = await this.#rows("status");
-    return { ...status, ranges };
-  }
-
-  async #rows(operation, given) {
-    return (await this.#resource.call(operation, given)).map((row) => this.#integers.row(row));
+    const status = await this.#resource.call("pool.status");
+    const { name, low, retired, format } = status;
+    return {
+      name,
+      values: this.#integers.one(BigInt(status.size)),
+      ...this.#integers.pick(status, "used", "excluded", "remaining", "returned", "released"),
+      ...this.#integers.pick(status, "outside", "room", "warnBelow", "growTo"),
+      low,
+      retired,
+      ...(format && { format, guessChance: status.guess_chance }),
+      ranges: status.ranges.map((range) => this.#integers.pick(range, "min", "max")),
+    };
   }
 
   async configure(settings) {
     if (settings === undefined) throw check.wrongType(settings, "settings", "an object");
     const given = check.options(settings, { ...SETTINGS, neverGrows: check.flag });
     this.#integers.admit(given.growTo);
-    await this.#resource.call("configure", given);
+    await this.#resource.call("pool.configure", given);
   }
 
   async extend(max, options) {
     const { min } = check.options(options, { min: check.signed });
     const range = { min, max: check.signed(max, "max") };
     this.#integers.admit(range.min, range.max);
-    await this.#resource.call("extend", range);
+    await this.#resource.call("pool.extend", range);
+  }
+
+  #callWithList(operation, values, given) {
+    const list = (this.format ? check.codeList : check.list)(values, "values");
+    return this.#resource.call(operation, { ...given, codes: Boolean(this.format) }, list);
   }
 
   async exclude(values, options) {
-    const { skipMisfits, ...given } = check.options(options, EXCLUDE_OPTIONS);
-    const { list, misfits } = this.#list(values, skipMisfits);
-    const [report, ...strays] = await this.#rows("exclude", { ...given, list });
-    report.strayValues = strays.map((row) => row.value);
+    const given = check.options(options, EXCLUDE_OPTIONS);
+    const reply = await this.#callWithList("pool.exclude", values, given);
+    const report = {
+      ...this.#integers.pick(reply, "added", "known", "outside", "issued", "repeated"),
+      ...this.#integers.pick(reply, "skipped", "strays"),
+      strayValues: reply.stray_values.map((text) => this.#integers.one(BigInt(text))),
+    };
     if (!this.format) return report;
-    const strayCodes = strays.map((row) => row.code);
-    return { ...report, misfits: this.#integers.one(misfits), strayCodes };
-  }
-
-  #list(values, skipMisfits) {
-    if (this.format) return readCodes(this.format, values, skipMisfits);
-    return { list: check.list(values, "values"), misfits: 0n };
+    return { ...report, ...this.#integers.pick(reply, "misfits"), strayCodes: reply.stray_codes };
   }
 
   async release(values) {
-    await this.#resource.call("release", { list: this.#list(values).list });
+    await this.#callWithList("pool.release", values);
   }
 
   async locate(value) {
-    const { format } = this;
-    const given = { value: format ? readCode(format, value) : check.signed(value, "value") };
-    const [found, range] = await this.#rows("locate", given);
-    return { ...found, state: STATES[found.state], ...(range && { range }) };
+    const given = this.format
+      ? { code: check.code(value, "value") }
+      : { value: check.signed(value, "value") };
+    const found = await this.#resource.call("pool.locate", given);
+    return {
+      state: found.state,
+      reached: found.reached,
+      ...this.#integers.pick(found, "position"),
+      ...(found.range && { range: this.#integers.pick(found.range, "min", "max") }),
+    };
   }
 
   async export(count, options) {
     const given = { count: check.count(count, "count"), ...check.options(options, EXPORT_OPTIONS) };
-    const [row] = await this.#resource.call("export", given);
-    this.#tellIfLow(row);
-    return row.bytes;
+    const reply = await this.#resource.call("pool.export", given);
+    this.#tellIfLow(reply.left);
+    return reply.output ?? Buffer.alloc(0);
   }
 
   close() {

@@ -1,41 +1,32 @@
 // The native handle of a store or a pool, the order of its calls, and its end.
 "use strict";
 
-const { addon, call, callOnThread, IdmintError } = require("./addon.js");
+const { addon, call, callOnThread, IdmintError, newHandle } = require("./addon.js");
 
-// Closing waits for the store, so the collector must not get to a handle that is open.
-const stores = new Set();
-
-// A resource never refers to its Store or Pool, which can so be collected; it is then closed.
+// Releasing a handle that is open waits for the store, so this keeps it until a job has closed it.
+// A resource never refers to its Store or Pool, which can so be collected.
 const abandoned = new FinalizationRegistry((resource) => resource.close().catch(() => {}));
 
 let givesBackAtExit = false;
 
 function giveBackAtExit() {
-  if (!givesBackAtExit) process.on("exit", () => addon.giveBackAll());
+  if (!givesBackAtExit) process.on("exit", () => addon.prepareExit());
   givesBackAtExit = true;
 }
 
 class Resource {
-  closed = false;
+  #owner;
   #closing;
-  #pools = new Set();
   #last = Promise.resolve();
-  // The latest error that found the store out of reach.
-  #outage;
+  #closed = false;
 
   // `name` is for messages. A pool has a store, whose turns it shares.
   /** @param {Resource} [store] */
   constructor(name, store) {
     this.name = name;
-    this.store = store;
-    this.handle = addon.newHandle(store?.handle);
-    this.#siblings().add(this);
+    this.#owner = store ?? this;
+    this.handle = newHandle(store?.handle);
     if (store) giveBackAtExit();
-  }
-
-  #siblings() {
-    return this.store ? this.store.#pools : stores;
   }
 
   closeWhenCollected(holder) {
@@ -43,59 +34,43 @@ class Resource {
   }
 
   checkOpen() {
-    if (this.closed) throw new IdmintError("IDMINT_INVALID", `${this.name} is closed`);
+    if (this.#owner.#closed || this.#closed) {
+      throw new IdmintError("IDMINT_INVALID", `${this.name} is closed`);
+    }
   }
 
-  // The library takes a store's calls one at a time, so they wait here, where that needs no thread.
+  // A store's calls wait for each other here, where that needs no thread.
   /** @returns {Promise<any>} */
   #queue(task) {
-    const owner = this.store ?? this;
-    const result = owner.#last.then(task);
+    const ticket = addon.ticket();
+    const result = this.#owner.#last.then(() => task(ticket));
     const forget = () => {};
-    owner.#last = result.then(forget, forget);
+    this.#owner.#last = result.then(forget, forget);
     return result;
   }
 
-  // In its turn, `task` gets a function that calls the store. Those who wait through an outage fail
-  // with it, or the last of them would wait for the time limits of all the others.
+  // `task` gets the ticket by which its calls share an outage that comes while it waits.
   inTurn(task) {
     this.checkOpen();
-    const owner = this.store ?? this;
-    const earlierOutage = owner.#outage;
-    const callStore = async (operation, given) => {
-      if (owner.#outage !== earlierOutage) throw owner.#outage;
-      try {
-        return await callOnThread(operation, given, this.handle);
-      } catch (error) {
-        if (error.code === "IDMINT_UNAVAILABLE") owner.#outage = error;
-        throw error;
-      }
-    };
-    return this.#queue(() => task(callStore));
+    return this.#queue(task);
   }
 
-  call(operation, given = {}) {
-    return this.inTurn((callStore) => callStore(operation, given));
+  call(operation, given, input) {
+    return this.inTurn((ticket) => callOnThread(operation, given, this.handle, ticket, input));
   }
 
   // It waits for the call that is running, and overtakes those that have not begun.
-  callSync(operation, given = {}) {
+  callSync(operation, given) {
     this.checkOpen();
     return call(operation, given, this.handle);
   }
 
   // Calls that were made before it still have their turn.
   close() {
-    this.closed = true;
-    return (this.#closing ??= this.#closeInTurn());
-  }
-
-  async #closeInTurn() {
-    const closings = [...this.#pools].map((pool) => pool.close());
-    closings.push(this.#queue(() => callOnThread("close", {}, this.handle)));
-    const outcomes = await Promise.allSettled(closings);
-    this.#siblings().delete(this);
-    for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+    this.#closed = true;
+    return (this.#closing ??= this.#queue(async (ticket) => {
+      await callOnThread("close", {}, this.handle, ticket);
+    }));
   }
 }
 

@@ -3,8 +3,9 @@
 
 const path = require("node:path");
 const { types } = require("node:util");
+const { dateOf } = require("./addon.js");
 const check = require("./check.js");
-const { CodeFormat, formatText } = require("./code.js");
+const { formatText } = require("./code.js");
 const { layoutText } = require("./layout.js");
 const { Opening, SETTINGS } = require("./pool.js");
 const { Resource } = require("./resource.js");
@@ -33,15 +34,16 @@ function newPool(name, min, max, settings) {
 }
 
 function newCodePool(name, format, settings) {
-  const { text, capacity } = new CodeFormat(formatText(format, "format"));
-  const checks = { ...NEW_POOL, min: check.signed, max: check.signed };
-  const whole = { min: 0n, max: capacity - 1n };
   return {
+    format: formatText(format, "format"),
     name: check.text(name, "name"),
-    format: text,
-    ...whole,
-    ...check.options(settings, checks),
+    ...check.options(settings, { ...NEW_POOL, min: check.signed, max: check.signed }),
   };
+}
+
+function claimOf({ host, hostname, from, until, expired, own }) {
+  const end = until && { until: dateOf(until) };
+  return { hostCode: host, hostname, from: dateOf(from), ...end, expired, own };
 }
 
 function claimOptions(options, more = {}) {
@@ -58,27 +60,23 @@ class Store {
     };
     this.#resource = new Resource("the store");
     this.#resource.closeWhenCollected(this);
-    this.#resource.callSync("nameStore", given);
-  }
-
-  async #row(operation, given) {
-    return (await this.#resource.call(operation, given))[0];
+    this.#resource.callSync("store.open", { ...given, lazy: true });
   }
 
   async createPool(name, min, max, settings) {
-    await this.#resource.call("createPool", newPool(name, min, max, settings));
+    await this.#resource.call("pool.create", newPool(name, min, max, settings));
   }
 
   createPoolSync(name, min, max, settings) {
-    this.#resource.callSync("createPool", newPool(name, min, max, settings));
+    this.#resource.callSync("pool.create", newPool(name, min, max, settings));
   }
 
   async createCodePool(name, format, settings) {
-    await this.#resource.call("createPool", newCodePool(name, format, settings));
+    await this.#resource.call("pool.create", newCodePool(name, format, settings));
   }
 
   createCodePoolSync(name, format, settings) {
-    this.#resource.callSync("createPool", newCodePool(name, format, settings));
+    this.#resource.callSync("pool.create", newCodePool(name, format, settings));
   }
 
   async openPool(name, options) {
@@ -90,11 +88,11 @@ class Store {
   }
 
   async dropPool(name) {
-    await this.#resource.call("dropPool", { name: check.text(name, "name") });
+    await this.#resource.call("pool.drop", { name: check.text(name, "name") });
   }
 
   async listPools() {
-    return (await this.#resource.call("listPools")).map((row) => row.name);
+    return (await this.#resource.call("pool.list")).names;
   }
 
   async dumpPool(name, options) {
@@ -102,7 +100,7 @@ class Store {
       name: check.text(name, "name"),
       ...check.options(options, { retire: check.flag }),
     };
-    return (await this.#row("dumpPool", given)).bytes;
+    return (await this.#resource.call("pool.dump", given)).output;
   }
 
   async restorePool(dump) {
@@ -110,28 +108,32 @@ class Store {
       throw check.wrongType(dump, "dump", "a string or a Uint8Array");
     }
     // A copy, because the caller may reuse its buffer before this has its turn.
-    return this.#row("restorePool", { dump: Buffer.from(dump) });
+    const reply = await this.#resource.call("pool.restore", {}, Buffer.from(dump));
+    return { name: reply.name, originalRetired: reply.original_retired };
   }
 
   async upgrade(options) {
-    return this.#row("upgrade", check.options(options, { dryRun: check.flag }));
+    const given = check.options(options, { dryRun: check.flag });
+    const reply = await this.#resource.call("store.upgrade", given);
+    return { storeDue: reply.store_due, editionDue: reply.edition_due };
   }
 
   async claimHost(options) {
-    return this.#row("claimHost", claimOptions(options, { durationMs: check.positive }));
+    const given = claimOptions(options, { durationMs: check.positive });
+    return claimOf(await this.#resource.call("hosts.claim", given));
   }
 
   async releaseHost(options) {
-    await this.#resource.call("releaseHost", claimOptions(options));
+    await this.#resource.call("hosts.release", claimOptions(options));
   }
 
   async revokeHost(hostCode, options) {
     const given = { hostCode: check.text(hostCode, "hostCode"), ...claimOptions(options) };
-    return this.#row("revokeHost", given);
+    return claimOf(await this.#resource.call("hosts.revoke", given));
   }
 
   async listHosts(options) {
-    return this.#resource.call("listHosts", claimOptions(options));
+    return (await this.#resource.call("hosts.list", claimOptions(options))).claims.map(claimOf);
   }
 
   close() {

@@ -171,6 +171,15 @@ test("old codes are excluded as text, and misfits fail or are counted", async ()
   assert.equal((await pool.drawCode()).slice(0, 5), rest[0].slice(0, 5));
 });
 
+test("a long list of codes arrives whole, whatever is in its text", async () => {
+  const pool = await newPool("V-#####");
+  const codes = Array.from({ length: 20_000 }, (_, number) => pool.format.write(number));
+  const odd = ['old","older', "old\\", "old\0", "\ud800"];
+  const report = await pool.exclude([...odd, ...codes], { skipMisfits: true, dryRun: true });
+  assert.deepEqual([report.added, report.misfits], [20_000, 4]);
+  assert.equal((await pool.exclude([])).added, 0);
+});
+
 test("codes from an integer column are never passed over", async () => {
   const pool = await newPool("#######,check=luhn");
   const code = pool.format.write(4711);

@@ -75,6 +75,26 @@ test("a time with no offset is in UTC, in any zone", () => {
   }
 });
 
+test("a Date of any year means what its text does", () => {
+  const outcome = (time) => {
+    try {
+      return new Layout("20,unit=s").floor(time);
+    } catch (error) {
+      assert.equal(error.code, "IDMINT_OUT_OF_RANGE");
+      return error.message;
+    }
+  };
+  const texts = {
+    "+012345-06-07": "12345-06-07",
+    "0012-03-04": "0012-03-04",
+    "0000-03-04": "0001-03-04 BC",
+    "-000043-03-15": "0044-03-15 BC",
+  };
+  for (const [iso, text] of Object.entries(texts)) {
+    assert.equal(outcome(new Date(`${iso}T00:00:00Z`)), outcome(text));
+  }
+});
+
 test("an ID comes back from each of its forms", () => {
   const id = "D657BHF6ZI6EZ3A2";
   assert.equal(layout.format(id.toLowerCase()), "D657-BHF6-ZI6E-Z3A2");
@@ -131,6 +151,8 @@ test("the permutation gives each value once, and its index back", () => {
   const values = order.valuesAt(indices);
   assert.deepEqual(new Set(values), new Set(indices.map((index) => index - 5)));
   assert.deepEqual(order.indicesOf(values), indices);
+  assert.deepEqual(order.valuesAt([]), []);
+  assert.throws(() => order.valueAt(100), { code: "IDMINT_OUT_OF_RANGE" });
   assert.equal(new Permutation(Buffer.from(key, "hex"), -5, 94).valueAt(7), values[7]);
   assert.throws(() => new Permutation(key, 0, 2n ** 60n), /bigint: true/);
   const large = new Permutation(key, 0, 2n ** 62n, { bigint: true });

@@ -70,6 +70,21 @@ test("a worker may be terminated at any moment", async () => {
   assert.ok((await used("shared")) - 1500 - values.length <= 12 * 5);
 });
 
+test("a worker's end leaves the blocks of other threads alone", async () => {
+  const { Store } = await import("idmint");
+  const store = new Store("pools.db");
+  await store.createPool("apart", 1, 1e6);
+  const pool = await store.openPool("apart");
+  for (let i = 0; i < 100; i++) await pool.draw();
+  const before = await used("apart");
+  assert.ok(before > 100);
+  const work = async ({ Store }, parent) =>
+    parent.postMessage(await (await new Store("pools.db").openPool("apart")).draw());
+  await resultOf(start(work));
+  assert.equal(await used("apart"), before + 1);
+  await store.close();
+});
+
 test("a pool outlives its collected neighbours, which give back their blocks", async () => {
   const { Store } = await import("idmint");
   await new Store("pools.db").createPool("collected", 1, 1e6);

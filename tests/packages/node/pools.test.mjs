@@ -256,6 +256,18 @@ test("closing lets earlier calls finish, and refuses later ones", async () => {
   assert.equal((await (await store.openPool(name)).status()).used, 100);
 });
 
+test("closing a store closes a pool that has a block in hand", async () => {
+  const { name } = await newPool(1, 1e6);
+  const own = new Store(location);
+  const pool = await own.openPool(name);
+  await Promise.all(drawAtOnce(pool, 100));
+  const closing = own.close();
+  assert.throws(() => pool.drawSync(), { message: `pool '${name}' is closed` });
+  await closing;
+  assert.equal((await (await store.openPool(name)).status()).used, 100);
+  await pool.close();
+});
+
 test("a store keeps the meaning that its path had, and tries again after a failure", async () => {
   const later = new Store("later/pools.db");
   await assert.rejects(later.listPools(), /later/);

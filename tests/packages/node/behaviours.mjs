@@ -1,0 +1,105 @@
+// behaviours.mjs STORE: answers the lines that tests/behaviours/tool_library.c does, through the package.
+import { createInterface } from "node:readline";
+import { IdmintError, Store } from "idmint";
+
+const store = new Store(process.argv[2], { timeLimitMs: 120_000 });
+const unlessDash = (word, convert = String) => (word === "-" ? undefined : convert(word));
+const pairs = (record) =>
+  Object.entries(record).map(
+    ([key, value]) => `${key}=${typeof value === "boolean" ? +value : value}`,
+  );
+
+function settingsOf([warnBelow, neverLow, grows, growTo]) {
+  return {
+    warnBelow: warnBelow !== "0" || neverLow === "1" ? BigInt(warnBelow) : undefined,
+    growTo: grows === "1" ? BigInt(growTo) : undefined,
+  };
+}
+
+async function exclude(pool, values, options) {
+  const {
+    added,
+    known,
+    outside,
+    issued,
+    skipped,
+    repeated,
+    strays,
+    misfits = 0,
+  } = await pool.exclude(values, options);
+  return pairs({ added, known, outside, issued, skipped, repeated, strays, misfits });
+}
+
+async function locate(pool, value) {
+  const { state, range, position, reached } = await pool.locate(value);
+  return [state, ...(range ? pairs({ position, reached }) : [])];
+}
+
+const STORE_VERBS = {
+  create(name, [low, high, format, key, ...rest]) {
+    const settings = { key: unlessDash(key), ...settingsOf(rest) };
+    const [min, max] = [unlessDash(low, BigInt), unlessDash(high, BigInt)];
+    if (format === "-") return store.createPool(name, min, max, settings);
+    return store.createCodePool(name, format, { ...settings, min, max });
+  },
+  drop: (name) => store.dropPool(name),
+  retire: async (name) => void (await store.dumpPool(name, { retire: true })),
+};
+
+const POOL_VERBS = {
+  draw: (pool, [count]) => pool.drawMany(Number(count)),
+  draw_code: (pool, [count]) => pool.drawCodes(Number(count)),
+  async watch(pool, [count], warnings) {
+    for (let i = 0; i < count; i++) await pool.draw();
+    return warnings;
+  },
+  async status(pool) {
+    const { values, warnBelow, growTo = "off", ranges, ...rest } = await pool.status();
+    const listed = ranges.map(({ min, max }) => `${min}..${max}`).join();
+    return pairs({
+      ...rest,
+      format: "",
+      size: values,
+      warn_below: warnBelow,
+      grow_to: growTo,
+      ranges: listed,
+    });
+  },
+  configure: (pool, words) =>
+    pool.configure({ ...settingsOf(words), neverGrows: words[4] === "1" }),
+  extend(pool, words) {
+    const [max, min] = words.map(BigInt).reverse();
+    return pool.extend(max, { min });
+  },
+  exclude(pool, words) {
+    const [advance, force, dryRun] = words.map((word) => word === "1");
+    return exclude(pool, words.slice(3).map(BigInt), { advance, force, dryRun });
+  },
+  exclude_codes: (pool, words) => exclude(pool, words.slice(3), { skipMisfits: words[0] === "1" }),
+  release: (pool, words) => pool.release(words.map(BigInt)),
+  release_code: (pool, codes) => pool.release(codes),
+  locate: (pool, [value]) => locate(pool, BigInt(value)),
+  locate_code: (pool, [code]) => locate(pool, code),
+};
+
+async function obey(verb, name, ...words) {
+  if (verb in STORE_VERBS) return STORE_VERBS[verb](name, words);
+  const warnings = [];
+  const onLow = (left) => warnings.push(left);
+  const pool = await store.openPool(name, { bigint: true, largestBlock: 1, onLow });
+  try {
+    return await POOL_VERBS[verb](pool, words, warnings);
+  } finally {
+    await pool.close();
+  }
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  try {
+    console.log(`ok ${((await obey(...line.split("\t"))) ?? []).join(" ")}`);
+  } catch (error) {
+    if (!(error instanceof IdmintError)) throw error;
+    console.log(`error ${error.status} ${error.message}`);
+  }
+}
+await store.close();
