@@ -20,12 +20,13 @@ static _Thread_local handle_call *innermost;
  * for none of them, and so must not disconnect under that one. With the lock held. */
 static idmint_handle *in_this_process(idmint_handle *self)
 {
-    uint64_t generation = os_generation();
-    if (self->generation != generation) {
+    /* Not the whole generation: threads live through a snapshot. */
+    uint64_t forks = os_generation() / ONE_FORK;
+    if (self->forks != forks) {
         self->has_lost_count |= self->busy[BUSY_CALLING] || self->busy[BUSY_ENDING];
         memset(self->busy, 0, sizeof self->busy);
         self->is_exiting = false;
-        self->generation = generation;
+        self->forks = forks;
     }
     return self;
 }

@@ -18,7 +18,7 @@ struct idmint_handle {
     /* One lock guards these in all handles. */
     idmint_handle *_Atomic next; /* of all stores and pools, newest first */
     size_t references, busy[BUSY_KINDS];
-    uint64_t generation; /* of the process whose threads `busy` counts */
+    uint64_t forks; /* that led to the process whose threads `busy` counts */
     bool has_lost_count, closes_later, is_exiting;
 
     /* Of a store. */

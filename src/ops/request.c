@@ -5,6 +5,7 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -167,12 +168,12 @@ static bool read_real(token value, double *out)
     end += places ? places + 1 : 0;
     long exponent = *end == 'e' || *end == 'E' ? strtol(end + 1, &end, 10) : 0;
     if (value.is_string || !digits || end != value.text + value.length || value.length > 64 ||
-        exponent < -300 || exponent > 300)
+        exponent < -999 || exponent > 999)
         return false;
     snprintf(plain, sizeof plain, "%.*s%.*se%ld", whole, value.text, places, fraction,
              exponent - places);
     *out = strtod(plain, NULL);
-    return true;
+    return isfinite(*out);
 }
 
 /* No message quotes text, which may be a key or a password. */

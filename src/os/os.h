@@ -203,6 +203,9 @@ bool os_probe(void *memory, size_t size);
  * own fork handlers, whatever their order.
  */
 
+/* A generation counts forks in its upper half, and os_new_generation in its lower half. */
+#define ONE_FORK (UINT64_C(1) << 32)
+
 uint64_t os_generation(void);
 void os_new_generation(void);
 

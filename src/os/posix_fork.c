@@ -10,8 +10,6 @@
 #include <sched.h>
 #include <unistd.h>
 
-/* A generation counts forks in its upper half, and os_new_generation in its lower half. */
-#define ONE_FORK (UINT64_C(1) << 32)
 #define UNSETTLED UINT64_MAX
 
 _Atomic uint64_t os_settled_generation = UNSETTLED;

@@ -83,3 +83,12 @@ def test_a_claim_in_a_home_that_cannot_be_written_is_not_passed_over():
         as 7001 /mnt/idmint hosts claim --store /mnt/claims.db
         chmod -R a-w /mnt/home; ! as 7001 /mnt/idmint new 2>&1""")
     assert "Permission denied" in said
+
+
+def test_a_package_is_warned_once_and_only_of_a_risk():
+    script = "chmod 755 /tmp /dev/shm; cp tests/ops_warnings /mnt; "
+    script += "as 7002 /mnt/ops_warnings 24 16 16"
+    safe, first, second = map(json.loads, on_a_machine(script).splitlines())
+    assert (safe["at_risk"], safe["warning"]) == (False, None)
+    assert first["fallback_cause"] in first["warning"] and "set IDMINT_STATE" in first["warning"]
+    assert (second["at_risk"], second["warning"]) == (True, None)

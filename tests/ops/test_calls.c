@@ -118,6 +118,8 @@ static void ids_need_no_store(void **state)
                  "{\"seconds\":\"-2\",\"nanoseconds\":\"750000000\"}");
     assert_reply(NULL, "odds", "{\"hosts\":100,\"rate\":1e2,\"years\":10,\"risk\":2.5e-1}",
                  "\"risk\":0.25,\"hashed\":{");
+    assert_reply(NULL, "odds", "{\"hosts\":1,\"rate\":1,\"years\":1,\"risk\":1e-305}", "e-30");
+    assert_fails(call(NULL, "odds", "{\"rate\":1e309}"), IDMINT_INVALID, "'rate' must be a number");
     assert_ok(call(layout, "close", NULL));
     assert_null(idmint_handle_object(layout, IDMINT_KIND_LAYOUT));
     idmint_handle_release(layout);
@@ -268,7 +270,6 @@ static void those_who_waited_share_an_outage(void **state)
     idmint_handle_release(same);
 }
 
-#ifndef _WIN32
 static atomic_int stage;
 
 static bool linger(void *context, const char *data, size_t size)
@@ -289,14 +290,65 @@ static void *export_slowly(void *unused)
     return unused;
 }
 
+static bool linger_and_keep(void *context)
+{
+    return linger(context, NULL, 0);
+}
+
+static void *draw_slowly(void *handle)
+{
+    int64_t value;
+    idmint_handle_draw(handle, &value, 1,
+                       &(idmint_exchange)IDMINT_EXCHANGE(.keep = linger_and_keep), NULL);
+    return NULL;
+}
+
+/* The thread stays in its callback until `stage` has bit 2, and sets bit 4 as it leaves. */
+static pthread_t lingering(void *(*run)(void *), void *context)
+{
+    pthread_t thread;
+    stage = 0;
+    assert_int_equal(pthread_create(&thread, NULL, run, context), 0);
+    while (!stage)
+        os_sleep(MILLISECOND);
+    return thread;
+}
+
+static void the_exit_waits_no_longer_than_the_time_limit(void **state)
+{
+    (void)state;
+    idmint_handle *hasty = opened(NULL, "store.open", "{\"time_limit_ms\":200}");
+    idmint_handle_release(pool);
+    pool = opened(hasty, "pool.open", "{\"name\":\"p\"}");
+    draw_singly(20);
+    pthread_t thread = lingering(draw_slowly, pool);
+    /* Without a limit this would never return. */
+    assert_ok(call(hasty, "exit", NULL));
+    stage |= 2;
+    pthread_join(thread, NULL);
+    assert_int_equal(used(), 21);
+    assert_ok(call(hasty, "close", NULL));
+    idmint_handle_release(hasty);
+}
+
+static void closing_waits_for_threads_after_a_snapshot(void **state)
+{
+    (void)state;
+    pthread_t thread = lingering(export_slowly, NULL);
+    idmint_after_snapshot();
+    stage |= 2;
+    assert_ok(call(store, "close", NULL));
+    bool has_waited = stage & 4;
+    pthread_join(thread, NULL);
+    assert_true(has_waited);
+}
+
+#ifndef _WIN32
 static void closing_waits_for_threads_but_not_a_parents(void **state)
 {
     (void)state;
-    pthread_t thread;
     draw_singly(20);
-    assert_int_equal(pthread_create(&thread, NULL, export_slowly, NULL), 0);
-    while (!stage)
-        os_sleep(MILLISECOND);
+    pthread_t thread = lingering(export_slowly, NULL);
     pid_t child = fork();
     if (child == 0) {
         alarm(60);
@@ -328,6 +380,8 @@ int main(void)
         WITH_POOL(nothing_is_held_after_the_exit),
         WITH_POOL(a_pool_outlives_the_release_of_its_store),
         WITH_POOL(those_who_waited_share_an_outage),
+        WITH_POOL(the_exit_waits_no_longer_than_the_time_limit),
+        WITH_POOL(closing_waits_for_threads_after_a_snapshot),
 #ifndef _WIN32
         WITH_POOL(closing_waits_for_threads_but_not_a_parents),
 #endif
