@@ -1,54 +1,44 @@
 #include "support/arguments.h"
+#include "support/table.h"
 
+#include <inttypes.h>
 #include <stdio.h>
-#include <string.h>
-#include <time.h>
-
-/* An ID of 24 characters has up to about 200 single slips. The rest is room for 0 and O, and 1
- * and I, taken for each other in several places. */
-enum { DEFAULT_COUNT = 300, CLOCK_ALLOWANCE_SECONDS = 86400 };
 
 static char *count_text;
 static int as_sql;
 
 /* No ID or prefix holds a quote or a backslash, so they need no escaping. */
-static void print_sql(const idmint_candidate *found, size_t count)
+static int print_ids(char *reply)
 {
-    for (size_t i = 0; i < count; i++)
-        printf("%s'%s'", i ? ", " : "(", found[i].id);
-    puts(")");
-}
-
-static void print_lines(const idmint_candidate *found, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        puts(found[i].id);
+    const char *at = member_in(reply, "ids") + 1;
+    short_text id;
+    for (bool is_first = true; take_text(&at, &id); is_first = false)
+        if (as_sql)
+            printf("%s'%s'", is_first ? "(" : ", ", id.text);
+        else
+            puts(id.text);
+    if (as_sql)
+        puts(")");
+    return EXIT_DONE;
 }
 
 static int run(int count, char **arguments)
 {
     (void)count;
-    uint64_t most = DEFAULT_COUNT;
+    uint64_t most = 0;
     int status = count_argument("-n", count_text, &most);
     if (status != EXIT_DONE)
         return status;
-    if (most < 1 || most > IDMINT_MOST_CANDIDATES)
+    if (count_text && (most < 1 || most > IDMINT_MOST_CANDIDATES))
         return report_usage("-n must be from 1 to %d, not %s", IDMINT_MOST_CANDIDATES, count_text);
-    idmint_layout *layout;
-    status = open_layout(&layout);
-    if (status != EXIT_DONE)
-        return status;
-
-    static idmint_candidate found[IDMINT_MOST_CANDIDATES];
-    size_t found_count;
-    idmint_instant latest = {time(NULL) + CLOCK_ALLOWANCE_SECONDS, 0};
-    idmint_error error;
-    if (idmint_candidates(layout, arguments[0], strlen(arguments[0]), &latest, found, most,
-                          &found_count, &error) == IDMINT_OK)
-        (as_sql ? print_sql : print_lines)(found, found_count);
-    else
-        status = report_error(&error);
-    idmint_layout_close(layout);
+    idmint_handle *layout;
+    status = open_handle(&layout, NULL, "layout.open", REQUEST({"layout", .text = layout_text}));
+    if (status == EXIT_DONE)
+        status = call_table(layout, "layout.candidates",
+                            REQUEST({"id", .text = arguments[0]},
+                                    {"most", .text = most ? printed("%" PRIu64, most).text : NULL}),
+                            print_ids);
+    idmint_handle_release(layout);
     return status;
 }
 

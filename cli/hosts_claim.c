@@ -1,8 +1,9 @@
 #include "support/arguments.h"
 #include "support/duration.h"
-#include "support/state.h"
 #include "support/store.h"
+#include "support/table.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 static char *duration;
@@ -11,33 +12,25 @@ static const struct poptOption options[] = {
     TEXT_OPTION("for", '\0', &duration, "DURATION", "such as 30m, 24h or 7d (default: for good)"),
     MORE_OPTIONS(layout_options), MORE_OPTIONS(store_options), POPT_TABLEEND};
 
-static void print_claim(const idmint_claim_info *claim)
+static int print_claim(char *claim)
 {
-    puts(claim->host_code);
-    if (claim->ends)
-        report_note("claimed until %s; claim again before then", time_text_of(claim->until).text);
+    puts(text_in(claim, "host").text);
+    if (*text_in(claim, "until").text)
+        report_note("claimed until %s; claim again before then", text_in(claim, "until").text);
     else if (duration)
         report_warning("the code was claimed for good, and stays so; release it to use --for");
+    return EXIT_DONE;
 }
 
 static int run(int count, char **arguments)
 {
     (void)count, (void)arguments;
-    idmint_claim_options chosen = IDMINT_CLAIM_OPTIONS(.layout = layout_text);
-    idmint_store *store;
-    int status = duration_argument("--for", duration, &chosen.duration_milliseconds);
-    if (status == EXIT_DONE)
-        status = open_store(&store);
-    if (status != EXIT_DONE)
-        return status;
-    idmint_claim_info claim = IDMINT_CLAIM_INFO;
-    idmint_error error;
-    if (idmint_host_claim(store, &chosen, &claim, &error) == IDMINT_OK)
-        print_claim(&claim);
-    else
-        status = report_error(&error);
-    idmint_store_close(store);
-    return status;
+    uint64_t milliseconds = 0;
+    int status = duration_argument("--for", duration, &milliseconds);
+    short_text length = printed("%" PRIu64, milliseconds);
+    const member *request = REQUEST({"layout", .text = layout_text},
+                                    {"duration_ms", .text = duration ? length.text : NULL});
+    return status == EXIT_DONE ? call_store("hosts.claim", request, print_claim) : status;
 }
 
 const command hosts_claim_command = {

@@ -1,9 +1,9 @@
 #include "support/arguments.h"
-#include "support/output.h"
-#include "support/state.h"
 #include "support/store.h"
+#include "support/table.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static int as_json;
 
@@ -11,44 +11,36 @@ static const struct poptOption options[] = {
     MORE_OPTIONS(layout_options), MORE_OPTIONS(store_options),
     FLAG_OPTION("json", &as_json, "print one JSON object a line"), POPT_TABLEEND};
 
-static void print_claim(void *context, const idmint_claim_info *given)
+static void print_text(const char *claim)
 {
-    (void)context;
-    /* Another host chose this name, and it must not reach a terminal as control codes. */
-    idmint_claim_info claim = *given;
-    for (char *character = claim.hostname; *character; character++)
-        if (*character < ' ' || *character > '~')
-            *character = '?';
-
-    time_text until = time_text_of(claim.until);
-    if (as_json) {
-        output_json(json_pack("{s:s, s:s, s:s, s:s?, s:b, s:b}", "host", claim.host_code,
-                              "hostname", claim.hostname, "from", time_text_of(claim.from).text,
-                              "until", claim.ends ? until.text : NULL, "expired", claim.expired,
-                              "own", claim.own));
-        return;
-    }
-    printf("%s  %s  ", claim.host_code, claim.hostname);
-    if (claim.ends)
-        printf("%s %s", claim.expired ? "free since" : "until", until.text);
+    printf("%s  %s  ", text_in(claim, "host").text, text_in(claim, "hostname").text);
+    short_text until = text_in(claim, "until");
+    if (*until.text)
+        printf("%s %s", flag_in(claim, "expired") ? "free since" : "until", until.text);
     else
         printf("for good");
-    puts(claim.own ? "  (own)" : "");
+    puts(flag_in(claim, "own") ? "  (own)" : "");
+}
+
+static int print_claims(char *reply)
+{
+    /* Other hosts chose their names, which must not reach a terminal as control codes. */
+    make_printable(reply);
+    for (char *claim = member_in(reply, "claims") + 1, *end; *claim == '{'; claim = end + 1) {
+        end = strchr(member_in(claim, "own"), '}') + 1;
+        *end = '\0';
+        if (as_json)
+            print_reply(claim);
+        else
+            print_text(claim);
+    }
+    return EXIT_DONE;
 }
 
 static int run(int count, char **arguments)
 {
     (void)count, (void)arguments;
-    idmint_store *store;
-    int status = open_store(&store);
-    if (status != EXIT_DONE)
-        return status;
-    idmint_claim_options chosen = IDMINT_CLAIM_OPTIONS(.layout = layout_text);
-    idmint_error error;
-    if (idmint_host_list(store, &chosen, print_claim, NULL, &error) != IDMINT_OK)
-        status = report_error(&error);
-    idmint_store_close(store);
-    return status;
+    return call_store("hosts.list", REQUEST({"layout", .text = layout_text}), print_claims);
 }
 
 const command hosts_list_command = {

@@ -1,5 +1,6 @@
 #include "support/arguments.h"
 #include "support/store.h"
+#include "support/table.h"
 
 static const struct poptOption options[] = {MORE_OPTIONS(layout_options),
                                             MORE_OPTIONS(store_options), POPT_TABLEEND};
@@ -7,17 +8,9 @@ static const struct poptOption options[] = {MORE_OPTIONS(layout_options),
 static int run(int count, char **arguments)
 {
     (void)count, (void)arguments;
-    idmint_store *store;
-    int status = open_store(&store);
-    if (status != EXIT_DONE)
-        return status;
-    idmint_claim_options chosen = IDMINT_CLAIM_OPTIONS(.layout = layout_text);
-    idmint_error error;
-    if (idmint_host_release(store, &chosen, &error) == IDMINT_OK)
+    int status = call_store("hosts.release", REQUEST({"layout", .text = layout_text}), NULL);
+    if (status == EXIT_DONE)
         report_note("released; further IDs from here would take their code from the host's name");
-    else
-        status = report_error(&error);
-    idmint_store_close(store);
     return status;
 }
 

@@ -1,6 +1,6 @@
 #include "support/arguments.h"
-#include "support/state.h"
 #include "support/store.h"
+#include "support/table.h"
 
 static int confirmed;
 
@@ -8,26 +8,23 @@ static const struct poptOption options[] = {
     FLAG_OPTION("yes", &confirmed, "the code's holder will never make an ID again"),
     MORE_OPTIONS(layout_options), MORE_OPTIONS(store_options), POPT_TABLEEND};
 
+static int report_end(char *claim)
+{
+    report_note("the claim of %s on %s %s at %s", text_in(claim, "hostname").text,
+                text_in(claim, "host").text, flag_in(claim, "expired") ? "ended" : "ends",
+                text_in(claim, "until").text);
+    return EXIT_DONE;
+}
+
 static int run(int count, char **arguments)
 {
     (void)count;
     if (!confirmed)
         return report_usage("a holder that still runs, or comes back, would go on using the code; "
                             "check that it is gone for good, and add --yes");
-    idmint_store *store;
-    int status = open_store(&store);
-    if (status != EXIT_DONE)
-        return status;
-    idmint_claim_options chosen = IDMINT_CLAIM_OPTIONS(.layout = layout_text);
-    idmint_claim_info claim = IDMINT_CLAIM_INFO;
-    idmint_error error;
-    if (idmint_host_revoke(store, &chosen, arguments[0], &claim, &error) == IDMINT_OK)
-        report_note("the claim of %s on %s %s at %s", claim.hostname, claim.host_code,
-                    claim.expired ? "ended" : "ends", time_text_of(claim.until).text);
-    else
-        status = report_error(&error);
-    idmint_store_close(store);
-    return status;
+    return call_store("hosts.revoke",
+                      REQUEST({"host_code", .text = arguments[0]}, {"layout", .text = layout_text}),
+                      report_end);
 }
 
 const command hosts_revoke_command = {

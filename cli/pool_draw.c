@@ -27,15 +27,17 @@ static int digits_in(int64_t value)
 
 static int widen_to_pool(idmint_pool *pool, int *width)
 {
-    idmint_pool_info info;
-    int status = read_pool_info(pool, &info);
-    for (size_t i = 0; status == EXIT_DONE && i < info.range_count; i++) {
+    idmint_pool_info info = IDMINT_POOL_INFO;
+    idmint_error error;
+    if (idmint_pool_status(pool, &info, &error) != IDMINT_OK)
+        return report_error(&error);
+    for (size_t i = 0; i < info.range_count; i++) {
         if (digits_in(info.ranges[i].min) > *width)
             *width = digits_in(info.ranges[i].min);
         if (digits_in(info.ranges[i].max) > *width)
             *width = digits_in(info.ranges[i].max);
     }
-    return status;
+    return EXIT_DONE;
 }
 
 /* Returns how many of the values left the process, whole or in part. */

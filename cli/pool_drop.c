@@ -1,4 +1,5 @@
 #include "support/store.h"
+#include "support/table.h"
 
 static int confirmed;
 
@@ -12,15 +13,7 @@ static int run(int count, char **arguments)
         return report_usage("dropping pool '%s' forgets its key and what it issued, for good; "
                             "add --yes to go on",
                             arguments[0]);
-    idmint_store *store;
-    int status = open_store(&store);
-    if (status != EXIT_DONE)
-        return status;
-    idmint_error error;
-    if (idmint_pool_drop(store, arguments[0], &error) != IDMINT_OK)
-        status = report_error(&error);
-    idmint_store_close(store);
-    return status;
+    return call_store("pool.drop", REQUEST({"name", .text = arguments[0]}), NULL);
 }
 
 const command pool_drop_command = {

@@ -1,5 +1,4 @@
 #include "lists/values.h"
-#include "support/output.h"
 #include "support/progress.h"
 #include "support/store.h"
 
@@ -27,17 +26,14 @@ static void print_report(const listed_values *values, const idmint_exclude_repor
         {"strays", report->strays, "do not seem to have come from the pool"},
         {"misfits", values->misfits, "other lines are not codes of the pool's format"},
     };
-    json_t *object = as_json ? json_object() : NULL;
     for (size_t i = 0; i < sizeof lines / sizeof *lines - !skips_misfits; i++) {
-        if (as_json && json_object_set_new(object, lines[i].name, json_unsigned(lines[i].count))) {
-            json_decref(object);
-            object = NULL;
-        }
-        if (!as_json && (i < 2 || lines[i].count))
+        if (as_json)
+            printf("%c\"%s\":\"%" PRIu64 "\"", i ? ',' : '{', lines[i].name, lines[i].count);
+        else if (i < 2 || lines[i].count)
             printf("%-9s%10" PRIu64 "  %s\n", lines[i].name, lines[i].count, lines[i].meaning);
     }
     if (as_json)
-        output_json(object);
+        puts("}");
 }
 
 static void warn_of_strays(const idmint_pool *pool, const idmint_exclude_report *report)

@@ -1,6 +1,7 @@
-#include "support/output.h"
-#include "support/pool_json.h"
 #include "support/store.h"
+#include "support/table.h"
+
+#include <stdio.h>
 
 static int as_json;
 
@@ -8,40 +9,18 @@ static const struct poptOption options[] = {
     FLAG_OPTION("json", &as_json, "print each pool as 'pool status --json' does"),
     MORE_OPTIONS(store_options), POPT_TABLEEND};
 
-typedef struct {
-    idmint_store *store;
-    int status;
-} listing;
-
-static void print_name(void *context, const char *name)
+static int print_names(char *reply)
 {
-    (void)context;
-    puts(name);
-}
-
-static void print_json(void *context, const char *name)
-{
-    listing *list = context;
-    idmint_pool_info info;
-    int status = read_listed_pool(list->store, name, &info);
-    if (status != EXIT_DONE)
-        list->status = status;
-    else if (*info.name)
-        output_json(json_pool(&info));
+    short_text name;
+    for (const char *at = member_in(reply, "names") + 1; take_text(&at, &name);)
+        puts(name.text);
+    return EXIT_DONE;
 }
 
 static int run(int count, char **arguments)
 {
     (void)count, (void)arguments;
-    listing list;
-    list.status = open_store(&list.store);
-    if (list.status != EXIT_DONE)
-        return list.status;
-    idmint_error error;
-    if (idmint_pool_list(list.store, as_json ? print_json : print_name, &list, &error) != IDMINT_OK)
-        list.status = report_error(&error);
-    idmint_store_close(list.store);
-    return list.status;
+    return as_json ? visit_pools(print_reply) : call_store("pool.list", NULL, print_names);
 }
 
 const command pool_list_command = {

@@ -1,47 +1,25 @@
 #include "lists/values.h"
-#include "support/output.h"
-#include "support/pool_json.h"
 #include "support/store.h"
+#include "support/table.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static int as_json;
 
 static const struct poptOption options[] = {FLAG_OPTION("json", &as_json, "print one JSON object"),
                                             MORE_OPTIONS(store_options), POPT_TABLEEND};
 
-static const char *const state_names[] = {
-    [IDMINT_VALUE_OUTSIDE] = "outside",   [IDMINT_VALUE_FRESH] = "fresh",
-    [IDMINT_VALUE_USED] = "used",         [IDMINT_VALUE_EXCLUDED] = "excluded",
-    [IDMINT_VALUE_RETURNED] = "returned", [IDMINT_VALUE_RELEASED] = "released"};
-
-static void print_json(int64_t value, const idmint_location *found)
+static int print_text(char *found)
 {
-    output_json(json_pack("{so ss sb sb so so}", "value", json_signed(value), "state",
-                          state_names[found->state], "belongs", found->belongs, "reached",
-                          found->reached, "position",
-                          found->belongs ? json_unsigned(found->position) : json_null(), "range",
-                          found->belongs ? json_range(found->range) : json_null()));
-}
-
-static void print_text(int64_t value, const idmint_location *found)
-{
-    printf("value     %" PRId64 "\nstate     %s\n", value, state_names[found->state]);
-    if (!found->belongs) {
+    printf("value     %s\nstate     %s\n", text_in(found, "value").text,
+           text_in(found, "state").text);
+    if (flag_in(found, "belongs"))
+        printf("range     %s..%s\nposition  %s\nreached   %s\n", text_in(found, "min").text,
+               text_in(found, "max").text, text_in(found, "position").text,
+               flag_in(found, "reached") ? "yes" : "no");
+    else
         printf("range     none\n");
-        return;
-    }
-    printf("range     %" PRId64 "..%" PRId64 "\n", found->range.min, found->range.max);
-    printf("position  %" PRIu64 "\nreached   %s\n", found->position, found->reached ? "yes" : "no");
-}
-
-static int locate(idmint_pool *pool, int64_t value)
-{
-    idmint_location found = IDMINT_LOCATION;
-    idmint_error error;
-    if (idmint_pool_locate(pool, value, &found, &error) != IDMINT_OK)
-        return report_error(&error);
-    (as_json ? print_json : print_text)(value, &found);
     return EXIT_DONE;
 }
 
@@ -49,12 +27,19 @@ static int run(int count, char **arguments)
 {
     (void)count;
     int64_t value;
-    opened_pool opened;
-    int status = open_pool(&opened, arguments[0]);
-    if (status != EXIT_DONE)
-        return status;
-    status = value_argument(opened.pool, arguments[1], &value);
-    return close_pool(&opened, status == EXIT_DONE ? locate(opened.pool, value) : status);
+    idmint_handle *pool;
+    int status = open_pool_handle(&pool, arguments[0]);
+    const idmint_pool *typed = idmint_handle_object(pool, IDMINT_KIND_POOL);
+    if (status == EXIT_DONE)
+        status = value_argument(typed, arguments[1], &value);
+    if (status == EXIT_DONE)
+        status = call_table(pool, "pool.locate",
+                            idmint_pool_format(typed)
+                                ? REQUEST({"code", .text = arguments[1]})
+                                : REQUEST({"value", .text = printed("%" PRId64, value).text}),
+                            as_json ? print_reply : print_text);
+    idmint_handle_release(pool);
+    return status;
 }
 
 const command pool_locate_command = {

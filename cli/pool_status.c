@@ -1,8 +1,8 @@
-#include "support/output.h"
-#include "support/pool_json.h"
 #include "support/store.h"
+#include "support/table.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum { BAR_WIDTH = 40 };
 
@@ -15,31 +15,32 @@ static const struct poptOption options[] = {
     MORE_OPTIONS(store_options), POPT_TABLEEND};
 
 /* The share that is gone, out of `whole`. It is 0 or all only when that is exactly so. */
-static int share_gone(const idmint_pool_info *info, int whole)
+static int share_gone(const char *pool, int whole)
 {
-    if (info->remaining == 0 || info->remaining == info->values)
-        return info->remaining == 0 ? whole : 0;
-    int share = (int)(whole * (double)(info->values - info->remaining) / (double)info->values);
+    uint64_t size = count_in(pool, "size"), remaining = count_in(pool, "remaining");
+    if (remaining == 0 || remaining == size)
+        return remaining == 0 ? whole : 0;
+    int share = (int)(whole * (double)(size - remaining) / (double)size);
     if (share == 0)
         return 1;
     return share < whole ? share : whole - 1;
 }
 
-static void print_bar(const idmint_pool_info *info)
+static void print_bar(const char *pool)
 {
-    int filled = share_gone(info, BAR_WIDTH), tenths = share_gone(info, 1000);
+    int filled = share_gone(pool, BAR_WIDTH), tenths = share_gone(pool, 1000);
     printf("%-12s[", "full");
     for (int i = 0; i < BAR_WIDTH; i++)
         putchar(i < filled ? '#' : '.');
     printf("] %d.%d%%\n", tenths / 10, tenths % 10);
 }
 
-/* `part` is shown after the count, unless it is zero. */
-static void print_count(const char *label, uint64_t count, uint64_t part, const char *meaning)
+/* The member `part` is shown after the count, unless it is zero. */
+static void print_count(const char *pool, const char *name, const char *part, const char *meaning)
 {
-    printf("%-12s%" PRIu64, label, count);
-    if (part > 0)
-        printf(" (%" PRIu64 " %s)", part, meaning);
+    printf("%-12s%s", name, text_in(pool, name).text);
+    if (part && count_in(pool, part) > 0)
+        printf(" (%s %s)", text_in(pool, part).text, meaning);
     putchar('\n');
 }
 
@@ -55,93 +56,74 @@ static void print_guess(double chance)
                "a guess", 1 / chance);
 }
 
-static void print_text(const idmint_pool_info *info)
+static void print_text(const char *pool)
 {
-    printf("%-12s%s%s\n", "pool", info->name, info->retired ? " (retired)" : "");
-    if (*info->format)
-        printf("%-12s%s\n", "format", info->format);
-    for (size_t i = 0; i < info->range_count; i++)
-        printf("%-12s%" PRId64 "..%" PRId64 "\n", "range", info->ranges[i].min,
-               info->ranges[i].max);
-    print_count("size", info->values, 0, "");
-    print_count("used", info->used, 0, "");
-    print_count("excluded", info->excluded, info->outside, "more outside the ranges");
-    print_count("returned", info->returned, info->released, "of them released");
-    print_count("remaining", info->remaining, info->room, "more by growing");
-    if (info->grows)
-        printf("%-12s%" PRId64 "\n", "grows to", info->grow_to);
-    if (info->warn_below > 0)
-        printf("%-12s%" PRIu64 "%s\n", "warn below", info->warn_below, info->low ? " (LOW)" : "");
-    if (*info->format)
-        print_guess(info->guess_chance);
-    print_bar(info);
+    printf("%-12s%s%s\n", "pool", text_in(pool, "name").text,
+           flag_in(pool, "retired") ? " (retired)" : "");
+    if (member_in(pool, "format"))
+        printf("%-12s%s\n", "format", text_in(pool, "format").text);
+    for (const char *at = pool; member_in(at, "min"); at = member_in(at, "max"))
+        printf("%-12s%s..%s\n", "range", text_in(at, "min").text, text_in(at, "max").text);
+    print_count(pool, "size", NULL, NULL);
+    print_count(pool, "used", NULL, NULL);
+    print_count(pool, "excluded", "outside", "more outside the ranges");
+    print_count(pool, "returned", "released", "of them released");
+    print_count(pool, "remaining", "room", "more by growing");
+    if (*text_in(pool, "grow_to").text)
+        printf("%-12s%s\n", "grows to", text_in(pool, "grow_to").text);
+    if (count_in(pool, "warn_below") > 0)
+        printf("%-12s%s%s\n", "warn below", text_in(pool, "warn_below").text,
+               flag_in(pool, "low") ? " (LOW)" : "");
+    if (member_in(pool, "format"))
+        print_guess(real_in(pool, "guess_chance"));
+    print_bar(pool);
 }
 
-static int report_alarm(const idmint_pool_info *info)
+static int report_alarm(const char *pool)
 {
-    uint64_t left = info->remaining + info->room;
-    if (info->retired)
+    uint64_t left = count_in(pool, "remaining") + count_in(pool, "room");
+    short_text name = text_in(pool, "name");
+    if (flag_in(pool, "retired"))
         return report_failure("pool '%s' is retired: it was dumped to move to another store",
-                              info->name);
+                              name.text);
     if (left == 0) {
-        report_note("pool '%s' is exhausted", info->name);
+        report_note("pool '%s' is exhausted", name.text);
         return EXIT_EXHAUSTED;
     }
-    if (!info->low)
+    if (!flag_in(pool, "low"))
         return EXIT_DONE;
-    report_note("pool '%s' is low: %" PRIu64 " left, and it warns below %" PRIu64, info->name, left,
-                info->warn_below);
+    report_note("pool '%s' is low: %" PRIu64 " left, and it warns below %s", name.text, left,
+                text_in(pool, "warn_below").text);
     return EXIT_LOW;
 }
 
-typedef struct {
-    idmint_store *store;
-    int status;
-} survey;
-
-/* A failure outweighs an exhausted pool, and that a low one. */
-static void report_listed_alarm(void *context, const char *name)
+/* A retired pool has moved, and has its alarm where it went. */
+static int report_listed_alarm(char *pool)
 {
-    survey *all = context;
-    idmint_pool_info info;
-    int status = read_listed_pool(all->store, name, &info);
-    /* A retired pool has moved, and has its alarm where it went. */
-    if (status == EXIT_DONE && *info.name && !info.retired)
-        status = report_alarm(&info);
-    if (status != EXIT_DONE && (all->status == EXIT_DONE || status < all->status))
-        all->status = status;
+    return flag_in(pool, "retired") ? EXIT_DONE : report_alarm(pool);
 }
 
-static int report_all_alarms(void)
+static int show(char *pool)
 {
-    survey all;
-    all.status = open_store(&all.store);
-    if (all.status != EXIT_DONE)
-        return all.status;
-    idmint_error error;
-    if (idmint_pool_list(all.store, report_listed_alarm, &all, &error) != IDMINT_OK)
-        all.status = report_error(&error);
-    idmint_store_close(all.store);
-    return all.status;
+    if (as_json)
+        print_reply(pool);
+    else if (!alarms_only)
+        print_text(pool);
+    return alarms_only ? report_alarm(pool) : EXIT_DONE;
 }
 
 static int run(int count, char **arguments)
 {
     if (count == 0)
         return alarms_only && !as_json
-                   ? report_all_alarms()
+                   ? visit_pools(report_listed_alarm)
                    : report_usage("name a pool, or give only --check to check them all");
-    opened_pool opened;
-    idmint_pool_info info;
-    int status = open_pool(&opened, arguments[0]);
-    if (status != EXIT_DONE)
-        return status;
-    status = read_pool_info(opened.pool, &info);
-    if (status == EXIT_DONE && as_json)
-        output_json(json_pool(&info));
-    else if (status == EXIT_DONE && !alarms_only)
-        print_text(&info);
-    return close_pool(&opened, status == EXIT_DONE && alarms_only ? report_alarm(&info) : status);
+    idmint_handle *pool;
+    int status = open_pool_handle(&pool, arguments[0]);
+    if (status == EXIT_DONE)
+        status = call_table(pool, "pool.status", NULL, show);
+    idmint_handle_release(pool);
+    return status;
 }
 
 const command pool_status_command = {

@@ -1,8 +1,9 @@
 #include "support/state.h"
 #include "support/arguments.h"
 #include "support/duration.h"
-#include "support/output.h"
+#include "support/table.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
 static int as_json;
@@ -11,35 +12,31 @@ static const struct poptOption options[] = {MORE_OPTIONS(layout_options),
                                             FLAG_OPTION("json", &as_json, "print one JSON object"),
                                             POPT_TABLEEND};
 
-static const struct {
-    const char *name, *sharers;
-} scopes[] = {
-    [IDMINT_SCOPE_NAMED] = {"named", "all who name this directory"},
-    [IDMINT_SCOPE_MACHINE] = {"machine", "all users who may write to this directory"},
-    [IDMINT_SCOPE_USER] = {"user", "this user's processes"},
-    [IDMINT_SCOPE_PROCESS] = {"process", "only one process and its children"},
-    [IDMINT_SCOPE_TEMPORARY] = {"temporary", "this user's processes that have no home to write to"},
+static const char *const sharers[] = {
+    [IDMINT_SCOPE_NAMED] = "all who name this directory",
+    [IDMINT_SCOPE_MACHINE] = "all users who may write to this directory",
+    [IDMINT_SCOPE_USER] = "this user's processes",
+    [IDMINT_SCOPE_PROCESS] = "only one process and its children",
+    [IDMINT_SCOPE_TEMPORARY] = "this user's processes that have no home to write to",
 };
 
-static int print_json(const idmint_state_info *state)
+static int print_json(char *reply)
 {
-    json_t *directory = json_string(state->directory);
-    if (!directory)
-        return report_failure("the state directory's path is not UTF-8, as JSON must be");
-    time_text until = time_text_of(state->claimed_until);
-    output_json(json_pack("{s:o, s:s, s:s, s:o, s:s, s:b, s:s?}", "directory", directory, "mark",
-                          state->mark_name, "scope", scopes[state->scope].name, "lead_microseconds",
-                          json_unsigned(state->lead_microseconds), "host", state->host_code,
-                          "claimed", state->claimed, "claimed_until",
-                          state->claim_ends ? until.text : NULL));
-    return EXIT_DONE;
+    /* The cause may quote any path, and cut it short. */
+    make_printable(member_in(reply, "fallback_cause"));
+    json_t *checked = json_string(reply);
+    int status = checked
+                     ? print_reply(reply)
+                     : report_failure("the state directory's path is not UTF-8, as JSON must be");
+    json_decref(checked);
+    return status;
 }
 
 static int print_text(const idmint_state_info *state)
 {
     printf("directory  %s\n", *state->directory ? state->directory : "none");
     printf("mark       %s\n", *state->mark_name ? state->mark_name : "in memory");
-    printf("shared by  %s\n", scopes[state->scope].sharers);
+    printf("shared by  %s\n", sharers[state->scope]);
     printf("lead       %s\n",
            state->lead_microseconds ? duration_text_of(state->lead_microseconds).text : "none");
     if (state->claim_ends)
@@ -51,22 +48,28 @@ static int print_text(const idmint_state_info *state)
     return EXIT_DONE;
 }
 
+static int show(idmint_handle *generator)
+{
+    idmint_state_info state = IDMINT_STATE_INFO;
+    idmint_error error;
+    if (idmint_generator_state(idmint_handle_object(generator, IDMINT_KIND_GENERATOR), &state,
+                               &error) != IDMINT_OK)
+        return report_error(&error);
+    int status =
+        as_json ? call_table(generator, "generator.state", NULL, print_json) : print_text(&state);
+    warn_about_state(&state);
+    return status;
+}
+
 static int run(int count, char **arguments)
 {
     (void)count, (void)arguments;
-    idmint_generator *generator;
-    idmint_generator_options chosen = IDMINT_GENERATOR_OPTIONS(.layout = layout_text);
-    idmint_state_info state = IDMINT_STATE_INFO;
-    idmint_error error;
-    int status;
-    if (idmint_generator_open(&generator, &chosen, &error) == IDMINT_OK &&
-        idmint_generator_state(generator, &state, &error) == IDMINT_OK) {
-        status = as_json ? print_json(&state) : print_text(&state);
-        warn_about_state(&state);
-    } else {
-        status = report_error(&error);
-    }
-    idmint_generator_close(generator);
+    idmint_handle *generator;
+    int status =
+        open_handle(&generator, NULL, "generator.open", REQUEST({"layout", .text = layout_text}));
+    if (status == EXIT_DONE)
+        status = show(generator);
+    idmint_handle_release(generator);
     return status;
 }
 

@@ -882,7 +882,7 @@ IDMINT_API void idmint_handle_release(idmint_handle *handle);
 
 /* The idmint_layout, idmint_generator and so on, for typed calls; NULL for a store, and unless the
  * handle is open as that kind. It lasts until the last release, even if the handle is closed. Use a
- * pool's only for idmint_try_draw, which gives false once closing has finished. */
+ * pool's only for its format and for idmint_try_draw, which gives false once closing is over. */
 IDMINT_API void *idmint_handle_object(const idmint_handle *handle, idmint_kind kind);
 
 /* For a call that has to wait in a queue of yours: take a ticket when it joins the queue. If its

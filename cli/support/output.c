@@ -4,7 +4,6 @@
 #include "support/progress.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -51,16 +50,6 @@ void output_json(json_t *object)
         write_error = ENOMEM;
     putchar('\n');
     json_decref(object);
-}
-
-json_t *json_signed(int64_t value)
-{
-    return json_sprintf("%" PRId64, value);
-}
-
-json_t *json_unsigned(uint64_t value)
-{
-    return json_sprintf("%" PRIu64, value);
 }
 
 int output_finish(int status)

@@ -6,7 +6,6 @@
 #include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
 /* Writes past stdio's buffer, and returns how many bytes left the process. Fewer than `size` means
  * that the output has failed. */
@@ -21,9 +20,6 @@ bool output_failed(void);
 
 /* Prints an object as one line, and frees it. NULL counts as a failed write. */
 void output_json(json_t *object);
-/* 64-bit integers go into JSON as strings, which readers that use doubles do not round. */
-json_t *json_signed(int64_t value);
-json_t *json_unsigned(uint64_t value);
 
 /* Flushes, and returns the exit status of the process. */
 int output_finish(int status);

@@ -15,11 +15,15 @@ const struct poptOption store_options[] = {
                 "how long to wait for the store, such as 500ms or 2m; 30s by default"),
     POPT_TABLEEND};
 
+int read_time_limit(uint64_t *milliseconds)
+{
+    return duration_argument("--time-limit", time_limit_text, milliseconds);
+}
+
 int open_store(idmint_store **out)
 {
     idmint_store_options options = IDMINT_STORE_OPTIONS(.location = store_text);
-    int status =
-        duration_argument("--time-limit", time_limit_text, &options.time_limit_milliseconds);
+    int status = read_time_limit(&options.time_limit_milliseconds);
     if (status != EXIT_DONE)
         return status;
     idmint_error error;
@@ -45,25 +49,6 @@ int open_pool(opened_pool *out, const char *name)
     if (idmint_pool_open(&out->pool, out->store, name, &options, &error) != IDMINT_OK)
         return close_pool(out, report_error(&error));
     return EXIT_DONE;
-}
-
-int read_pool_info(idmint_pool *pool, idmint_pool_info *out)
-{
-    *out = (idmint_pool_info)IDMINT_POOL_INFO;
-    idmint_error error;
-    return idmint_pool_status(pool, out, &error) == IDMINT_OK ? EXIT_DONE : report_error(&error);
-}
-
-int read_listed_pool(idmint_store *store, const char *name, idmint_pool_info *out)
-{
-    *out = (idmint_pool_info)IDMINT_POOL_INFO;
-    idmint_pool *pool;
-    idmint_error error;
-    idmint_status status = idmint_pool_open(&pool, store, name, NULL, &error);
-    if (status == IDMINT_OK)
-        status = idmint_pool_status(pool, out, &error);
-    idmint_pool_close(pool, NULL);
-    return status == IDMINT_OK || status == IDMINT_NOT_FOUND ? EXIT_DONE : report_error(&error);
 }
 
 int close_pool(opened_pool *opened, int status)

@@ -8,6 +8,7 @@
 /* --store and --time-limit. */
 extern const struct poptOption store_options[];
 extern char *store_text;
+int read_time_limit(uint64_t *milliseconds);
 
 /* Close it with idmint_store_close. */
 int open_store(idmint_store **out);
@@ -19,9 +20,6 @@ typedef struct {
 
 /* A draw that leaves the pool low prints a warning. After a failure there is nothing to close. */
 int open_pool(opened_pool *out, const char *name);
-int read_pool_info(idmint_pool *pool, idmint_pool_info *out);
-/* The name in `out` is empty if the pool was dropped since it was listed. */
-int read_listed_pool(idmint_store *store, const char *name, idmint_pool_info *out);
 /* Closes the pool and its store. `status` is the command's so far, and a failure in it stands. */
 int close_pool(opened_pool *opened, int status);
 

@@ -1,4 +1,5 @@
-/* Writing JSON into memory that is wiped, since it may hold a key. */
+/* Writing JSON into memory that is wiped, since it may hold a key. The command reads it in place,
+ * and counts on there being no spaces between tokens, and no escape but \u00XX. */
 #ifndef IDMINT_OPS_REPLY_H
 #define IDMINT_OPS_REPLY_H
 

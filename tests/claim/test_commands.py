@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -65,6 +66,17 @@ def test_a_claim_from_start_to_release(store, tmp_path):
     assert "free since" in hosts("list", store, 3).stdout
     assert code_in_use(3) == hashed
     assert "holds no claim" in hosts("release", store, 3, status=1).stderr
+
+
+def test_a_holders_name_stays_printable_text(tmp_path):
+    store = tmp_path / "claims.db"
+    code = hosts("claim", store, 2).stdout.strip()
+    database = sqlite3.connect(store, isolation_level=None)
+    database.execute("UPDATE idmint_claims SET hostname = ?", [b'\x1b\xff"own":0},{\\u0001'])
+    database.close()
+    shown = '??"own":0},{\\u0001'
+    assert hosts("list", store, 2).stdout == f"{code}  {shown}  for good  (own)\n"
+    assert json.loads(hosts("list", store, 2, "--json").stdout)["hostname"] == shown
 
 
 def test_revoking_needs_the_operators_word(store, tmp_path):

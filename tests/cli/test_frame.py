@@ -42,3 +42,18 @@ def test_options_may_follow_arguments_in_any_environment(monkeypatch, variable):
 def test_a_failed_write_is_an_error():
     with open("/dev/full", "w") as full:
         assert "No space left" in idmint("--version", stdout=full, status=1).stderr
+
+
+def test_the_last_of_a_repeated_option_counts():
+    """Under the sanitizers this also finds a leak of the others."""
+    made = idmint("new", "-n", 5, "--layout", 20, "-n", 3, "--layout", 16, "-n", 2).stdout
+    assert [len(each) for each in made.split()] == [16, 16]
+
+
+def test_paths_reach_the_library_byte_for_byte(tmp_path, monkeypatch):
+    odd = tmp_path / 'a"\\u0041\t\udce9'
+    monkeypatch.setenv("IDMINT_STATE", str(odd))
+    assert b'a"\\u0041\t\xe9\n' in idmint("state", input=b"").stdout
+    assert "not UTF-8" in idmint("state", "--json", status=1).stderr
+    idmint("pool", "create", "p", "--min=1", "--max=9", "--store", odd / "a.db")
+    assert idmint("pool", "list", "--store", odd / "a.db").stdout == "p\n"
