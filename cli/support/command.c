@@ -81,11 +81,28 @@ static int print_help(poptContext context)
     return EXIT_DONE;
 }
 
+/* popt drops the text of an option that is given again. `seen` has a place for each text option. */
+static char **free_replaced_texts(const struct poptOption *option, char **seen)
+{
+    for (; option->arg; option++) {
+        if (option->argInfo == POPT_ARG_INCLUDE_TABLE) {
+            seen = free_replaced_texts(option->arg, seen);
+        } else if (option->argInfo == POPT_ARG_STRING) {
+            char *text = *(char **)option->arg;
+            free(*seen == text ? NULL : *seen);
+            *seen++ = text;
+        }
+    }
+    return seen;
+}
+
 /* Collects the arguments that are not options, among them negative numbers. */
 static int read_arguments(poptContext context, char **arguments, int *count)
 {
+    char *texts[64] = {0};
     for (int next; (next = poptGetNextOpt(context)) != -1;) {
         if (next == TEXT_WAS_READ) {
+            free_replaced_texts(running->options, texts);
             /* popt keeps a second copy, which it would lose at the next argument. Having none is
              * the only sign that it ran out of memory and dropped the option. */
             char *copy = poptGetOptArg(context);
