@@ -7,5 +7,5 @@ public static class MemorySnapshot
     /// Call this first on resuming. Pools drop the values that they hold, which the other copies hold too,
     /// and stores connect again. Default IDs need no such call.
     /// </summary>
-    public static void AfterRestore() => idmint_after_snapshot();
+    public static void AfterRestore() => Handle.None.Call("after_snapshot");
 }

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from behaviour_runs import check_package
 from dotnet_project import DOTNET, DotnetProject
 from etcd_server import EtcdCluster, etcd_program
 from postgres_server import PostgresServer, installation
@@ -117,10 +118,8 @@ def test_dotnet_run_finds_the_modules_and_the_shipped_sqlite(
         assert re.fullmatch(expected, example.sdk("run", "--no-build"))
 
 
-def test_a_program_for_the_first_release_still_compiles_and_runs(feed, tmp_path, monkeypatch):
-    monkeypatch.setenv("IDMINT_STORE", str(tmp_path / "pools.db"))
-    files = [HERE / "released/Checks.cs", EXAMPLE / "Keys.csproj"]
-    assert DotnetProject(tmp_path, files, feed, 10).sdk("run") == "passed\n"
+def test_the_behaviours_of_pools(published):
+    check_package(DOTNET, "10", published["any"] / "Checks.dll", "Behaviours.Serve")
 
 
 @pytest.mark.parametrize("runtime", [8, 10, "wine"])
@@ -162,10 +161,13 @@ def test_a_program_published_for_windows_finds_its_files(checks):
     )
 
 
-def test_a_store_that_cannot_be_loaded_says_why(checks, servers, tmp_path, monkeypatch):
+def test_a_store_that_windows_lacks_says_so(checks):
     assert (
         "postgres store is not available" in checks("wine", "Scenarios.Refusal", "postgres://")[0]
     )
+
+
+def test_a_store_that_cannot_be_loaded_says_why(checks, servers, tmp_path, monkeypatch):
     hide_from_the_loader(monkeypatch, tmp_path, "libpq.so.5", "libcurl.so.4")
     assert "needs libpq" in checks(8, "Scenarios.Refusal", servers["postgres"])[0]
     assert "needs libcurl" in checks(8, "Scenarios.Refusal", servers["etcd"])[0]
@@ -252,7 +254,8 @@ def test_no_directory_gets_one_warning_unless_ids_have_a_tail(published, layout,
     output = run("unshare", "-m", "sh", "-ec", script, "sh", *call).splitlines()
     if prefix:
         (warning,) = set(output) - {"Process", "passed 8"}
-        assert warning.startswith(f"{prefix}idmint: IDs may repeat") and "$HOME" in warning
+        assert warning.startswith(f"{prefix}idmint can use no state directory, so its IDs may")
+        assert "$HOME" in warning
         output.remove(warning)
     assert output == ["Process", "passed 8"]
 

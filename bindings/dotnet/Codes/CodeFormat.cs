@@ -7,7 +7,7 @@ namespace Idmint;
 /// <remarks>Reading ignores case, white space and delimiters.</remarks>
 public sealed unsafe class CodeFormat : IDisposable
 {
-    readonly Handle handle;
+    readonly Handle handle = new();
     readonly bool isShared;
 
     /// <param name="text">A pattern and settings, such as <c>GIFT-****-????,check</c>.</param>
@@ -17,15 +17,9 @@ public sealed unsafe class CodeFormat : IDisposable
 
     internal CodeFormat(string text, bool isShared)
     {
-        ArgumentNullException.ThrowIfNull(text);
-        Error error;
-        Check(idmint_code_format_open(out var format, Whole(text), &error), &error);
-        handle = new Handle(format, idmint_code_format_close);
-        var info = new CodeFormatInfo { Size = sizeof(CodeFormatInfo) };
-        idmint_code_format_describe(format, &info);
-        (Text, Alphabet) = (text, Conversions.Text(info.Alphabet));
-        (Length, Capacity, Variants) = ((int)info.Length, info.Capacity, info.Variants);
-        this.isShared = isShared;
+        var info = handle.Open(Kind.CodeFormat, "code_format.open", [("format", Required(text))]);
+        (Text, Alphabet, this.isShared) = (text, info["alphabet"].Text, isShared);
+        (Length, Capacity, Variants) = ((int)info["length"].Number, info["capacity"].Number, info["variants"].Real);
     }
 
     /// <summary>The format, as it was given.</summary>
@@ -96,14 +90,5 @@ public sealed unsafe class CodeFormat : IDisposable
     {
         if (!isShared)
             handle.Dispose();
-    }
-
-    /// <summary>Reads a code that a column of numbers may have changed. Null if it never was a code.</summary>
-    internal long? Recover(string? code)
-    {
-        Error error;
-        var text = Encoding.UTF8.GetBytes(code ?? "");
-        Check(idmint_code_recover(handle, text, text.Length, out var number, out var found, &error), &error);
-        return found == Recovery.Misfit ? null : number;
     }
 }

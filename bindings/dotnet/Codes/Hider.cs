@@ -7,18 +7,12 @@ namespace Idmint;
 /// <remarks>It needs no store, and is no access check.</remarks>
 public sealed unsafe class Hider : IDisposable
 {
-    readonly Handle handle;
+    readonly Handle handle = new();
 
     /// <param name="format">A code format with no <c>?</c>, such as <c>cus_********,lower,check</c>.</param>
     /// <param name="key">16 secret bytes, as from <see cref="Permutation.NewKey"/>.</param>
-    public Hider(string format, ReadOnlySpan<byte> key)
-    {
-        ArgumentNullException.ThrowIfNull(format);
-        CheckKey(key);
-        Error error;
-        Check(idmint_hider_open(out var hider, Whole(format), key, &error), &error);
-        handle = new Handle(hider, idmint_hider_close);
-    }
+    public Hider(string format, ReadOnlySpan<byte> key) =>
+        handle.Open(Kind.Hider, "hider.open", [("format", Required(format))], CheckKey(key));
 
     /// <summary>The one code of a number from 0 to the format's capacity less one.</summary>
     public string Hide(long number)

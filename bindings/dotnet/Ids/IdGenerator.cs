@@ -7,9 +7,8 @@ public sealed unsafe class IdGenerator : IDisposable
 {
     static IdGenerator? shared;
     static object? sharedLock;
-    static int warned;
 
-    readonly Handle handle;
+    readonly Handle handle = new();
 
     /// <summary>Opens a generator. Keep it for the life of the program.</summary>
     /// <param name="layout">A preset, settings or both, such as <c>24,prefix=ord_</c>; by default <c>24</c>.</param>
@@ -22,23 +21,15 @@ public sealed unsafe class IdGenerator : IDisposable
         string? layout = null, string? hostCode = null, string? hostname = null, string? stateDirectory = null,
         TimeSpan largestLead = default, bool coarseClock = false)
     {
-        using Utf8String text = new(layout), code = new(hostCode), name = new(hostname), place = new(stateDirectory);
-        var options = new GeneratorOptions
+        Member[] request =
         {
-            Size = sizeof(GeneratorOptions),
-            Layout = text.Pointer,
-            HostCode = code.Pointer,
-            Hostname = name.Pointer,
-            StateDirectory = place.Pointer,
-            LargestLead = Milliseconds(largestLead),
-            CoarseClock = coarseClock,
+            ("layout", layout), ("host_code", hostCode), ("hostname", hostname), ("state_directory", stateDirectory),
+            ("largest_lead_ms", Milliseconds(largestLead)), ("coarse_clock", coarseClock),
         };
-        Error error;
-        Check(idmint_generator_open(out var generator, &options, &error), &error);
-        handle = new Handle(generator, idmint_generator_close);
+        var opened = handle.Open(Kind.Generator, "generator.open", request);
         Layout = new IdLayout(layout);
-        if (GetState() is { IsAtRisk: true } state && Interlocked.Exchange(ref warned, 1) == 0)
-            Warn($"idmint: IDs may repeat those of other processes on this machine: {state.FallbackCause}");
+        if (opened["warning"].IfAny is { } warning)
+            (OnWarning ?? Console.Error.WriteLine)(warning.Text);
     }
 
     /// <summary>Takes the warning that IDs are at risk. By default it goes to standard error.</summary>
@@ -57,16 +48,8 @@ public sealed unsafe class IdGenerator : IDisposable
     /// <param name="stateDirectory">By default that of the command.</param>
     public static int ResetState(string? layout = null, string? stateDirectory = null)
     {
-        using Utf8String text = new(layout), place = new(stateDirectory);
-        var options = new GeneratorOptions
-        {
-            Size = sizeof(GeneratorOptions),
-            Layout = text.Pointer,
-            StateDirectory = place.Pointer,
-        };
-        Error error;
-        Check(idmint_state_reset(&options, out var count, &error), &error);
-        return (int)count;
+        var reply = Handle.None.Call("state.reset", [("layout", layout), ("state_directory", stateDirectory)]);
+        return (int)reply["reset"].Number;
     }
 
     /// <summary>One ID. With a tail of under 8 characters, a call waits for the disk every few seconds.</summary>
@@ -108,21 +91,18 @@ public sealed unsafe class IdGenerator : IDisposable
     /// <summary>Where the mark is kept, who shares it, and the host code in use.</summary>
     public GeneratorState GetState()
     {
-        using var hold = handle.Keep();
-        var info = new StateInfo { Size = sizeof(StateInfo) };
-        Error error;
-        Check(idmint_generator_state(handle, &info, &error), &error);
+        var state = handle.Call("generator.state");
         return new GeneratorState
         {
-            Scope = info.Scope,
-            Directory = TextUnlessEmpty(info.Directory),
-            MarkName = TextUnlessEmpty(info.MarkName),
-            FallbackCause = TextUnlessEmpty(info.FallbackCause),
-            IsAtRisk = info.AtRisk,
-            Lead = TimeSpan.FromMicroseconds(info.LeadMicroseconds),
-            HostCode = Text(info.HostCode),
-            Claimed = info.Claimed,
-            ClaimedUntil = info.ClaimEnds ? info.ClaimedUntil.Time : null,
+            Scope = Enum.Parse<StateScope>(state["scope"].Text, ignoreCase: true),
+            Directory = state["directory"].IfAny?.Text,
+            MarkName = state["mark"].IfAny?.Text,
+            FallbackCause = state["fallback_cause"].IfAny?.Text,
+            IsAtRisk = state["at_risk"].Flag,
+            Lead = TimeSpan.FromMicroseconds(state["lead_microseconds"].Number),
+            HostCode = state["host"].Text,
+            Claimed = state["claimed"].Flag,
+            ClaimedUntil = state["claimed_until"].IfAny?.Time,
         };
     }
 
@@ -133,8 +113,6 @@ public sealed unsafe class IdGenerator : IDisposable
             handle.Dispose();
         Layout.Dispose();
     }
-
-    static void Warn(string message) => (OnWarning ?? Console.Error.WriteLine)(message);
 
     byte[] RoomFor(int count)
     {

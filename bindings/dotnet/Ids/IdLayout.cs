@@ -20,7 +20,7 @@ public sealed unsafe class IdLayout : IDisposable
 {
     const int MostCandidates = 1000;
 
-    readonly Handle handle;
+    readonly Handle handle = new();
     readonly bool hasTail;
 
     /// <param name="text">
@@ -28,17 +28,10 @@ public sealed unsafe class IdLayout : IDisposable
     /// </param>
     public IdLayout(string? text = null)
     {
-        Error error;
-        Check(idmint_layout_open(out var layout, Whole(text), &error), &error);
-        handle = new Handle(layout, idmint_layout_close);
-        Length = (int)idmint_layout_length(handle);
-        FitsGuid = idmint_fits_uuid(handle);
-        var info = new LayoutInfo { Size = sizeof(LayoutInfo) };
-        idmint_layout_describe(handle, &info);
-        hasTail = info.TailWidth > 0;
+        var info = handle.Open(Kind.Layout, "layout.open", [("layout", text)]);
+        (Length, FitsGuid) = ((int)info["length"].Number, info["fits_uuid"].Flag);
+        hasTail = info["tail_width"].Number > 0;
     }
-
-    delegate int Writer(byte* result, nint size, Error* error);
 
     delegate int Rewriter(ReadOnlySpan<byte> text, nint length, byte* result, nint size, Error* error);
 
@@ -67,20 +60,17 @@ public sealed unsafe class IdLayout : IDisposable
     }
 
     /// <summary>The plain ID with these fields. The era follows from the time.</summary>
-    public string Compose(IdFields fields) => Write((result, size, error) =>
-    {
-        var given = new Fields { Time = Instant.Of(fields.Time), Host = fields.Host, Random = fields.Random };
-        (given.Tail, given.IsShort) = (fields.Tail ?? 0, fields.Tail == null);
-        return idmint_compose(handle, &given, result, size, error);
-    });
+    public string Compose(IdFields fields) => TextOf("layout.compose",
+        [("time", (IdTime)fields.Time), ("host", fields.Host), ("random", fields.Random), ("tail", fields.Tail)]);
 
     /// <summary>The ID in groups, or plain with an empty delimiter.</summary>
     public string Format(string id, string delimiter = "-") => Rewrite(id, (text, length, result, size, error) =>
-        idmint_format(handle, text, length, Whole(delimiter), result, size, error));
+        delimiter?.Contains('\0') == true
+            ? throw new IdmintException(IdmintStatus.Invalid, "a delimiter cannot hold a NUL")
+            : idmint_format(handle, text, length, delimiter, result, size, error));
 
     /// <summary>The ID in the NATO alphabet, for reading aloud.</summary>
-    public string ToWords(string id) =>
-        Rewrite(id, (text, length, result, size, error) => idmint_to_words(handle, text, length, result, size, error));
+    public string ToWords(string id) => TextOf("layout.to_words", [("id", Required(id))]);
 
     /// <summary>A version 8 UUID. Such UUIDs compare as their IDs do.</summary>
     public Guid ToGuid(string id) => new(
@@ -91,28 +81,26 @@ public sealed unsafe class IdLayout : IDisposable
         idmint_from_uuid(handle, text, length, result, size, error));
 
     /// <summary>The host field for a host name; by default for this machine's.</summary>
-    public string HostCode(string? hostname = null) =>
-        Write((result, size, error) => idmint_host_code(handle, Whole(hostname), result, size, error));
+    public string HostCode(string? hostname = null) => TextOf("layout.host_code", [("hostname", hostname)]);
 
     /// <summary>The least ID of the tick that holds a time. In <c>24</c> it is short, and suits both lengths.</summary>
-    public string Floor(IdTime time) =>
-        Write((result, size, error) => idmint_floor(handle, Instant.Of(time), result, size, error));
+    public string Floor(IdTime time) => TextOf("layout.floor", [("time", time)]);
 
     /// <summary>The IDs made in a span are those from Low, and below High, in ordinal order.</summary>
     public (string Low, string High) Bounds(IdTime from, IdTime to)
     {
-        Error error;
-        var low = stackalloc byte[TextSize];
-        var high = stackalloc byte[TextSize];
-        Check(idmint_bounds(handle, Instant.Of(from), Instant.Of(to), low, high, TextSize, &error), &error);
-        return (Text(low), Text(high));
+        var bounds = handle.Call("layout.bounds", [("from", from), ("to", to)]);
+        return (bounds["low"].Text, bounds["high"].Text);
     }
 
     /// <summary>The ID of an old row, from its time and its integer key. It is always the same.</summary>
     public string Backfill(IdTime time, long key)
     {
         ArgumentOutOfRangeException.ThrowIfNegative(key);
-        return Write((result, size, error) => idmint_backfill(handle, Instant.Of(time), key, result, size, error));
+        Error error;
+        var id = stackalloc byte[IdSize];
+        Check(idmint_backfill(handle, Instant.Of(time), key, id, IdSize, &error), &error);
+        return Text(id);
     }
 
     /// <summary>The IDs that a misheard or misread text could be, likeliest first; perhaps none.</summary>
@@ -123,21 +111,15 @@ public sealed unsafe class IdLayout : IDisposable
     {
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(most);
         ArgumentOutOfRangeException.ThrowIfGreaterThan(most, MostCandidates);
-        Error error;
-        var bytes = Encoding.UTF8.GetBytes(text);
-        var limit = Instant.Of(latest ?? DateTimeOffset.UtcNow);
-        var ids = new byte[most * IdSize];
-        var status = idmint_candidates(handle, bytes, bytes.Length, &limit, ids, most, out var count, &error);
-        if (status == (int)IdmintStatus.BadId)
-            return [];
-        Check(status, &error);
-        var found = new string[count];
-        fixed (byte* first = ids)
+        Member[] request = [("id", Required(text)), ("most", most), ("latest", latest ?? DateTimeOffset.UtcNow)];
+        try
         {
-            for (var i = 0; i < count; i++)
-                found[i] = Text(first + i * IdSize);
+            return handle.Call("layout.candidates", request)["ids"].Items(id => id.Text);
         }
-        return found;
+        catch (IdmintException error) when (error.Status == IdmintStatus.BadId)
+        {
+            return [];
+        }
     }
 
     /// <summary>Frees the layout, once no call is using it.</summary>
@@ -147,18 +129,15 @@ public sealed unsafe class IdLayout : IDisposable
             handle.Dispose();
     }
 
-    static string Write(Writer write)
-    {
-        Error error;
-        var result = stackalloc byte[TextSize];
-        Check(write(result, TextSize, &error), &error);
-        return Text(result);
-    }
+    string TextOf(string operation, Member[] members) => handle.Call(operation, members)["text"].Text;
 
     static string Rewrite(string id, Rewriter rewrite)
     {
+        Error error;
         var text = Encoding.UTF8.GetBytes(id);
-        return Write((result, size, error) => rewrite(text, text.Length, result, size, error));
+        var result = stackalloc byte[TextSize];
+        Check(rewrite(text, text.Length, result, TextSize, &error), &error);
+        return Text(result);
     }
 
     /// <summary>The fields are null after an error, and for a time that .NET cannot hold.</summary>

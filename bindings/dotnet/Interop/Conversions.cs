@@ -1,6 +1,5 @@
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
-using System.Runtime.InteropServices.Marshalling;
 
 namespace Idmint.Interop;
 
@@ -22,13 +21,6 @@ static unsafe class Conversions
 
     public static string Text(byte* text) => Marshal.PtrToStringUTF8((nint)text)!;
 
-    public static string? TextUnlessEmpty(byte* text) => *text == 0 ? null : Text(text);
-
-    /// <summary>The library would take a NUL for the end of the text.</summary>
-    public static string? Whole(string? text) => text?.Contains('\0') == true
-        ? throw new IdmintException(IdmintStatus.Invalid, "a name, layout, format or path cannot hold a NUL")
-        : text;
-
     /// <summary>Rounds up, because the library takes zero for the default.</summary>
     public static long Milliseconds(TimeSpan span, [CallerArgumentExpression(nameof(span))] string? name = null)
     {
@@ -36,17 +28,11 @@ static unsafe class Conversions
         return (long)Math.Ceiling(span.TotalMilliseconds);
     }
 
-    public static void CheckKey(ReadOnlySpan<byte> key)
-    {
-        if (key.Length != KeySize)
-            throw new ArgumentException($"a key has {KeySize} bytes, not {key.Length}", nameof(key));
-    }
+    public static ReadOnlySpan<byte> CheckKey(ReadOnlySpan<byte> key) => key.Length == KeySize
+        ? key
+        : throw new ArgumentException($"a key has {KeySize} bytes, not {key.Length}", nameof(key));
 
-    /// <summary>A string for an options struct.</summary>
-    public readonly struct Utf8String(string? text) : IDisposable
-    {
-        public byte* Pointer { get; } = Utf8StringMarshaller.ConvertToUnmanaged(Whole(text));
-
-        public void Dispose() => Utf8StringMarshaller.Free(Pointer);
-    }
+    /// <summary>In a request, null would mean that the member is absent.</summary>
+    public static string Required(string text, [CallerArgumentExpression(nameof(text))] string? name = null) =>
+        text ?? throw new ArgumentNullException(name);
 }

@@ -4,16 +4,11 @@ namespace Idmint;
 /// <remarks>Indices count from 0.</remarks>
 public sealed unsafe class Permutation : IDisposable
 {
-    readonly Handle handle;
+    readonly Handle handle = new();
 
     /// <summary>The order of <c>min</c> to <c>max</c>, both included, under a key of 16 bytes.</summary>
-    public Permutation(ReadOnlySpan<byte> key, long min, long max)
-    {
-        CheckKey(key);
-        Error error;
-        Check(idmint_permutation_open(out var permutation, key, min, max, &error), &error);
-        handle = new Handle(permutation, idmint_permutation_close);
-    }
+    public Permutation(ReadOnlySpan<byte> key, long min, long max) =>
+        handle.Open(Kind.Permutation, "permutation.open", [("min", min), ("max", max)], CheckKey(key));
 
     /// <summary>A fresh key from the operating system.</summary>
     public static byte[] NewKey()

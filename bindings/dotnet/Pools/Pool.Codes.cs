@@ -31,57 +31,26 @@ public sealed partial class Pool
     /// <param name="advance">Repairs an old backup.</param>
     /// <param name="force">Advance even to codes that the pool does not seem to have issued.</param>
     /// <param name="dryRun">Only report.</param>
-    public CodeExclusion ExcludeCodes(
+    public ExcludeReport ExcludeCodes(
         IEnumerable<string> codes, bool skipMisfits = false, bool advance = false, bool force = false,
         bool dryRun = false)
     {
-        var values = ReadAll(codes, skipMisfits, out var misfits);
-        var found = RunExclusion(values, new ExcludeOptions { Advance = advance, Force = force, DryRun = dryRun });
-        return new CodeExclusion(found.Report, misfits, found.Strays, [.. found.StrayValues.Select(NameOf)]);
+        var list = Request.ListOf(skipMisfits ? codes.Select(code => code ?? "") : codes);
+        Member[] request =
+        {
+            ("codes", true), ("skip_misfits", skipMisfits), ("advance", advance), ("force", force), ("dry_run", dryRun),
+        };
+        return ExcludeReport.Of(Open.CallWithList("pool.exclude", list, request));
     }
 
     /// <summary>Gives your word that these codes are free, for their numbers to be drawn again.</summary>
-    /// <inheritdoc cref="Release(ReadOnlySpan{long})"/>
-    public void ReleaseCodes(IEnumerable<string> codes) => RunRelease(ReadAll(codes, skipMisfits: false, out _));
+    /// <inheritdoc cref="Release"/>
+    public void ReleaseCodes(IEnumerable<string> codes) =>
+        Open.CallWithList("pool.release", Request.ListOf(codes), [("codes", true)]);
 
     /// <summary>Where a code's number stands in the pool.</summary>
-    public ValueLocation LocateCode(string code) => RunLocate(Codes.Read(code));
+    public ValueLocation LocateCode(string code) =>
+        ValueLocation.Of(Open.Call("pool.locate", [("code", Required(code))]));
 
     static string[] WriteAll(CodeFormat format, long[] values) => Array.ConvertAll(values, format.Write);
-
-    long[] ReadAll(IEnumerable<string> codes, bool skipMisfits, out long misfits)
-    {
-        var format = Codes;
-        List<long> values = [];
-        misfits = 0;
-        foreach (var code in codes)
-        {
-            try
-            {
-                if ((skipMisfits ? format.Recover(code) : format.Read(code)) is long value)
-                    values.Add(value);
-                else
-                    misfits++;
-            }
-            catch (IdmintException error)
-            {
-                // The library does not quote a secret code, so only its place can say which it is.
-                throw new IdmintException(error.Status, $"item {values.Count + misfits + 1}: {error.Message}");
-            }
-        }
-        return [.. values];
-    }
-
-    unsafe string NameOf(long value)
-    {
-        var name = stackalloc byte[CodeSize];
-        return Text(idmint_pool_name_value(Open, value, name));
-    }
-
-    // 40712846 could be a code with a check digit or a code's number, and excluding the wrong one protects nothing.
-    void RefuseIfCodes(string instead)
-    {
-        if (Format != null)
-            throw new IdmintException(IdmintStatus.Invalid, $"pool '{Name}' issues codes: pass them to {instead}");
-    }
 }

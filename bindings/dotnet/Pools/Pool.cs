@@ -1,44 +1,22 @@
-using System.Runtime.InteropServices;
-
 namespace Idmint;
 
 /// <summary>Issues each of its integers once. Threads may share it.</summary>
 /// <remarks>A busy pool reserves a block of values ahead. Disposing gives it back, and so does a clean exit.</remarks>
-public sealed unsafe partial class Pool : IDisposable, IAsyncDisposable
+public sealed partial class Pool : IDisposable, IAsyncDisposable
 {
-    readonly Handle handle;
+    readonly Handle handle = new();
     volatile bool disposed;
+
+    // .NET runs no finalizers at exit, so open pools would not give back their blocks.
+    static Pool() => AppDomain.CurrentDomain.ProcessExit += (_, _) => Handle.None.Call("exit");
 
     internal Pool(Handle store, string name, ulong largestBlock)
     {
-        using var hold = store.Keep();
-        Name = Whole(name)!;
-        var self = GCHandle.Alloc(this, GCHandleType.Weak);
-        var options = new PoolOptions
-        {
-            Size = sizeof(PoolOptions),
-            LargestBlock = largestBlock,
-            OnLow = &OnLow,
-            Context = GCHandle.ToIntPtr(self),
-        };
-        Error error;
-        var status = idmint_pool_open(out var pool, store, name, &options, &error);
-        if (status != 0)
-            self.Free();
-        Check(status, &error);
-        OpenPools.Add(pool);
-        handle = new Handle(pool, pointer =>
-        {
-            OpenPools.Close(pointer);
-            self.Free();
-        }, store);
-        // A copy, which a draw can still use when another thread has disposed the pool.
-        if (idmint_pool_format(pool) is not 0 and var format)
-        {
-            var info = new CodeFormatInfo { Size = sizeof(CodeFormatInfo) };
-            idmint_code_format_describe(format, &info);
-            Format = new CodeFormat(Text(info.Text), isShared: true);
-        }
+        var opened = handle.Open(
+            Kind.Pool, "pool.open", [("name", name), ("largest_block", largestBlock)], parent: store);
+        (Name, handle.OnLow) = (name, RaiseLow);
+        // A format of its own, which a draw can still use when another thread has disposed the pool.
+        Format = opened["format"].IfAny is { } format ? new CodeFormat(format.Text, isShared: true) : null;
     }
 
     /// <summary>Raised on the thread pool when a draw first finds the pool below its <c>warnBelow</c>.</summary>
@@ -58,21 +36,10 @@ public sealed unsafe partial class Pool : IDisposable, IAsyncDisposable
     }
 
     /// <summary>One value. It waits for the store when the block is used up.</summary>
-    public long Draw()
-    {
-        Error error;
-        Check(idmint_draw(Open, out var value, &error), &error);
-        HoldNothingAtExit();
-        return value;
-    }
+    public long Draw() => idmint_try_draw(Open, out var value) ? value : DrawWaiting();
 
     /// <summary>Fills the whole span, or draws nothing.</summary>
-    public void Draw(Span<long> values)
-    {
-        Error error;
-        Check(idmint_draw_many(Open, values, values.Length, &error), &error);
-        HoldNothingAtExit();
-    }
+    public void Draw(Span<long> values) => Open.Draw(values);
 
     /// <summary>All <c>count</c> values, or none.</summary>
     public long[] DrawMany(int count)
@@ -84,11 +51,7 @@ public sealed unsafe partial class Pool : IDisposable, IAsyncDisposable
     }
 
     /// <summary>Gives back the block and stays open: for a process that may be frozen or killed.</summary>
-    public void GiveBack()
-    {
-        Error error;
-        Check(idmint_pool_give_back(Open, &error), &error);
-    }
+    public void GiveBack() => Open.Call("pool.give_back");
 
     /// <summary>Gives back the block, once no call is using the pool. Draws that wait their turn fail.</summary>
     public void Dispose()
@@ -97,25 +60,17 @@ public sealed unsafe partial class Pool : IDisposable, IAsyncDisposable
         handle.Dispose();
     }
 
-    // On another thread, so that a handler may throw, or wait for a draw of its own.
-    [UnmanagedCallersOnly]
-    static void OnLow(nint context, byte* name, long left)
+    long DrawWaiting(ulong ticket = 0)
     {
-        if (GCHandle.FromIntPtr(context).Target is Pool pool && pool.Low is { } handlers)
-            ThreadPool.QueueUserWorkItem(_ => handlers(pool, new PoolLowEventArgs(left)));
+        Span<long> value = stackalloc long[1];
+        Open.Draw(value, ticket);
+        return value[0];
     }
 
-    void HoldNothingAtExit()
+    // On another thread, so that a handler may throw, or wait for a draw of its own.
+    void RaiseLow(long left)
     {
-        if (!OpenPools.Exiting)
-            return;
-        try
-        {
-            GiveBack();
-        }
-        catch (Exception error) when (error is IdmintException or ObjectDisposedException)
-        {
-            // The draw stands, and the block is at worst a gap.
-        }
+        if (Low is { } handlers)
+            ThreadPool.QueueUserWorkItem(_ => handlers(this, new PoolLowEventArgs(left)));
     }
 }

@@ -10,12 +10,12 @@ namespace Idmint;
 public sealed record HostClaim(
     string HostCode, string Hostname, DateTimeOffset From, DateTimeOffset? Until, bool IsExpired, bool IsOwn)
 {
-    internal static unsafe HostClaim Of(ClaimInfo* info) => new(
-        Text(info->HostCode), Text(info->Hostname), info->From.Time, info->Ends ? info->Until.Time : null,
-        info->Expired, info->Own);
+    internal static HostClaim Of(Reply claim) => new(
+        claim["host"].Text, claim["hostname"].Text, claim["from"].Time, claim["until"].IfAny?.Time,
+        claim["expired"].Flag, claim["own"].Flag);
 }
 
-public sealed unsafe partial class PoolStore
+public sealed partial class PoolStore
 {
     /// <summary>Claims a host code for a state directory, or renews its claim. Generators follow at once.</summary>
     /// <param name="layout">One claim serves all layouts with the same alphabet and host width.</param>
@@ -23,61 +23,24 @@ public sealed unsafe partial class PoolStore
     /// <param name="duration">By default the claim is for good.</param>
     public HostClaim ClaimHost(string? layout = null, string? stateDirectory = null, TimeSpan? duration = null)
     {
-        // The library would take zero for a claim that never ends.
         if (duration is { } given)
             ArgumentOutOfRangeException.ThrowIfLessThanOrEqual(given, TimeSpan.Zero, nameof(duration));
-        using Claimant claimant = new(layout, stateDirectory);
-        var options = claimant.Options with { Duration = Milliseconds(duration ?? default) };
-        var info = new ClaimInfo { Size = sizeof(ClaimInfo) };
-        Error error;
-        Check(idmint_host_claim(handle, &options, &info, &error), &error);
-        return HostClaim.Of(&info);
+        Member length = ("duration_ms", duration == null ? null : Milliseconds(duration.Value));
+        return HostClaim.Of(CallAs("hosts.claim", layout, stateDirectory, length));
     }
 
     /// <summary>Stops the generators that use the claim, and frees its code.</summary>
-    public void ReleaseHost(string? layout = null, string? stateDirectory = null)
-    {
-        using Claimant claimant = new(layout, stateDirectory);
-        var options = claimant.Options;
-        Error error;
-        Check(idmint_host_release(handle, &options, &error), &error);
-    }
+    public void ReleaseHost(string? layout = null, string? stateDirectory = null) =>
+        CallAs("hosts.release", layout, stateDirectory);
 
     /// <summary>Ends a claim within a day. The holder is not told: you give your word that it is gone.</summary>
-    public HostClaim RevokeHost(string hostCode, string? layout = null, string? stateDirectory = null)
-    {
-        ArgumentNullException.ThrowIfNull(hostCode);
-        using Claimant claimant = new(layout, stateDirectory);
-        var options = claimant.Options;
-        var info = new ClaimInfo { Size = sizeof(ClaimInfo) };
-        Error error;
-        Check(idmint_host_revoke(handle, &options, Whole(hostCode), &info, &error), &error);
-        return HostClaim.Of(&info);
-    }
+    public HostClaim RevokeHost(string hostCode, string? layout = null, string? stateDirectory = null) =>
+        HostClaim.Of(CallAs("hosts.revoke", layout, stateDirectory, ("host_code", Required(hostCode))));
 
     /// <summary>The latest claim of each code that was ever claimed, in order.</summary>
-    public IReadOnlyList<HostClaim> ListHosts(string? layout = null, string? stateDirectory = null)
-    {
-        using Claimant claimant = new(layout, stateDirectory);
-        var options = claimant.Options;
-        List<HostClaim> claims = [];
-        using var callbacks = new Callbacks(claims);
-        Error error;
-        callbacks.Check(idmint_host_list(handle, &options, &Callbacks.AddClaim, callbacks.Context, &error), &error);
-        return claims;
-    }
+    public IReadOnlyList<HostClaim> ListHosts(string? layout = null, string? stateDirectory = null) =>
+        CallAs("hosts.list", layout, stateDirectory)["claims"].Items(HostClaim.Of);
 
-    readonly struct Claimant(string? layout, string? stateDirectory) : IDisposable
-    {
-        readonly Utf8String text = new(layout), place = new(stateDirectory);
-
-        public ClaimOptions Options =>
-            new() { Size = sizeof(ClaimOptions), Layout = text.Pointer, StateDirectory = place.Pointer };
-
-        public void Dispose()
-        {
-            text.Dispose();
-            place.Dispose();
-        }
-    }
+    Reply CallAs(string operation, string? layout, string? stateDirectory, params Member[] members) =>
+        handle.Call(operation, [("layout", layout), ("state_directory", stateDirectory), .. members]);
 }

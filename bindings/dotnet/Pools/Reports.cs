@@ -4,7 +4,10 @@ namespace Idmint;
 public readonly record struct PoolStatus(long Values, long Used, long Excluded, long Remaining, long Returned);
 
 /// <summary>The integers from Min to Max, both included.</summary>
-public readonly record struct ValueRange(long Min, long Max);
+public readonly record struct ValueRange(long Min, long Max)
+{
+    internal static ValueRange Of(Reply range) => new(range["min"].Number, range["max"].Number);
+}
 
 /// <summary>A pool's counts, settings and ranges.</summary>
 public sealed class PoolDetails
@@ -52,20 +55,30 @@ public sealed class PoolLowEventArgs(long left) : EventArgs
 
 /// <summary>The first five add up to the values given; Skipped are others that an advance took out of use.</summary>
 public readonly record struct ExcludeReport(
-    long Added, long Known, long Outside, long Issued, long Repeated, long Skipped);
+    long Added, long Known, long Outside, long Issued, long Repeated, long Skipped)
+{
+    /// <summary>How many texts were no codes of the format, and were passed over. They are in no other count.</summary>
+    public long Misfits { get; init; }
 
-/// <summary>What an exclusion would do.</summary>
-/// <param name="Report">As the exclusion would give it.</param>
-/// <param name="Strays">How many values the pool does not seem to have issued. An advance to them needs force.</param>
-/// <param name="StrayValues">The last few of them, in the pool's order.</param>
-public sealed record ExcludePreview(ExcludeReport Report, long Strays, IReadOnlyList<long> StrayValues);
+    /// <summary>After a dry run of an advance: how many values the pool does not seem to have issued.</summary>
+    public long Strays { get; init; }
 
-/// <summary>What an exclusion of codes did, or in a dry run would do.</summary>
-/// <param name="Report">The counts of those that fit the format.</param>
-/// <param name="Misfits">How many did not, and were skipped.</param>
-/// <param name="Strays">After a dry run of an advance: how many the pool does not seem to have issued.</param>
-/// <param name="StrayCodes">The last few of them, with ? where their numbers do not decide a character.</param>
-public sealed record CodeExclusion(ExcludeReport Report, long Misfits, long Strays, IReadOnlyList<string> StrayCodes);
+    /// <summary>The last few strays, in the pool's order. An advance to them needs force.</summary>
+    public IReadOnlyList<long> StrayValues { get; init; } = [];
+
+    /// <summary>The same as codes, with ? where their numbers do not decide a character.</summary>
+    public IReadOnlyList<string> StrayCodes { get; init; } = [];
+
+    internal static ExcludeReport Of(Reply report) => new(
+        report["added"].Number, report["known"].Number, report["outside"].Number, report["issued"].Number,
+        report["repeated"].Number, report["skipped"].Number)
+    {
+        Misfits = report["misfits"].Number,
+        Strays = report["strays"].Number,
+        StrayValues = report["stray_values"].Items(value => value.Number),
+        StrayCodes = report["stray_codes"].Items(code => code.Text),
+    };
+}
 
 /// <summary>What has become of a value.</summary>
 public enum ValueState
@@ -89,7 +102,12 @@ public enum ValueState
 /// <param name="Reached">Whether the pool's cursor has passed it.</param>
 /// <param name="Position">In the pool's order, from 0; null if no range covers it.</param>
 /// <param name="Range">The range that covers it.</param>
-public readonly record struct ValueLocation(ValueState State, bool Reached, long? Position, ValueRange? Range);
+public readonly record struct ValueLocation(ValueState State, bool Reached, long? Position, ValueRange? Range)
+{
+    internal static ValueLocation Of(Reply found) => new(
+        Enum.Parse<ValueState>(found["state"].Text, ignoreCase: true), found["reached"].Flag,
+        found["position"].IfAny?.Number, found["range"].IfAny is { } range ? ValueRange.Of(range) : null);
+}
 
 /// <summary>What an export writes: rows, or a script that creates and loads a table.</summary>
 public enum ExportFormat

@@ -45,7 +45,7 @@ static class Codes
         if (kind is "read" or "padded")
         {
             var exclusion = pool.ExcludeCodes([text], skipMisfits: kind == "padded", dryRun: true);
-            Equal((text, 1), (text, exclusion.Report.Added));
+            Equal((text, 1), (text, exclusion.Added));
         }
         if (kind == "read")
         {
@@ -153,10 +153,12 @@ static class Codes
         var old = Integers(0, 600).Select(pool.Format!.Write).ToArray();
         string[] typed = [.. old.Select(code => code.ToLowerInvariant().Replace('-', ' ')), "SUMMER2019", ""];
         Equal(true, Fails(IdmintStatus.BadCode, () => pool.ExcludeCodes(typed)).StartsWith("item 601: "));
+        Throws<ArgumentNullException>(() => pool.ExcludeCodes([old[0], null!]));
+        Equal(2, pool.ExcludeCodes([null!, "\ud800"], skipMisfits: true).Misfits);
         Equal(0, pool.GetStatus().Excluded);
         var exclusion = pool.ExcludeCodes(typed, skipMisfits: true);
         var details = pool.GetDetails();
-        Equal((600L, 2L, "V-###-??,check"), (exclusion.Report.Added, exclusion.Misfits, details.Format));
+        Equal((600L, 2L, "V-###-??,check"), (exclusion.Added, exclusion.Misfits, details.Format));
         Equal(true, Math.Abs(details.GuessChance!.Value - 0.6 / 27 / 27) < 1e-12);
         var rest = pool.DrawCodes(400);
         Same(Integers(0, 1000), old.Concat(rest).Select(pool.Format.Read).Order());
@@ -185,7 +187,7 @@ static class Codes
         Fails(IdmintStatus.BadCode, () => pool.ExcludeCodes([$"{stored}"]));
         Equal(0, pool.ExcludeCodes([$"{stored}"], skipMisfits: true).Misfits);
         Equal(ValueState.Excluded, pool.LocateCode(code).State);
-        Equal(1, pool.ExcludeCodes([$"{stored}.0"], skipMisfits: true).Report.Known);
+        Equal(1, pool.ExcludeCodes([$"{stored}.0"], skipMisfits: true).Known);
     }
 
     public static void StraysAreNamedAsCodes()
@@ -198,6 +200,6 @@ static class Codes
         var far = pool.Format!.Write(order.ValueAt(500_000));
         Same([$"{far[..^1]}?"], pool.ExcludeCodes([far], advance: true, dryRun: true).StrayCodes);
         Fails(IdmintStatus.Refused, () => pool.ExcludeCodes([far], advance: true));
-        Equal(500_000, pool.ExcludeCodes([far], advance: true, force: true).Report.Skipped);
+        Equal(500_000, pool.ExcludeCodes([far], advance: true, force: true).Skipped);
     }
 }

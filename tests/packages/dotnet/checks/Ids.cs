@@ -16,6 +16,11 @@ static class Ids
         using var wide = new IdLayout("time=12,host=8,random=12");
         Equal(false, wide.FitsGuid);
         Throws<ArgumentNullException>(() => layout.Parse(null!));
+        Throws<ArgumentNullException>(() => layout.ToWords(null!));
+        Fails(IdmintStatus.BadId, () => layout.Parse($"{Known}\0"));
+        Fails(IdmintStatus.BadId, () => layout.ToWords($"{Known}\0"));
+        Fails(IdmintStatus.Invalid, () => layout.Format(Known, "-\0"));
+        Equal(new IdFields(Made, 230, 4250, 0), layout.Parse(Known));
     }
 
     public static void OneListMayHoldBothLengths()
@@ -47,6 +52,8 @@ static class Ids
         Fails(IdmintStatus.OutOfRange, () => layout.Backfill(Made, long.MaxValue));
         Fails(IdmintStatus.OutOfRange, () => layout.Backfill(DateTimeOffset.MinValue, 1));
         Throws<ArgumentOutOfRangeException>(() => layout.Backfill(Made, -1));
+        Fails(IdmintStatus.OutOfRange, () => layout.Compose(new IdFields(DateTimeOffset.MinValue, 0, 0, 0)));
+        Fails(IdmintStatus.OutOfRange, () => layout.Floor(DateTimeOffset.MaxValue));
         var pastTheEra = new DateTime(2100, 1, 1);
         Fails(IdmintStatus.OutOfRange, () => layout.Floor(pastTheEra));
         Fails(IdmintStatus.OutOfRange, () => layout.Bounds(pastTheEra, pastTheEra.AddYears(1)));
@@ -69,6 +76,8 @@ static class Ids
 
     public static void Options()
     {
+        using var named = new IdGenerator("20", hostCode: "ABCD");
+        Equal(("ABCD", 0), (named.New()[11..15], named.NewMany(0).Length));
         using var coarse = new IdGenerator(coarseClock: true);
         Equal(true, (DateTimeOffset.UtcNow - coarse.Layout.Parse(coarse.New()).Time).Duration().TotalMinutes < 1);
         Throws<ArgumentOutOfRangeException>(() => _ = new IdGenerator(largestLead: TimeSpan.FromTicks(-1)));

@@ -6,7 +6,7 @@ static class Pools
     {
         var key = Permutation.NewKey();
         using var store = new PoolStore(NewPath());
-        store.CreatePool("p", -50, 49, key);
+        store.CreatePool("p", -50, 49, key: key);
         using var pool = store.OpenPool("p");
         using var order = new Permutation(key, -50, 49);
         var values = pool.DrawMany(100);
@@ -18,7 +18,7 @@ static class Pools
         Same(values[97..], run);
         Fails(IdmintStatus.OutOfRange, () => order.ValueAt(100));
         Fails(IdmintStatus.OutOfRange, () => order.ValuesAt([-1]));
-        Throws<ArgumentException>(() => store.CreatePool("q", 1, 5, new byte[15]));
+        Throws<ArgumentException>(() => store.CreatePool("q", 1, 5, key: new byte[15]));
         Throws<ArgumentException>(() => _ = new Permutation([], 1, 5));
         Equal(false, key.SequenceEqual(Permutation.NewKey()));
     }
@@ -35,7 +35,7 @@ static class Pools
         pool.Low += (_, level) => low.SetResult(level.Left);
         pool.Extend(25, min: 21);
         pool.Configure(warnBelow: 18, growTo: 29);
-        pool.Exclude([21, 98, 99]);
+        Equal(new ExcludeReport(1, 0, 2, 0, 1, 0), pool.Exclude([21, 21, 98, 99]));
         var drawn = pool.DrawMany(2);
         Equal(16, await low.Task);
         pool.Release(drawn[0]);
@@ -77,7 +77,7 @@ static class Pools
     {
         var key = new byte[16];
         using var store = new PoolStore(NewPath());
-        store.CreatePool("p", 1, 1_000_000, key);
+        store.CreatePool("p", 1, 1_000_000, key: key);
         using var pool = store.OpenPool("p");
         using var order = new Permutation(key, 1, 1_000_000);
         var values = order.ValuesAt([.. Integers(0, 1000), 500_000]);
@@ -85,7 +85,7 @@ static class Pools
         Equal((1, values[^1]), (preview.Strays, preview.StrayValues.Single()));
         Fails(IdmintStatus.Refused, () => pool.Exclude(values, advance: true));
         Equal(1_000_000, pool.GetStatus().Remaining);
-        Equal(preview.Report, pool.Exclude(values, advance: true, force: true));
+        Equal(preview with { Strays = 0, StrayValues = [] }, pool.Exclude(values, advance: true, force: true));
         Equal(499_999, pool.GetStatus().Remaining);
     }
 
@@ -141,6 +141,34 @@ static class Pools
         MemorySnapshot.AfterRestore();
         pool.GiveBack();
         Equal(left, store.Remaining(pool.Name));
+    }
+
+    public static void APoolOutlivesItsStore()
+    {
+        var location = NewPath();
+        var store = new PoolStore(location);
+        var pool = store.NewPool(1_000_000);
+        store.Dispose();
+        Throws<ObjectDisposedException>(() => store.ListPools());
+        Throws<ObjectDisposedException>(() => store.OpenPool(pool.Name));
+        Equal(3000, Enumerable.Range(0, 1000).SelectMany(_ => pool.DrawMany(3)).Distinct().Count());
+        pool.Dispose();
+        Throws<ObjectDisposedException>(() => pool.Draw());
+        using var again = new PoolStore(location);
+        Equal(997_000, again.Remaining(pool.Name));
+    }
+
+    public static void TextAndNumbersCrossWhole()
+    {
+        var location = $"{NewPath()}'+&😀";
+        using var store = new PoolStore(location);
+        foreach (var name in new[] { "p\0q", "p\",\"format\":\"#", "p\ud800" })
+            Fails(IdmintStatus.Invalid, () => store.CreatePool(name, 1, 5));
+        store.CreatePool("p", long.MinValue, long.MinValue, growTo: long.MaxValue);
+        using var pool = store.OpenPool("p");
+        var details = pool.GetDetails();
+        Equal((long.MinValue, long.MaxValue), (details.Ranges[0].Min, details.GrowTo));
+        Equal((true, 1), (File.Exists(location), store.ListPools().Count));
     }
 
     public static void DisposingWhileOthersDrawIsSafe()

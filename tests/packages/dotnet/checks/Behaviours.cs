@@ -1,0 +1,97 @@
+/// <summary>Speaks the protocol of tests/behaviours/tool_library.c, through the package.</summary>
+static class Behaviours
+{
+    public static Task Serve(string location) => Task.Factory.StartNew(() =>
+    {
+        // With one thread, the thread pool runs its work in order, which Watch relies on.
+        Equal(true, ThreadPool.SetMinThreads(1, 1) && ThreadPool.SetMaxThreads(1, 1));
+        using var store = new PoolStore(location, TimeSpan.FromMinutes(2));
+        using var input = new StreamReader(Console.OpenStandardInput());
+        while (input.ReadLine()?.Split('\t') is [var verb, var name, .. var words])
+        {
+            try
+            {
+                Console.WriteLine($"ok {Obey(store, verb, name, words)}");
+            }
+            catch (IdmintException error)
+            {
+                Console.WriteLine($"error {(int)error.Status} {error.Message}");
+            }
+        }
+    }, TaskCreationOptions.LongRunning);
+
+    static string Obey(PoolStore store, string verb, string name, string[] words)
+    {
+        var numbers = Array.ConvertAll(words, word => long.TryParse(word, out var number) ? number : 0);
+        switch (verb)
+        {
+            case "create":
+                var key = words[3] == "-" ? null : Convert.FromHexString(words[3]);
+                var (level, limit) = Settings(numbers[4..]);
+                if (words[2] == "-")
+                    return Done(() => store.CreatePool(name, numbers[0], numbers[1], level, limit, key: key));
+                long? max = words[1] == "-" ? null : numbers[1];
+                return Done(() => store.CreateCodePool(name, words[2], numbers[0], max, key, level, limit));
+            case "drop":
+                return Done(() => store.DropPool(name));
+            case "retire":
+                return Done(() => store.DumpPool(name, Stream.Null, retire: true));
+        }
+        using var pool = store.OpenPool(name, largestBlock: 1);
+        return verb switch
+        {
+            "draw" => string.Join(' ', pool.DrawMany((int)numbers[0])),
+            "draw_code" => string.Join(' ', pool.DrawCodes((int)numbers[0])),
+            "watch" => Watch(pool, numbers[0]),
+            "status" => Show(pool.GetDetails()),
+            "configure" =>
+                Done(() => pool.Configure(Settings(numbers).Level, Settings(numbers).Limit, numbers[4] != 0)),
+            "extend" => Done(() => pool.Extend(numbers[^1], numbers.Length == 2 ? numbers[0] : null)),
+            "exclude" when numbers[2] != 0 => Show(pool.PreviewExclude(numbers[3..], numbers[0] != 0)),
+            "exclude" => Show(pool.Exclude(numbers[3..], numbers[0] != 0, numbers[1] != 0)),
+            "exclude_codes" => Show(pool.ExcludeCodes(words[3..], skipMisfits: numbers[0] != 0)),
+            "release" => Done(() => pool.Release(numbers)),
+            "release_code" => Done(() => pool.ReleaseCodes(words)),
+            "locate" => Show(pool.Locate(numbers[0])),
+            "locate_code" => Show(pool.LocateCode(words[0])),
+            _ => throw new InvalidDataException(verb),
+        };
+    }
+
+    static (long? Level, long? Limit) Settings(long[] given) =>
+        (given[0] != 0 || given[1] != 0 ? given[0] : null, given[2] != 0 ? given[3] : null);
+
+    static string Done(Action action)
+    {
+        action();
+        return "";
+    }
+
+    static string Watch(Pool pool, long count)
+    {
+        List<long> heard = [];
+        pool.Low += (_, level) => heard.Add(level.Left);
+        for (var i = 0; i < count; i++)
+            pool.Draw();
+        var last = new TaskCompletionSource();
+        ThreadPool.QueueUserWorkItem(_ => last.SetResult());
+        last.Task.Wait();
+        return string.Join(' ', heard);
+    }
+
+    static string Show(PoolDetails pool) =>
+        $"size={pool.Status.Values} used={pool.Status.Used} excluded={pool.Status.Excluded} "
+        + $"returned={pool.Status.Returned} remaining={pool.Status.Remaining} released={pool.Released} "
+        + $"outside={pool.Outside} room={pool.Room} warn_below={pool.WarnBelow} low={Bit(pool.IsLow)} "
+        + $"retired={Bit(pool.IsRetired)} grow_to={pool.GrowTo?.ToString() ?? "off"} "
+        + $"ranges={string.Join(',', pool.Ranges.Select(range => $"{range.Min}..{range.Max}"))}";
+
+    static string Show(ExcludeReport report) =>
+        $"added={report.Added} known={report.Known} outside={report.Outside} issued={report.Issued} "
+        + $"skipped={report.Skipped} repeated={report.Repeated} strays={report.Strays} misfits={report.Misfits}";
+
+    static string Show(ValueLocation found) => found.State.ToString().ToLowerInvariant()
+        + (found.Position == null ? "" : $" position={found.Position} reached={Bit(found.Reached)}");
+
+    static int Bit(bool flag) => flag ? 1 : 0;
+}
