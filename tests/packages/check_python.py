@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from behaviour_runs import check_package
 from etcd_server import EtcdCluster, etcd_program
 from mariadb_server import MariaDBServer
 from postgres_server import PostgresServer, installation
@@ -16,7 +17,7 @@ from product import IDMINT, ROOT, lines, run
 PROGRAMS = Path(__file__).with_name("python")
 TOPICS = [
     PROGRAMS / f"{name}.py"
-    for name in ("as_released", "ids", "public_ids", "pools", "codes", "concurrency", "processes")
+    for name in ("lifetime", "ids", "public_ids", "pools", "codes", "concurrency", "processes")
 ]
 LINUX = "manylinux_2_28_x86_64"
 EXAMPLE_OUTPUT = r"[0-9A-Z]{24} [1-9]\d{5}\nmade at 20\d\d-.*\n"
@@ -52,6 +53,20 @@ def test_the_interface(python, topic):
     run(python, "-m", "pytest", topic)
 
 
+def test_the_behaviours_of_pools(python):
+    check_package(python, PROGRAMS / "behaviours.py")
+
+
+def test_the_pickles_of_release_0_2_0(python):
+    program = """import pickle, sys
+layout, generator, format, hider, order = pickle.loads(open(sys.argv[1], "rb").read())
+id = generator.new()
+print(len(id), id[11:15], layout.format(id, "") == id, format.write(7), hider.hide(7))
+print(pickle.loads(pickle.dumps(order)).value(7))"""
+    found = run(python, "-c", program, PROGRAMS.with_name("from_0.2.0") / "objects.pickle")
+    assert found.split() == ["20", "ABCD", "True", "INV-007", "INV-207", "28"]
+
+
 def test_the_interface_on_windows(packages, tmp_path):
     package = install(packages("python", "win-x64"), "win_amd64", tmp_path / "windows")
     python = Path(run(ROOT / "scripts/conda-tool", "python-windows").strip(), "python.exe")
@@ -84,6 +99,20 @@ def test_only_short_ids_warn_where_no_directory_can_be_used(python, tmp_path):
     assert alone.stderr.count("RuntimeWarning") == 1
     assert "Read-only file system" in alone.stderr and "IDMINT_STATE" in alone.stderr
     assert outcome(short, HOME=tmp_path).stderr == ""
+    strict = """import warnings; warnings.simplefilter("error")
+for _ in "12":
+    try: idmint.new("16")
+    except RuntimeWarning: print("refused")
+pass"""
+    assert outcome(strict, **read_only).stdout.count("refused") == 2
+
+
+def test_parsing_needs_only_the_stable_abi(python):
+    program = """import datetime
+del datetime.datetime_CAPI
+import idmint
+print(idmint.parse("D657BHF6ZI6EZ3A2").time)"""
+    assert run(python, "-c", program) == "2012-05-21 15:24:08.821278+00:00\n"
 
 
 def test_a_time_with_no_zone_gives_the_commands_id(python, monkeypatch):

@@ -1,12 +1,10 @@
 """Keys for rows: time-ordered IDs, and pools that issue each integer of a range once.
 
-Threads may share every object, and a forked child may go on using it. Closing an object waits for
-the calls that other threads are in, and later calls fail.
+Threads may share every object, and a forked child may go on using it. Calls on an object that is
+closed fail; closing a store or a pool first waits for the calls that other threads are in.
 """
 
-from idmint import _native
-from idmint._native import after_snapshot as after_snapshot
-from idmint._native import new_key as new_key
+from idmint._calls import call as _call
 from idmint.codes import CodeFormat, Hider
 from idmint.errors import (
     BadCodeError,
@@ -25,15 +23,14 @@ from idmint.errors import (
 from idmint.ids import Generator, Layout
 from idmint.ids import reset_state as reset_state
 from idmint.permutation import Permutation
+from idmint.permutation import new_key as new_key
 from idmint.pools import Pool, Store
+from idmint.pools import after_snapshot as after_snapshot
 from idmint.records import (
     Claim,
-    ExcludePreview,
     ExcludeReport,
     Fields,
     GeneratorState,
-    MisfitReport,
-    PoolInfo,
     PoolStatus,
     RestoreReport,
     UpgradeReport,
@@ -52,7 +49,7 @@ from idmint.shared import set_generator as set_generator
 from idmint.shared import to_uuid as to_uuid
 from idmint.shared import to_words as to_words
 
-__version__ = _native.version
+__version__: str = _call(None, "version")["version"]
 
 # No functions: `from idmint import *` must not hide the built-in `format`, or a program's `parse`.
 __all__ = [
@@ -62,8 +59,6 @@ __all__ = [
     "CodeFormat",
     "DamagedError",
     "Error",
-    "ExcludePreview",
-    "MisfitReport",
     "ExcludeReport",
     "ExhaustedError",
     "ExistsError",
@@ -77,7 +72,6 @@ __all__ = [
     "OutOfRangeError",
     "Permutation",
     "Pool",
-    "PoolInfo",
     "PoolStatus",
     "RefusedError",
     "RestoreReport",

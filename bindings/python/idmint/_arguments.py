@@ -1,5 +1,6 @@
-"""Users' paths, times and files, in the forms that the C part takes."""
+"""Users' paths, keys, times and files, in the forms that the library takes."""
 
+import operator
 import os
 import stat
 from collections.abc import Callable
@@ -23,28 +24,49 @@ class Writable(Protocol):
     def write(self, data: bytes, /) -> object: ...
 
 
-def c_text(value: PathText) -> bytes:
-    encoded = os.fsencode(value)
-    if b"\0" in encoded:
-        raise InvalidError("a name, layout or path cannot hold a NUL")
-    return encoded
-
-
 def optional_text(value: PathText | None) -> bytes | None:
-    return None if value is None else c_text(value)
+    return None if value is None else os.fsencode(value)
 
 
-def instant(time: Time) -> tuple[int, int]:
-    """Seconds and nanoseconds. A date is the first moment of its day in UTC."""
-    if isinstance(time, str):
-        return _native.instant_parse(time)
+def optional_integer(value: int | None) -> int | None:
+    return None if value is None else operator.index(value)
+
+
+def utf8(text: str) -> bytes:
+    """Half a surrogate pair gives bytes that the library refuses as an ID, a code or a time."""
+    if not isinstance(text, str):
+        raise TypeError(f"a str is needed, not {type(text)}")
+    return text.encode(errors="surrogatepass")
+
+
+def key_text(key: bytes | str | None) -> bytes:
+    if key is None:
+        raise TypeError("this needs a key, not None")
+    if isinstance(key, bytes) and len(key) != 16:
+        raise InvalidError(f"a key has 16 bytes, not {len(key)}")
+    return utf8(key.hex() if isinstance(key, bytes) else key)
+
+
+def _aware(time: date) -> datetime:
+    """A date is the first moment of its day in UTC."""
     if not isinstance(time, date):
         raise TypeError(f"a datetime, date or str is needed, not {type(time)}")
     if not isinstance(time, datetime):
-        time = datetime(time.year, time.month, time.day, tzinfo=UTC)
+        return datetime(time.year, time.month, time.day, tzinfo=UTC)
     if time.utcoffset() is None:
         raise InvalidError(f"{time} has no time zone; give it a tzinfo")
-    seconds, rest = divmod(time - _EPOCH, timedelta(seconds=1))
+    return time
+
+
+def time_text(time: Time) -> bytes:
+    return utf8(time if isinstance(time, str) else datetime.isoformat(_aware(time)))
+
+
+def instant(time: Time) -> tuple[int, int]:
+    """Seconds and nanoseconds."""
+    if isinstance(time, str):
+        return _native.instant_parse(time)
+    seconds, rest = divmod(_aware(time) - _EPOCH, timedelta(seconds=1))
     return seconds, rest.microseconds * 1000
 
 

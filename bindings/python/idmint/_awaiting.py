@@ -1,12 +1,11 @@
 """Waiting for a store without blocking an event loop."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
+
+from idmint import _native
 
 if TYPE_CHECKING:
     import asyncio
-
-_Result = TypeVar("_Result")
 
 
 class Turns:
@@ -19,16 +18,17 @@ class Turns:
     def __init__(self) -> None:
         self._latest: tuple[asyncio.AbstractEventLoop, asyncio.Lock] | None = None
 
-    async def take(
-        self, at_once: Callable[[], _Result | None], with_waiting: Callable[[], _Result]
-    ) -> _Result:
+    async def draw(self, pool: _native.Pool, count: int) -> list[int]:
         # Imported late, because it takes longer than all the rest of the package.
         import asyncio
 
         loop, latest = asyncio.get_running_loop(), self._latest
         if latest is None or latest[0] is not loop:
             latest = self._latest = loop, asyncio.Lock()
+        # Taken before the wait, so that all who wait through an outage fail with the first.
+        ticket = _native.ticket()
         async with latest[1]:
+            if count == 1 and (value := _native.try_draw(pool)) is not None:
+                return [value]
             # If the task is cancelled, what its thread draws is dropped: a gap, never a repeat.
-            result = at_once()
-            return await asyncio.to_thread(with_waiting) if result is None else result
+            return await asyncio.to_thread(_native.draw_many, pool, count, ticket)

@@ -1,29 +1,24 @@
-"""Closing the library's handles: when asked, and when the process ends.
+"""Objects that own one of the library's handles. One that is collected lets go of it, in C.
 
-One that is collected closes by itself, in C. Private attributes start with two underscores, here
-and in the subclasses, to leave every other name to users' own subclasses.
+Private attributes start with two underscores, here and in the subclasses, to leave every other name
+to users' own subclasses.
 """
 
 import copyreg
 import sys
-import time
-import weakref
-from collections.abc import Callable
+import warnings
 from typing import Any, NoReturn, Self
 
-from idmint import _native
+from idmint import _native, _pickles
+from idmint._calls import Member, Reply, open_handle, readable
+
+_warnings: list[str] = []
 
 
 class Handle(_native.Handle):
     def close(self) -> None:
-        if not _native.begin_closing(self):
-            return
-        try:
-            # Once the interpreter is finalizing, a daemon thread never leaves its call.
-            while _native.has_other_callers(self) and not sys.is_finalizing():
-                time.sleep(0.001)
-        finally:
-            _native.end_closing(self)
+        # Once the interpreter is finalizing, a daemon thread never leaves its call.
+        _native.close(self, not sys.is_finalizing())
 
     def __enter__(self) -> Self:
         return self
@@ -35,10 +30,12 @@ class Handle(_native.Handle):
 class Reopenable(Handle):
     """A handle that its arguments describe in full, so that a copy can open its own."""
 
-    def __init__(self, opener: Callable[..., object], *arguments: object) -> None:
-        Handle.close(self)
-        opener(self, *arguments)
-        self.__opening = opener, arguments
+    def _open(self, operation: str, **members: Member) -> Reply:
+        reply = open_handle(self, operation, **members)
+        self.__opening = operation, members
+        if reply.get("at_risk"):
+            _warn_once(reply["warning"])
+        return reply
 
     def __reduce__(self) -> tuple[Any, ...]:
         # mypy 1.0 knows neither of these two.
@@ -50,27 +47,27 @@ class Reopenable(Handle):
         vars(self).update(attributes)
         for name, value in slots.items():
             setattr(self, name, value)
-        opener, arguments = self.__opening
-        opener(self, *arguments)
+        operation, members = self.__opening
+        if isinstance(members, tuple):
+            members = _pickles.members_of(operation, members)
+        Reopenable._open(self, operation, **members)
+
+
+def _warn_once(warning: str | None) -> None:
+    """The library gives its text only once."""
+    if warning:
+        _warnings.append(readable(warning))
+    for text in _warnings:
+        warnings.warn(text, RuntimeWarning, stacklevel=4)
+    # Only now, so that a program that makes the warning an error is refused every time.
+    _warnings.clear()
 
 
 class Connected(Handle):
-    """A handle that has something to finish in a store, and so is closed at exit."""
-
-    def __init__(self, opener: Callable[..., object], *arguments: object) -> None:
-        Handle.close(self)
-        opener(self, *arguments)
-        # Not atexit itself: these run newest first among all of the program's finalizers, so
-        # before that of a TemporaryDirectory in which the store lies.
-        weakref.finalize(self, _close_if_alive, weakref.ref(self))
+    """A handle on a store, which a copy shares."""
 
     def __copy__(self) -> Self:
         return self
 
     def __reduce__(self) -> NoReturn:
         raise TypeError(f"a {type(self).__name__} cannot be pickled; open one in each process")
-
-
-def _close_if_alive(reference: "weakref.ref[Connected]") -> None:
-    if (handle := reference()) is not None:
-        Handle.close(handle)

@@ -1,32 +1,33 @@
 """Making and reading IDs."""
 
 import os
-import warnings
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
+from operator import index
 from pathlib import Path
-from typing import Any, get_args
 from uuid import UUID
 
 from idmint import _native
-from idmint._arguments import PathText, Time, instant, milliseconds, optional_text
+from idmint._arguments import PathText, Time, instant, milliseconds, optional_text, time_text, utf8
+from idmint._calls import bytes_in, call, readable, time_in
 from idmint._handle import Reopenable
+from idmint.errors import InvalidError
 from idmint.records import Fields as Fields
-from idmint.records import GeneratorState, Scope
-
-_CLOCK_ALLOWANCE = timedelta(days=1)
-_has_warned = False
+from idmint.records import GeneratorState
 
 
 class Layout(_native.Layout, Reopenable):
     """A preset, settings or both, such as "24,epoch=2012-01-01"."""
 
     def __init__(self, text: str = "24") -> None:
-        Reopenable.__init__(self, _native.layout_open, optional_text(text))
-        self.length: int = _native.layout_length(self)
+        reply = Reopenable._open(self, "layout.open", layout=optional_text(text))
+        self.length = int(reply["length"])
 
     def format(self, id: str, delimiter: str = "-") -> str:
         """The ID in groups, or plain with an empty delimiter."""
-        return _native.format(self, id, optional_text(delimiter))
+        between = optional_text(delimiter) or b""
+        if 0 in between:
+            raise InvalidError("a delimiter cannot hold a NUL")
+        return _native.format(self, id, between)
 
     def bounds(self, start: Time, stop: Time) -> tuple[str, str]:
         """The IDs made from `start` until `stop` are those with low <= id < high."""
@@ -41,12 +42,13 @@ class Layout(_native.Layout, Reopenable):
 
         Those after `latest`, which is about now by default, count as unlikely.
         """
-        limit = datetime.now(UTC) + _CLOCK_ALLOWANCE if latest is None else latest
-        return _native.candidates(self, text, most, instant(limit))
+        limit = None if latest is None else time_text(latest)
+        reply = call(self, "layout.candidates", id=utf8(text), most=index(most), latest=limit)
+        return list(reply["ids"])
 
     def to_words(self, id: str) -> str:
         """The ID in the NATO alphabet."""
-        return _native.to_words(self, id)
+        return str(call(self, "layout.to_words", id=utf8(id))["text"])
 
     def to_uuid(self, id: str) -> UUID:
         """A version 8 UUID. UUIDs compare as their IDs do."""
@@ -77,14 +79,16 @@ class Generator(_native.Generator, Reopenable):
         if state_directory:
             # A copy must share the mark, whatever the working directory is by then.
             state_directory = Path(os.fsdecode(state_directory)).absolute()
-        texts = map(optional_text, (layout, host_code, hostname, state_directory))
-        lead = milliseconds(largest_lead)
-        Reopenable.__init__(self, _native.generator_open, *texts, lead, coarse_clock)
-        _warn_once_if_at_risk(self)
-
-    def __setstate__(self, state: Any) -> None:
-        Reopenable.__setstate__(self, state)
-        _warn_once_if_at_risk(self)
+        Reopenable._open(
+            self,
+            "generator.open",
+            layout=optional_text(layout),
+            host_code=optional_text(host_code),
+            hostname=optional_text(hostname),
+            state_directory=optional_text(state_directory),
+            largest_lead_ms=milliseconds(largest_lead),
+            coarse_clock=bool(coarse_clock),
+        )
 
     def new_many(self, count: int) -> list[str]:
         return _native.new_many(self, count)
@@ -98,32 +102,16 @@ class Generator(_native.Generator, Reopenable):
         return _native.new_many(self, count, instant(time))
 
     def state(self) -> GeneratorState:
-        scope, directory, cause, lead, host_code, claimed, until, _ = _native.generator_state(self)
+        reply = call(self, "generator.state")
         return GeneratorState(
-            get_args(Scope)[scope],
-            os.fsdecode(directory) or None,
-            cause.decode(errors="replace") or None,
-            timedelta(microseconds=lead),
-            host_code,
-            bool(claimed),
-            until,
+            reply["scope"],
+            os.fsdecode(bytes_in(reply["directory"])) or None,
+            readable(reply["fallback_cause"]) or None,
+            timedelta(microseconds=int(reply["lead_microseconds"])),
+            reply["host"],
+            reply["claimed"],
+            time_in(reply["claimed_until"]),
         )
-
-
-def _warn_once_if_at_risk(generator: Generator) -> None:
-    global _has_warned
-    *_, at_risk = _native.generator_state(generator)
-    if _has_warned or not at_risk:
-        return
-    cause = Generator.state(generator).fallback_cause
-    warnings.warn(
-        f"idmint can use no state directory, so its IDs may repeat those of other processes "
-        f"({cause}); set IDMINT_STATE to a directory that they share",
-        RuntimeWarning,
-        stacklevel=3,
-    )
-    # Only now, so that a program that makes the warning an error is refused every time.
-    _has_warned = True
 
 
 def reset_state(layout: str | None = None, *, state_directory: PathText | None = None) -> int:
@@ -131,4 +119,5 @@ def reset_state(layout: str | None = None, *, state_directory: PathText | None =
 
     Only chance then keeps new IDs apart from those that were made ahead of the clock.
     """
-    return _native.state_reset(optional_text(layout), optional_text(state_directory))
+    members = {"layout": optional_text(layout), "state_directory": optional_text(state_directory)}
+    return int(call(None, "state.reset", **members)["reset"])

@@ -1,16 +1,25 @@
 """The order in which a pool issues a range, without a store."""
 
+import operator
 from collections.abc import Iterable
 
 from idmint import _native
+from idmint._arguments import key_text
+from idmint._calls import call
 from idmint._handle import Reopenable
+
+
+def new_key() -> bytes:
+    """A fresh key for a pool or a permutation."""
+    return bytes.fromhex(call(None, "key.new")["key"])
 
 
 class Permutation(Reopenable):
     """The order of min..max, both included, under a key of 16 bytes or 32 hexadecimal digits."""
 
     def __init__(self, key: bytes | str, min: int, max: int) -> None:
-        super().__init__(_native.permutation_open, key, min, max)
+        min, max = operator.index(min), operator.index(max)
+        Reopenable._open(self, "permutation.open", key=key_text(key), min=min, max=max)
 
     def value(self, index: int) -> int:
         """The value at an index, counted from 0."""

@@ -1,54 +1,60 @@
 """Stores, and the pools and host claims in them."""
 
-import weakref
+import json
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
-from dataclasses import fields
 from datetime import timedelta
-from functools import partial
+from operator import index
+from os import fsencode
 from types import EllipsisType
-from typing import Any, Literal, get_args, overload
+from typing import Literal
 
 from idmint import _native
 from idmint._arguments import (
     PathText,
     Readable,
     Writable,
-    c_text,
+    key_text,
     milliseconds,
+    optional_integer,
     optional_text,
+    utf8,
     writer,
 )
 from idmint._awaiting import Turns
-from idmint._children import give_back_when_a_child_ends
+from idmint._calls import Member, Reply, call, open_handle, readable, record, time_in
+from idmint._exit import STORES, give_back_at_exit
 from idmint._handle import Connected
-from idmint.codes import CodeFormat, read_codes
+from idmint.codes import CodeFormat
 from idmint.errors import InvalidError
 from idmint.records import (
     Claim,
-    ExcludePreview,
-    MisfitReport,
-    PoolInfo,
+    ExcludeReport,
+    PoolStatus,
     RestoreReport,
     UpgradeReport,
     ValueLocation,
-    ValueState,
 )
-from idmint.records import ExcludeReport as ExcludeReport
-from idmint.records import PoolStatus as PoolStatus
 
-# In the order of idmint_export_format.
 ExportFormat = Literal["csv", "postgres", "sqlite", "mysql", "sqlserver", "spreadsheet"]
 
 
+def after_snapshot() -> None:
+    """Call this first in a process that has resumed from a snapshot of its memory."""
+    call(None, "after_snapshot")
+
+
 class Store(Connected):
-    """An SQLite file's path, or a URL such as postgresql://...; by default the command's store."""
+    """An SQLite file's path, or a URL such as postgresql://...; by default the command's store.
+
+    Closing it closes its pools.
+    """
 
     def __init__(
         self, location: PathText | None = None, time_limit: timedelta | None = None
     ) -> None:
-        super().__init__(_native.store_open, optional_text(location), milliseconds(time_limit))
-        self._pools: weakref.WeakSet[Pool] = weakref.WeakSet()
+        place, limit = optional_text(location), milliseconds(time_limit)
+        open_handle(self, "store.open", STORES, location=place, time_limit_ms=limit)
+        give_back_at_exit()
 
     def create_pool(
         self,
@@ -66,8 +72,8 @@ class Store(Connected):
         The pool is low at a tenth by default, and never with a `warn_below` of 0. With
         `if_not_exists`, a pool that was made in the same way is left as it is.
         """
-        settings = warn_below, grow_to, key, if_not_exists
-        _native.pool_create(self, c_text(name), None, min, max, *settings)
+        members = _new_pool(name, min, warn_below, grow_to, key, if_not_exists)
+        call(self, "pool.create", max=index(max), **members)
 
     def create_code_pool(
         self,
@@ -82,28 +88,27 @@ class Store(Connected):
         if_not_exists: bool = False,
     ) -> None:
         """A pool of all the codes in a format, or of those for the numbers from `min` to `max`."""
-        format = format if isinstance(format, CodeFormat) else CodeFormat(format)
-        span = min, format.capacity - 1 if max is None else max
-        texts = c_text(name), c_text(format.text)
-        _native.pool_create(self, *texts, *span, warn_below, grow_to, key, if_not_exists)
+        text = fsencode(format.text if isinstance(format, CodeFormat) else format)
+        members = _new_pool(name, min, warn_below, grow_to, key, if_not_exists)
+        call(self, "pool.create", format=text, max=optional_integer(max), **members)
 
     def drop_pool(self, name: str) -> None:
-        _native.pool_drop(self, c_text(name))
+        call(self, "pool.drop", name=fsencode(name))
 
     def pool_names(self) -> list[str]:
-        return _native.pool_list(self)
+        return list(call(self, "pool.list")["names"])
 
     def dump_pool(self, name: str, file: Writable, *, retire: bool = False) -> None:
         """Writes a pool, with its secret key, to a binary file. `retire` first ends its draws."""
-        _native.pool_dump(self, c_text(name), writer(file), retire)
+        call(self, "pool.dump", writer(file), name=fsencode(name), retire=bool(retire))
 
     def restore_pool(self, file: Readable) -> RestoreReport:
         """Creates the pool of a dump, from a binary file."""
-        return RestoreReport(*_native.pool_restore(self, file.read))
+        return record(RestoreReport, call(self, "pool.restore", file.read))
 
     def upgrade(self, *, dry_run: bool = False) -> UpgradeReport:
         """Brings a PostgreSQL store's schema up to this release. Other stores need no upgrade."""
-        return UpgradeReport(*_native.store_upgrade(self, dry_run))
+        return record(UpgradeReport, call(self, "store.upgrade", dry_run=bool(dry_run)))
 
     def claim_host(
         self,
@@ -113,40 +118,71 @@ class Store(Connected):
         duration: timedelta | None = None,
     ) -> Claim:
         """Claims a host code for a state directory, or renews its claim; by default for good."""
-        if duration is not None and not duration:
-            raise InvalidError("a claim's duration must be above zero, or None for good")
+        span = None if duration is None else milliseconds(duration)
         holder = _holder(layout, state_directory)
-        return Claim(*_native.host_claim(self, holder, milliseconds(duration)))
+        return _claim(call(self, "hosts.claim", duration_ms=span, **holder))
 
     def release_host(self, layout: str = "24", *, state_directory: PathText | None = None) -> None:
         """Stops the generators that use the claim, and frees its code."""
-        _native.host_release(self, _holder(layout, state_directory))
+        call(self, "hosts.release", **_holder(layout, state_directory))
 
     def revoke_host(
         self, host_code: str, layout: str = "24", *, state_directory: PathText | None = None
     ) -> Claim:
         """Ends a claim within a day, on your word that its holder makes no more IDs."""
         holder = _holder(layout, state_directory)
-        return Claim(*_native.host_revoke(self, holder, c_text(host_code)))
+        return _claim(call(self, "hosts.revoke", host_code=fsencode(host_code), **holder))
 
     def host_claims(
         self, layout: str = "24", *, state_directory: PathText | None = None
     ) -> list[Claim]:
         """The latest claim on each code that was ever claimed."""
-        claims = _native.host_list(self, _holder(layout, state_directory))
-        return [Claim(*claim) for claim in claims]
-
-    def close(self) -> None:
-        """Closes its pools first."""
-        # The stack closes all the rest even if one fails.
-        with ExitStack() as steps:
-            steps.callback(super().close)
-            for pool in self._pools.copy():
-                steps.callback(pool.close)
+        reply = call(self, "hosts.list", **_holder(layout, state_directory))
+        return list(map(_claim, reply["claims"]))
 
 
-def _holder(layout: str, state_directory: PathText | None) -> tuple[bytes, bytes | None]:
-    return c_text(layout), optional_text(state_directory)
+def _named(setting: int | EllipsisType) -> int | None:
+    return None if isinstance(setting, EllipsisType) else index(setting)
+
+
+def _new_pool(
+    name: str,
+    min: int,
+    warn_below: int | EllipsisType,
+    grow_to: int | None,
+    key: bytes | str | None,
+    if_not_exists: bool,
+) -> dict[str, Member]:
+    return {
+        "name": fsencode(name),
+        "min": index(min),
+        "warn_below": _named(warn_below),
+        "grow_to": optional_integer(grow_to),
+        "key": None if key is None else key_text(key),
+        "if_not_exists": bool(if_not_exists),
+    }
+
+
+def _holder(layout: str, state_directory: PathText | None) -> dict[str, Member]:
+    return {"layout": fsencode(layout), "state_directory": optional_text(state_directory)}
+
+
+def _claim(reply: Reply) -> Claim:
+    names = {"host_code": reply["host"], "hostname": readable(reply["hostname"])}
+    return record(
+        Claim, reply, start=time_in(reply["from"]), until=time_in(reply["until"]), **names
+    )
+
+
+def _range(reply: Reply) -> tuple[int, int]:
+    return int(reply["min"]), int(reply["max"])
+
+
+def _code(code: object) -> str:
+    # 40712846 could be a code with its check digit, or the number in one.
+    if not isinstance(code, str):
+        raise TypeError(f"the pool issues codes, so each must be a str, not {type(code)}")
+    return code
 
 
 class Pool(_native.Pool, Connected):
@@ -165,13 +201,12 @@ class Pool(_native.Pool, Connected):
     ) -> None:
         if on_low and not callable(on_low):
             raise TypeError(f"on_low must be callable, not {type(on_low)}")
-        arguments = store, c_text(name), largest_block, on_low or None
-        Connected.__init__(self, _native.pool_open, *arguments)
-        self.__turns = Turns()
-        format = _native.pool_format(self)
+        if not isinstance(store, Store):
+            raise TypeError(f"a Store is needed, not {type(store)}")
+        members: dict[str, Member] = {"name": fsencode(name), "largest_block": index(largest_block)}
+        format = open_handle(self, "pool.open", store, on_low or None, **members)["format"]
         self.__format = self.format = None if format is None else CodeFormat(format)
-        store._pools.add(self)
-        give_back_when_a_child_ends(self)
+        self.__turns = Turns()
 
     def draw_many(self, count: int) -> list[int]:
         """All `count` values, or none."""
@@ -182,10 +217,10 @@ class Pool(_native.Pool, Connected):
         value = _native.try_draw(self)
         if value is not None:
             return value
-        return await self.__turns.take(partial(_native.try_draw, self), super().draw)
+        return (await self.__turns.draw(self, 1))[0]
 
     async def draw_many_async(self, count: int) -> list[int]:
-        return await self.__turns.take(lambda: None, partial(_native.draw_many, self, count))
+        return await self.__turns.draw(self, index(count))
 
     def draw_code(self) -> str:
         return self.__codes().write(super().draw())
@@ -202,89 +237,70 @@ class Pool(_native.Pool, Connected):
             raise InvalidError("this is a pool of numbers, and has no codes")
         return self.__format
 
-    def __numbers(self, values: Iterable[int | str]) -> Iterable[Any]:
-        return values if self.__format is None else read_codes(self.__format, values)[0]
+    def __call_with_list(
+        self, operation: str, values: Iterable[int | str], **members: Member
+    ) -> Reply:
+        if self.__format is None:
+            return call(self, operation, _native.pack(values), **members)
+        if isinstance(values, str):
+            raise TypeError("a list of codes is needed, not one str")
+        codes = json.dumps(list(map(_code, values))).encode()
+        return call(self, operation, codes, codes=True, **members)
 
     def give_back(self) -> None:
         """Gives back what it reserved ahead and stays open, for a process that may be frozen."""
-        _native.give_back(self)
+        call(self, "pool.give_back")
 
     def status(self) -> PoolStatus:
-        return PoolStatus(*_native.pool_info(self)[: len(fields(PoolStatus))])
-
-    def info(self) -> PoolInfo:
-        """The status, with the pool's settings and ranges."""
-        return PoolInfo(*_native.pool_info(self))
+        reply = call(self, "pool.status")
+        ranges = list(map(_range, reply["ranges"]))
+        return record(PoolStatus, reply, values=int(reply["size"]), ranges=ranges)
 
     def configure(
         self, *, warn_below: int | EllipsisType = ..., grow_to: int | None | EllipsisType = ...
     ) -> None:
         """Changes the settings that are given. A `grow_to` of None ends the pool's growth."""
-        _native.configure(self, warn_below, grow_to)
+        alarm, limit = _named(warn_below), None if grow_to is None else _named(grow_to)
+        call(self, "pool.configure", warn_below=alarm, grow_to=limit, never_grows=grow_to is None)
 
     def extend(self, max: int, *, min: int | None = None) -> None:
         """Appends a range, by default from just above the highest value."""
-        if min is None:
-            _native.extend(self, max)
-        else:
-            _native.extend(self, max, min)
-
-    @overload
-    def exclude(
-        self,
-        values: Iterable[int | str],
-        *,
-        advance: bool = False,
-        force: bool = False,
-        dry_run: Literal[True],
-    ) -> ExcludePreview: ...
-
-    @overload
-    def exclude(
-        self,
-        values: Iterable[int | str],
-        *,
-        advance: bool = False,
-        force: bool = False,
-        dry_run: bool = False,
-    ) -> ExcludeReport: ...
+        call(self, "pool.extend", min=optional_integer(min), max=index(max))
 
     def exclude(
         self,
         values: Iterable[int | str],
         *,
+        skip_misfits: bool = False,
         advance: bool = False,
         force: bool = False,
         dry_run: bool = False,
     ) -> ExcludeReport:
         """Keeps values that are in use from being drawn. `advance` repairs an old backup.
 
-        An advance to values that the pool does not seem to have issued needs `force`.
+        An advance to values that the pool does not seem to have issued needs `force`. Among codes,
+        `skip_misfits` restores lost zeros, and skips and counts what never was a code.
         """
-        numbers = self.__numbers(values)
-        counts, strays, stray_values = _native.exclude(self, numbers, advance, force, dry_run)
-        return ExcludePreview(*counts, strays, stray_values) if dry_run else ExcludeReport(*counts)
-
-    def exclude_skipping_misfits(
-        self,
-        codes: Iterable[str],
-        *,
-        advance: bool = False,
-        force: bool = False,
-        dry_run: bool = False,
-    ) -> MisfitReport:
-        """As `exclude`, but it restores lost zeros, and skips and counts what never was a code."""
-        numbers, misfits = read_codes(self.__codes(), codes, skip_misfits=True)
-        counts, strays, stray_values = _native.exclude(self, numbers, advance, force, dry_run)
-        return MisfitReport(*counts, strays, stray_values, misfits)
+        reply = self.__call_with_list(
+            "pool.exclude",
+            values,
+            skip_misfits=bool(skip_misfits),
+            advance=bool(advance),
+            force=bool(force),
+            dry_run=bool(dry_run),
+        )
+        return record(ExcludeReport, reply, stray_values=list(map(int, reply["stray_values"])))
 
     def release(self, values: Iterable[int | str]) -> None:
         """Gives your word that these values are free, to be drawn again."""
-        _native.release(self, self.__numbers(values))
+        self.__call_with_list("pool.release", values)
 
     def locate(self, value: int | str) -> ValueLocation:
-        state, reached, position, covering = _native.locate(self, *self.__numbers([value]))
-        return ValueLocation(get_args(ValueState)[state], reached, position, covering)
+        if self.__format is None:
+            reply = call(self, "pool.locate", value=index(value))  # type: ignore[arg-type]
+        else:
+            reply = call(self, "pool.locate", code=utf8(_code(value)))
+        return record(ValueLocation, reply, range=reply["range"] and _range(reply["range"]))
 
     def export(
         self,
@@ -299,9 +315,15 @@ class Pool(_native.Pool, Connected):
         take_over: bool = False,
     ) -> None:
         """Draws `count` values, and writes them to a binary file as CSV or as an SQL script."""
-        formats = get_args(ExportFormat)
-        if format not in formats:
-            raise InvalidError(f"{format!r} is not a format; use one of {', '.join(formats)}")
-        options = formats.index(format), optional_text(table), first_row
-        more = optional_text(default_for), top_up, take_over
-        _native.pool_export(self, writer(file), count, *options, *more)
+        call(
+            self,
+            "pool.export",
+            writer(file),
+            count=index(count),
+            format=utf8(format),
+            table=optional_text(table),
+            first_row=index(first_row),
+            default_for=optional_text(default_for),
+            top_up=bool(top_up),
+            take_over=bool(take_over),
+        )

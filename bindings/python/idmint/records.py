@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-# These two are in the order of their enums in idmint.h.
 Scope = Literal["named", "machine", "user", "process", "private", "temporary"]
 ValueState = Literal["outside", "fresh", "used", "excluded", "returned", "released"]
 
@@ -52,10 +51,6 @@ class PoolStatus:
     excluded: int
     remaining: int
     returned: int  # those of the remaining that were given back or released
-
-
-@dataclass(frozen=True)
-class PoolInfo(PoolStatus):
     name: str
     released: int  # those of the returned that were released
     outside: int  # excluded values that no range covers yet
@@ -77,18 +72,8 @@ class ExcludeReport:
     issued: int  # were drawn before, or are in a block that another handle holds
     repeated: int  # came earlier in the list too
     skipped: int  # other values that `advance` took out of use
-
-
-@dataclass(frozen=True)
-class ExcludePreview(ExcludeReport):
-    """The report of a dry run."""
-
     strays: int  # values for which `advance` is refused unless it is forced
     stray_values: list[int]  # the last few of them in the pool's order
-
-
-@dataclass(frozen=True)
-class MisfitReport(ExcludePreview):
     misfits: int  # were skipped as no codes of the format
 
 

@@ -1,6 +1,5 @@
-#include "arguments.h"
-
-#include "results.h"
+/* Python's values as C's. */
+#include "values.h"
 
 static int refuse_if_too_large(PyObject *object, const char *type)
 {
@@ -26,12 +25,6 @@ int as_unsigned(PyObject *object, void *out)
     return value != UINT64_MAX || !PyErr_Occurred() || refuse_if_too_large(object, "an unsigned");
 }
 
-int as_c_text(PyObject *object, void *out)
-{
-    *(char **)out = NULL;
-    return object == Py_None || PyBytes_AsStringAndSize(object, out, NULL) == 0;
-}
-
 int as_instant(PyObject *object, void *out)
 {
     idmint_instant *instant = out;
@@ -55,39 +48,17 @@ int as_counted_text(PyObject *object, void *out)
     return bytes != NULL;
 }
 
-int as_key(PyObject *object, void *out)
-{
-    optional_key *key = out;
-    key->given = object != Py_None;
-    if (!key->given)
-        return true;
-    if (PyBytes_Check(object)) {
-        if (PyBytes_Size(object) != IDMINT_KEY_SIZE)
-            return raise_status(IDMINT_INVALID, "a key has %d bytes, not %zd", IDMINT_KEY_SIZE,
-                                PyBytes_Size(object));
-        memcpy(key->bytes, PyBytes_AsString(object), IDMINT_KEY_SIZE);
-        return true;
-    }
-    counted_text digits;
-    idmint_error error;
-    return as_counted_text(object, &digits) &&
-           succeeded(idmint_key_parse(digits.bytes, digits.length, key->bytes, &error), &error);
-}
-
-void *numbers_of(PyObject *iterable, int (*convert)(PyObject *, void *), size_t *count)
+PyObject *packed(PyObject *iterable, int (*convert)(PyObject *, void *))
 {
     PyObject *items = PySequence_Tuple(iterable);
-    if (!items)
-        return NULL;
-    *count = (size_t)PyTuple_Size(items);
-    int64_t *numbers = room_for(*count, sizeof *numbers);
-    for (size_t i = 0; numbers && i < *count; i++)
-        if (!convert(PyTuple_GetItem(items, (Py_ssize_t)i), &numbers[i])) {
-            PyMem_Free(numbers);
-            numbers = NULL;
-        }
-    Py_DECREF(items);
-    return numbers;
+    Py_ssize_t count = items ? PyTuple_Size(items) : 0, size = sizeof(int64_t);
+    PyObject *bytes = items ? PyBytes_FromStringAndSize(NULL, count * size) : NULL;
+    char *room = bytes ? PyBytes_AsString(bytes) : NULL;
+    for (Py_ssize_t i = 0; bytes && i < count; i++)
+        if (!convert(PyTuple_GetItem(items, i), room + i * size))
+            Py_CLEAR(bytes);
+    Py_XDECREF(items);
+    return bytes;
 }
 
 bool sort_arguments(PyObject *const *given, Py_ssize_t count, PyObject *keywords,

@@ -1,43 +1,19 @@
-/* Making IDs, and the state behind them. */
-#include "arguments.h"
-#include "call.h"
-#include "results.h"
-#include "times.h"
+/* Making IDs. */
+#include "handle.h"
 
-static idmint_status free_generator(void *generator, idmint_error *error)
+/* IDs are ASCII, and of the decoders Latin-1 checks least. */
+static PyObject *id_object(const void *id, size_t length)
 {
-    (void)error;
-    idmint_generator_close(generator);
-    return IDMINT_OK;
+    return PyUnicode_DecodeLatin1(id, (Py_ssize_t)length, NULL);
 }
 
-const handle_kind generator_kind = {free_generator};
-
-static PyObject *generator_open(PyObject *module, PyObject *arguments)
+static __attribute__((noinline)) PyObject *new_with_waiting(handle *self)
 {
-    handle *self;
-    idmint_generator_options options = IDMINT_GENERATOR_OPTIONS();
-    int coarse_clock;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O&O&p", as_handle, &self, as_c_text, &options.layout,
-                          as_c_text, &options.host_code, as_c_text, &options.hostname, as_c_text,
-                          &options.state_directory, as_unsigned, &options.largest_lead_milliseconds,
-                          &coarse_clock))
-        return NULL;
-    options.coarse_clock = coarse_clock;
-    idmint_generator *generator;
-    idmint_error error;
-    if (!CALL(NULL, NULL, &error, idmint_generator_open(&generator, &options, &error)) ||
-        !handle_adopt(self, module, &generator_kind, generator, NULL))
-        return NULL;
-    self->id_length = idmint_layout_length(idmint_generator_layout(generator));
-    return none_if(true);
-}
-
-static __attribute__((noinline)) bool new_with_waiting(handle *self, char id[IDMINT_ID_SIZE])
-{
-    idmint_error error;
-    return CALL(self, &generator_kind, &error,
-                idmint_new(self->pointer, id, IDMINT_ID_SIZE, &error));
+    char id[IDMINT_ID_SIZE];
+    waiting_call call;
+    return text_if(WAITING_CALL(&call, self, IDMINT_KIND_GENERATOR,
+                                idmint_new(call.object, id, sizeof id, &call.error)),
+                   id);
 }
 
 static PyObject *new_method(PyObject *object, PyObject *nothing)
@@ -45,8 +21,8 @@ static PyObject *new_method(PyObject *object, PyObject *nothing)
     (void)nothing;
     handle *self = (handle *)object;
     char id[IDMINT_ID_SIZE];
-    bool made = self->open_as == &generator_kind && idmint_try_new(self->pointer, id, sizeof id);
-    return made || new_with_waiting(self, id) ? id_object(id, self->id_length) : NULL;
+    bool made = self->kind == IDMINT_KIND_GENERATOR && idmint_try_new(self->object, id, sizeof id);
+    return made ? id_object(id, self->id_length) : new_with_waiting(self);
 }
 
 static PyObject *new_function(PyObject *module, PyObject *const *given, Py_ssize_t count,
@@ -62,11 +38,6 @@ static PyObject *new_function(PyObject *module, PyObject *const *given, Py_ssize
     return id;
 }
 
-static PyObject *id_at(const void *item, size_t size)
-{
-    return id_object(item, size);
-}
-
 /* With a time, the IDs are a series for that time. */
 static PyObject *new_many(PyObject *module, PyObject *arguments)
 {
@@ -76,17 +47,18 @@ static PyObject *new_many(PyObject *module, PyObject *arguments)
     idmint_instant time;
     if (!PyArg_ParseTuple(arguments, "O&O&|O&", as_handle, &self, as_unsigned, &count, as_instant,
                           &time) ||
-        !handle_pointer(self, &generator_kind))
+        !is_open(self, IDMINT_KIND_GENERATOR))
         return NULL;
     bool has_time = PyTuple_Size(arguments) == 3;
     size_t length = self->id_length, size = count * length;
     char *ids = room_for(count, length);
-    idmint_error error;
-    bool made = ids && CALL(self, &generator_kind, &error,
-                            has_time ? idmint_new_many_at(self->pointer, time, ids, size, count, 0,
-                                                          count, &error)
-                                     : idmint_new_many(self->pointer, ids, size, count, &error));
-    PyObject *list = made ? list_of(ids, count, length, id_at) : NULL;
+    waiting_call call;
+    bool made =
+        ids && WAITING_CALL(&call, self, IDMINT_KIND_GENERATOR,
+                            has_time ? idmint_new_many_at(call.object, time, ids, size, count, 0,
+                                                          count, &call.error)
+                                     : idmint_new_many(call.object, ids, size, count, &call.error));
+    PyObject *list = made ? list_of(ids, count, length, id_object) : NULL;
     PyMem_Free(ids);
     return list;
 }
@@ -97,54 +69,19 @@ static PyObject *new_at(PyObject *module, PyObject *arguments)
     handle *self;
     idmint_instant time;
     char id[IDMINT_ID_SIZE];
-    idmint_error error;
+    waiting_call call;
     return text_if(PyArg_ParseTuple(arguments, "O&O&", as_handle, &self, as_instant, &time) &&
-                       CALL(self, &generator_kind, &error,
-                            idmint_new_at(self->pointer, time, id, sizeof id, &error)),
+                       WAITING_CALL(&call, self, IDMINT_KIND_GENERATOR,
+                                    idmint_new_at(call.object, time, id, sizeof id, &call.error)),
                    id);
-}
-
-static PyObject *generator_state(PyObject *module, PyObject *object)
-{
-    handle *self;
-    /* The state's strings are the generator's, so it must outlast more than the call. */
-    if (!as_handle(object, &self) || !handle_enter(self, &generator_kind))
-        return NULL;
-    idmint_state_info state = IDMINT_STATE_INFO;
-    idmint_error error;
-    PyObject *result = NULL;
-    if (CALL(NULL, NULL, &error, idmint_generator_state(self->pointer, &state, &error)))
-        result = Py_BuildValue(
-            "iyyKsiNi", (int)state.scope, state.directory, state.fallback_cause,
-            (unsigned long long)state.lead_microseconds, state.host_code, (int)state.claimed,
-            datetime_if(state.claimed && state.claim_ends, module, state.claimed_until),
-            (int)state.at_risk);
-    handle_leave(self);
-    return result;
-}
-
-static PyObject *state_reset(PyObject *module, PyObject *arguments)
-{
-    (void)module;
-    idmint_generator_options options = IDMINT_GENERATOR_OPTIONS();
-    size_t count;
-    idmint_error error;
-    if (!PyArg_ParseTuple(arguments, "O&O&", as_c_text, &options.layout, as_c_text,
-                          &options.state_directory) ||
-        !CALL(NULL, NULL, &error, idmint_state_reset(&options, &count, &error)))
-        return NULL;
-    return PyLong_FromSize_t(count);
 }
 
 PyMethodDef generator_functions[] = {
     FAST_FUNCTION("new", new_function,
                   "new($module, /, layout='24')\n--\n\n"
                   "A new ID, from a generator that the whole process shares."),
-    {"generator_open", generator_open, METH_VARARGS, NULL},
     {"new_many", new_many, METH_VARARGS, NULL},
     {"new_at", new_at, METH_VARARGS, NULL},
-    {"generator_state", generator_state, METH_O, NULL},
-    {"state_reset", state_reset, METH_VARARGS, NULL},
     {0},
 };
 

@@ -1,66 +1,67 @@
-/* A Python object that owns one of the library's handles.
- *
- * The interpreter's lock guards every field. Closing only refuses new calls: the library's handle
- * is freed when the last call has left it and, for a store, when its last pool is freed. */
+/* A Python object with a reference to one of the library's handles, and calls on it. */
 #ifndef IDMINT_PYTHON_HANDLE_H
 #define IDMINT_PYTHON_HANDLE_H
 
-#include "errors.h"
+#include "values.h"
 
+/* The interpreter's lock guards every field. */
 typedef struct {
-    /* Runs without the interpreter's lock. */
-    idmint_status (*free)(void *pointer, idmint_error *error);
-} handle_kind;
-
-extern const handle_kind layout_kind, generator_kind, store_kind, pool_kind;
-
-typedef struct handle {
     PyObject ob_base;
-    const handle_kind *open_as; /* NULL unless calls may begin */
-    const handle_kind *kind;
-    void *pointer;
+    idmint_handle *library; /* NULL unless it is open */
+    idmint_kind kind;       /* of `object`; none if it is closed, or has no typed calls */
+    void *object;
     PyObject *module;
-
-    unsigned long *callers; /* the thread of each call that is under way */
-    size_t caller_count;
-    long process; /* in which those threads run */
-
-    size_t id_length;     /* of a generator's IDs */
-    bool has_tail;        /* of a layout */
-    size_t pool_count;    /* of a store */
-    struct handle *store; /* of a pool */
-    PyObject *on_low;     /* of a pool */
+    size_t id_length; /* of a generator's IDs */
+    bool has_tail;    /* of a layout */
+    PyObject *on_low; /* of a pool */
 } handle;
 
 /* A converter for "O&", to a borrowed `handle *`. */
 int as_handle(PyObject *object, void *out);
 
-/* Takes over the pointer, and frees it if the handle has one already. `store` may be NULL. */
-bool handle_adopt(handle *self, PyObject *module, const handle_kind *kind, void *pointer,
-                  handle *store);
+/* Gives it the reference to `library`, which may be NULL, and returns the one that it had. */
+idmint_handle *handle_swap(handle *self, idmint_handle *library);
+/* Lets go of the interpreter's lock, because a pool may have a block to give back. */
+void release_unlocked(idmint_handle *library);
 
-/* Raises the error of a handle that is not open as the kind that was wanted. */
 void handle_refuse(handle *self);
 
-/* Good only until Python code runs, or the interpreter's lock is released. */
-static inline void *handle_pointer(handle *self, const handle_kind *kind)
+/* Raises an error if it is not. With IDMINT_KIND_NONE, any kind will do. */
+static inline bool is_open(handle *self, idmint_kind kind)
 {
-    if (self->open_as == kind)
-        return self->pointer;
-    handle_refuse(self);
-    return NULL;
+    bool fits = kind ? self->kind == kind : self->library != NULL;
+    if (!fits)
+        handle_refuse(self);
+    return fits;
 }
-
-/* Whether a function succeeded that never waits, whose first parameter is the handle's pointer and
- * whose last is the error. */
-#define PLAIN_CALL(self, kind, error, function, ...)                                               \
-    (handle_pointer(self, kind) && succeeded(function((self)->pointer, __VA_ARGS__, error), error))
-
-/* Between these two, the pointer stays good. */
-bool handle_enter(handle *self, const handle_kind *kind);
-void handle_leave(handle *self);
 
 /* The handle behind a function of the package, as a new reference. `layout` may be NULL. */
 handle *shared_handle(PyObject *module, kept_object shared, PyObject *layout);
+
+/* Whether a function succeeded that never waits, whose first parameter is the handle's object and
+ * whose last is the error. */
+#define PLAIN_CALL(self, kind, error, function, ...)                                               \
+    (is_open(self, kind) && succeeded(function((self)->object, __VA_ARGS__, error), error))
+
+/* A call that may wait for a disk or a store, and so runs without the interpreter's lock. It has a
+ * reference of its own, since another thread may close the Python object meanwhile. */
+typedef struct {
+    idmint_handle *library;
+    void *object;
+    PyThreadState *thread;
+    idmint_error error;
+} waiting_call;
+
+/* `self` may be NULL. */
+bool call_begin(waiting_call *call, handle *self, idmint_kind kind);
+/* An exception that a callback has raised takes the place of the library's error. */
+bool call_end(waiting_call *call, idmint_status status);
+
+/* Whether `expression` succeeded. It may use the fields of `call`, and no Python object. */
+#define WAITING_CALL(call, self, kind, expression)                                                 \
+    (call_begin(call, self, kind) && call_end(call, expression))
+
+/* Calls the pool's on_low, if the exchange says so. */
+void tell_if_low(handle *self, const idmint_exchange *exchange);
 
 #endif

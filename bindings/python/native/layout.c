@@ -1,44 +1,7 @@
-/* Reading and writing IDs. Nothing here waits, so all of it keeps the interpreter's lock. */
-#include "arguments.h"
+/* What a program does with an ID for each row or query. Nothing here waits. */
 #include "handle.h"
-#include "results.h"
-#include "times.h"
 
-static idmint_status free_layout(void *layout, idmint_error *error)
-{
-    (void)error;
-    idmint_layout_close(layout);
-    return IDMINT_OK;
-}
-
-const handle_kind layout_kind = {free_layout};
-
-#define LAYOUT_CALL(self, ...) PLAIN_CALL(self, &layout_kind, __VA_ARGS__)
-
-static PyObject *layout_open(PyObject *module, PyObject *arguments)
-{
-    handle *self;
-    const char *text;
-    idmint_layout *layout;
-    idmint_error error;
-    if (!PyArg_ParseTuple(arguments, "O&O&", as_handle, &self, as_c_text, &text) ||
-        !succeeded(idmint_layout_open(&layout, text, &error), &error) ||
-        !handle_adopt(self, module, &layout_kind, layout, NULL))
-        return NULL;
-    idmint_layout_info info = IDMINT_LAYOUT_INFO;
-    idmint_layout_describe(layout, &info);
-    self->has_tail = info.tail_width > 0;
-    return none_if(true);
-}
-
-static PyObject *layout_length(PyObject *module, PyObject *object)
-{
-    (void)module;
-    handle *self;
-    if (!as_handle(object, &self) || !handle_pointer(self, &layout_kind))
-        return NULL;
-    return PyLong_FromSize_t(idmint_layout_length(self->pointer));
-}
+#define LAYOUT_CALL(self, ...) PLAIN_CALL(self, IDMINT_KIND_LAYOUT, __VA_ARGS__)
 
 static bool set_field(PyObject *fields, PyObject *name, PyObject *value)
 {
@@ -106,14 +69,14 @@ static PyObject *format(PyObject *module, PyObject *arguments)
     const char *delimiter;
     char out[IDMINT_GROUPED_SIZE];
     idmint_error error;
-    return text_if(PyArg_ParseTuple(arguments, "O&O&O&", as_handle, &self, as_counted_text, &id,
-                                    as_c_text, &delimiter) &&
-                       LAYOUT_CALL(self, &error, idmint_format, id.bytes, id.length, delimiter, out,
-                                   sizeof out),
-                   out);
+    return text_if(
+        PyArg_ParseTuple(arguments, "O&O&y", as_handle, &self, as_counted_text, &id, &delimiter) &&
+            LAYOUT_CALL(self, &error, idmint_format, id.bytes, id.length, delimiter, out,
+                        sizeof out),
+        out);
 }
 
-static PyObject *rewrite(PyObject *arguments, __typeof__(idmint_to_words) *function)
+static PyObject *rewrite(PyObject *arguments, __typeof__(idmint_to_uuid) *function)
 {
     handle *self;
     counted_text text;
@@ -123,12 +86,6 @@ static PyObject *rewrite(PyObject *arguments, __typeof__(idmint_to_words) *funct
         PyArg_ParseTuple(arguments, "O&O&", as_handle, &self, as_counted_text, &text) &&
             LAYOUT_CALL(self, &error, function, text.bytes, text.length, out, sizeof out),
         out);
-}
-
-static PyObject *to_words(PyObject *module, PyObject *arguments)
-{
-    (void)module;
-    return rewrite(arguments, idmint_to_words);
 }
 
 static PyObject *to_uuid(PyObject *module, PyObject *arguments)
@@ -171,46 +128,15 @@ static PyObject *backfill(PyObject *module, PyObject *arguments)
                    out);
 }
 
-static PyObject *candidate_at(const void *item, size_t size)
-{
-    (void)size;
-    return PyUnicode_FromString(((const idmint_candidate *)item)->id);
-}
-
-static PyObject *candidates(PyObject *module, PyObject *arguments)
-{
-    (void)module;
-    handle *self;
-    counted_text text;
-    uint64_t most;
-    idmint_instant latest;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&", as_handle, &self, as_counted_text, &text,
-                          as_unsigned, &most, as_instant, &latest))
-        return NULL;
-    /* The library refuses to be asked for more than this. */
-    idmint_candidate *found = room_for(IDMINT_MOST_CANDIDATES, sizeof *found);
-    size_t count;
-    idmint_error error;
-    bool listed = found && LAYOUT_CALL(self, &error, idmint_candidates, text.bytes, text.length,
-                                       &latest, found, most, &count);
-    PyObject *list = listed ? list_of(found, count, sizeof *found, candidate_at) : NULL;
-    PyMem_Free(found);
-    return list;
-}
-
 PyMethodDef layout_functions[] = {
     FAST_FUNCTION("parse", parse_function,
                   "parse($module, /, id, layout='24')\n--\n\n"
                   "The fields of an ID. Ignores case, white space and delimiters."),
-    {"layout_open", layout_open, METH_VARARGS, NULL},
-    {"layout_length", layout_length, METH_O, NULL},
     {"format", format, METH_VARARGS, NULL},
-    {"to_words", to_words, METH_VARARGS, NULL},
     {"to_uuid", to_uuid, METH_VARARGS, NULL},
     {"from_uuid", from_uuid, METH_VARARGS, NULL},
     {"bounds", bounds, METH_VARARGS, NULL},
     {"backfill", backfill, METH_VARARGS, NULL},
-    {"candidates", candidates, METH_VARARGS, NULL},
     {0},
 };
 

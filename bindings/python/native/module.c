@@ -30,6 +30,11 @@ static bool keep_objects(PyObject **kept)
         if (!kept[i])
             return false;
     }
+    /* Calling the type takes nearly as long as the rest of parsing. Its constructor for C is
+     * outside the stable ABI, so it serves only in the releases that are known to have it. */
+    if (Py_Version < 0x030F0000)
+        kept[DATETIME_CAPSULE] = imported("datetime", "datetime_CAPI");
+    PyErr_Clear();
     return true;
 }
 
@@ -44,17 +49,19 @@ static PyObject *add_type(PyObject *module, PyType_Spec *specification, PyObject
 
 static int set_up(PyObject *module)
 {
-    PyMethodDef *const tables[] = {claim_functions,    code_functions,   generator_functions,
-                                   handle_functions,   layout_functions, permutation_functions,
-                                   pool_functions,     store_functions,  time_functions,
-                                   transfer_functions, upkeep_functions, NULL};
+    PyMethodDef *const tables[] = {call_functions,
+                                   code_functions,
+                                   generator_functions,
+                                   layout_functions,
+                                   pool_functions,
+                                   time_functions,
+                                   NULL};
     for (PyMethodDef *const *table = tables; *table; table++)
         if (PyModule_AddFunctions(module, *table) != 0)
             return -1;
     PyObject *base = add_type(module, &handle_type, NULL);
     bool done = base && add_type(module, &layout_type, base) &&
                 add_type(module, &generator_type, base) && add_type(module, &pool_type, base) &&
-                PyModule_AddStringConstant(module, "version", idmint_version()) == 0 &&
                 keep_objects(kept_by(module));
     return done ? 0 : -1;
 }
@@ -84,20 +91,7 @@ static PyObject *share(PyObject *module, PyObject *arguments)
     return none_if(true);
 }
 
-static PyObject *after_snapshot(PyObject *module, PyObject *nothing)
-{
-    (void)module, (void)nothing;
-    idmint_after_snapshot();
-    return none_if(true);
-}
-
-static PyMethodDef functions[] = {
-    {"share", share, METH_VARARGS, NULL},
-    {"after_snapshot", after_snapshot, METH_NOARGS,
-     "after_snapshot($module, /)\n--\n\n"
-     "Call this first in a process that has resumed from a snapshot of its memory."},
-    {0},
-};
+static PyMethodDef functions[] = {{"share", share, METH_VARARGS, NULL}, {0}};
 
 static PyModuleDef_Slot slots[] = {{Py_mod_exec, (void *)set_up}, {0}};
 

@@ -23,6 +23,7 @@ typedef enum {
     DEFAULT_LAYOUT,
     SHARED_LAYOUTS, /* dictionaries by a layout's text, which open what they lack */
     SHARED_GENERATORS,
+    DATETIME_CAPSULE, /* may be NULL */
     KEPT_COUNT,
 } kept_object;
 
@@ -43,9 +44,8 @@ static inline PyObject *none_if(bool succeeded)
         name, (PyCFunction)(void (*)(void))(function), METH_FASTCALL | METH_KEYWORDS, doc          \
     }
 
-extern PyMethodDef claim_functions[], code_functions[], generator_functions[], handle_functions[],
-    layout_functions[], permutation_functions[], pool_functions[], store_functions[],
-    time_functions[], transfer_functions[], upkeep_functions[];
+extern PyMethodDef call_functions[], code_functions[], generator_functions[], layout_functions[],
+    pool_functions[], time_functions[];
 extern PyType_Spec handle_type, layout_type, generator_type, pool_type;
 
 #endif

@@ -1,79 +1,36 @@
-/* Opening a pool, and drawing from it. */
-#include "arguments.h"
-#include "call.h"
-#include "results.h"
-
-static idmint_status free_pool(void *pool, idmint_error *error)
-{
-    return idmint_pool_close(pool, error);
-}
-
-const handle_kind pool_kind = {free_pool};
+/* Drawing from a pool. */
+#include "handle.h"
 
 /* An exception here must not cost the draw its values, so it is only reported. */
-static void tell_of_low(void *context, const char *name, uint64_t left)
+void tell_if_low(handle *self, const idmint_exchange *exchange)
 {
-    (void)name;
-    lock_interpreter();
-    PyObject *on_low = Py_XNewRef(((handle *)context)->on_low);
-    if (on_low) {
-        PyObject *result = PyObject_CallFunction(on_low, "K", (unsigned long long)left);
-        if (!result)
-            PyErr_WriteUnraisable(on_low);
-        Py_XDECREF(result);
-        Py_DECREF(on_low);
-    }
-    unlock_interpreter();
-}
-
-static PyObject *pool_open(PyObject *module, PyObject *arguments)
-{
-    handle *self, *store;
-    const char *name;
-    PyObject *on_low;
-    idmint_pool_options options = IDMINT_POOL_OPTIONS(.on_low = tell_of_low);
-    if (!PyArg_ParseTuple(arguments, "O&O&yO&O", as_handle, &self, as_handle, &store, &name,
-                          as_unsigned, &options.largest_block, &on_low) ||
-        !handle_enter(store, &store_kind))
-        return NULL;
-    options.context = self;
-    idmint_pool *pool;
-    idmint_error error;
-    bool opened =
-        CALL(NULL, NULL, &error, idmint_pool_open(&pool, store->pointer, name, &options, &error)) &&
-        handle_adopt(self, module, &pool_kind, pool, store);
-    if (opened) {
-        PyObject *earlier = self->on_low;
-        self->on_low = on_low == Py_None ? NULL : Py_NewRef(on_low);
-        Py_XDECREF(earlier);
-    }
-    handle_leave(store);
-    return none_if(opened);
-}
-
-static PyObject *pool_format(PyObject *module, PyObject *object)
-{
-    (void)module;
-    handle *self;
-    if (!as_handle(object, &self) || !handle_pointer(self, &pool_kind))
-        return NULL;
-    const idmint_code_format *format = idmint_pool_format(self->pointer);
-    if (!format)
-        return none_if(true);
-    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
-    idmint_code_format_describe(format, &info);
-    return PyUnicode_FromString(info.text);
+    if (!exchange->low || !self->on_low)
+        return;
+    PyObject *on_low = Py_NewRef(self->on_low), *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    PyObject *result = PyObject_CallFunction(on_low, "K", (unsigned long long)exchange->left);
+    if (!result)
+        PyErr_WriteUnraisable(on_low);
+    Py_XDECREF(result);
+    Py_DECREF(on_low);
+    PyErr_Restore(type, value, traceback);
 }
 
 static bool draw_at_once(handle *self, int64_t *value)
 {
-    return self->open_as == &pool_kind && idmint_try_draw(self->pointer, value);
+    return self->kind == IDMINT_KIND_POOL && idmint_try_draw(self->object, value);
 }
 
-static __attribute__((noinline)) bool draw_with_waiting(handle *self, int64_t *value)
+static __attribute__((noinline)) bool draw_with_waiting(handle *self, int64_t *values, size_t count,
+                                                        uint64_t ticket)
 {
-    idmint_error error;
-    return CALL(self, &pool_kind, &error, idmint_draw(self->pointer, value, &error));
+    waiting_call call;
+    idmint_exchange exchange = IDMINT_EXCHANGE(.ticket = ticket);
+    bool drawn =
+        WAITING_CALL(&call, self, IDMINT_KIND_NONE,
+                     idmint_handle_draw(call.library, values, count, &exchange, &call.error));
+    tell_if_low(self, &exchange);
+    return drawn;
 }
 
 static PyObject *draw_method(PyObject *object, PyObject *nothing)
@@ -81,7 +38,7 @@ static PyObject *draw_method(PyObject *object, PyObject *nothing)
     (void)nothing;
     handle *self = (handle *)object;
     int64_t value;
-    bool drawn = draw_at_once(self, &value) || draw_with_waiting(self, &value);
+    bool drawn = draw_at_once(self, &value) || draw_with_waiting(self, &value, 1, 0);
     return drawn ? PyLong_FromLongLong(value) : NULL;
 }
 
@@ -99,31 +56,28 @@ static PyObject *draw_many(PyObject *module, PyObject *arguments)
 {
     (void)module;
     handle *self;
-    uint64_t count;
-    if (!PyArg_ParseTuple(arguments, "O&O&", as_handle, &self, as_unsigned, &count))
+    uint64_t count, ticket = 0;
+    if (!PyArg_ParseTuple(arguments, "O&O&|O&", as_handle, &self, as_unsigned, &count, as_unsigned,
+                          &ticket))
         return NULL;
     int64_t *values = room_for(count, sizeof *values);
-    idmint_error error;
-    bool drawn = values && CALL(self, &pool_kind, &error,
-                                idmint_draw_many(self->pointer, values, count, &error));
+    bool drawn = values && draw_with_waiting(self, values, count, ticket);
     PyObject *list = drawn ? list_of_numbers(values, count) : NULL;
     PyMem_Free(values);
     return list;
 }
 
-static PyObject *give_back(PyObject *module, PyObject *object)
+static PyObject *take_ticket(PyObject *module, PyObject *nothing)
 {
-    (void)module;
-    handle *self;
-    idmint_error error;
-    return none_if(as_handle(object, &self) &&
-                   CALL(self, &pool_kind, &error, idmint_pool_give_back(self->pointer, &error)));
+    (void)module, (void)nothing;
+    return PyLong_FromUnsignedLongLong(idmint_ticket());
 }
 
 PyMethodDef pool_functions[] = {
-    {"pool_open", pool_open, METH_VARARGS, NULL}, {"pool_format", pool_format, METH_O, NULL},
-    {"try_draw", try_draw, METH_O, NULL},         {"draw_many", draw_many, METH_VARARGS, NULL},
-    {"give_back", give_back, METH_O, NULL},       {0},
+    {"try_draw", try_draw, METH_O, NULL},
+    {"draw_many", draw_many, METH_VARARGS, NULL},
+    {"ticket", take_ticket, METH_NOARGS, NULL},
+    {0},
 };
 
 static PyMethodDef methods[] = {

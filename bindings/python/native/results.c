@@ -1,4 +1,22 @@
-#include "results.h"
+/* C's values and statuses as Python's. */
+#include "values.h"
+
+bool raise_status(idmint_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    PyObject *message = PyUnicode_FromFormatV(format, arguments);
+    va_end(arguments);
+    PyObject *errors = message ? PyImport_ImportModule("idmint.errors") : NULL;
+    PyObject *error =
+        errors ? PyObject_CallMethod(errors, "error_for", "iO", (int)status, message) : NULL;
+    if (error)
+        PyErr_SetObject((PyObject *)Py_TYPE(error), error);
+    Py_XDECREF(error);
+    Py_XDECREF(errors);
+    Py_XDECREF(message);
+    return false;
+}
 
 void *room_for(uint64_t count, size_t size)
 {
@@ -29,11 +47,4 @@ static PyObject *number_at(const void *item, size_t size)
 PyObject *list_of_numbers(const int64_t *numbers, size_t count)
 {
     return list_of(numbers, count, sizeof *numbers, number_at);
-}
-
-void append_to(PyObject *list, PyObject *item)
-{
-    if (item)
-        PyList_Append(list, item);
-    Py_XDECREF(item);
 }

@@ -1,12 +1,12 @@
-#include "times.h"
+#include "values.h"
 
-#include "arguments.h"
+/* Only for the type of the capsule, which module.c keeps only where it is known to be this. */
+#undef Py_LIMITED_API
+#include <datetime.h>
 
 #define FIRST_SECOND INT64_C(-62135596800) /* 0001-01-01T00:00:00Z */
 #define LAST_SECOND INT64_C(253402300799)  /* 9999-12-31T23:59:59Z */
 
-/* The stable ABI has no datetime, and the quickest way to one is the ten bytes of its pickle, which
- * every later Python must go on reading. */
 PyObject *datetime_of(PyObject *module, idmint_instant instant)
 {
     if (instant.seconds < FIRST_SECOND || instant.seconds > LAST_SECOND) {
@@ -15,7 +15,8 @@ PyObject *datetime_of(PyObject *module, idmint_instant instant)
         return NULL;
     }
     uint64_t seconds = (uint64_t)(instant.seconds - FIRST_SECOND);
-    uint32_t of_day = (uint32_t)(seconds % 86400), micro = (uint32_t)instant.nanoseconds / 1000;
+    uint32_t of_day = (uint32_t)(seconds % 86400);
+    int micro = (int)(instant.nanoseconds / 1000);
 
     /* Years here start in March, 306 days before January, so that a leap day comes last. There are
      * 146,097 days in four centuries, 1,461 in four years and 153 in five months. */
@@ -23,29 +24,18 @@ PyObject *datetime_of(PyObject *module, idmint_instant instant)
     uint32_t of_century = quarter_days % 146097 | 3;
     uint32_t fifth_days = 5 * (of_century % 1461 / 4) + 2;
     uint32_t months = fifth_days / 153 + 2;
-    uint32_t year = 100 * (quarter_days / 146097) + of_century / 1461 + months / 12;
+    int year = (int)(100 * (quarter_days / 146097) + of_century / 1461 + months / 12);
+    int month = (int)(months % 12 + 1), day = (int)(fifth_days % 153 / 5 + 1);
+    int hour = (int)(of_day / 3600), minute = (int)(of_day / 60 % 60), second = (int)(of_day % 60);
 
-    const uint8_t state[] = {
-        (uint8_t)(year >> 8),       (uint8_t)year,
-        (uint8_t)(months % 12 + 1), (uint8_t)(fifth_days % 153 / 5 + 1),
-        (uint8_t)(of_day / 3600),   (uint8_t)(of_day / 60 % 60),
-        (uint8_t)(of_day % 60),     (uint8_t)(micro >> 16),
-        (uint8_t)(micro >> 8),      (uint8_t)micro,
-    };
     PyObject **kept = kept_by(module);
-    PyObject *bytes = PyBytes_FromStringAndSize((const char *)state, sizeof state);
-    PyObject *arguments = bytes ? PyTuple_Pack(2, bytes, kept[UTC_ZONE]) : NULL;
-    PyTypeObject *type = (PyTypeObject *)kept[DATETIME_TYPE];
-    newfunc construct = (newfunc)PyType_GetSlot(type, Py_tp_new);
-    PyObject *datetime = arguments ? construct(type, arguments, NULL) : NULL;
-    Py_XDECREF(arguments);
-    Py_XDECREF(bytes);
-    return datetime;
-}
-
-PyObject *datetime_if(bool wanted, PyObject *module, idmint_instant instant)
-{
-    return wanted ? datetime_of(module, instant) : none_if(true);
+    if (!kept[DATETIME_CAPSULE])
+        return PyObject_CallFunction(kept[DATETIME_TYPE], "iiiiiiiO", year, month, day, hour,
+                                     minute, second, micro, kept[UTC_ZONE]);
+    PyDateTime_CAPI *in_c = PyCapsule_GetPointer(kept[DATETIME_CAPSULE], PyDateTime_CAPSULE_NAME);
+    return in_c ? in_c->DateTime_FromDateAndTime(year, month, day, hour, minute, second, micro,
+                                                 in_c->TimeZone_UTC, in_c->DateTimeType)
+                : NULL;
 }
 
 static PyObject *instant_parse(PyObject *module, PyObject *object)

@@ -75,8 +75,7 @@ def pool_for(store):
 def test_upkeep_takes_the_code_that_was_meant(pool_for):
     for kind, format, _, _, typed, code in vectors("read", "padded"):
         pool = pool_for(format)
-        exclude = pool.exclude if kind == "read" else pool.exclude_skipping_misfits
-        report = exclude([typed, code], dry_run=True)
+        report = pool.exclude([typed, code], skip_misfits=kind == "padded", dry_run=True)
         assert (report.added, report.repeated) == (1, 1), (format, typed)
 
 
@@ -87,10 +86,10 @@ def test_upkeep_takes_no_mangled_code(pool_for):
             with pytest.raises(idmint.BadCodeError):
                 call([typed])
         if kind == "misfit":
-            assert pool.exclude_skipping_misfits([typed]).misfits == 1
+            assert pool.exclude([typed], skip_misfits=True).misfits == 1
         if kind == "lost":
             with pytest.raises(idmint.BadCodeError, match=re.escape(message)):
-                pool.exclude_skipping_misfits([pool.format.write(0), typed])
+                pool.exclude([pool.format.write(0), typed], skip_misfits=True)
         assert pool.status().excluded == 0
 
 
@@ -108,7 +107,7 @@ def test_no_message_quotes_a_secret_code(pool_for):
 
 def test_misfits_are_skipped_but_not_codes_that_lost_their_zeros(pool_for):
     pool = pool_for("####")
-    report = pool.exclude_skipping_misfits(["1234", "SUMMER", "7", "12345", "123.0"])
+    report = pool.exclude(["1234", "SUMMER", "7", "12345", "123.0"], skip_misfits=True)
     assert (report.added, report.misfits) == (3, 2)
     assert pool.locate("0007").state == pool.locate("0123").state == "excluded"
 
@@ -125,13 +124,13 @@ def test_upkeep_takes_codes(store):
         pool.exclude([code, 6])
     assert pool.exclude([code.lower(), pool.format.write(6)]).added == 2
     assert pool.locate(code).state == "excluded"
-    info = pool.info()
-    assert (info.format, info.values) == (GIFT, 27**3)
-    assert info.guess_chance == pytest.approx(2 / 27**7)
+    status = pool.status()
+    assert (status.format, status.values) == (GIFT, 27**3)
+    assert status.guess_chance == pytest.approx(2 / 27**7)
 
 
 def test_a_pool_of_numbers_has_no_codes(pool):
-    assert pool.format is pool.info().format is pool.info().guess_chance is None
+    assert pool.format is pool.status().format is pool.status().guess_chance is None
     for draw in (pool.draw_code, lambda: pool.draw_codes(3)):
         with pytest.raises(idmint.InvalidError, match="pool of numbers"):
             draw()

@@ -6,6 +6,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 
 import idmint
 
@@ -112,3 +113,17 @@ def test_a_cancelled_await_leaves_a_gap_and_no_repeat(store):
     values = asyncio.run(main())
     values += pool.draw_many(pool.status().remaining)
     assert len(values) == len(set(values)) == 299
+
+
+def test_tasks_that_wait_through_an_outage_fail_with_the_first(store):
+    """If each had a time limit of its own, the last would draw once the store is free again."""
+    pool = idmint.Pool(idmint.Store(time_limit=timedelta(seconds=0.3)), "p")
+
+    async def main():
+        with store_held():
+            draws = [asyncio.create_task(pool.draw_async()) for _ in range(20)]
+            await asyncio.wait(draws[:1])
+        return await asyncio.gather(*draws, return_exceptions=True)
+
+    assert {type(result) for result in asyncio.run(main())} == {idmint.UnavailableError}
+    assert idmint.Pool(store, "p").status().used == 0

@@ -1,19 +1,45 @@
 """IDs: the package's functions, copies, times and state."""
 
 import copy
+import dataclasses
 import inspect
 import os
 import pickle
 import random
 import re
+import sys
 import uuid
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
 
 import idmint
 import pytest
 
 KNOWN = "D657BHF6ZI6EZ3A2"
 LONG = KNOWN + "K9QXM4TB"
+MADE = datetime(2012, 5, 21, 15, 24, 8, 821278, UTC)
+LAST = datetime.max.replace(tzinfo=timezone(timedelta(hours=-5)))
+
+
+def test_parse_format_and_bounds():
+    layout = idmint.Layout()
+    fields = layout.parse(id=KNOWN)
+    assert fields == idmint.Fields(MADE, int("6E", 36), int("3A2", 36), 0)
+    assert fields.time.tzinfo is UTC and {dataclasses.replace(fields)} == {fields}
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        fields.era = 1
+    assert layout.format(KNOWN.lower()) == "D657-BHF6-ZI6E-Z3A2"
+    elsewhere = MADE.astimezone(timezone(timedelta(hours=9, seconds=59)))
+    low, high = layout.bounds(elsewhere, "2012-05-21 15:24:08.821279")
+    assert (low[:10], high[:10]) == ("D657BHF6ZI", "D657BHF6ZJ")
+    assert layout.candidates(KNOWN, latest=elsewhere) == layout.candidates(KNOWN, latest=MADE)
+
+
+def test_ids_ascend_and_carry_their_options(tmp_path):
+    with idmint.Generator("20", host_code="ABCD", state_directory=tmp_path / "own") as generator:
+        ids = [generator.new(), *generator.new_many(100), *generator.new_many(0), generator.new()]
+    assert ids == sorted(set(ids))
+    assert {(len(id), id[11:15]) for id in ids} == {(20, "ABCD")}
+    assert any((tmp_path / "own").iterdir())
 
 
 def test_new_serves_as_a_default():
@@ -41,6 +67,19 @@ def test_the_shared_generator_takes_options():
     ("call", "error", "cause"),
     [
         (lambda: idmint.new("17"), idmint.InvalidError, "17"),
+        (lambda: idmint.parse(KNOWN + "\0"), idmint.BadIdError, "17"),
+        (lambda: idmint.parse("\ud800" + KNOWN[1:]), idmint.BadIdError, "U.D800"),
+        (lambda: idmint.to_words("\ud800" + KNOWN[1:]), idmint.BadIdError, "U.D800"),
+        (lambda: idmint.format(KNOWN, delimiter="\0"), idmint.InvalidError, "NUL"),
+        (lambda: idmint.Layout().parse(), TypeError, "missing"),
+        (lambda: idmint.Layout().parse(KNOWN, id=KNOWN), TypeError, "repeated"),
+        (lambda: idmint.Layout().parse(KNOWN, "16"), TypeError, "takes 1"),
+        (lambda: idmint.parse("ZZZZZZ", "time=6,unit=day"), idmint.OutOfRangeError, "years"),
+        (lambda: idmint.new_many(-1), idmint.OutOfRangeError, "-1"),
+        (lambda: idmint.new_many(1.0), TypeError, "float"),
+        (lambda: idmint.new_many(2**55), MemoryError, None),
+        (lambda: idmint.bounds(datetime(2020, 1, 1), MADE), ValueError, "no time zone"),
+        (lambda: idmint.bounds(MADE, LAST), idmint.OutOfRangeError, "last era"),
         (lambda: idmint.new(16), TypeError, "int"),
         (lambda: idmint.new([]), TypeError, "list"),
         (lambda: idmint.new(format="16"), TypeError, "format"),
@@ -168,3 +207,11 @@ def test_state_lead_and_reset():
         strict.new()
     assert idmint.reset_state(state_directory="состояние 状態") == 1
     assert len(strict.new()) == 9
+
+
+@pytest.mark.left_out(sys.platform != "linux", reason="a path must be Unicode here")
+def test_a_path_may_be_any_bytes():
+    name = b'\xff "\\\n\xc3\xa9'
+    assert os.fsencode(idmint.Generator(state_directory=name).state().directory).endswith(name)
+    idmint.Store(name + b".db").create_pool("p", 1, 2)
+    assert os.path.exists(name + b".db")

@@ -1,16 +1,62 @@
 """Pools' upkeep, dumps and exports, and host claims."""
 
+import copy
 import gc
 import io
 import os
 import pickle
 import sqlite3
+import sys
 import weakref
 from datetime import timedelta
 
 import idmint
 import pytest
 from idmint._databases import load_extension
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "cause"),
+    [
+        (lambda s, p: s.create_pool("q", 1, 2**64 + 5), idmint.OutOfRangeError, "64-bit"),
+        (lambda s, p: s.create_pool("q\0r", 1, 5), idmint.InvalidError, "NUL"),
+        (lambda s, p: s.create_pool("q", "1", 5), TypeError, "str"),
+        (lambda s, p: s.create_pool(7, 1, 5), TypeError, "int"),
+        (lambda s, p: p.configure(warn_below=None), TypeError, "None"),
+        (lambda s, p: p.exclude([1, 2**63]), idmint.OutOfRangeError, "64-bit"),
+        (lambda s, p: p.release(["1"]), TypeError, "str"),
+        (lambda s, p: p.locate("1"), TypeError, "str"),
+        (lambda s, p: idmint.Store(time_limit=timedelta(-1)), idmint.OutOfRangeError, "limit"),
+    ],
+)
+def test_mistakes_are_refused_and_change_nothing(store, pool, call, error, cause):
+    before = pool.status()
+    with pytest.raises(error, match=cause):
+        call(store, pool)
+    assert (store.pool_names(), pool.status()) == (["p"], before)
+
+
+def test_a_list_is_any_iterable(pool):
+    report = pool.exclude(iter([1, 2, 2, -9]))
+    assert report == idmint.ExcludeReport(2, 0, 1, 0, 1, 0, 0, [], 0)
+    pool.release({pool.draw()})
+    assert copy.copy(pool).status().released == 1
+
+
+def test_an_exception_in_on_low_is_only_reported(monkeypatch):
+    reported = []
+    monkeypatch.setattr(sys, "unraisablehook", lambda event: reported.append(event.exc_type))
+    with idmint.Store() as store:
+        store.create_pool("p", 7, 7, warn_below=9)
+        assert idmint.Pool(store, "p", on_low=lambda left: 1 / left).draw() == 7
+    assert reported == [ZeroDivisionError]
+
+
+def test_an_export_may_find_the_pool_low(store):
+    store.create_pool("small", 1, 10, warn_below=5)
+    left = []
+    idmint.Pool(store, "small", on_low=left.append).export(io.BytesIO(), 7)
+    assert left == [3]
 
 
 def test_a_pool_follows_its_permutation(store):
@@ -45,16 +91,16 @@ def test_settings_change_one_at_a_time(pool):
     pool.configure(grow_to=3_000_000)
     pool.configure(warn_below=5)
     pool.extend(-1, min=-9)
-    assert pool.info() == idmint.PoolInfo(
+    assert pool.status() == idmint.PoolStatus(
         *(1_000_009, 0, 0, 1_000_009, 0, "p", 0, 0, 2_000_000, 5, 3_000_000, False, False),
         [(1, 1_000_000), (-9, -1)],
     )
     pool.configure(grow_to=None)
-    assert (pool.info().warn_below, pool.info().grow_to) == (5, None)
+    assert (pool.status().warn_below, pool.status().grow_to) == (5, None)
     pool.configure(grow_to=2_000_000)
     pool.configure(warn_below=0)
     pool.configure()
-    assert (pool.info().warn_below, pool.info().grow_to) == (0, 2_000_000)
+    assert (pool.status().warn_below, pool.status().grow_to) == (0, 2_000_000)
 
 
 @pytest.mark.parametrize(("settings", "calls"), [({}, [9]), ({"warn_below": 0}, [])])
@@ -65,7 +111,7 @@ def test_a_pool_is_low_at_a_tenth_unless_told_otherwise(store, settings, calls):
         left = []
         pool = idmint.Pool(store, name, largest_block=1, on_low=left.append)
         pool.draw_many(90), pool.draw(), pool.draw()
-        assert (left, pool.info().low) == (calls, bool(calls))
+        assert (left, pool.status().low) == (calls, bool(calls))
 
 
 def test_locate_and_give_back(store, pool):
@@ -99,9 +145,9 @@ def test_a_pool_moves_through_a_dump(store, pool):
     drawn, dump = pool.draw_many(10), Trickle()
     with pytest.raises(TypeError):
         store.dump_pool("p", io.StringIO(), retire=True)
-    assert not pool.info().retired
+    assert not pool.status().retired
     store.dump_pool("p", dump, retire=True)
-    assert pool.info().retired
+    assert pool.status().retired
     with idmint.Store("другое 別.db") as other:
         with pytest.raises(TypeError, match="binary"):
             other.restore_pool(io.StringIO(dump.getvalue().decode()))

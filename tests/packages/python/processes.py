@@ -1,5 +1,6 @@
 """Forks, and the children of multiprocessing."""
 
+import io
 import multiprocessing
 import os
 import subprocess
@@ -57,11 +58,16 @@ def test_a_child_repeats_nothing_of_its_parents(pool):
 
 
 @needs_fork
-def test_a_child_closes_without_waiting_for_its_parents_threads(store):
+def test_a_child_closes_without_waiting_for_its_parents_threads(store, pool):
     entered, forked = threading.Event(), threading.Event()
-    store.create_pool("low", 1, 10, warn_below=100)
-    pool = idmint.Pool(store, "low", on_low=lambda _: (entered.set(), forked.wait()))
-    drawing = threading.Thread(target=pool.draw)
+
+    class Lingering(io.BytesIO):
+        def write(self, data):
+            if data:
+                entered.set()
+                forked.wait()
+
+    drawing = threading.Thread(target=pool.export, args=[Lingering(), 1])
     drawing.start()
     assert entered.wait(60)
     child = multiprocessing.get_context("fork").Process(target=store.close, daemon=True)
