@@ -61,7 +61,7 @@ static napi_value outcome(napi_env env, const job *self)
          napi_create_string_utf8(env, got->reply, got->reply_size, &items[0]) == napi_ok) &&
         (!output || napi_create_buffer_copy(env, size, output, NULL, &items[1]) == napi_ok) &&
         (!got->low || napi_create_bigint_uint64(env, got->left, &items[2]) == napi_ok))
-        return array_value(env, 3, items);
+        return output || got->low ? array_value(env, 3, items) : items[0];
     napi_get_and_clear_last_exception(env, &thrown);
     return failure_value(env, &no_memory);
 }

@@ -13,8 +13,9 @@ typedef struct {
     size_t unsettled;                  /* while there are any, the event loop stays alive */
 } instance;
 
-/* Their data is the instance. Each gives [reply, output, left] or a failure; with a ticket it runs
- * on a thread, and gives a promise of that. A draw's output is its values. */
+/* Their data is the instance. Each gives [reply, output, left], the reply alone if that is all, or
+ * a failure; with a ticket it runs on a thread, and gives a promise of that. A draw's output is its
+ * values. */
 FUNCTION(job_call); /* (handle?, ticket?, operation, request, input?) */
 FUNCTION(job_draw); /* (pool, ticket?, count) */
 

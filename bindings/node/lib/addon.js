@@ -39,14 +39,18 @@ function unlessFailure(outcome) {
   return outcome;
 }
 
+const memberNames = new Map();
+
 // The library's name for a member: "dry_run" for "dryRun".
 function memberName(name) {
-  return name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
+  if (!memberNames.has(name)) memberNames.set(name, name.replace(/[A-Z]/g, "_$&").toLowerCase());
+  return memberNames.get(name);
 }
 
 function requestOf(given = {}) {
   const request = {};
-  for (const [name, value] of Object.entries(given)) {
+  for (const name of Object.keys(given)) {
+    const value = given[name];
     request[memberName(name)] = typeof value === "bigint" ? String(value) : value;
   }
   return JSON.stringify(request);
@@ -54,8 +58,9 @@ function requestOf(given = {}) {
 
 // The reply's members, with any bytes as `output`, and `left` if the call found its pool low.
 function replyOf(outcome) {
+  if (typeof outcome === "string") return JSON.parse(outcome);
   const [json, output, left] = unlessFailure(outcome);
-  return Object.assign(JSON.parse(json), { output, left });
+  return { ...JSON.parse(json), output, left };
 }
 
 // ISO 8601, which Date reads, wants a sign and six digits for a year past 9999.
