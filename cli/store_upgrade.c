@@ -1,4 +1,5 @@
 #include "support/store.h"
+#include "support/table.h"
 
 #include <stdio.h>
 
@@ -8,33 +9,24 @@ static const struct poptOption options[] = {
     FLAG_OPTION("check", &dry_run, "change nothing; exit with 4 if an upgrade is due"),
     MORE_OPTIONS(store_options), POPT_TABLEEND};
 
-static int print_report(const idmint_upgrade_report *report)
+static int print_report(char *reply)
 {
+    bool store_due = flag_in(reply, "store_due"), edition_due = flag_in(reply, "edition_due");
     if (!dry_run)
-        puts(report->store_due ? "the store was upgraded" : "the store is up to date");
-    else if (report->store_due)
+        puts(store_due ? "the store was upgraded" : "the store is up to date");
+    else if (store_due)
         puts("the store is from an earlier release; run 'idmint store upgrade'");
-    if (report->edition_due)
+    if (edition_due)
         puts("the database's SQL functions are from an earlier release; run ALTER EXTENSION idmint "
              "UPDATE, or for the plain edition the script of 'idmint sql postgres'");
-    return dry_run && (report->store_due || report->edition_due) ? EXIT_UPGRADE_DUE : EXIT_DONE;
+    return dry_run && (store_due || edition_due) ? EXIT_UPGRADE_DUE : EXIT_DONE;
 }
 
 static int run(int count, char **arguments)
 {
     (void)count, (void)arguments;
-    idmint_store *store;
-    int status = open_store(&store);
-    if (status != EXIT_DONE)
-        return status;
-    idmint_upgrade_report report = IDMINT_UPGRADE_REPORT;
-    idmint_error error;
-    if (idmint_store_upgrade(store, dry_run, &report, &error) == IDMINT_OK)
-        status = print_report(&report);
-    else
-        status = report_error(&error);
-    idmint_store_close(store);
-    return status;
+    return call_store("store.upgrade", REQUEST({"dry_run", dry_run ? "true" : NULL, true}),
+                      print_report);
 }
 
 const command store_upgrade_command = {

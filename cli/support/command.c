@@ -82,6 +82,7 @@ static int print_help(poptContext context)
 }
 
 /* popt drops the text of an option that is given again. `seen` has a place for each text option. */
+/* NOLINTNEXTLINE(misc-no-recursion): tables include only a few others. */
 static char **free_replaced_texts(const struct poptOption *option, char **seen)
 {
     for (; option->arg; option++) {

@@ -24,7 +24,7 @@ static char take_byte(const char **at)
 {
     const char *first = *at;
     *at += *first == '\\' ? 6 : 1;
-    return *first == '\\' ? (char)strtol((char[]){first[4], first[5], 0}, NULL, 16) : *first;
+    return (char)(*first == '\\' ? strtol((char[]){first[4], first[5], 0}, NULL, 16) : *first);
 }
 
 bool take_text(const char **at, short_text *out)
@@ -67,7 +67,7 @@ void make_printable(char *json)
 {
     for (const char *at = json; *at; json++) {
         bool is_control = !strncmp(at, "\\u000", 5) || !strncmp(at, "\\u001", 5);
-        *json = is_control || (unsigned char)*at > '~' ? '?' : *at;
+        *json = (char)(is_control || (unsigned char)*at > '~' ? '?' : *at);
         at += is_control ? 6 : 1;
     }
     *json = '\0';

@@ -31,13 +31,13 @@ static char *json_of(const member *request)
     for (const member *each = request; each && each->name; each++) {
         if (!each->text)
             continue;
-        const char *quote = each->is_real ? "" : "\"";
+        const char *quote = each->is_bare ? "" : "\"";
         end += sprintf(end, "%s\"%s\":%s", end > json + 1 ? "," : "", each->name, quote);
         for (const unsigned char *at = (const unsigned char *)each->text; *at; at++)
             end += sprintf(end, *at < ' ' || *at == '"' || *at == '\\' ? "\\u%04X" : "%c", *at);
         end = stpcpy(end, quote);
     }
-    strcpy(end, "}");
+    memcpy(end, "}", sizeof "}");
     return json;
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     const char *name, *text; /* a NULL text leaves the member out */
-    bool is_real;            /* anything else goes as a string */
+    bool is_bare;            /* a real number or a flag; all else goes as a string */
 } member;
 #define REQUEST(...) ((const member[]){__VA_ARGS__, {0}})
 
