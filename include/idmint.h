@@ -897,7 +897,7 @@ typedef struct idmint_exchange {
     idmint_read_function *read;
     idmint_write_function *write; /* takes an export or a dump; without it, see `output` */
     /* Asked once a draw has its values; after false they go back, and the caller must not use them.
-     * It must not call the library. */
+     * It must not call the library then. Also asked while "close" waits; false ends the wait. */
     bool (*keep)(void *context);
     void *context;
     uint64_t ticket; /* by default one is taken as the call begins */

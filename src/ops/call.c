@@ -8,7 +8,7 @@
 
 OPERATION(close_handle)
 {
-    return ops_close(call->handle, error);
+    return ops_close(call->handle, call->exchange, error);
 }
 
 OPERATION(prepare_exit)

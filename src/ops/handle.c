@@ -180,7 +180,17 @@ static idmint_status finish_closing(idmint_handle *self, idmint_error *error)
     return status;
 }
 
-idmint_status ops_close(idmint_handle *self, idmint_error *error)
+/* Whether a call is left, the last of which will then finish the closing. */
+static bool leave_to_callers(idmint_handle *self)
+{
+    os_lock(&lock);
+    bool is_left = in_this_process(self)->busy[BUSY_CALLING] > 0;
+    self->closes_later |= is_left;
+    os_unlock(&lock);
+    return is_left;
+}
+
+idmint_status ops_close(idmint_handle *self, const idmint_exchange *exchange, idmint_error *error)
 {
     if (!self)
         return IDMINT_OK;
@@ -194,7 +204,9 @@ idmint_status ops_close(idmint_handle *self, idmint_error *error)
     os_unlock(&lock);
     if (own)
         return IDMINT_OK;
-    wait_while_busy(self, BUSY_CALLING, INT64_MAX);
+    for (; is_busy(self, BUSY_CALLING); os_sleep(MILLISECOND))
+        if (exchange->keep && !exchange->keep(exchange->context) && leave_to_callers(self))
+            return IDMINT_OK;
     return finish_closing(self, error);
 }
 

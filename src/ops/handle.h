@@ -55,7 +55,7 @@ idmint_status ops_connect(const idmint_handle *self, void **out, idmint_error *e
 void ops_note_low(void *context, const char *name, uint64_t left);
 
 /* In these two, `self` may be NULL. */
-idmint_status ops_close(idmint_handle *self, idmint_error *error);
+idmint_status ops_close(idmint_handle *self, const idmint_exchange *exchange, idmint_error *error);
 void ops_exit(idmint_handle *self);
 
 #endif

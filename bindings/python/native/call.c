@@ -115,6 +115,15 @@ static PyObject *open_handle(PyObject *module, PyObject *arguments)
     return operation ? reply_if(true, &exchange) : PyBytes_FromString("{}");
 }
 
+/* Another thread's export may never end, so Ctrl-C must end the wait for it. */
+static bool is_uninterrupted(void *call)
+{
+    PyEval_RestoreThread(((waiting_call *)call)->thread);
+    bool goes_on = !PyErr_Occurred() && PyErr_CheckSignals() == 0;
+    PyEval_SaveThread();
+    return goes_on;
+}
+
 static PyObject *close_handle(PyObject *module, PyObject *arguments)
 {
     (void)module;
@@ -125,9 +134,12 @@ static PyObject *close_handle(PyObject *module, PyObject *arguments)
     if (!self->library)
         return none_if(true);
     waiting_call call = {.library = handle_swap(self, NULL)};
+    idmint_exchange exchange = IDMINT_EXCHANGE(.keep = is_uninterrupted, .context = &call);
     call.thread = PyEval_SaveThread();
-    return none_if(call_end(
-        &call, waits ? idmint_call(call.library, "close", NULL, NULL, &call.error) : IDMINT_OK));
+    idmint_status status =
+        waits ? idmint_call(call.library, "close", NULL, &exchange, &call.error) : IDMINT_OK;
+    idmint_exchange_clear(&exchange);
+    return none_if(call_end(&call, status));
 }
 
 static PyObject *pack(PyObject *module, PyObject *numbers)

@@ -1,5 +1,6 @@
 """Closing, collection and exit."""
 
+import _thread
 import gc
 import io
 import subprocess
@@ -26,6 +27,32 @@ def test_closing_waits_for_another_thread(store, pool):
     assert entered.wait(60)
     store.close()
     assert events == ["left"]
+
+
+def test_ctrl_c_ends_the_wait_and_the_other_thread_finishes_closing(store, pool):
+    entered, interrupted, events = threading.Event(), threading.Event(), []
+    other = idmint.Pool(store, "p")
+    drawn = [other.draw() for _ in range(20)]
+
+    class Stuck(io.BytesIO):
+        def write(self, data):
+            if data and not entered.is_set():
+                entered.set()
+                with pytest.raises(idmint.InvalidError, match="closed"):
+                    while True:
+                        pool.status()
+                _thread.interrupt_main()
+                events.append(interrupted.wait(60))
+
+    exporting = threading.Thread(target=pool.export, args=[Stuck(), 1])
+    exporting.start()
+    assert entered.wait(60)
+    with pytest.raises(KeyboardInterrupt):
+        store.close()
+    interrupted.set()
+    exporting.join()
+    assert events == [True]
+    assert idmint.Pool(idmint.Store(), "p").status().used == len(drawn) + 1
 
 
 @pytest.mark.parametrize("collected", [False, True])
