@@ -116,7 +116,7 @@ OPERATION(extend)
 
 /* 40712846 could be a code with a check digit or the number in one, and excluding the wrong one
  * would protect nothing. */
-static idmint_status check_given_as(const idmint_pool *pool, bool codes, idmint_error *error)
+static idmint_status validate_given_as(const idmint_pool *pool, bool codes, idmint_error *error)
 {
     if (codes == (idmint_pool_format(pool) != NULL))
         return IDMINT_OK;
@@ -133,7 +133,7 @@ OPERATION(locate)
         return fail(error, IDMINT_INVALID, "give either 'value' or 'code'");
     int64_t value = in->value.integer;
     idmint_location found = IDMINT_LOCATION;
-    idmint_status status = check_given_as(call->object, in->code.given, error);
+    idmint_status status = validate_given_as(call->object, in->code.given, error);
     if (status == IDMINT_OK && in->code.given)
         status = idmint_code_read(idmint_pool_format(call->object), in->code.text, in->code.length,
                                   &value, error);
@@ -204,7 +204,7 @@ static idmint_status read_list(const operation_context *call, const request_memb
     *out = (given_list){idmint_pool_format(call->object), .skips_misfits = in->skip_misfits.flag};
     const void *input = call->exchange->input;
     size_t size = call->exchange->input_size;
-    idmint_status status = check_given_as(call->object, in->codes.flag, error);
+    idmint_status status = validate_given_as(call->object, in->codes.flag, error);
     if (status == IDMINT_OK &&
         (out->format || call->exchange->read || (uintptr_t)input % sizeof(int64_t))) {
         status = read_whole(call, &out->bytes, error);
