@@ -107,7 +107,7 @@ public sealed unsafe class IdLayout : IDisposable
     /// <param name="text">It may fail its check, or be a character short or long.</param>
     /// <param name="most">From 1 to 1,000.</param>
     /// <param name="latest">Later IDs count as unlikely. By default it is the present.</param>
-    public string[] Candidates(string text, int most = 100, IdTime? latest = null)
+    public string[] Candidates(string text, int most = 300, IdTime? latest = null)
     {
         ArgumentOutOfRangeException.ThrowIfNegativeOrZero(most);
         ArgumentOutOfRangeException.ThrowIfGreaterThan(most, MostCandidates);

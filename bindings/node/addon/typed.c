@@ -143,6 +143,23 @@ static FUNCTION(parse)
     return array_value(env, 6, items);
 }
 
+/* (layout, id, delimiter): a string */
+static FUNCTION(format)
+{
+    napi_value given[3];
+    const idmint_layout *layout = read_object(env, info, IDMINT_KIND_LAYOUT, 3, given);
+    size_t length;
+    char *text = layout ? copy_text(env, given[1], &length) : NULL;
+    char *delimiter = text ? copy_text(env, given[2], &(size_t){0}) : NULL;
+    char id[IDMINT_GROUPED_SIZE];
+    idmint_error error = no_memory;
+    bool is_read = delimiter && idmint_format(layout, text, length, delimiter, id, sizeof id,
+                                              &error) == IDMINT_OK;
+    free(text);
+    free(delimiter);
+    return is_read ? text_value(env, id, NAPI_AUTO_LENGTH) : failure_value(env, &error);
+}
+
 /* (permutation, list, backwards): a Buffer with the values at these indices, or the reverse */
 static FUNCTION(permute)
 {
@@ -240,6 +257,7 @@ void typed_define(napi_env env, napi_value exports)
         {.utf8name = "bindTryDraw", .method = bind_try_draw},
         {.utf8name = "newIds", .method = new_ids},
         {.utf8name = "parse", .method = parse},
+        {.utf8name = "format", .method = format},
         {.utf8name = "permute", .method = permute},
         {.utf8name = "hide", .method = hide},
         {.utf8name = "reveal", .method = reveal},

@@ -81,7 +81,7 @@ export class Layout {
   bounds(from: Time, to: Time): { low: string; high: string };
   /** The ID of an old row, from its time and its integer key. */
   backfill(time: Time, key: Integer): string;
-  /** The IDs that a misheard text could be, likeliest first: by default 200 at most, and those past a day from now last. */
+  /** The IDs that a misheard text could be, likeliest first: by default 300 at most, and those past a day from now last. */
   candidates(text: string, options?: { most?: Integer; latest?: Time }): string[];
 }
 

@@ -43,10 +43,8 @@ class Layout {
   }
 
   format(id, delimiter = "-") {
-    return this.#text("layout.format", {
-      id: check.string(id, "id"),
-      delimiter: check.text(delimiter, "delimiter"),
-    });
+    const given = check.string(id, "id");
+    return unlessFailure(addon.format(this.#handle, given, check.text(delimiter, "delimiter")));
   }
 
   toWords(id) {
@@ -85,7 +83,6 @@ class Layout {
   candidates(text, options) {
     const given = {
       id: check.string(text, "text"),
-      most: 200,
       ...check.options(options, { most: check.count, latest: check.time }),
     };
     return call("layout.candidates", given, this.#handle).ids;

@@ -37,7 +37,7 @@ class Layout(_native.Layout, Reopenable):
         """The ID of an old row, which depends only on its time and its integer key."""
         return _native.backfill(self, instant(time), key)
 
-    def candidates(self, text: str, *, most: int = 200, latest: Time | None = None) -> list[str]:
+    def candidates(self, text: str, *, most: int = 300, latest: Time | None = None) -> list[str]:
         """The IDs that a misheard or misread text could be, likeliest first.
 
         Those after `latest`, which is about now by default, count as unlikely.

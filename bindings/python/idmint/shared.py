@@ -56,7 +56,7 @@ def backfill(time: Time, key: int, layout: str = "24") -> str:
     return _layouts[layout].backfill(time, key)
 
 
-def candidates(text: str, layout: str = "24", *, most: int = 200) -> list[str]:
+def candidates(text: str, layout: str = "24", *, most: int = 300) -> list[str]:
     """The IDs that a misheard or misread text could be, likeliest first."""
     return _layouts[layout].candidates(text, most=most)
 
