@@ -5,6 +5,7 @@ import os
 import random
 import signal
 import sqlite3
+import time
 
 import pytest
 from product import SANITIZED, idmint
@@ -154,10 +155,14 @@ def test_many_empty_one_growing_pool(database, path, workers):
     database.execute("CREATE TABLE customer (number INT DEFAULT (idmint_draw('race')))")
     database.close()
     statements = [INSERT, "SELECT idmint_draw('race')"] * 3
+    threads = set(os.listdir("/proc/self/task"))
     with workers(len(statements) + 1) as pool:
         by_command = pool.apply_async(empty_the_pool_by_command, [path])
         by_sql = pool.starmap(empty_the_pool, [(path, statement) for statement in statements], 1)
         assert sorted(sum(by_sql, by_command.get())) == list(range(1, size + 1))
+    # The next test forks, and a thread that is still ending may hold the sanitizer's lock.
+    while set(os.listdir("/proc/self/task")) - threads:
+        time.sleep(0.01)
 
 
 def draw_and_die(path, sender):
