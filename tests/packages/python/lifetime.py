@@ -3,6 +3,7 @@
 import _thread
 import gc
 import io
+import signal
 import subprocess
 import sys
 import threading
@@ -30,6 +31,8 @@ def test_closing_waits_for_another_thread(store, pool):
 
 
 def test_ctrl_c_ends_the_wait_and_the_other_thread_finishes_closing(store, pool):
+    # A shell starts background jobs with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     entered, interrupted, events = threading.Event(), threading.Event(), []
     other = idmint.Pool(store, "p")
     drawn = [other.draw() for _ in range(20)]
