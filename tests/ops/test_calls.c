@@ -379,7 +379,12 @@ int main(void)
         WITH_POOL(a_callback_may_close_the_store),
         WITH_POOL(nothing_is_held_after_the_exit),
         WITH_POOL(a_pool_outlives_the_release_of_its_store),
+#if defined(_WIN32) || !defined(IDMINT_PACKAGED)
+        /* It locks the store with SQLite, which the packaged library refuses as a second copy. */
         WITH_POOL(those_who_waited_share_an_outage),
+#else
+        unless(true, WITH_POOL(those_who_waited_share_an_outage)),
+#endif
         WITH_POOL(the_exit_waits_no_longer_than_the_time_limit),
         WITH_POOL(closing_waits_for_threads_after_a_snapshot),
 #ifndef _WIN32
