@@ -221,11 +221,8 @@ static void default_ids_notice_a_mark_that_is_emptied_or_deleted(void **state)
     assert_int_equal(reset(NULL), 1);
     id_text last = next_id(generator);
     assert_int_equal(unlink(path), 0);
-    now.seconds -= 60;
+    now.seconds--;
     assert_before(last, next_id(generator));
-    assert_int_equal(unlink(path), 0);
-    now.seconds += 60;
-    next_id(generator);
     assert_int_equal(access(path, F_OK), 0);
 }
 

@@ -12,8 +12,7 @@ struct idmint_generator {
     idmint_layout *layout;
     uint64_t serial; /* unlike its address, never used again */
     _Atomic(id_terms *) terms;
-    _Atomic int64_t verified_second; /* of the clock, when the mark was last verified */
-    _Atomic int64_t looked_second;   /* and when the directory was last looked at */
+    _Atomic int64_t verified_second; /* of the clock, when the directory was last looked at */
     idmint_instant (*clock)(void *context);
     void *clock_context;
     bool clock_is_coarse;

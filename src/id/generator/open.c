@@ -69,7 +69,7 @@ static idmint_status set_up(idmint_generator *generator, const idmint_generator_
 {
     static _Atomic uint64_t last_serial;
     generator->serial = ++last_serial;
-    generator->verified_second = generator->looked_second = INT64_MIN;
+    generator->verified_second = INT64_MIN;
     choose_clock(generator, options);
     idmint_status status = idmint_layout_open(&generator->layout, options->layout, error);
     if (status == IDMINT_OK)

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-enum { SECONDS_BETWEEN_LOOKS = 60 };
-
 /* `before` is the claim that the generator has used so far. */
 static idmint_status read_claim(const idmint_generator *generator, const saved_claim *before,
                                 saved_claim *out, idmint_error *error)
@@ -120,18 +118,6 @@ idmint_status terms_refresh(idmint_generator *generator, const id_terms **out, i
     }
 }
 
-/* A look at the directory is most of the cost of an ID that comes after a pause. It finds a mark
- * that was deleted, which a long tail makes harmless, so such a generator looks once a minute.
- * Touching a mapping whose file is gone would still kill the process, hence the probe. */
-static bool can_do_without_a_look(const idmint_generator *generator, const id_terms *terms,
-                                  idmint_instant now)
-{
-    return has_long_tail(generator->layout) && terms->claim.standing == CLAIM_NONE &&
-           (uint64_t)now.seconds - (uint64_t)generator->looked_second < SECONDS_BETWEEN_LOOKS &&
-           require_usable(terms->mark.file, "", NULL) == IDMINT_OK &&
-           terms->mark.file->fence == terms->fence;
-}
-
 idmint_status terms_at(idmint_generator *generator, idmint_instant now, const id_terms **out,
                        idmint_error *error)
 {
@@ -142,13 +128,8 @@ idmint_status terms_at(idmint_generator *generator, idmint_instant now, const id
     *out = generator->terms;
     if (verified && (*out)->mark.file->fence == (*out)->fence)
         return IDMINT_OK;
-    if (can_do_without_a_look(generator, *out, now)) {
-        generator->verified_second = now.seconds;
-        return IDMINT_OK;
-    }
     status = terms_refresh(generator, out, error);
-    generator->verified_second = generator->looked_second =
-        status == IDMINT_OK ? now.seconds : INT64_MIN;
+    generator->verified_second = status == IDMINT_OK ? now.seconds : INT64_MIN;
     return status;
 }
 

@@ -24,7 +24,7 @@ idmint_status terms_start(idmint_generator *generator, const mark_handle *mark,
 /* Looks at the mark's file and the claim again. */
 idmint_status terms_refresh(idmint_generator *generator, const id_terms **out, idmint_error *error);
 /* Refreshes only if the fence has moved, or the terms were last verified in another second than
- * `now`; with a long tail, a minute ago. */
+ * `now`. */
 idmint_status terms_at(idmint_generator *generator, idmint_instant now, const id_terms **out,
                        idmint_error *error);
 void terms_free_all(idmint_generator *generator);
