@@ -5,9 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
-static int advance, force, dry_run, as_json, skips_misfits;
+static int dry_run, as_json, skips_misfits;
 
 static void print_report(const listed_values *values, const idmint_exclude_report *report)
 {
@@ -22,8 +21,6 @@ static void print_report(const listed_values *values, const idmint_exclude_repor
         {"outside", report->outside, "are in no range; kept for a later one"},
         {"issued", report->issued, "were drawn before, or are held by an open handle"},
         {"repeated", report->repeated, "came more than once"},
-        {"skipped", report->skipped, "other values were passed by --advance"},
-        {"strays", report->strays, "do not seem to have come from the pool"},
         {"misfits", values->misfits, "other lines are not codes of the pool's format"},
     };
     for (size_t i = 0; i < sizeof lines / sizeof *lines - !skips_misfits; i++) {
@@ -36,21 +33,10 @@ static void print_report(const listed_values *values, const idmint_exclude_repor
         puts("}");
 }
 
-static void warn_of_strays(const idmint_pool *pool, const idmint_exclude_report *report)
-{
-    char name[IDMINT_CODE_SIZE], names[IDMINT_STRAYS_NAMED * (sizeof ", " + sizeof name)] = "";
-    for (size_t i = 0; i < report->strays && i < IDMINT_STRAYS_NAMED; i++)
-        sprintf(names + strlen(names), "%s%s", i ? ", " : "",
-                idmint_pool_name_value(pool, report->stray_values[i], name));
-    report_warning("without --force, this advance is refused because of %s%s", names,
-                   report->strays > IDMINT_STRAYS_NAMED ? " and others" : "");
-}
-
 static int exclude(idmint_pool *pool, const listed_values *values)
 {
     idmint_exclude_options options =
-        IDMINT_EXCLUDE_OPTIONS(.advance = advance, .on_progress = progress_callback, .force = force,
-                               .dry_run = dry_run);
+        IDMINT_EXCLUDE_OPTIONS(.on_progress = progress_callback, .dry_run = dry_run);
     idmint_exclude_report report = IDMINT_EXCLUDE_REPORT;
     idmint_error error;
     progress_start("excluding values", values->count);
@@ -64,8 +50,6 @@ static int exclude(idmint_pool *pool, const listed_values *values)
     else if (!values->count)
         report_warning("the input holds no values; did the export that made it fail?");
     print_report(values, &report);
-    if (report.strays)
-        warn_of_strays(pool, &report);
     if (dry_run)
         report_note("this was a dry run, so nothing was excluded");
     return EXIT_DONE;
@@ -73,8 +57,6 @@ static int exclude(idmint_pool *pool, const listed_values *values)
 
 static int run(int count, char **arguments)
 {
-    if (force && !advance)
-        return report_usage("--force goes with --advance");
     opened_pool opened;
     int status = open_pool(&opened, arguments[0]);
     if (status != EXIT_DONE)
@@ -97,8 +79,6 @@ static int run(int count, char **arguments)
 }
 
 static const struct poptOption options[] = {
-    FLAG_OPTION("advance", &advance, "repair a pool restored from an old backup"),
-    FLAG_OPTION("force", &force, "advance even to stray numbers"),
     FLAG_OPTION("skip-misfits", &skips_misfits,
                 "skip and count lines that are not codes of the format"),
     FLAG_OPTION("dry-run", &dry_run, "print the counts, and change nothing"),
@@ -109,15 +89,10 @@ static const struct poptOption options[] = {
 
 const command pool_exclude_command = {
     .name = "pool exclude",
-    .usage = "NAME [--column C] [--dry-run] [--advance [--force]] [FILE]",
+    .usage = "NAME [--column C] [--dry-run] [FILE]",
     .summary = "Keep numbers or codes that are already in use from being drawn",
     .details = "Reads one value a line, or a column of CSV or TSV, from FILE or standard\n"
-               "input. If any line is in doubt, nothing changes. Running it again is harmless.\n"
-               "\n"
-               "--advance also skips all that comes before the last of the numbers in the\n"
-               "pool's order. A stray number, which the pool did not issue, lies anywhere in\n"
-               "that order and would use up much of the pool, so it is refused by name. Exclude\n"
-               "strays first without --advance. --force says that the pool did issue them.\n",
+               "input. If any line is in doubt, nothing changes. Running it again is harmless.\n",
     .examples = "  psql -Atc 'SELECT customer_no FROM customers' | idmint pool exclude customers\n"
                 "  idmint pool exclude customers --column customer_no customers.csv\n"
                 "  idmint pool exclude gifts --skip-misfits old-vouchers.txt\n",

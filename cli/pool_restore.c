@@ -31,10 +31,9 @@ static int restore(source *from)
     else if (report.original_retired)
         report_note("restored pool '%s'", report.name);
     else
-        report_warning("restored pool '%s' from a dump made without --retire. It will repeat what "
-                       "the original has issued since; first give it those values with "
-                       "'idmint pool exclude %s'",
-                       report.name, report.name);
+        report_warning("restored pool '%s' from a dump made without --retire, which is a setback: "
+                       "it goes on elsewhere in its order. Do not draw from the original any more",
+                       report.name);
     idmint_store_close(store);
     return status;
 }
@@ -57,7 +56,8 @@ const command pool_restore_command = {
     .usage = "[FILE]",
     .summary = "Create a pool from a dump",
     .details = "Reads FILE or standard input. A name that the store already has is refused.\n"
-               "Restore a dump in one place only: two copies of a pool issue the same values.\n",
+               "The pool goes on elsewhere in its order, in case the dump is an old one. Use it\n"
+               "in one place only: two copies of a pool issue the same values in the end.\n",
     .examples = "  idmint pool restore customers.json\n"
                 "  idmint pool dump customers --retire | idmint pool restore --store new.db\n",
     .options = options,

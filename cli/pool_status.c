@@ -74,6 +74,9 @@ static void print_text(const char *pool)
     if (count_in(pool, "warn_below") > 0)
         printf("%-12s%s%s\n", "warn below", text_in(pool, "warn_below").text,
                flag_in(pool, "low") ? " (LOW)" : "");
+    if (count_in(pool, "setbacks") > 0)
+        printf("%-12s%s (the latest: %s, %s)\n", "setbacks", text_in(pool, "setbacks").text,
+               text_in(pool, "setback_cause").text, text_in(pool, "setback_time").text);
     if (member_in(pool, "format"))
         print_guess(real_in(pool, "guess_chance"));
     print_bar(pool);

@@ -543,7 +543,9 @@ typedef struct idmint_pool_settings {
 } idmint_pool_settings;
 #define IDMINT_POOL_SETTINGS(...) IDMINT_SIZED_(idmint_pool_settings, __VA_ARGS__)
 
-/* A pool holds at most 2^63 - 1 values. A name that is taken is IDMINT_EXISTS. */
+/* A pool holds at most 2^63 - 1 values. A name that is taken is IDMINT_EXISTS. A pool that was
+ * dropped goes on where it was, with these settings; another range, format or key than it had is
+ * IDMINT_REFUSED. */
 IDMINT_API idmint_status idmint_pool_create(idmint_store *store, const char *name, int64_t min,
                                             int64_t max, const idmint_pool_settings *settings,
                                             idmint_error *error);
@@ -554,10 +556,13 @@ IDMINT_API idmint_status idmint_code_pool_create(idmint_store *store, const char
                                                  const char *format, const idmint_range *range,
                                                  const idmint_pool_settings *settings,
                                                  idmint_error *error);
-/* Forgets the pool and what it issued. Its open handles use up their blocks, and then get
- * IDMINT_NOT_FOUND, even if another pool has taken the name. */
+/* Removes the pool from use. The store keeps its key and position, in case it is created again.
+ * Its open handles use up their blocks, and then get IDMINT_NOT_FOUND. */
 IDMINT_API idmint_status idmint_pool_drop(idmint_store *store, const char *name,
                                           idmint_error *error);
+/* Deletes all of a pool, dropped or not. A new pool of its name may issue the same values. */
+IDMINT_API idmint_status idmint_pool_forget(idmint_store *store, const char *name,
+                                            idmint_error *error);
 /* Calls `visit`, which may use the store, with each name in byte order. */
 IDMINT_API idmint_status idmint_pool_list(idmint_store *store,
                                           void (*visit)(void *context, const char *name),
@@ -581,6 +586,9 @@ typedef struct idmint_pool_options {
      * longer low. `left` includes the room to grow. It may use the handle. */
     void (*on_low)(void *context, const char *name, uint64_t left);
     void *context;
+    /* Called once for each setback, by the handle that notices it, with a line for a log. The pool
+     * has dealt with it already. It may use the handle. */
+    void (*on_setback)(void *context, const char *name, const char *message);
 } idmint_pool_options;
 #define IDMINT_POOL_OPTIONS(...) IDMINT_SIZED_(idmint_pool_options, __VA_ARGS__)
 
@@ -598,7 +606,7 @@ IDMINT_API idmint_status idmint_draw_many(idmint_pool *pool, int64_t *out, size_
                                           idmint_error *error);
 /* Draws only if that needs no wait, for the store or for another thread; if not, it gives false and
  * changes nothing. An event loop calls this first, and leaves idmint_draw to a thread. Even with a
- * block in hand, about one call in 1,000 gives false. */
+ * block in hand, about one call in 1,000 gives false, and the first in each second. */
 IDMINT_API bool idmint_try_draw(idmint_pool *pool, int64_t *out);
 
 /* The format of a pool of codes, which lasts as long as the handle; NULL for a pool of numbers. */
@@ -628,13 +636,23 @@ IDMINT_API idmint_status idmint_batch_close(idmint_batch *batch, uint64_t used,
 
 /* ---- Looking after a pool ---- Threads may call these while others draw. */
 
+/* A pool is set back when its store is older than what it has issued. It then goes on elsewhere in
+ * its order, and leaves what may have been issued for last. */
+typedef enum idmint_setback_cause {
+    IDMINT_SETBACK_NONE = 0,
+    IDMINT_SETBACK_MOVED = 1,     /* the store is in another file, or on another server */
+    IDMINT_SETBACK_WITNESSED = 2, /* it lacks draws that a client has seen */
+    IDMINT_SETBACK_RESTORED = 3,  /* the pool was restored from a dump */
+    IDMINT_SETBACK_DECLARED = 4,
+} idmint_setback_cause;
+
 /* values = used + excluded + remaining */
 typedef struct idmint_pool_info {
     size_t size;
     char name[IDMINT_NAME_SIZE];
-    uint64_t values;   /* in all ranges */
-    uint64_t used;     /* drawn, lost in a crash, skipped by an advance, or held by other handles */
-    uint64_t excluded; /* within the ranges */
+    uint64_t values;    /* in all ranges */
+    uint64_t used;      /* drawn, lost in a crash or a rollback, or held by other handles */
+    uint64_t excluded;  /* within the ranges */
     uint64_t remaining; /* can be drawn without growing */
     uint64_t returned;  /* those of the remaining that came back, by a handle or a release */
     uint64_t released;  /* those of the returned that were released */
@@ -651,11 +669,20 @@ typedef struct idmint_pool_info {
     /* For codes: the chance that a well-formed code, guessed blindly within the pool's ranges, is
      * one that is used or excluded. */
     double guess_chance;
+    /* How often the pool was set back, when the latest time was noticed, and by what. That includes
+     * a setback that the next draw is going to deal with. */
+    uint64_t setbacks;
+    idmint_instant setback_time;
+    idmint_setback_cause setback_cause;
 } idmint_pool_info;
 #define IDMINT_POOL_INFO IDMINT_SIZED_(idmint_pool_info, )
 
 IDMINT_API idmint_status idmint_pool_status(idmint_pool *pool, idmint_pool_info *out,
                                             idmint_error *error);
+
+/* For a setback that nothing shows, as when a whole machine went back to a snapshot. It loses no
+ * value, so it is harmless in doubt. */
+IDMINT_API idmint_status idmint_pool_declare_setback(idmint_pool *pool, idmint_error *error);
 
 /* Changes the settings that are not zero, in one step, and keeps the others. The key cannot change:
  * leave it NULL. */
@@ -671,21 +698,14 @@ IDMINT_API idmint_status idmint_pool_extend_to(idmint_pool *pool, int64_t max, i
 
 typedef struct idmint_exclude_options {
     size_t size;
-    /* Repairs a pool from an old backup: also skips all that comes before the last of the values
-     * in the pool's order. Values that were excluded before do not count for that. If the last ones
-     * are strays, which the pool does not seem to have issued, the call is IDMINT_REFUSED. */
-    bool advance;
     /* Called now and then, until done is total; the store's write comes after that. */
     void (*on_progress)(void *context, uint64_t done, uint64_t total);
     void *context;
-    bool force;   /* advance even to strays */
-    bool dry_run; /* only fill in the report, strays included */
+    bool dry_run; /* only fill in the report */
 } idmint_exclude_options;
 #define IDMINT_EXCLUDE_OPTIONS(...) IDMINT_SIZED_(idmint_exclude_options, __VA_ARGS__)
 
-#define IDMINT_STRAYS_NAMED 8
-
-/* The first five add up to the number of values given. */
+/* These add up to the number of values given. */
 typedef struct idmint_exclude_report {
     size_t size;
     uint64_t added;    /* could have been drawn, and now cannot */
@@ -693,10 +713,6 @@ typedef struct idmint_exclude_report {
     uint64_t outside;  /* are in no range, and are kept for a later one */
     uint64_t issued;   /* were drawn before, or are in a block that another handle holds */
     uint64_t repeated; /* came earlier in the list too */
-    uint64_t skipped;  /* other values that `advance` took out of use */
-    /* After a dry run of an advance: the number of strays, and the last few in the pool's order. */
-    uint64_t strays;
-    int64_t stray_values[IDMINT_STRAYS_NAMED];
 } idmint_exclude_report;
 #define IDMINT_EXCLUDE_REPORT IDMINT_SIZED_(idmint_exclude_report, )
 
@@ -725,7 +741,7 @@ typedef struct idmint_location {
     size_t size;
     idmint_value_state state;
     bool belongs;       /* a range covers it; if not, the fields below are zero */
-    bool reached;       /* the pool's cursor has passed it */
+    bool reached;       /* the pool has come to it in its order */
     uint64_t position;  /* in the pool's order, from 0 */
     idmint_range range; /* the one that covers it */
 } idmint_location;
@@ -790,14 +806,13 @@ IDMINT_API idmint_status idmint_pool_dump(idmint_store *store, const char *name,
 typedef struct idmint_restore_report {
     size_t size;
     char name[IDMINT_NAME_SIZE];
-    /* If not, the copy will repeat whatever the original has issued since the dump, until those
-     * values are excluded. */
+    /* If not, the original can go on, and the two would issue the same values in the end. */
     bool original_retired;
 } idmint_restore_report;
 #define IDMINT_RESTORE_REPORT IDMINT_SIZED_(idmint_restore_report, )
 
-/* Creates the pool of a dump, or gives IDMINT_EXISTS, IDMINT_DAMAGED or IDMINT_TOO_NEW. `report`
- * may be NULL. */
+/* Creates the pool of a dump, which counts as a setback, or gives IDMINT_EXISTS, IDMINT_DAMAGED or
+ * IDMINT_TOO_NEW. `report` may be NULL. */
 IDMINT_API idmint_status idmint_pool_restore(idmint_store *store, idmint_read_function *read,
                                              void *context, idmint_restore_report *report,
                                              idmint_error *error);

@@ -77,16 +77,13 @@ static idmint_status read_values(const sql_call *call, listing *list)
 
 static void give_report(const sql_call *call, const idmint_exclude_report *report, uint64_t misfits)
 {
-    char json[256], strays[40] = "", skipped[40] = "";
+    char json[256], skipped[40] = "";
     if (misfits > 0)
         snprintf(skipped, sizeof skipped, ",\"misfits\":%" PRIu64, misfits);
-    if (report->strays > 0)
-        snprintf(strays, sizeof strays, ",\"strays\":%" PRIu64, report->strays);
     snprintf(json, sizeof json,
              "{\"added\":%" PRIu64 ",\"known\":%" PRIu64 ",\"outside\":%" PRIu64
-             ",\"issued\":%" PRIu64 ",\"skipped\":%" PRIu64 "%s%s}",
-             report->added, report->known, report->outside, report->issued, report->skipped, strays,
-             skipped);
+             ",\"issued\":%" PRIu64 "%s}",
+             report->added, report->known, report->outside, report->issued, skipped);
     sqlite3_result_text(call->context, json, -1, SQLITE_TRANSIENT);
 }
 
@@ -101,9 +98,7 @@ idmint_status sql_exclude(const sql_call *call, idmint_pool *pool)
     listing list = {.pool = pool, .skips_misfits = flags[3] != 0};
     if (status == IDMINT_OK)
         status = read_values(call, &list);
-    idmint_exclude_options options =
-        IDMINT_EXCLUDE_OPTIONS(.advance = flags[0] != 0, .force = flags[1] != 0,
-                               .dry_run = flags[2] != 0);
+    idmint_exclude_options options = IDMINT_EXCLUDE_OPTIONS(.dry_run = flags[2] != 0);
     if (status == IDMINT_OK)
         status = idmint_pool_exclude(pool, list.values.items, list.values.count, &options, &report,
                                      call->error);

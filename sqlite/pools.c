@@ -17,6 +17,12 @@ static void log_low(void *context, const char *name, uint64_t left)
                 (unsigned long long)left);
 }
 
+static void log_setback(void *context, const char *name, const char *message)
+{
+    (void)context, (void)name;
+    sqlite3_log(SQLITE_WARNING, "idmint: %s", message);
+}
+
 idmint_status call_on_pool(const sql_call *call, pool_function *run)
 {
     const char *name;
@@ -34,7 +40,8 @@ idmint_status call_on_pool(const sql_call *call, pool_function *run)
         cache_drop_latest(pools);
     }
     /* A rollback rewinds the cursor, so whatever was reserved ahead would be issued again. */
-    idmint_pool_options options = IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = log_low);
+    idmint_pool_options options =
+        IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = log_low, .on_setback = log_setback);
     status = idmint_pool_open(&pool, call->state->store, name, &options, call->error);
     if (status == IDMINT_OK)
         status = cache_add(pools, name, pool, call->error);
@@ -136,7 +143,7 @@ idmint_status sql_pool_grow_to(const sql_call *call, idmint_pool *pool)
 static idmint_status read_key(const sql_call *call, int position, uint8_t key[IDMINT_KEY_SIZE])
 {
     if (!is_given(call, position))
-        return idmint_key_new(key, call->error);
+        return IDMINT_OK;
     const char *text;
     idmint_status status = text_of(call->arguments[position], "the key", &text, call->error);
     return status == IDMINT_OK ? idmint_key_parse(text, strlen(text), key, call->error) : status;
@@ -147,7 +154,7 @@ idmint_status sql_pool_create(const sql_call *call)
     const char *name;
     idmint_range range;
     uint8_t key[IDMINT_KEY_SIZE];
-    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.key = key);
+    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.key = is_given(call, 3) ? key : NULL);
     idmint_status status = read_name(call, &name);
     if (status == IDMINT_OK)
         status = read_range(call, 1, &range);
@@ -170,7 +177,7 @@ idmint_status sql_code_pool_create(const sql_call *call)
     idmint_range range;
     bool is_narrowed = call->count > 3;
     uint8_t key[IDMINT_KEY_SIZE];
-    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.key = key);
+    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.key = is_given(call, 2) ? key : NULL);
     if (call->count == 4)
         return fail(call->error, IDMINT_INVALID, "give a maximum after the minimum");
     idmint_status status = read_name(call, &name);

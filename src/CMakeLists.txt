@@ -57,7 +57,7 @@ endif()
 
 pkg_check_modules(SQLite REQUIRED IMPORTED_TARGET GLOBAL sqlite3)
 pkg_check_modules(Jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
-idmint_sources(sources ops pool pool/draw pool/manage pool/transfer claim store store/ledger
+idmint_sources(sources ops pool pool/draw pool/manage pool/transfer pool/witness claim store store/ledger
   store/sqlite store/open)
 library_part(pool ${sources})
 target_link_libraries(idmint_pool_objects PUBLIC PkgConfig::Jansson)

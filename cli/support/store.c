@@ -37,6 +37,12 @@ static void warn_low(void *context, const char *name, uint64_t left)
                    left);
 }
 
+static void warn_of_setback(void *context, const char *name, const char *message)
+{
+    (void)context, (void)name;
+    report_warning("%s", message);
+}
+
 int open_pool(opened_pool *out, const char *name)
 {
     *out = (opened_pool){0};
@@ -44,7 +50,8 @@ int open_pool(opened_pool *out, const char *name)
     if (status != EXIT_DONE)
         return status;
     /* A command knows how many values it needs, so it has no use for a block. */
-    idmint_pool_options options = IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = warn_low);
+    idmint_pool_options options =
+        IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = warn_low, .on_setback = warn_of_setback);
     idmint_error error;
     if (idmint_pool_open(&out->pool, out->store, name, &options, &error) != IDMINT_OK)
         return close_pool(out, report_error(&error));

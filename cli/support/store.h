@@ -18,7 +18,8 @@ typedef struct {
     idmint_pool *pool;
 } opened_pool;
 
-/* A draw that leaves the pool low prints a warning. After a failure there is nothing to close. */
+/* A draw that leaves the pool low, or notices a setback, prints a warning. After a failure there is
+ * nothing to close. */
 int open_pool(opened_pool *out, const char *name);
 /* Closes the pool and its store. `status` is the command's so far, and a failure in it stands. */
 int close_pool(opened_pool *opened, int status);

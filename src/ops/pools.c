@@ -1,6 +1,5 @@
 /* Operations that create, open and look after a pool. */
 #include "base/array.h"
-#include "base/minmax.h"
 #include "ops/operation.h"
 #include "pool/draw/handle.h"
 
@@ -95,11 +94,20 @@ OPERATION(pool_status)
     reply_count(out, "warn_below", info.warn_below);
     reply_flag(out, "low", info.low);
     reply_flag(out, "retired", info.retired);
+    static const char *const causes[] = {NULL, "moved", "witnessed", "restored", "declared"};
+    reply_count(out, "setbacks", info.setbacks);
+    reply_time(out, "setback_time", info.setback_cause ? &info.setback_time : NULL);
+    reply_text(out, "setback_cause", causes[info.setback_cause]);
     if (*info.format) {
         reply_text(out, "format", info.format);
         reply_real(out, "guess_chance", info.guess_chance);
     }
     return status;
+}
+
+OPERATION(declare_setback)
+{
+    return idmint_pool_declare_setback(call->object, error);
 }
 
 OPERATION(configure)
@@ -231,9 +239,7 @@ static void free_list(given_list *list)
 
 OPERATION(exclude)
 {
-    idmint_exclude_options options =
-        IDMINT_EXCLUDE_OPTIONS(.advance = in->advance.flag, .force = in->force.flag,
-                               .dry_run = in->dry_run.flag);
+    idmint_exclude_options options = IDMINT_EXCLUDE_OPTIONS(.dry_run = in->dry_run.flag);
     idmint_exclude_report report = IDMINT_EXCLUDE_REPORT;
     given_list list;
     idmint_status status = read_list(call, in, &list, error);
@@ -247,19 +253,7 @@ OPERATION(exclude)
     reply_count(out, "outside", report.outside);
     reply_count(out, "issued", report.issued);
     reply_count(out, "repeated", report.repeated);
-    reply_count(out, "skipped", report.skipped);
-    reply_count(out, "strays", report.strays);
     reply_count(out, "misfits", list.misfits);
-    size_t named = smaller(report.strays, IDMINT_STRAYS_NAMED);
-    reply_literal(out, "stray_values", "[");
-    for (size_t i = 0; i < named; i++)
-        reply_integer(out, NULL, report.stray_values[i]);
-    reply_end(out, ']');
-    char code[IDMINT_CODE_SIZE];
-    reply_literal(out, "stray_codes", "[");
-    for (size_t i = 0; list.format && i < named; i++)
-        reply_text(out, NULL, idmint_pool_name_value(call->object, report.stray_values[i], code));
-    reply_end(out, ']');
     return status;
 }
 
@@ -298,10 +292,11 @@ const operation_entry ops_for_pools[] = {
      .opens = IDMINT_KIND_POOL},
     {"pool.give_back", give_back, "", .needs = IDMINT_KIND_POOL},
     {"pool.status", pool_status, "", .needs = IDMINT_KIND_POOL},
+    {"pool.setback", declare_setback, "", .needs = IDMINT_KIND_POOL},
     {"pool.configure", configure, "warn_below grow_to never_grows", .needs = IDMINT_KIND_POOL},
     {"pool.extend", extend, "min max!", .needs = IDMINT_KIND_POOL},
     {"pool.locate", locate, "value code", .needs = IDMINT_KIND_POOL},
-    {"pool.exclude", exclude, "codes skip_misfits advance force dry_run", .needs = IDMINT_KIND_POOL,
+    {"pool.exclude", exclude, "codes skip_misfits dry_run", .needs = IDMINT_KIND_POOL,
      .streams = true},
     {"pool.release", release, "codes", .needs = IDMINT_KIND_POOL, .streams = true},
     {"pool.export", export_values, "count! format table first_row default_for top_up take_over",

@@ -25,7 +25,8 @@ OPERATION(upgrade)
 
 OPERATION(drop_pool)
 {
-    return idmint_pool_drop(call->object, in->name.text, error);
+    return (in->forget.flag ? idmint_pool_forget : idmint_pool_drop)(call->object, in->name.text,
+                                                                     error);
 }
 
 static void reply_name(void *out, const char *name)
@@ -117,7 +118,7 @@ OPERATION(list_hosts)
 const operation_entry ops_for_stores[] = {
     {"store.open", open_store, "location time_limit_ms lazy", .opens = IDMINT_KIND_STORE},
     {"store.upgrade", upgrade, "dry_run", .needs = IDMINT_KIND_STORE},
-    {"pool.drop", drop_pool, "name!", .needs = IDMINT_KIND_STORE},
+    {"pool.drop", drop_pool, "name! forget", .needs = IDMINT_KIND_STORE},
     {"pool.list", list_pools, "", .needs = IDMINT_KIND_STORE},
     {"pool.dump", dump_pool, "name! retire", .needs = IDMINT_KIND_STORE, .streams = true},
     {"pool.restore", restore_pool, "", .needs = IDMINT_KIND_STORE, .streams = true},

@@ -71,13 +71,13 @@ uint64_t os_boot_id(void)
 }
 
 /* The device number is left out, since a restart can change it. */
-os_cause os_file_birth(os_file file, uint64_t out[OS_BIRTH_WORDS])
+static os_cause birth_at(int file, const char *path, uint64_t out[OS_BIRTH_WORDS])
 {
     struct statx found;
     /* musl has no function for it before 1.2.5. */
-    if (syscall(SYS_statx, (int)file, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &found) != 0) {
+    if (syscall(SYS_statx, file, path, AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &found) != 0) {
         struct stat plain;
-        if (errno != ENOSYS || fstat((int)file, &plain) != 0)
+        if (errno != ENOSYS || fstatat(file, path, &plain, AT_EMPTY_PATH) != 0)
             return cause_unless(false);
         found = (struct statx){.stx_ino = plain.st_ino};
     }
@@ -86,6 +86,16 @@ os_cause os_file_birth(os_file file, uint64_t out[OS_BIRTH_WORDS])
     out[1] = has_time ? (uint64_t)found.stx_btime.tv_sec : 0;
     out[2] = has_time ? found.stx_btime.tv_nsec : 0;
     return OS_OK;
+}
+
+os_cause os_file_birth(os_file file, uint64_t out[OS_BIRTH_WORDS])
+{
+    return birth_at((int)file, "", out);
+}
+
+os_cause os_path_birth(const char *path, uint64_t out[OS_BIRTH_WORDS])
+{
+    return birth_at(AT_FDCWD, path, out);
 }
 
 int sync_to_disk(int file)

@@ -55,15 +55,26 @@ uint64_t os_boot_id(void)
 }
 
 /* A copy may be given the same time of birth, but not the same number. */
+static os_cause birth_of(int result, const struct stat *found, uint64_t out[OS_BIRTH_WORDS])
+{
+    if (result != 0)
+        return cause_unless(false);
+    out[0] = found->st_ino;
+    out[1] = (uint64_t)found->st_birthtimespec.tv_sec;
+    out[2] = (uint64_t)found->st_birthtimespec.tv_nsec;
+    return OS_OK;
+}
+
 os_cause os_file_birth(os_file file, uint64_t out[OS_BIRTH_WORDS])
 {
     struct stat found;
-    if (fstat((int)file, &found) != 0)
-        return cause_unless(false);
-    out[0] = found.st_ino;
-    out[1] = (uint64_t)found.st_birthtimespec.tv_sec;
-    out[2] = (uint64_t)found.st_birthtimespec.tv_nsec;
-    return OS_OK;
+    return birth_of(fstat((int)file, &found), &found, out);
+}
+
+os_cause os_path_birth(const char *path, uint64_t out[OS_BIRTH_WORDS])
+{
+    struct stat found;
+    return birth_of(stat(path, &found), &found, out);
 }
 
 /* fsync leaves the data in the drive's cache, but is all that some file servers have. */

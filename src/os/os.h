@@ -27,6 +27,8 @@ void os_describe(os_cause cause, char *out, size_t size);
 void os_read_clock(idmint_instant *out);
 /* The same clock, faster to read and up to some milliseconds behind. */
 void os_read_coarse_clock(idmint_instant *out);
+/* Its whole seconds, faster still. */
+int64_t os_seconds(void);
 int64_t os_monotonic_nanoseconds(void);
 void os_sleep(int64_t nanoseconds);
 
@@ -45,6 +47,7 @@ os_cause os_hostname(char out[OS_HOSTNAME_SIZE]);
 os_cause os_machine_id(uint8_t out[OS_MACHINE_ID_SIZE], size_t *size);
 /* A number that changes whenever the machine starts, or OS_UNKNOWN_BOOT. */
 uint64_t os_boot_id(void);
+uint64_t os_process_id(void);
 
 /* ---- The processor ---- Each is false where the instruction set does not exist. */
 
@@ -107,6 +110,7 @@ static inline bool os_same_file(os_file_identity one, os_file_identity other)
 typedef struct {
     os_file_identity identity;
     uint64_t size;
+    int64_t modified; /* in seconds, from a start of the system's own */
     enum { OS_REGULAR_FILE, OS_DIRECTORY, OS_SPECIAL_FILE } kind;
 } os_file_facts;
 
@@ -122,9 +126,13 @@ os_cause os_open(const char *path, os_access access, os_file *out);
 void os_close(os_file file);
 /* Reads up to `size` bytes from the start of a file. */
 os_cause os_read(os_file file, void *out, size_t size, size_t *got, os_file_facts *facts);
+/* Writes over the start of a file. It is not synced. */
+os_cause os_write(os_file file, const void *bytes, size_t size);
 /* Numbers that outlast a restart and a renaming, and that a copy of the file does not share. */
 enum { OS_BIRTH_WORDS = 3 };
 os_cause os_file_birth(os_file file, uint64_t out[OS_BIRTH_WORDS]);
+/* The same without opening the file, since closing it would drop the locks of SQLite. */
+os_cause os_path_birth(const char *path, uint64_t out[OS_BIRTH_WORDS]);
 
 /* Makes an empty file, unless there is one. Only its owner can read it, or on Windows those whom
  * its directory admits. It is not synced. */

@@ -11,6 +11,7 @@ static os_file_facts facts_of(const struct stat *found)
 {
     return (os_file_facts){.identity = {(uint64_t)found->st_dev, found->st_ino},
                            .size = (uint64_t)found->st_size,
+                           .modified = found->st_mtime,
                            .kind = S_ISREG(found->st_mode)   ? OS_REGULAR_FILE
                                    : S_ISDIR(found->st_mode) ? OS_DIRECTORY
                                                              : OS_SPECIAL_FILE};
@@ -54,6 +55,13 @@ os_cause os_read(os_file file, void *out, size_t size, size_t *got, os_file_fact
     *got = (size_t)length;
     *facts = facts_of(&found);
     return OS_OK;
+}
+
+os_cause os_write(os_file file, const void *bytes, size_t size)
+{
+    DEFER_CANCELLING_UNTIL_RETURN;
+    ssize_t length = pwrite((int)file, bytes, size, 0);
+    return length < 0 ? cause_unless(false) : (size_t)length < size ? ENOSPC : OS_OK;
 }
 
 os_cause os_create_private(const char *path)

@@ -37,6 +37,22 @@ void os_read_coarse_clock(idmint_instant *out)
 #endif
 }
 
+int64_t os_seconds(void)
+{
+#ifdef __GLIBC__
+    return time(NULL); /* other C libraries read the exact clock for this */
+#else
+    idmint_instant now;
+    os_read_coarse_clock(&now);
+    return now.seconds;
+#endif
+}
+
+uint64_t os_process_id(void)
+{
+    return (uint64_t)getpid();
+}
+
 int64_t os_monotonic_nanoseconds(void)
 {
     struct timespec now;

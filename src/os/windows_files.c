@@ -40,6 +40,9 @@ static os_cause find_facts(HANDLE file, os_file_facts *out)
     if (!GetFileInformationByHandle(file, &found))
         return cause_unless(false);
     out->size = (uint64_t)found.nFileSizeHigh << 32 | found.nFileSizeLow;
+    out->modified = ((int64_t)found.ftLastWriteTime.dwHighDateTime << 32 |
+                     found.ftLastWriteTime.dwLowDateTime) /
+                    10000000;
     out->kind = found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? OS_DIRECTORY : OS_REGULAR_FILE;
     out->identity = (os_file_identity){found.dwVolumeSerialNumber,
                                        (uint64_t)found.nFileIndexHigh << 32 | found.nFileIndexLow};
@@ -67,14 +70,24 @@ os_cause os_examine(const char *path, os_file_facts *out)
 
 /* The time of creation is left out: a file that is renamed over another takes over that one's. The
  * number is enough, for NTFS counts in it how often its place has been used. */
+static os_cause birth_of(os_cause cause, const os_file_facts *found, uint64_t out[OS_BIRTH_WORDS])
+{
+    out[0] = found->identity.number;
+    out[1] = found->identity.device;
+    out[2] = 0;
+    return cause;
+}
+
 os_cause os_file_birth(os_file file, uint64_t out[OS_BIRTH_WORDS])
 {
     os_file_facts found;
-    os_cause cause = find_facts(handle_of(file), &found);
-    out[0] = found.identity.number;
-    out[1] = found.identity.device;
-    out[2] = 0;
-    return cause;
+    return birth_of(find_facts(handle_of(file), &found), &found, out);
+}
+
+os_cause os_path_birth(const char *path, uint64_t out[OS_BIRTH_WORDS])
+{
+    os_file_facts found = {0};
+    return birth_of(os_examine(path, &found), &found, out);
 }
 
 os_cause os_open(const char *path, os_access access, os_file *out)
@@ -117,6 +130,12 @@ os_cause os_read(os_file file, void *out, size_t size, size_t *got, os_file_fact
         return cause_unless(false);
     *got = length;
     return find_facts(handle_of(file), facts);
+}
+
+os_cause os_write(os_file file, const void *bytes, size_t size)
+{
+    DWORD length;
+    return cause_unless(WriteFile(handle_of(file), bytes, (DWORD)size, &length, &(OVERLAPPED){0}));
 }
 
 os_cause os_remove(const char *path)

@@ -63,6 +63,18 @@ void os_read_coarse_clock(idmint_instant *out)
     convert_time(now, out);
 }
 
+int64_t os_seconds(void)
+{
+    idmint_instant now;
+    os_read_coarse_clock(&now);
+    return now.seconds;
+}
+
+uint64_t os_process_id(void)
+{
+    return GetCurrentProcessId();
+}
+
 int64_t os_monotonic_nanoseconds(void)
 {
     LARGE_INTEGER count, rate;

@@ -36,3 +36,13 @@ idmint_status append_range(idmint_store *store, const pool_record *record,
     placement_free(&excluded);
     return status;
 }
+
+idmint_status append_growth(idmint_store *store, const pool_record *record,
+                            const idmint_code_format *format, uint64_t least, idmint_error *error)
+{
+    int64_t highest = record_highest(record);
+    uint64_t size = smaller(larger(record_size(record), least), record_room(record));
+    bool stale;
+    return append_range(store, record, format, (idmint_range){highest + 1, highest + (int64_t)size},
+                        &stale, error);
+}

@@ -8,5 +8,8 @@
 idmint_status append_range(idmint_store *store, const pool_record *record,
                            const idmint_code_format *format, idmint_range range, bool *stale,
                            idmint_error *error);
+/* Grows a pool that has room for `least` more values, unless it has changed since `record`. */
+idmint_status append_growth(idmint_store *store, const pool_record *record,
+                            const idmint_code_format *format, uint64_t least, idmint_error *error);
 
 #endif

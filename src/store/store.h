@@ -3,10 +3,11 @@
  * A store knows indices, never the permutation. A pool's indices count from 0 through its ranges in
  * turn, and each is in one of these states:
  *
- *   fresh     at or past the cursor, and not excluded
+ *   fresh     not reached yet (see fresh.h), and not excluded
  *   excluded  its value was in use before the pool reached it; it is never reserved
- *   used      reserved by some handle, or skipped by an advance
+ *   used      reserved by some handle, or known to have been before a setback
  *   returned  given back by a handle that never handed it out; reserved before fresh ones
+ *   deferred  returned before a setback, so perhaps issued since; reserved after fresh ones
  *   released  declared free by the user; reserved when no other is left
  *
  * Each operation happens whole or not at all, and durably before it returns IDMINT_OK. After an
@@ -17,13 +18,15 @@
 #ifndef IDMINT_STORE_STORE_H
 #define IDMINT_STORE_STORE_H
 
-#include "store/runs.h"
+#include "store/fresh.h"
+#include "store/progress.h"
 
 enum { IDENTITY_SIZE = 16 };
 
 typedef struct {
     char name[IDMINT_NAME_SIZE];
     uint8_t identity[IDENTITY_SIZE];
+    uint64_t lineage; /* shared by all copies of a pool, those restored from its dumps too */
     /* The store withholds the key from this user, and applies the permutation itself. To the pool
      * code each range is then in ascending order, and it can only draw and read the counts. */
     bool keyless;
@@ -43,9 +46,10 @@ typedef struct {
     uint64_t revision;
     size_t range_count;
     idmint_range ranges[IDMINT_MOST_RANGES];
-    /* Empty for a pool of numbers. It never changes, and a store keeps a pool that has one in a
-     * form that 0.1.0 refuses as too new. */
-    char format[IDMINT_CODE_FORMAT_SIZE];
+    char format[IDMINT_CODE_FORMAT_SIZE]; /* empty for a pool of numbers; it never changes */
+    uint64_t setbacks;
+    int64_t setback_seconds; /* since 1970: when the latest was noticed */
+    idmint_setback_cause setback_cause;
 } pool_record;
 
 typedef struct {
@@ -54,11 +58,11 @@ typedef struct {
 } setting_choice;
 
 typedef struct {
-    uint64_t cursor;
-    uint64_t excluded; /* on both sides of the cursor */
+    uint64_t excluded; /* reached or not */
     uint64_t outside;  /* excluded values that no range covers */
-    uint64_t returned, released;
-    uint64_t remaining; /* fresh, returned and released */
+    uint64_t returned; /* and deferred */
+    uint64_t released;
+    uint64_t remaining; /* fresh, returned, deferred and released */
 } pool_counts;
 
 /* Ascending and distinct. Whoever receives a filled one frees `items`. */
@@ -71,46 +75,99 @@ typedef struct {
     size_t count;
 } value_list;
 
-/* All of a pool. Runs ascend. */
+/* All of a pool. The runs that came back ascend. */
 typedef struct {
     pool_record record;
-    uint64_t cursor;
+    fresh_runs fresh;
     index_list excluded;
     value_list outside;
-    run_list returned, released;
+    run_list returned, deferred, released;
+    uint64_t steps, reused; /* as in pool_progress */
 } pool_image;
+
+typedef enum {
+    POOL_NEW,
+    POOL_NEW_WITH_KEY, /* that the user chose */
+    POOL_RESTORED,     /* from a dump, which is a setback */
+} pool_origin;
 
 /* Wipes the key too, and leaves all zeros. */
 void image_free(pool_image *image);
 
+typedef struct store_connection store_connection;
+
+/* What a handle knows of its pool from outside the store. */
+typedef struct store_witness {
+    pool_progress seen;
+    /* Brings `seen` up to date. A store calls it before it reads the pool, or, if it locks the
+     * pool, once it has the lock. It then passes the pool's steps, and `transaction` as in a
+     * report. */
+    void (*refresh)(struct store_witness *witness, const store_connection *connection,
+                    uint64_t steps, uint64_t transaction);
+} store_witness;
+
+/* What a call adds to a witness. The caller frees `progress`, which is all zeros if there is none.
+ */
 typedef struct {
-    run_list indices;             /* returned, then fresh, then released; the caller frees them */
+    pool_progress progress;
+    /* 0 if the call has committed. Otherwise it stands for the host's transaction, and `committed`
+     * holds only if this was the first call on the pool in it. */
+    uint64_t transaction;
+} progress_report;
+
+/* A reservation of more than was needed comes with a ticket, which the handle hands in at its next
+ * visit. Of several copies of a process, only one can do that. 0 is no ticket. */
+typedef uint32_t block_ticket;
+
+typedef struct {
+    uint64_t least, most;
+    block_ticket ticket;
+    store_witness *witness; /* may be NULL */
+} reserve_request;
+
+typedef struct {
+    run_list indices;             /* in the order above; the caller frees them */
     uint64_t remaining, revision; /* afterwards; also set with IDMINT_EXHAUSTED */
+    block_ticket ticket;
+    progress_report report;
+    bool behind; /* nothing was taken, and `recover` must come first */
 } reservation;
+
+typedef struct {
+    const run_list *indices; /* in any order */
+    block_ticket ticket;
+    bool needs_ticket; /* leave the indices used if the ticket has been handed in before */
+} give_back_request;
+
+typedef enum { RECOVERY_LOOK, RECOVERY_APPLY, RECOVERY_DECLARE } recovery_mode;
+
+typedef struct {
+    bool behind;
+    idmint_setback_cause cause; /* none after a rollback, or a setback that is on record */
+    /* What the witness takes out of the pool's counts. */
+    uint64_t skipped, skipped_returned, skipped_released;
+    progress_report report;
+} recovery;
 
 typedef struct {
     index_list indices;
     value_list outside;
-    /* Also skip all fresh, returned and released indices below the highest of the listed ones that
-     * was not excluded before. Those that were lie all over the pool, and tell nothing of how far
-     * it had got. */
-    bool advance;
 } exclusion;
 
 typedef struct {
-    uint64_t added;   /* fresh, returned or released until now, and excluded from now on */
+    uint64_t added;   /* could be reserved until now, and are excluded from now on */
     uint64_t known;   /* indices and outside values that were excluded before */
     uint64_t outside; /* outside values that are new */
     uint64_t used;    /* left as they are */
-    uint64_t skipped; /* other indices that an advance took out of use */
 } exclusion_counts;
 
 typedef enum {
     INDEX_FRESH,
     INDEX_EXCLUDED,
     INDEX_USED,
-    INDEX_RETURNED,
-    INDEX_RELEASED
+    INDEX_RETURNED, /* or deferred */
+    INDEX_RELEASED,
+    INDEX_PASSED, /* excluded, and reached */
 } index_state;
 
 /* One host code of a code space, and its latest period of ID time, in microseconds since 1970. */
@@ -122,23 +179,26 @@ typedef struct {
     uint64_t revision;   /* 0 for a code that has no entry yet */
 } claim_record;
 
-typedef struct store_connection store_connection;
-
 /* Where an operation has `stale`, it sets that and changes nothing if the revision has moved on. */
 typedef struct {
     /* `forked`: free the memory, but leave the files, locks and sockets of the parent alone. */
     void (*close)(store_connection *connection, bool forked);
 
-    /* Makes a new or a restored pool, or gives IDMINT_EXISTS. The store picks the revision. */
+    /* Makes a pool, or gives IDMINT_EXISTS. The store picks the revision. A dropped pool of that
+     * name goes on with the image's settings if it is the same pool, and is otherwise
+     * IDMINT_REFUSED. */
     idmint_status (*create)(store_connection *connection, const pool_image *image,
-                            idmint_error *error);
+                            pool_origin origin, idmint_error *error);
     /* `counts` may be NULL. */
     idmint_status (*load)(store_connection *connection, const char *name, pool_record *record,
                           pool_counts *counts, idmint_error *error);
     /* The names, in byte order; the caller frees them. */
     idmint_status (*list)(store_connection *connection, char (**names)[IDMINT_NAME_SIZE],
                           size_t *count, idmint_error *error);
+    /* Hides a pool, and keeps it for `create`. */
     idmint_status (*drop)(store_connection *connection, const char *name, idmint_error *error);
+    /* Deletes a pool, even one that was dropped or is damaged. */
+    idmint_status (*forget)(store_connection *connection, const char *name, idmint_error *error);
     /* With `retire`, nothing is reserved after the image is taken. A retired pool can be dumped. */
     idmint_status (*dump)(store_connection *connection, const char *name, bool retire,
                           pool_image *image, idmint_error *error);
@@ -149,11 +209,16 @@ typedef struct {
     /* Takes from `least` to `most` indices, or none with IDMINT_EXHAUSTED. It takes released ones
      * only to make up `least`, and chooses those at random. */
     idmint_status (*reserve)(store_connection *connection, const pool_reference *pool,
-                             uint64_t least, uint64_t most, reservation *out, idmint_error *error);
-    /* Used indices become returned, and others stay as they are; the runs come in any order. */
+                             const reserve_request *request, reservation *out, idmint_error *error);
+    /* Takes out what the witness has seen, and after a setback records it and goes on elsewhere.
+     * RECOVERY_LOOK changes nothing, and RECOVERY_DECLARE finds a setback in any case. */
+    idmint_status (*recover)(store_connection *connection, const pool_reference *pool,
+                             store_witness *witness, recovery_mode mode, recovery *out,
+                             idmint_error *error);
+    /* Used indices become returned, and others stay as they are. */
     idmint_status (*give_back)(store_connection *connection, const pool_reference *pool,
-                               const run_list *indices, idmint_error *error);
-    /* Used indices, and excluded ones that the cursor has passed, become released. If one is in
+                               const give_back_request *request, idmint_error *error);
+    /* Used indices, and excluded ones that have been reached, become released. If one is in
      * another state: IDMINT_REFUSED, with that index in `refused`. */
     idmint_status (*release)(store_connection *connection, const pool_reference *pool,
                              const index_list *indices, uint64_t *refused, idmint_error *error);
@@ -190,6 +255,8 @@ typedef struct {
 /* The first member of each store's own connection. */
 struct store_connection {
     const store_operations *operations;
+    const char *file; /* of a store that is one file, beside which a witness can lie; or NULL */
+    bool in_memory;   /* it ends with the process, so its pools need no lasting witness */
 };
 
 typedef idmint_status store_connect(store_connection **out, const char *location,

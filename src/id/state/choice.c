@@ -6,7 +6,7 @@
 
 typedef struct {
     state_directory *directory;
-    const idmint_layout *layout;
+    const idmint_layout *layout; /* NULL to ask only that the directory can be written to */
     mark_scale scale;
     mark_handle *mark;
     idmint_status status; /* once the search has ended */
@@ -22,7 +22,7 @@ static bool may_fall_back(const search *self, os_cause cause)
     if (os_is_transient(cause))
         return false;
     /* What lies in a folder that is not private may be anybody's work. */
-    if (!*directory->path || directory->scope == IDMINT_SCOPE_TEMPORARY)
+    if (!self->layout || !*directory->path || directory->scope == IDMINT_SCOPE_TEMPORARY)
         return true;
     os_file_facts facts;
     os_cause claim = os_examine(path_in(directory, code_space_of(self->layout).text).text, &facts);
@@ -58,13 +58,23 @@ static idmint_status set_path(state_directory *out, idmint_scope scope, const ch
     return absolute_path(path, "state directory", out->path, sizeof out->path, error);
 }
 
+static idmint_status open_within(search *self, os_cause *cause, idmint_error *problem)
+{
+    if (self->layout)
+        return mark_open(self->mark, self->directory, &self->scale, cause, problem);
+    idmint_status status = directory_make(self->directory, cause, problem);
+    if (status == IDMINT_OK && (*cause = os_probe_writable_directory(self->directory->path)))
+        return fail_system(problem, *cause, "cannot write to '%s'", self->directory->path);
+    return status;
+}
+
 static bool try_path(search *self, idmint_scope scope, const char *path)
 {
     idmint_error problem;
     os_cause cause = OS_OK;
     idmint_status status = IDMINT_SYSTEM;
     if (set_path(self->directory, scope, path, &problem) == IDMINT_OK)
-        status = mark_open(self->mark, self->directory, &self->scale, &cause, &problem);
+        status = open_within(self, &cause, &problem);
     else
         self->directory->path[0] = '\0';
     return status == IDMINT_OK || give_up_on(self, status, cause, &problem);
@@ -108,6 +118,13 @@ static bool try_temporary(search *self, bool only_existing)
     return false;
 }
 
+static bool try_defaults(search *self)
+{
+    /* A temporary folder that exists goes before a better one that does not: it may be in use. */
+    return try_machine(self) || try_homes(self) || try_temporary(self, true) ||
+           try_temporary(self, false);
+}
+
 static const char *named_or_set(const char *named)
 {
     return named && *named ? named : os_environment("IDMINT_STATE");
@@ -123,9 +140,7 @@ idmint_status choose_mark(state_directory *directory, const char *named,
         idmint_status status = set_path(directory, IDMINT_SCOPE_NAMED, named, error);
         return status == IDMINT_OK ? mark_open(out, directory, &self.scale, NULL, error) : status;
     }
-    /* A temporary folder that exists goes before a better one that does not: it may be in use. */
-    if (try_machine(&self) || try_homes(&self) || try_temporary(&self, true) ||
-        try_temporary(&self, false))
+    if (try_defaults(&self))
         return self.status;
     directory->scope = IDMINT_SCOPE_PROCESS;
     return mark_open_process(out, &self.scale, error);
@@ -151,4 +166,15 @@ idmint_status choose_directory(state_directory *out, const char *named, const id
                     "there is no lasting state directory: %s; set IDMINT_STATE to one",
                     passed_over.message);
     return IDMINT_OK;
+}
+
+bool choose_any_directory(state_directory *out)
+{
+    idmint_error passed_over = {0};
+    search self = {.directory = out, .passed_over = &passed_over};
+    const char *named = named_or_set(NULL);
+    if (named)
+        return set_path(out, IDMINT_SCOPE_NAMED, named, NULL) == IDMINT_OK &&
+               directory_make(out, NULL, NULL) == IDMINT_OK;
+    return try_defaults(&self) && self.status == IDMINT_OK;
 }

@@ -15,4 +15,7 @@ idmint_status choose_mark(state_directory *directory, const char *named,
 idmint_status choose_directory(state_directory *out, const char *named, const idmint_layout *layout,
                                bool must_last, idmint_error *error);
 
+/* The same search, for a file that is no mark. False if it finds none. */
+bool choose_any_directory(state_directory *out);
+
 #endif

@@ -1,4 +1,4 @@
-/* The state directory: where marks and claims are kept. */
+/* The state directory: where marks, claims and witnesses are kept. */
 #ifndef IDMINT_ID_STATE_DIRECTORY_H
 #define IDMINT_ID_STATE_DIRECTORY_H
 

@@ -30,7 +30,7 @@ static idmint_status fill_batch(idmint_batch *batch, uint64_t count, low_warning
     status = block_copy(&state->block, count, &runs, error);
     if (status != IDMINT_OK) {
         runs_free(&runs);
-        block_give_back(&state->block, batch->pool->store, &batch->pool->reference, NULL);
+        pool_return_block(batch->pool, NULL);
         return status;
     }
     block_skip(&state->block, count);
@@ -83,8 +83,8 @@ idmint_status idmint_batch_close(idmint_batch *batch, uint64_t used, idmint_erro
         return IDMINT_OK;
     index_block rest = block_of(batch->block.runs);
     block_skip(&rest, is_inherited(batch) ? rest.left : smaller(used, rest.left));
-    idmint_status status =
-        block_give_back(&rest, batch->pool->store, &batch->pool->reference, error);
+    idmint_status status = block_give_back(&rest, batch->pool->store, &batch->pool->reference,
+                                           (give_back_request){0}, error);
     order_close(&batch->order);
     free(batch);
     return status;

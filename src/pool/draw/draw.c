@@ -8,10 +8,12 @@
 /* A draw of more than this fills the cipher's pipeline by itself. */
 enum { SMALL_DRAW = 128 };
 
-/* Without the lock, values may be taken only if they are not a parent process's. */
+/* Without the lock, values may be taken only if they are not a parent process's, and the process
+ * has not been paused since the handle last looked. */
 static bool owns_block(const idmint_pool *pool)
 {
-    return os_surely_in_generation(pool->generation);
+    return os_surely_in_generation(pool->generation) &&
+           os_seconds() == atomic_load_explicit(&pool->second, memory_order_acquire);
 }
 
 static bool take_ready(idmint_pool *pool, int64_t *out, size_t count)
@@ -54,11 +56,11 @@ static idmint_status refill_and_take(idmint_pool *pool, int64_t *out, size_t cou
         return status;
     status = take_from_block(&pool->state, out, count, error);
     if (status != IDMINT_OK)
-        block_give_back(&pool->state.block, pool->store, &pool->reference, NULL);
+        pool_return_block(pool, NULL);
     return status;
 }
 
-/* Out of line, so that the common draw needs no stack frame. */
+/* Out of line, so that the common draw stays short. */
 static NOINLINE idmint_status draw_locked(idmint_pool *pool, int64_t *out, size_t count,
                                           idmint_error *error)
 {

@@ -5,10 +5,13 @@
 #include "os/os.h"
 #include "pool/call.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { DEFAULT_LARGEST_BLOCK = 1 << 22 };
+/* After a pause this long, the process may be one of several copies of a snapshot. */
+enum { IDLE_SECONDS = 3 };
 
 /* `known` is NULL for whichever pool has the name. */
 static idmint_status load_order(idmint_store *store, const char *name, const pool_reference *known,
@@ -55,6 +58,45 @@ void pool_settle(idmint_pool *pool)
     block_skip(&pool->state.block, ready_withdraw(&pool->state.ready));
 }
 
+/* It moves when the clock is set, as it is in a snapshot that resumes. */
+static int64_t boot_milliseconds(void)
+{
+    idmint_instant now;
+    os_read_coarse_clock(&now);
+    return now.seconds * 1000 + (now.nanoseconds - os_monotonic_nanoseconds()) / MILLISECOND;
+}
+
+void pool_own_block(idmint_pool *pool)
+{
+    pool->state.process = os_process_id();
+    pool->state.boot_milliseconds = boot_milliseconds();
+    pool->second = os_seconds();
+}
+
+static void disown_block(pool_state *state)
+{
+    ready_withdraw(&state->ready);
+    block_free(&state->block);
+    state->last_size = 0;
+    state->ticket = 0;
+    state->block_is_stale = false;
+}
+
+/* A copy must not even give the block back, for the original may have handed it out. A process that
+ * only paused may be a copy that nothing shows, and there the ticket decides. */
+static void review_block(idmint_pool *pool, int64_t second)
+{
+    pool_state *state = &pool->state;
+    int64_t drift = boot_milliseconds() - state->boot_milliseconds;
+    if (state->process != os_process_id() || drift > 1000 || drift < -1000) {
+        disown_block(state);
+    } else if (second - pool->second >= IDLE_SECONDS) {
+        pool_settle(pool);
+        state->block_is_stale = state->block.left > 0;
+    }
+    pool_own_block(pool);
+}
+
 void pool_lock_unsettled(idmint_pool *pool)
 {
     pool_state *state = &pool->state;
@@ -63,11 +105,12 @@ void pool_lock_unsettled(idmint_pool *pool)
         memset(state, 0, sizeof *state);
     uint64_t generation = os_generation();
     if (pool->generation != generation) {
-        ready_withdraw(&state->ready);
-        block_free(&state->block);
-        state->last_size = 0;
+        disown_block(state);
         pool->generation = generation;
     }
+    int64_t second = os_seconds();
+    if (second != pool->second)
+        review_block(pool, second);
 }
 
 void pool_lock(idmint_pool *pool)
@@ -78,12 +121,37 @@ void pool_lock(idmint_pool *pool)
 
 void pool_unlock(idmint_pool *pool)
 {
+    static const char *const causes[] = {
+        [IDMINT_SETBACK_MOVED] = "its store has been moved, copied or restored",
+        [IDMINT_SETBACK_WITNESSED] = "its store lacks values that have been drawn from it",
+        [IDMINT_SETBACK_RESTORED] = "it was restored from a dump"};
+    idmint_setback_cause cause = pool->state.setback;
+    pool->state.setback = IDMINT_SETBACK_NONE;
     os_unlock(&pool->lock);
+    if (!cause || !pool->options.on_setback)
+        return;
+    char message[256];
+    snprintf(message, sizeof message,
+             "pool '%s' was set back: %s; it goes on elsewhere in its order", pool->reference.name,
+             causes[cause]);
+    pool->options.on_setback(pool->options.context, pool->reference.name, message);
+}
+
+idmint_status pool_return_block(idmint_pool *pool, idmint_error *error)
+{
+    pool_state *state = &pool->state;
+    give_back_request terms = {.ticket = state->ticket,
+                               .needs_ticket = state->block_is_stale && state->ticket};
+    idmint_status status =
+        block_give_back(&state->block, pool->store, &pool->reference, terms, error);
+    disown_block(state);
+    return status;
 }
 
 static void free_pool(idmint_pool *pool)
 {
     order_close(&pool->state.order);
+    witness_close(&pool->state.witness);
     idmint_code_format_close(pool->format);
     free(pool);
 }
@@ -114,9 +182,7 @@ idmint_status idmint_pool_open(idmint_pool **out, idmint_store *store, const cha
 idmint_status idmint_pool_give_back(idmint_pool *pool, idmint_error *error)
 {
     pool_lock(pool);
-    idmint_status status =
-        block_give_back(&pool->state.block, pool->store, &pool->reference, error);
-    pool->state.last_size = 0;
+    idmint_status status = pool_return_block(pool, error);
     pool_unlock(pool);
     return status;
 }

@@ -5,12 +5,18 @@
 #include "os/os.h"
 #include "pool/draw/block.h"
 #include "pool/draw/ready.h"
+#include "pool/witness/witness.h"
 
 /* All zeros is a valid state, with nothing held or known. */
 typedef struct {
     /* The values of the block's next indices. The block learns in pool_settle how many are gone. */
     ready_values ready;
     index_block block;
+    block_ticket ticket;
+    bool block_is_stale; /* it has lain idle, so it may only be given back */
+    /* What a copy of the process is unlikely to share: its number, and the time of its boot. */
+    uint64_t process;
+    int64_t boot_milliseconds;
 
     /* The latest reservation: its size, its time, and what it left in the store. */
     uint64_t last_size;
@@ -20,10 +26,13 @@ typedef struct {
     bool low;
 
     pool_order order;
+    pool_witness witness;
+    idmint_setback_cause setback; /* noticed, and to be announced when the handle is unlocked */
 } pool_state;
 
 struct idmint_pool {
     _Atomic uint64_t generation; /* of the process that may hand out the block */
+    _Atomic int64_t second;      /* in which it may do so without the lock */
     os_mutex lock; /* over `state`, but for taking ready values; taken before the store's */
     pool_state state;
 
@@ -44,9 +53,13 @@ bool pool_try_draw_many(idmint_pool *pool, int64_t *out, size_t count);
 void pool_lock_unsettled(idmint_pool *pool);
 /* The same, and leaves in its block just what has not been handed out. */
 void pool_lock(idmint_pool *pool);
+/* Also announces a setback that was noticed meanwhile. */
 void pool_unlock(idmint_pool *pool);
-/* With the lock held. */
+/* These three need the lock. The last two need the handle settled. */
 void pool_settle(idmint_pool *pool);
+idmint_status pool_return_block(idmint_pool *pool, idmint_error *error);
+/* Notes that the block is this very process's, as of now. */
+void pool_own_block(idmint_pool *pool);
 
 /* How often an operation starts again because another changed the pool under it. */
 enum { MOST_ATTEMPTS = 1000 };

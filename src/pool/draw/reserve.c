@@ -5,6 +5,7 @@
 #include "os/os.h"
 #include "pool/append.h"
 #include "pool/call.h"
+#include "pool/draw/recover.h"
 
 #include <inttypes.h>
 
@@ -91,18 +92,15 @@ static idmint_status make_room(idmint_pool *pool, uint64_t count, const reservat
     uint64_t room = record_room(record);
     if (room == 0 || lacking > room)
         return fail_exhausted(pool, count, failed->remaining, error);
-    int64_t highest = record_highest(record);
-    uint64_t size = smaller(larger(record_size(record), lacking), room);
-    bool stale;
-    return append_range(pool->store, record, pool->format,
-                        (idmint_range){highest + 1, highest + (int64_t)size}, &stale, error);
+    return append_growth(pool->store, record, pool->format, lacking, error);
 }
 
 static idmint_status reserve_or_grow(idmint_pool *pool, uint64_t count, reservation *out,
                                      idmint_error *error)
 {
     uint64_t needed = count - pool->state.block.left;
-    uint64_t most = needed + spare_wanted(pool, needed);
+    reserve_request request = {needed, needed + spare_wanted(pool, needed), pool->state.ticket,
+                               witness_for(&pool->state.witness, &pool->reference)};
     if (count > INT64_MAX)
         return fail(error, IDMINT_EXHAUSTED, "%" PRIu64 " values are more than any pool holds",
                     count);
@@ -111,12 +109,13 @@ static idmint_status reserve_or_grow(idmint_pool *pool, uint64_t count, reservat
         /* The caller's error stays untouched if growth then meets the draw. */
         idmint_error cause;
         idmint_status status =
-            call_store(pool->store, &cause, reserve, &pool->reference, needed, most, out);
-        if (status == IDMINT_OK)
+            call_store(pool->store, &cause, reserve, &pool->reference, &request, out);
+        if (status == IDMINT_OK && !out->behind)
             return status;
-        if (status != IDMINT_EXHAUSTED)
+        if (status != IDMINT_OK && status != IDMINT_EXHAUSTED)
             return fail(error, status, "%s", cause.message);
-        status = make_room(pool, count, out, error);
+        status =
+            out->behind ? pool_recover(pool, false, error) : make_room(pool, count, out, error);
         if (status != IDMINT_OK)
             return status;
     }
@@ -159,6 +158,9 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
                            idmint_error *error)
 {
     pool_state *state = &pool->state;
+    /* A failure here or in giving back below leaves a gap, which is no reason to fail the draw. */
+    if (state->block_is_stale)
+        pool_return_block(pool, NULL);
     if (state->block.left >= count)
         return IDMINT_OK;
     uint64_t needed = count - state->block.left;
@@ -168,6 +170,7 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
     if (status != IDMINT_OK)
         return status;
 
+    state->ticket = taken.ticket;
     index_block fresh = block_of(taken.indices);
     uint64_t spare = fresh.left - needed, remaining = taken.remaining + spare;
     /* Others may have drawn most of the pool since this handle last saw it. */
@@ -176,11 +179,17 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
     if (!order_is_current(&state->order, &taken))
         status = pool_load(pool, &state->order, NULL, error);
     if (status == IDMINT_OK)
+        status = witness_note(&state->witness, &taken.report, &state->order.record, error);
+    progress_free(&taken.report.progress);
+    if (status == IDMINT_OK)
         status = move_into_block(&state->block, &fresh, needed + spare, error);
-    /* A failure here leaves a gap, which is no reason to fail the draw. */
-    block_give_back(&fresh, pool->store, &pool->reference, NULL);
+    block_give_back(&fresh, pool->store, &pool->reference, (give_back_request){0}, NULL);
     if (status != IDMINT_OK)
         return status;
+    if (state->order.record.setbacks > 0)
+        pool_grow_early(pool, &state->order.record, remaining, NULL);
+    if (spare > 0)
+        pool_own_block(pool);
 
     state->last_size = needed + spare;
     state->last_remaining = remaining - spare;

@@ -65,6 +65,8 @@ static idmint_status new_record(pool_record *record, const char *name,
         status = apply_settings(record, format, settings, error);
     if (status == IDMINT_OK)
         status = random_bytes(record->reference.identity, IDENTITY_SIZE, error);
+    if (status == IDMINT_OK)
+        status = random_bytes(&record->reference.lineage, sizeof record->reference.lineage, error);
     if (status != IDMINT_OK)
         return status;
     if (!named_in(settings).alarm)
@@ -102,13 +104,14 @@ static idmint_status compare_existing(idmint_store *store, const pool_record *wa
 }
 
 /* It looks first, so that a user who may only draw can make the call too. */
-static idmint_status create_if_missing(idmint_store *store, const pool_image *image, bool has_key,
-                                       idmint_error *error)
+static idmint_status create_if_missing(idmint_store *store, const pool_image *image,
+                                       pool_origin origin, idmint_error *error)
 {
+    bool has_key = origin == POOL_NEW_WITH_KEY;
     idmint_error cause;
     idmint_status status = compare_existing(store, &image->record, has_key, &cause);
     if (status == IDMINT_NOT_FOUND) {
-        status = call_store(store, &cause, create, image);
+        status = call_store(store, &cause, create, image, origin);
         if (status == IDMINT_EXISTS)
             status = compare_existing(store, &image->record, has_key, &cause);
     }
@@ -125,9 +128,12 @@ static idmint_status create(idmint_store *store, const char *name, const idmint_
     idmint_status status = sized_read(&chosen, sizeof chosen, settings, error);
     if (status == IDMINT_OK)
         status = new_record(&image.record, name, format, range, &chosen, error);
-    if (status == IDMINT_OK)
-        status = chosen.if_not_exists ? create_if_missing(store, &image, chosen.key, error)
-                                      : call_store(store, error, create, &image);
+    if (status == IDMINT_OK) {
+        pool_origin origin = chosen.key ? POOL_NEW_WITH_KEY : POOL_NEW;
+        image.fresh.current.count = range_size(range);
+        status = chosen.if_not_exists ? create_if_missing(store, &image, origin, error)
+                                      : call_store(store, error, create, &image, origin);
+    }
     os_wipe(image.record.key, sizeof image.record.key);
     return status;
 }
@@ -217,4 +223,19 @@ idmint_status idmint_pool_drop(idmint_store *store, const char *name, idmint_err
 {
     idmint_status status = validate_pool_name(name, error);
     return status == IDMINT_OK ? call_store(store, error, drop, name) : status;
+}
+
+idmint_status idmint_pool_forget(idmint_store *store, const char *name, idmint_error *error)
+{
+    store_connection *connection;
+    idmint_status status = validate_pool_name(name, error);
+    if (status == IDMINT_OK)
+        status = store_enter(store, &connection, error);
+    if (status != IDMINT_OK)
+        return status;
+    status = connection->operations->forget(connection, name, error);
+    if (status == IDMINT_OK)
+        witness_remove(connection, name);
+    store_leave(store);
+    return status;
 }

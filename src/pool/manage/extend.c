@@ -1,7 +1,7 @@
 /* Extending a pool by hand. */
 #include "base/error.h"
 #include "pool/append.h"
-#include "pool/draw/handle.h"
+#include "pool/draw/recover.h"
 
 #include <inttypes.h>
 
@@ -18,7 +18,25 @@ static idmint_status start_above(const pool_record *record, idmint_range *range,
     return IDMINT_OK;
 }
 
-static idmint_status extend(const idmint_pool *pool, idmint_range range, bool above_highest,
+/* A range that was in use before a setback or a rollback must come back as it was. Giving that very
+ * range again does no harm, so a migration that was rolled back can be run again. */
+static idmint_status restore_other_ranges(idmint_pool *pool, const pool_record *record,
+                                          idmint_range wanted, bool *stale, idmint_error *error)
+{
+    recovery found;
+    idmint_range lost;
+    pool_lock(pool);
+    idmint_status status = pool_look_back(pool, &found, error);
+    *stale = status == IDMINT_OK && found.behind &&
+             witness_lost_range(&pool->state.witness, record, &lost) &&
+             (lost.min != wanted.min || lost.max != wanted.max);
+    if (*stale)
+        status = pool_recover(pool, false, error);
+    pool_unlock(pool);
+    return status;
+}
+
+static idmint_status extend(idmint_pool *pool, idmint_range range, bool above_highest,
                             idmint_error *error)
 {
     pool_order order = {0};
@@ -30,6 +48,8 @@ static idmint_status extend(const idmint_pool *pool, idmint_range range, bool ab
         if (status == IDMINT_OK && above_highest)
             status = start_above(&order.record, &range, error);
         if (status == IDMINT_OK)
+            status = restore_other_ranges(pool, &order.record, range, &stale, error);
+        if (status == IDMINT_OK && !stale)
             status = append_range(pool->store, &order.record, pool->format, range, &stale, error);
     }
     order_close(&order);

@@ -19,14 +19,12 @@ static idmint_status locate_outside(const idmint_pool *pool, int64_t value, idmi
     return IDMINT_OK;
 }
 
-static idmint_status locate_position(idmint_pool *pool, uint64_t cursor, idmint_location *out,
-                                     idmint_error *error)
+static idmint_status locate_position(idmint_pool *pool, idmint_location *out, idmint_error *error)
 {
-    static const idmint_value_state states[] = {[INDEX_FRESH] = IDMINT_VALUE_FRESH,
-                                                [INDEX_EXCLUDED] = IDMINT_VALUE_EXCLUDED,
-                                                [INDEX_USED] = IDMINT_VALUE_USED,
-                                                [INDEX_RETURNED] = IDMINT_VALUE_RETURNED,
-                                                [INDEX_RELEASED] = IDMINT_VALUE_RELEASED};
+    static const idmint_value_state states[] = {
+        [INDEX_FRESH] = IDMINT_VALUE_FRESH,       [INDEX_EXCLUDED] = IDMINT_VALUE_EXCLUDED,
+        [INDEX_USED] = IDMINT_VALUE_USED,         [INDEX_RETURNED] = IDMINT_VALUE_RETURNED,
+        [INDEX_RELEASED] = IDMINT_VALUE_RELEASED, [INDEX_PASSED] = IDMINT_VALUE_EXCLUDED};
     index_state state = INDEX_RETURNED;
     idmint_status status = IDMINT_OK;
     uint64_t held;
@@ -37,15 +35,14 @@ static idmint_status locate_position(idmint_pool *pool, uint64_t cursor, idmint_
     if (status != IDMINT_OK)
         return status;
     out->state = states[state];
-    out->reached = state == INDEX_EXCLUDED ? out->position < cursor : state != INDEX_FRESH;
+    out->reached = state != INDEX_FRESH && state != INDEX_EXCLUDED;
     return IDMINT_OK;
 }
 
 static idmint_status locate(idmint_pool *pool, pool_order *order, int64_t value,
                             idmint_location *out, idmint_error *error)
 {
-    pool_counts counts;
-    idmint_status status = pool_load(pool, order, &counts, error);
+    idmint_status status = pool_load(pool, order, NULL, error);
     if (status != IDMINT_OK)
         return status;
     order_part part;
@@ -54,7 +51,7 @@ static idmint_status locate(idmint_pool *pool, pool_order *order, int64_t value,
         return locate_outside(pool, value, out, error);
     out->range = order->record.ranges[part.number];
     status = order_indices(order, part, &value, 1, &out->position, error);
-    return status == IDMINT_OK ? locate_position(pool, counts.cursor, out, error) : status;
+    return status == IDMINT_OK ? locate_position(pool, out, error) : status;
 }
 
 idmint_status idmint_pool_locate(idmint_pool *pool, int64_t value, idmint_location *out,

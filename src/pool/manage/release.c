@@ -1,7 +1,7 @@
 /* Taking back values that the user says are free. */
 #include "base/error.h"
 #include "pool/call.h"
-#include "pool/draw/handle.h"
+#include "pool/draw/recover.h"
 #include "pool/placement.h"
 
 static idmint_status refuse(const idmint_pool *pool, int64_t value, const char *reason,
@@ -78,6 +78,12 @@ idmint_status idmint_pool_release(idmint_pool *pool, const int64_t *values, size
     pool_order order = {0};
     placement placed = {0};
     idmint_status status = validate_list_length(count, error);
+    if (status == IDMINT_OK) {
+        /* The values may be ones that the store has lost. */
+        pool_lock(pool);
+        status = pool_recover(pool, false, error);
+        pool_unlock(pool);
+    }
     if (status == IDMINT_OK)
         status = pool_load(pool, &order, NULL, error);
     if (status == IDMINT_OK)

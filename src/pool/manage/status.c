@@ -1,7 +1,7 @@
 /* A pool's figures. */
 #include "base/error.h"
 #include "base/sized.h"
-#include "pool/draw/handle.h"
+#include "pool/draw/recover.h"
 
 #include <string.h>
 
@@ -30,7 +30,10 @@ static idmint_status describe(const pool_record *record, const idmint_code_forma
                              .grows = record->grows,
                              .low = record_is_low(record, counts->remaining + held),
                              .retired = record->retired,
-                             .range_count = record->range_count};
+                             .range_count = record->range_count,
+                             .setbacks = record->setbacks,
+                             .setback_time = {.seconds = record->setback_seconds},
+                             .setback_cause = record->setback_cause};
     memcpy(info.name, record->reference.name, sizeof info.name);
     memcpy(info.ranges, record->ranges, record->range_count * sizeof *info.ranges);
     if (format) {
@@ -43,6 +46,20 @@ static idmint_status describe(const pool_record *record, const idmint_code_forma
     return IDMINT_OK;
 }
 
+/* Shows the pool as the next draw will leave it. A status writes nothing, as it may be a backup's.
+ */
+static void foresee(const recovery *due, pool_record *record, pool_counts *counts)
+{
+    counts->remaining -= smaller(due->skipped, counts->remaining);
+    counts->returned -= smaller(due->skipped_returned, counts->returned);
+    counts->released -= smaller(due->skipped_released, counts->released);
+    if (due->cause) {
+        record->setbacks++;
+        record->setback_seconds = os_seconds();
+        record->setback_cause = due->cause;
+    }
+}
+
 idmint_status idmint_pool_status(idmint_pool *pool, idmint_pool_info *out, idmint_error *error)
 {
     idmint_status status = sized_validate(out, error);
@@ -50,8 +67,13 @@ idmint_status idmint_pool_status(idmint_pool *pool, idmint_pool_info *out, idmin
         return status;
     pool_order order = {0};
     pool_counts counts;
+    recovery due;
     pool_lock(pool);
     status = pool_load(pool, &order, &counts, error);
+    if (status == IDMINT_OK)
+        status = pool_look_back(pool, &due, error);
+    if (status == IDMINT_OK && !order.record.retired)
+        foresee(&due, &order.record, &counts);
     uint64_t held = pool->state.block.left;
     pool_unlock(pool);
     if (status == IDMINT_OK)

@@ -74,9 +74,9 @@ static json_t *document_of(const pool_image *image)
     put_hexadecimal(key, record->key, IDMINT_KEY_SIZE);
     // clang-format off
     json_t *document = json_pack(
-        "{ss si ss ss* sb ss sI so so so so so so so so}",
+        "{ss si ss ss* sb ss sI so so so so so so so so so so so so so so so}",
         "format", DUMP_FORMAT,
-        "version", *record->format ? DUMP_VERSION_OF_CODES : DUMP_VERSION_OF_NUMBERS,
+        "version", DUMP_VERSION,
         "name", record->reference.name,
         "code", *record->format ? record->format : NULL,
         "retired", record->retired,
@@ -85,10 +85,17 @@ static json_t *document_of(const pool_image *image)
         "ranges", range_list(record),
         "warn_below", json_sprintf("%" PRIu64, record->warn_below),
         "grow_to", record->grows ? json_sprintf("%" PRId64, record->grow_to) : json_null(),
-        "cursor", json_sprintf("%" PRIu64, image->cursor),
+        "lineage", json_sprintf("%" PRId64, (int64_t)record->reference.lineage),
+        "steps", json_sprintf("%" PRIu64, image->steps),
+        "reused", json_sprintf("%" PRIu64, image->reused),
+        "setbacks", json_sprintf("%" PRIu64, record->setbacks),
+        "cursor", json_sprintf("%" PRIu64, image->fresh.current.first),
+        "run_end", json_sprintf("%" PRIu64, run_end(image->fresh.current)),
+        "waiting", packed_list(image->fresh.waiting.items, image->fresh.waiting.count, print_run),
         "excluded", packed_list(image->excluded.items, image->excluded.count, print_index),
         "outside", packed_list(image->outside.items, image->outside.count, print_value),
         "unused", packed_list(image->returned.items, image->returned.count, print_run),
+        "deferred", packed_list(image->deferred.items, image->deferred.count, print_run),
         "released", packed_list(image->released.items, image->released.count, print_run));
     // clang-format on
     os_wipe(key, sizeof key);

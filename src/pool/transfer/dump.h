@@ -7,8 +7,7 @@
 #include <jansson.h>
 
 #define DUMP_FORMAT "idmint pool"
-/* A dump has the lowest version that can hold its pool, so that earlier releases read the rest. */
-enum { DUMP_VERSION_OF_NUMBERS = 1, DUMP_VERSION_OF_CODES = 2, DUMP_VERSION = 2 };
+enum { DUMP_VERSION = 3 };
 enum { CHECKSUM_TEXT_SIZE = 65 };
 
 /* Reads the JSON, and stops early at text that is too large or cannot be a dump. The caller

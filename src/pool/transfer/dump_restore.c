@@ -5,11 +5,12 @@
 #include "base/random.h"
 #include "base/sized.h"
 #include "pool/call.h"
-#include "pool/record.h"
+#include "pool/draw/recover.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,22 +76,36 @@ static idmint_status scan_outside(const char **text, void *list)
                                                                                : IDMINT_DAMAGED;
 }
 
+static bool scan_span(const char **text, index_run *out)
+{
+    uint64_t last;
+    if (!scan_index(text, &out->first))
+        return false;
+    last = out->first;
+    if (strncmp(*text, "..", 2) == 0) {
+        *text += 2;
+        if (!scan_index(text, &last) || last < out->first)
+            return false;
+    }
+    out->count = last - out->first + 1;
+    return true;
+}
+
 static idmint_status scan_run(const char **text, void *list)
 {
     run_list *runs = list;
-    uint64_t first, last;
-    if (!scan_index(text, &first))
+    index_run run;
+    if (!scan_span(text, &run) ||
+        (runs->count > 0 && run_end(runs->items[runs->count - 1]) > run.first))
         return IDMINT_DAMAGED;
-    last = first;
-    if (strncmp(*text, "..", 2) == 0) {
-        *text += 2;
-        if (!scan_index(text, &last) || last < first)
-            return IDMINT_DAMAGED;
-    }
-    const index_run *before = runs->count ? &runs->items[runs->count - 1] : NULL;
-    if (before && before->first + before->count > first)
-        return IDMINT_DAMAGED;
-    return runs_append(runs, first, last - first + 1, NULL);
+    return runs_append(runs, run.first, run.count, NULL);
+}
+
+/* These are in the order of their age. */
+static idmint_status scan_waiting(const char **text, void *list)
+{
+    index_run run;
+    return scan_span(text, &run) ? runs_push(list, run, NULL) : IDMINT_DAMAGED;
 }
 
 static idmint_status read_list(json_t *document, const char *member, item_scanner *scan, void *list,
@@ -145,10 +160,15 @@ static bool read_key(json_t *document, pool_record *record, idmint_error *error)
            refuse(error, "key", "32 hexadecimal digits in lower case");
 }
 
+static json_int_t version_of(json_t *document)
+{
+    return json_integer_value(json_object_get(document, "version"));
+}
+
 static bool read_format(json_t *document, pool_record *record, idmint_code_format **format,
                         idmint_error *error)
 {
-    if (json_integer_value(json_object_get(document, "version")) < DUMP_VERSION_OF_CODES)
+    if (version_of(document) != 2 && !json_object_get(document, "code"))
         return true;
     const char *text = json_string_value(json_object_get(document, "code"));
     if (!text || idmint_code_format_open(format, text, NULL) != IDMINT_OK)
@@ -182,7 +202,7 @@ static bool read_record(json_t *document, pool_record *record, idmint_code_forma
 static idmint_status validate_version(json_t *document, idmint_error *error)
 {
     const char *format = json_string_value(json_object_get(document, "format"));
-    json_int_t version = json_integer_value(json_object_get(document, "version"));
+    json_int_t version = version_of(document);
     if (!format || strcmp(format, DUMP_FORMAT) != 0 || version < 1)
         return fail(error, IDMINT_DAMAGED,
                     "this is not a pool's dump: it lacks the \"format\" or the \"version\" of one");
@@ -206,15 +226,57 @@ static idmint_status validate_checksum(json_t *document, idmint_error *error)
     return status;
 }
 
+/* Versions 1 and 2 have one fresh run. With the checksum for a lineage, a witness knows such a dump
+ * when it is restored again. */
+static void complete_old_image(json_t *document, pool_image *image)
+{
+    const char *checksum = json_string_value(json_object_get(document, "checksum"));
+    char start[17];
+    snprintf(start, sizeof start, "%s", checksum ? checksum : "");
+    image->record.reference.lineage = strtoull(start, NULL, 16);
+    uint64_t size = 0;
+    for (size_t i = 0; i < image->record.range_count; i++)
+        size += range_size(image->record.ranges[i]);
+    image->fresh.current.count = size - smaller(size, image->fresh.current.first);
+}
+
+static idmint_status read_position(json_t *document, pool_image *image, idmint_error *error)
+{
+    index_run *current = &image->fresh.current;
+    if (!read_count(document, "cursor", &current->first, error))
+        return IDMINT_DAMAGED;
+    if (version_of(document) < 3) {
+        complete_old_image(document, image);
+        return IDMINT_OK;
+    }
+    uint64_t end;
+    int64_t lineage;
+    if (!read_signed(document, "lineage", &lineage, error) ||
+        !read_count(document, "steps", &image->steps, error) ||
+        !read_count(document, "reused", &image->reused, error) ||
+        !read_count(document, "setbacks", &image->record.setbacks, error) ||
+        !read_count(document, "run_end", &end, error) ||
+        (end < current->first && !refuse(error, "run_end", "at least the cursor")))
+        return IDMINT_DAMAGED;
+    image->record.reference.lineage = (uint64_t)lineage;
+    current->count = end - current->first;
+    idmint_status status =
+        read_list(document, "waiting", scan_waiting, &image->fresh.waiting, error);
+    return status == IDMINT_OK ? read_list(document, "deferred", scan_run, &image->deferred, error)
+                               : status;
+}
+
 static idmint_status read_image(json_t *document, pool_image *image, idmint_error *error)
 {
     idmint_status status = validate_version(document, error);
     if (status != IDMINT_OK)
         return status;
     idmint_code_format *format = NULL;
-    bool is_read = read_record(document, &image->record, &format, error) &&
-                   read_count(document, "cursor", &image->cursor, error);
-    status = is_read ? read_lists(document, image, error) : IDMINT_DAMAGED;
+    status = read_record(document, &image->record, &format, error)
+                 ? read_position(document, image, error)
+                 : IDMINT_DAMAGED;
+    if (status == IDMINT_OK)
+        status = read_lists(document, image, error);
     if (status == IDMINT_OK)
         status = dump_validate_image(image, &format, error);
     idmint_code_format_close(format);
@@ -237,7 +299,19 @@ static idmint_status create_pool(idmint_store *store, pool_image *image, idmint_
 {
     image->record.retired = false;
     idmint_status status = random_bytes(image->record.reference.identity, IDENTITY_SIZE, error);
-    return status == IDMINT_OK ? call_store(store, error, create, image) : status;
+    if (status == IDMINT_OK)
+        status = call_store(store, error, create, image, POOL_RESTORED);
+    /* At once, so that the next dump starts from elsewhere. If this fails, the first draw does it.
+     */
+    idmint_pool *pool = NULL;
+    if (status == IDMINT_OK &&
+        idmint_pool_open(&pool, store, image->record.reference.name, NULL, NULL) == IDMINT_OK) {
+        pool_lock(pool);
+        pool_recover(pool, false, NULL);
+        pool_unlock(pool);
+    }
+    idmint_pool_close(pool, NULL);
+    return status;
 }
 
 idmint_status idmint_pool_restore(idmint_store *store, idmint_read_function *read, void *context,

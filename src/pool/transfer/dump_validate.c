@@ -8,43 +8,40 @@
 #define fail_state(error, format, ...)                                                             \
     fail(error, IDMINT_DAMAGED, "the pool's state is inconsistent: " format, __VA_ARGS__)
 
-static uint64_t end_of(index_run run)
+/* No index may be in two of these lists, and of the first two only may one be excluded. */
+static idmint_status validate_runs(const pool_image *image, uint64_t size, idmint_error *error)
 {
-    return run.first + run.count;
-}
-
-static idmint_status validate_returned(const pool_image *image, const run_list *runs,
-                                       const char *kind, idmint_error *error)
-{
-    const index_list *excluded = &image->excluded;
-    for (size_t i = 0, next = 0; i < runs->count; i++) {
-        index_run run = runs->items[i];
-        if (end_of(run) > image->cursor)
-            return fail_state(error, "%s index %" PRIu64 " has not been reached by cursor %" PRIu64,
-                              kind, end_of(run) - 1, image->cursor);
-        while (next < excluded->count && excluded->items[next] < run.first)
-            next++;
-        if (next < excluded->count && excluded->items[next] < end_of(run))
-            return fail_state(error, "index %" PRIu64 " is both %s and excluded",
-                              excluded->items[next], kind);
+    index_run current = image->fresh.current;
+    const struct {
+        const char *name;
+        const run_list *runs;
+    } lists[] = {{"fresh", &(run_list){&current, 1, current.count}},
+                 {"waiting", &image->fresh.waiting},
+                 {"unused", &image->returned},
+                 {"deferred", &image->deferred},
+                 {"released", &image->released}};
+    run_list all = {0};
+    idmint_status status = IDMINT_OK;
+    for (size_t i = 0; status == IDMINT_OK && i < sizeof lists / sizeof lists[0]; i++) {
+        const run_list *runs = lists[i].runs;
+        for (size_t j = 0; status == IDMINT_OK && j < runs->count; j++)
+            if (run_end(runs->items[j]) > size)
+                status = fail_state(error, "%s indices go past the end of its %" PRIu64 " values",
+                                    lists[i].name, size);
+        for (size_t j = 0; status == IDMINT_OK && i >= 2 && j < image->excluded.count; j++)
+            if (runs_overlap(runs, (index_run){image->excluded.items[j], 1}))
+                status = fail_state(error, "index %" PRIu64 " is both %s and excluded",
+                                    image->excluded.items[j], lists[i].name);
+        if (status == IDMINT_OK)
+            status = runs_push_all(&all, runs, error);
+        uint64_t total = all.total;
+        runs_sort(&all);
+        if (status == IDMINT_OK && (all.total != total || runs->total > size))
+            status = fail_state(error, "an index that is %s is fresh too, or is listed twice",
+                                lists[i].name);
     }
-    return IDMINT_OK;
-}
-
-static idmint_status validate_disjoint(const run_list *returned, const run_list *released,
-                                       idmint_error *error)
-{
-    for (size_t i = 0, j = 0; i < returned->count && j < released->count;) {
-        index_run one = returned->items[i], other = released->items[j];
-        if (end_of(one) <= other.first)
-            i++;
-        else if (end_of(other) <= one.first)
-            j++;
-        else
-            return fail_state(error, "index %" PRIu64 " is both unused and released",
-                              one.first > other.first ? one.first : other.first);
-    }
-    return IDMINT_OK;
+    runs_free(&all);
+    return status;
 }
 
 static idmint_status validate_outside(const pool_image *image, idmint_error *error)
@@ -75,17 +72,13 @@ idmint_status dump_validate_image(const pool_image *image, idmint_code_format **
         return status;
     uint64_t size = record_size(&image->record);
     const index_list *excluded = &image->excluded;
-    if (image->cursor > size)
+    if (image->fresh.current.first > size)
         return fail_state(error, "cursor %" PRIu64 " is past the end of its %" PRIu64 " values",
-                          image->cursor, size);
+                          image->fresh.current.first, size);
     if (excluded->count && excluded->items[excluded->count - 1] >= size)
         return fail_state(error,
                           "excluded index %" PRIu64 " is past the end of its %" PRIu64 " values",
                           excluded->items[excluded->count - 1], size);
-    status = validate_returned(image, &image->returned, "unused", error);
-    if (status == IDMINT_OK)
-        status = validate_returned(image, &image->released, "released", error);
-    if (status == IDMINT_OK)
-        status = validate_disjoint(&image->returned, &image->released, error);
+    status = validate_runs(image, size, error);
     return status == IDMINT_OK ? validate_outside(image, error) : status;
 }

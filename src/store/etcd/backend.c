@@ -125,8 +125,8 @@ static idmint_status commit(swap_store *swap, const stored_head *head, const run
     return pool_key_swap(store, operations, error);
 }
 
-/* A key whose value is damaged still has a revision, and so can be dropped. */
-static idmint_status drop(swap_store *swap, idmint_error *error)
+/* A key whose value is damaged still has a revision, and so can be forgotten. */
+static idmint_status forget(swap_store *swap, idmint_error *error)
 {
     etcd_store *store = (etcd_store *)swap;
     idmint_status status = pool_key_read(store, error);
@@ -160,7 +160,7 @@ const swap_server etcd_server = {
     .stage = stage,
     .clear = clear,
     .commit = commit,
-    .drop = drop,
+    .forget = forget,
     .longest_pause = longest_pause,
     .batch_bytes = BATCH_BYTES,
     .marked_change = "a large change",

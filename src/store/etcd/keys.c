@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DOCUMENT_VERSION = 1, KEYS_IN_A_REPLY = 1000 };
+/* Version 2 differs from 1 only in that a head may be longer. */
+enum { DOCUMENT_VERSION = 2, KEYS_IN_A_REPLY = 1000 };
 
 etcd_key key_of(const gateway *link, const char *kind, const char *name)
 {
@@ -144,7 +145,7 @@ idmint_status document_parse(const char *key, const etcd_entry *entry, json_t **
 {
     *out = entry->bytes ? json_loadb((const char *)entry->bytes, entry->size, 0, NULL) : NULL;
     json_int_t version = json_integer_value(json_object_get(*out, "version"));
-    if (version == DOCUMENT_VERSION)
+    if (version >= 1 && version <= DOCUMENT_VERSION)
         return IDMINT_OK;
     json_decref(*out);
     *out = NULL;

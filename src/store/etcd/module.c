@@ -19,7 +19,8 @@ static idmint_status add_name(void *context, const char *key, const etcd_entry *
     pool_names *names = context;
     pool_key stored = {0};
     /* A pool that cannot be read still takes up its name. */
-    bool dropped = pool_key_parse(key, entry, &stored, NULL) == IDMINT_OK && stored.head.size == 0;
+    bool dropped = pool_key_parse(key, entry, &stored, NULL) == IDMINT_OK &&
+                   (stored.head.size == 0 || stored.head.bytes[LEDGER_DROPPED_AT] == 1);
     runs_free(&stored.dead_pages);
     if (dropped)
         return IDMINT_OK;
@@ -67,13 +68,14 @@ static idmint_status connect_store(store_connection **out, const char *location,
                                    uint64_t time_limit_milliseconds, idmint_error *error)
 {
     static const store_operations operations = {
-        LEDGER_OPERATIONS, .close = close_store,  .list = list,
-        .drop = swap_drop, .claims = etcd_claims, .swap_claim = etcd_swap_claim,
+        LEDGER_OPERATIONS,     .close = close_store,  .list = list,
+        .forget = swap_forget, .claims = etcd_claims, .swap_claim = etcd_swap_claim,
     };
     etcd_store *store = calloc(1, sizeof *store);
     if (!store)
         return fail_memory(error);
-    store->swap.ledger = (ledger_store){{&operations}, &swap_backend, .label = store->label};
+    store->swap.ledger =
+        (ledger_store){{.operations = &operations}, &swap_backend, .label = store->label};
     store->swap.server = &etcd_server;
     store->swap.timer = &store->link.timer;
     idmint_status status = gateway_open(&store->link, location, time_limit_milliseconds, error);

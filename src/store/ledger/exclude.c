@@ -1,4 +1,5 @@
 #include "store/ledger/set.h"
+#include "store/ledger/waiting.h"
 
 typedef struct {
     uint64_t revision;
@@ -20,7 +21,7 @@ static size_t count_below(const index_list *indices, uint64_t bound)
     return low;
 }
 
-/* Moves the listed indices that are in a set of returned or released ones to the excluded ones. */
+/* Moves the listed indices that are in a set of those that came back to the excluded ones. */
 static idmint_status exclude_among(session *current, page_set *set, interval_list listed,
                                    exclusion_counts *counts)
 {
@@ -35,21 +36,22 @@ static idmint_status exclude_among(session *current, page_set *set, interval_lis
     return status;
 }
 
-static idmint_status exclude_behind_cursor(session *current, interval_list listed,
-                                           exclusion_counts *counts)
+static idmint_status exclude_reached(session *current, interval_list listed,
+                                     exclusion_counts *counts)
 {
     pool_head *head = &current->head;
-    idmint_status status = set_count(current, &head->excluded, listed, &counts->known);
-    if (status == IDMINT_OK)
-        status = exclude_among(current, &head->returned, listed, counts);
-    if (status == IDMINT_OK)
-        status = exclude_among(current, &head->released, listed, counts);
-    counts->used = listed.count - counts->known - counts->added;
+    uint64_t known = 0, added = counts->added;
+    idmint_status status = set_count(current, &head->excluded, listed, &known);
+    page_set *free_sets[] = {&head->returned, &head->deferred, &head->released};
+    for (size_t i = 0; status == IDMINT_OK && i < sizeof free_sets / sizeof free_sets[0]; i++)
+        status = exclude_among(current, free_sets[i], listed, counts);
+    counts->known += known;
+    counts->used += listed.count - known - (counts->added - added);
     return status;
 }
 
-static idmint_status exclude_ahead_of_cursor(session *current, interval_list listed,
-                                             exclusion_counts *counts)
+static idmint_status exclude_unreached(session *current, interval_list listed,
+                                       exclusion_counts *counts)
 {
     pool_head *head = &current->head;
     uint64_t before = head->excluded.total;
@@ -73,69 +75,29 @@ static idmint_status exclude_outside(session *current, interval_list values,
     return status == IDMINT_OK && counts->outside > 0 ? session_raise_revision(current) : status;
 }
 
-static idmint_status advance_past(session *current, uint64_t highest, exclusion_counts *counts)
+/* Takes the indices below `bound` from the start of a list. */
+static interval_list take_below(index_list *rest, uint64_t bound)
 {
-    pool_head *head = &current->head;
-    uint64_t before = head_remaining(head);
-    idmint_status status = IDMINT_OK;
-    if (highest >= head->cursor) {
-        uint64_t excluded;
-        status =
-            set_count(current, &head->excluded, one_interval(head->cursor, highest), &excluded);
-        head->fresh -= highest + 1 - head->cursor - excluded;
-        head->cursor = highest + 1;
-        current->changed = true;
+    index_list taken = {rest->items, count_below(rest, bound)};
+    *rest = (index_list){rest->items + taken.count, rest->count - taken.count};
+    return intervals_of_indices(&taken);
+}
+
+static idmint_status exclude_indices(session *current, index_list rest, exclusion_counts *counts)
+{
+    run_list unreached = {0};
+    idmint_status status = session_validate_index(current, rest.items[rest.count - 1]);
+    if (status == IDMINT_OK)
+        status = list_unreached(current, &unreached);
+    for (size_t i = 0; status == IDMINT_OK && i < unreached.count; i++) {
+        index_run run = unreached.items[i];
+        status = exclude_reached(current, take_below(&rest, run.first), counts);
+        if (status == IDMINT_OK)
+            status = exclude_unreached(current, take_below(&rest, run_end(run)), counts);
     }
-    if (status == IDMINT_OK)
-        status = set_remove(current, &head->returned, one_interval(0, highest));
-    if (status == IDMINT_OK)
-        status = set_remove(current, &head->released, one_interval(0, highest));
-    counts->skipped = before - head_remaining(head);
-    return status;
-}
-
-typedef struct {
-    const uint64_t *next;
-    const uint64_t *highest_new;
-} novelty_search;
-
-static idmint_status note_known(void *context, interval known, bool *stop, idmint_error *error)
-{
-    (void)stop, (void)error;
-    novelty_search *search = context;
-    while (*search->next < known.first)
-        search->highest_new = search->next++;
-    search->next++;
-    return IDMINT_OK;
-}
-
-/* Points at the highest of the indices that is not excluded yet, or gives NULL. */
-static idmint_status find_highest_new(session *current, const index_list *indices,
-                                      const uint64_t **highest)
-{
-    novelty_search search = {.next = indices->items};
-    idmint_status status = set_visit(current, &current->head.excluded,
-                                     intervals_of_indices(indices), note_known, &search);
-    const uint64_t *last = &indices->items[indices->count - 1];
-    *highest = search.next <= last ? last : search.highest_new;
-    return status;
-}
-
-static idmint_status exclude_indices(session *current, const exclusion *listed,
-                                     exclusion_counts *counts)
-{
-    const index_list *indices = &listed->indices;
-    index_list behind = {indices->items, count_below(indices, current->head.cursor)};
-    index_list ahead = {indices->items + behind.count, indices->count - behind.count};
-    const uint64_t *highest = NULL;
-    idmint_status status = session_validate_index(current, indices->items[indices->count - 1]);
-    if (status == IDMINT_OK && listed->advance)
-        status = find_highest_new(current, indices, &highest);
-    if (status == IDMINT_OK)
-        status = exclude_behind_cursor(current, intervals_of_indices(&behind), counts);
-    if (status == IDMINT_OK)
-        status = exclude_ahead_of_cursor(current, intervals_of_indices(&ahead), counts);
-    return status == IDMINT_OK && highest ? advance_past(current, *highest, counts) : status;
+    runs_free(&unreached);
+    return status == IDMINT_OK ? exclude_reached(current, intervals_of_indices(&rest), counts)
+                               : status;
 }
 
 static idmint_status exclude(session *current, void *context)
@@ -149,7 +111,7 @@ static idmint_status exclude(session *current, void *context)
     current->changed = true;
     idmint_status status = IDMINT_OK;
     if (request->listed->indices.count > 0)
-        status = exclude_indices(current, request->listed, request->counts);
+        status = exclude_indices(current, request->listed->indices, request->counts);
     if (status != IDMINT_OK)
         return status;
     return exclude_outside(current, intervals_of_values(&request->listed->outside),

@@ -1,45 +1,11 @@
-/* Whole pools and whole lists, in and out. */
+/* Reading whole pools and whole lists. */
 #include "base/array.h"
-#include "base/bytes.h"
 #include "base/error.h"
 #include "store/ledger/record.h"
 #include "store/ledger/set.h"
+#include "store/ledger/waiting.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-static idmint_status create(session *current, void *context)
-{
-    const pool_image *image = context;
-    pool_head *head = &current->head;
-    const pool_reference *reference = &image->record.reference;
-    memcpy(head->reference.name, reference->name,
-           text_length(reference->name, IDMINT_NAME_SIZE - 1));
-    memcpy(head->reference.identity, reference->identity, IDENTITY_SIZE);
-    head->version = *image->record.format ? LEDGER_VERSION_OF_CODES : LEDGER_VERSION_OF_NUMBERS;
-    head->retired = image->record.retired;
-    head->cursor = image->cursor;
-    idmint_status status = record_write(current, &image->record);
-    if (status == IDMINT_OK)
-        status = set_add(current, &head->excluded, intervals_of_indices(&image->excluded));
-    if (status == IDMINT_OK)
-        status = set_add(current, &head->outside, intervals_of_values(&image->outside));
-    if (status == IDMINT_OK)
-        status = set_add(current, &head->returned, intervals_of_runs(&image->returned));
-    if (status == IDMINT_OK)
-        status = set_add(current, &head->released, intervals_of_runs(&image->released));
-    head->fresh = head->size - head->cursor;
-    for (size_t i = 0; i < image->excluded.count; i++)
-        head->fresh -= image->excluded.items[i] >= head->cursor;
-    return status;
-}
-
-idmint_status ledger_create(store_connection *connection, const pool_image *image,
-                            idmint_error *error)
-{
-    return session_run(connection, target_of(&image->record.reference, LEDGER_CREATE), create,
-                       (void *)image, error);
-}
 
 static idmint_status list_members(void *list, interval members, bool *stop, idmint_error *error)
 {
@@ -108,11 +74,12 @@ static idmint_status dump(session *current, void *context)
     pool_head *head = &current->head;
     interval_list all = one_interval(0, UINT64_MAX);
     image_free(image);
-    image->cursor = head->cursor;
-    idmint_status status = IDMINT_OK;
+    image->steps = head->steps;
+    image->reused = head->reused;
+    idmint_status status = waiting_read(current, &image->fresh);
     /* Even if it is retired already: whoever did that may have been killed before its sync. */
     current->changed = request->retire;
-    if (request->retire && !head->retired) {
+    if (status == IDMINT_OK && request->retire && !head->retired) {
         head->retired = true;
         status = session_raise_revision(current);
     }
@@ -124,6 +91,8 @@ static idmint_status dump(session *current, void *context)
         status = list_outside(current, all, &image->outside);
     if (status == IDMINT_OK)
         status = set_gather(current, &head->returned, all, UINT64_MAX, &image->returned);
+    if (status == IDMINT_OK)
+        status = set_gather(current, &head->deferred, all, UINT64_MAX, &image->deferred);
     if (status == IDMINT_OK)
         status = set_gather(current, &head->released, all, UINT64_MAX, &image->released);
     return status;

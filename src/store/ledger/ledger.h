@@ -9,9 +9,10 @@
 
 #include "store/store.h"
 
-/* A pool has the lowest version that can hold it, so that earlier releases can share the rest. */
-enum { LEDGER_VERSION_OF_NUMBERS = 1, LEDGER_VERSION_OF_CODES = 2, LEDGER_VERSION = 2 };
-enum { LEDGER_HEAD_SIZE = 296 };
+/* A pool of an earlier version takes the latest at its first change. */
+enum { LEDGER_VERSION = 3, LEDGER_HEAD_SIZE = 1464, LEDGER_OLD_HEAD_SIZE = 296 };
+/* This byte of a head is 1 if the pool was dropped, and otherwise 0 or missing. */
+enum { LEDGER_DROPPED_AT = 296 };
 
 /* A later release may write a longer head: `size` is its whole size, and 0 if there is none. */
 typedef struct {
@@ -20,6 +21,15 @@ typedef struct {
 } stored_head;
 
 typedef enum { LEDGER_READ, LEDGER_CHANGE, LEDGER_CREATE } ledger_intent;
+
+/* Where a store lives. It has moved if `place` differs from the one that a pool has on record, or
+ * if `age` is less. Each is 0 if the store cannot tell. */
+typedef struct {
+    uint64_t place, age;
+} store_home;
+
+/* Hashes one more part of what makes a place into `place`, which starts as 0. */
+uint64_t ledger_place(uint64_t place, const void *bytes, size_t size);
 
 typedef struct ledger_store ledger_store;
 
@@ -44,6 +54,7 @@ typedef struct {
     /* The runs in a page of excluded values, which are written seldom and read in long stretches.
      */
     size_t bulk_page_runs;
+    bool locks; /* `begin` shuts out other writers until `end` */
 } ledger_backend;
 
 /* The first member of such a store's connection. */
@@ -52,12 +63,16 @@ struct ledger_store {
     const ledger_backend *backend;
     const char *label;   /* for messages: "the store '/srv/pools.db'" */
     uint64_t least_page; /* for a store in which a failed operation's page numbers stay taken */
+    /* `begin` sets these two, and `end` sets the second to 0 if it commits. */
+    store_home home;
+    uint64_t transaction; /* as in a progress_report */
 };
 
 idmint_status ledger_no_pool(const ledger_store *ledger, const char *name, idmint_error *error);
 
 idmint_status ledger_create(store_connection *connection, const pool_image *image,
-                            idmint_error *error);
+                            pool_origin origin, idmint_error *error);
+idmint_status ledger_drop(store_connection *connection, const char *name, idmint_error *error);
 idmint_status ledger_load(store_connection *connection, const char *name, pool_record *record,
                           pool_counts *counts, idmint_error *error);
 idmint_status ledger_dump(store_connection *connection, const char *name, bool retire,
@@ -65,9 +80,12 @@ idmint_status ledger_dump(store_connection *connection, const char *name, bool r
 idmint_status ledger_configure(store_connection *connection, const pool_record *record,
                                setting_choice chosen, idmint_error *error);
 idmint_status ledger_reserve(store_connection *connection, const pool_reference *pool,
-                             uint64_t least, uint64_t most, reservation *out, idmint_error *error);
+                             const reserve_request *request, reservation *out, idmint_error *error);
+idmint_status ledger_recover(store_connection *connection, const pool_reference *pool,
+                             store_witness *witness, recovery_mode mode, recovery *out,
+                             idmint_error *error);
 idmint_status ledger_give_back(store_connection *connection, const pool_reference *pool,
-                               const run_list *indices, idmint_error *error);
+                               const give_back_request *request, idmint_error *error);
 idmint_status ledger_release(store_connection *connection, const pool_reference *pool,
                              const index_list *indices, uint64_t *refused, idmint_error *error);
 idmint_status ledger_locate(store_connection *connection, const pool_reference *pool,
@@ -81,11 +99,12 @@ idmint_status ledger_extend(store_connection *connection, const pool_reference *
                             uint64_t revision, idmint_range range, const index_list *excluded,
                             bool *stale, idmint_error *error);
 
-/* For a store_operations, which adds close, list, drop and the claims. */
+/* For a store_operations, which adds close, list, forget and the claims. */
 #define LEDGER_OPERATIONS                                                                          \
     .create = ledger_create, .load = ledger_load, .dump = ledger_dump,                             \
     .configure = ledger_configure, .reserve = ledger_reserve, .give_back = ledger_give_back,       \
     .release = ledger_release, .locate = ledger_locate, .exclude = ledger_exclude,                 \
-    .outside = ledger_outside, .extend = ledger_extend
+    .outside = ledger_outside, .extend = ledger_extend, .drop = ledger_drop,                       \
+    .recover = ledger_recover
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "os/os.h"
 #include "store/ledger/set.h"
+#include "store/ledger/waiting.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,7 @@ enum {
 /* The words that the format takes, or SIZE_MAX if it has no end. */
 static size_t format_words(const session *current, const uint64_t *words, size_t count)
 {
-    if (current->head.version < LEDGER_VERSION_OF_CODES)
+    if (!current->head.record_has_format)
         return 0;
     for (size_t i = 0; i < IDMINT_CODE_FORMAT_SIZE && AT_FORMAT + i < count; i++)
         if (words[AT_FORMAT + i] == 0)
@@ -50,7 +51,11 @@ idmint_status record_read(session *current, pool_record *record)
                             .grow_to = (int64_t)words[AT_GROW_TO],
                             .retired = current->head.retired,
                             .revision = current->head.revision,
-                            .range_count = (count - at_ranges) / 2};
+                            .range_count = (count - at_ranges) / 2,
+                            .setbacks = current->head.setbacks,
+                            .setback_seconds = (int64_t)current->head.setback_seconds,
+                            .setback_cause = (idmint_setback_cause)current->head.setback_cause,
+                            .reference.lineage = current->head.lineage};
     memcpy(record->reference.name, current->head.reference.name, IDMINT_NAME_SIZE);
     memcpy(record->reference.identity, current->head.reference.identity, IDENTITY_SIZE);
     for (size_t i = 0; i < IDMINT_KEY_SIZE; i++)
@@ -90,7 +95,8 @@ idmint_status record_write(session *current, const pool_record *record)
     size_t at_ranges = AT_FORMAT;
     for (const char *byte = record->format; *byte; byte++)
         words[at_ranges++] = (uint8_t)*byte;
-    at_ranges += *record->format != '\0';
+    head->record_has_format = *record->format != '\0';
+    at_ranges += head->record_has_format;
     memcpy(words + at_ranges, record->ranges, record->range_count * sizeof(idmint_range));
     idmint_status status = measure_ranges(current, record);
     if (status == IDMINT_OK && head->record_page)
@@ -112,10 +118,9 @@ static idmint_status load(session *current, void *context)
     load_request *request = context;
     const pool_head *head = &current->head;
     if (request->counts)
-        *request->counts = (pool_counts){.cursor = head->cursor,
-                                         .excluded = head->excluded.total,
+        *request->counts = (pool_counts){.excluded = head->excluded.total,
                                          .outside = head->outside.total,
-                                         .returned = head->returned.total,
+                                         .returned = head->returned.total + head->deferred.total,
                                          .released = head->released.total,
                                          .remaining = head_remaining(head)};
     return record_read(current, request->record);
@@ -190,13 +195,22 @@ static idmint_status extend(session *current, void *context)
     *request->stale = request->revision != head->revision;
     if (*request->stale)
         return IDMINT_OK;
-    idmint_status status = append_range(current, request->range);
+    uint64_t first = head->size;
+    fresh_runs fresh;
+    idmint_status status = waiting_read(current, &fresh);
+    if (status == IDMINT_OK)
+        status = append_range(current, request->range);
+    if (status == IDMINT_OK)
+        status = fresh_extend(&fresh, (index_run){first, head->size - first}, head->setbacks > 0,
+                              current->error);
+    if (status == IDMINT_OK)
+        status = waiting_write(current, &fresh);
+    runs_free(&fresh.waiting);
     if (status == IDMINT_OK)
         status = set_remove(current, &head->outside, interval_of_range(request->range));
     if (status == IDMINT_OK)
         status = set_add(current, &head->excluded, intervals_of_indices(request->excluded));
     head->fresh -= request->excluded->count;
-    head->window_start = head->window_end = 0;
     return status;
 }
 

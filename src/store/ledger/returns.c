@@ -1,86 +1,52 @@
 /* Giving back, releasing, and telling which state an index is in. */
-#include "store/ledger/set.h"
-
-#include "base/array.h"
 #include "base/error.h"
+#include "store/ledger/set.h"
+#include "store/ledger/waiting.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-static int compare_runs(const void *one, const void *other)
-{
-    uint64_t left = ((const index_run *)one)->first, right = ((const index_run *)other)->first;
-    return (left > right) - (left < right);
-}
-
-/* The parts of the runs that lie below `end`, ascending and with no overlap. */
-static idmint_status order_runs(const run_list *runs, uint64_t end, run_list *out,
-                                idmint_error *error)
-{
-    if (runs->count == 0)
-        return IDMINT_OK;
-    index_run *sorted = array_resize(NULL, runs->count, sizeof *sorted);
-    if (!sorted)
-        return fail_memory(error);
-    memcpy(sorted, runs->items, runs->count * sizeof *sorted);
-    qsort(sorted, runs->count, sizeof *sorted, compare_runs);
-    idmint_status status = IDMINT_OK;
-    uint64_t reached = 0;
-    for (size_t i = 0; status == IDMINT_OK && i < runs->count; i++) {
-        uint64_t first = larger(sorted[i].first, reached);
-        uint64_t past = smaller(sorted[i].first + sorted[i].count, end);
-        if (first < past) {
-            status = runs_append(out, first, past - first, error);
-            reached = past;
-        }
-    }
-    free(sorted);
-    return status;
-}
-
-/* Takes the members of a set out of ascending runs. */
+/* Takes the members of a set out of sorted runs. */
 static idmint_status strike_members(session *current, const page_set *set, run_list *runs)
 {
-    run_list members = {0}, rest = {0};
+    run_list members = {0};
     idmint_status status = set_gather(current, set, intervals_of_runs(runs), UINT64_MAX, &members);
-    size_t next = 0;
-    for (size_t i = 0; status == IDMINT_OK && i < runs->count; i++) {
-        uint64_t first = runs->items[i].first, past = first + runs->items[i].count;
-        for (; status == IDMINT_OK && next < members.count && members.items[next].first < past;
-             next++) {
-            status = runs_append(&rest, first, members.items[next].first - first, current->error);
-            first = members.items[next].first + members.items[next].count;
-        }
-        if (status == IDMINT_OK)
-            status = runs_append(&rest, first, past - first, current->error);
-    }
+    if (status == IDMINT_OK)
+        status = runs_subtract(runs, &members, current->error);
     runs_free(&members);
-    runs_free(runs);
-    *runs = rest;
     return status;
 }
 
 /* While the handle held them, one may have been released, or the store put back to a backup. */
-static idmint_status give_back(session *current, void *indices)
+static idmint_status give_back(session *current, void *context)
 {
+    const give_back_request *request = context;
     pool_head *head = &current->head;
-    run_list used = {0};
-    idmint_status status = order_runs(indices, head->cursor, &used, current->error);
+    current->changed = head_take_ticket(head, request->ticket);
+    if (request->needs_ticket && !current->changed)
+        return IDMINT_OK;
+    run_list used = {0}, unreached = {0};
+    idmint_status status = list_unreached(current, &unreached);
     if (status == IDMINT_OK)
-        status = strike_members(current, &head->released, &used);
+        status = runs_append(&unreached, head->size, UINT64_MAX - head->size, current->error);
     if (status == IDMINT_OK)
-        status = strike_members(current, &head->excluded, &used);
+        status = runs_push_all(&used, request->indices, current->error);
+    runs_sort(&used);
+    if (status == IDMINT_OK)
+        status = runs_subtract(&used, &unreached, current->error);
+    const page_set *others[] = {&head->released, &head->deferred, &head->excluded};
+    for (size_t i = 0; status == IDMINT_OK && i < sizeof others / sizeof others[0]; i++)
+        status = strike_members(current, others[i], &used);
     if (status == IDMINT_OK)
         status = set_add(current, &head->returned, intervals_of_runs(&used));
     runs_free(&used);
+    runs_free(&unreached);
     return status;
 }
 
 idmint_status ledger_give_back(store_connection *connection, const pool_reference *pool,
-                               const run_list *indices, idmint_error *error)
+                               const give_back_request *request, idmint_error *error)
 {
-    return session_run(connection, target_of(pool, LEDGER_CHANGE), give_back, (void *)indices,
+    return session_run(connection, target_of(pool, LEDGER_CHANGE), give_back, (void *)request,
                        error);
 }
 
@@ -105,11 +71,17 @@ static idmint_status release(session *current, void *context)
     pool_head *head = &current->head;
     interval_list indices = intervals_of_indices(request->indices);
     uint64_t refused = UINT64_MAX;
-    for (size_t i = indices.count; i > 0 && request->indices->items[i - 1] >= head->cursor; i--)
-        refused = request->indices->items[i - 1];
-    idmint_status status = set_visit(current, &head->returned, indices, lower_to_member, &refused);
-    if (status == IDMINT_OK)
-        status = set_visit(current, &head->released, indices, lower_to_member, &refused);
+    run_list unreached = {0};
+    idmint_status status = list_unreached(current, &unreached);
+    for (size_t i = 0; refused == UINT64_MAX && i < indices.count; i++) {
+        uint64_t index = request->indices->items[i];
+        if (index >= head->size || runs_overlap(&unreached, (index_run){index, 1}))
+            refused = index;
+    }
+    runs_free(&unreached);
+    const page_set *free_sets[] = {&head->returned, &head->deferred, &head->released};
+    for (size_t i = 0; status == IDMINT_OK && i < sizeof free_sets / sizeof free_sets[0]; i++)
+        status = set_visit(current, free_sets[i], indices, lower_to_member, &refused);
     if (status != IDMINT_OK)
         return status;
     if (refused != UINT64_MAX) {
@@ -138,14 +110,20 @@ static idmint_status locate(session *current, void *context)
 {
     locate_request *request = context;
     const pool_head *head = &current->head;
+    run_list unreached = {0};
+    idmint_status status = session_validate_index(current, request->index);
+    if (status == IDMINT_OK)
+        status = list_unreached(current, &unreached);
+    bool reached = !runs_overlap(&unreached, (index_run){request->index, 1});
+    runs_free(&unreached);
     const struct {
         const page_set *set;
         index_state state;
-    } places[] = {{&head->excluded, INDEX_EXCLUDED},
+    } places[] = {{&head->excluded, reached ? INDEX_PASSED : INDEX_EXCLUDED},
                   {&head->returned, INDEX_RETURNED},
+                  {&head->deferred, INDEX_RETURNED},
                   {&head->released, INDEX_RELEASED}};
-    *request->state = request->index < head->cursor ? INDEX_USED : INDEX_FRESH;
-    idmint_status status = session_validate_index(current, request->index);
+    *request->state = reached ? INDEX_USED : INDEX_FRESH;
     uint64_t found = 0;
     for (size_t i = 0; status == IDMINT_OK && !found && i < sizeof places / sizeof places[0]; i++) {
         status =

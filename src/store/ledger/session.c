@@ -9,10 +9,12 @@
 
 enum {
     HEAD_WORDS = LEDGER_HEAD_SIZE / sizeof(uint64_t),
+    OLD_HEAD_WORDS = LEDGER_OLD_HEAD_SIZE / sizeof(uint64_t),
     FIRST_TEXT_WORD = offsetof(pool_head, reference) / sizeof(uint64_t),
     END_OF_TEXT_WORDS = offsetof(pool_head, revision) / sizeof(uint64_t),
 };
 _Static_assert(sizeof(pool_head) == LEDGER_HEAD_SIZE, "the head is stored as it is laid out");
+_Static_assert(offsetof(pool_head, dropped) == LEDGER_DROPPED_AT, "stores look there");
 
 static uint64_t mix(uint64_t sum, uint64_t word)
 {
@@ -36,6 +38,13 @@ uint64_t checksum_of(uint64_t seed, const uint64_t *words, size_t count)
     return mix(mix(mix(first, second), third), fourth);
 }
 
+uint64_t ledger_place(uint64_t place, const void *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        place = mix(place, ((const uint8_t *)bytes)[i] + 1u);
+    return place > PLACE_OF_A_DUMP ? place : PLACE_OF_A_DUMP + 1;
+}
+
 /* Turns words of the head to or from little-endian; on most processors this is no code at all. */
 static void turn_words(session *current, size_t first, size_t end)
 {
@@ -43,13 +52,30 @@ static void turn_words(session *current, size_t first, size_t end)
         current->head_words[i] = little_endian64(current->head_words[i]);
 }
 
+/* Versions 1 and 2 have one run of fresh indices, and no home on record. */
+static void complete_old_head(session *current)
+{
+    pool_head *head = &current->head;
+    memset(&head->features, 0, sizeof *head - offsetof(pool_head, features));
+    memcpy(&head->lineage, head->reference.identity, sizeof head->lineage);
+    head->lineage = little_endian64(head->lineage);
+    head->record_has_format = head->version == 2;
+    head->run_end = head->size;
+    head->version = LEDGER_VERSION;
+}
+
 /* Gives whether the checksum is right. The name and identity are turned only for its sake. */
 static bool unpack_head(session *current)
 {
     turn_words(current, 0, HEAD_WORDS);
-    bool sound = current->head.checksum == checksum_of(0, current->head_words, HEAD_WORDS - 1);
+    bool is_old = current->head.version < LEDGER_VERSION;
+    size_t words = is_old ? OLD_HEAD_WORDS : HEAD_WORDS;
+    bool sound = current->stored.size == words * sizeof(uint64_t) &&
+                 current->head_words[words - 1] == checksum_of(0, current->head_words, words - 1);
     turn_words(current, FIRST_TEXT_WORD, END_OF_TEXT_WORDS);
-    return sound && current->stored.size == LEDGER_HEAD_SIZE;
+    if (is_old)
+        complete_old_head(current);
+    return sound;
 }
 
 static void pack_head(session *current)
@@ -68,9 +94,8 @@ idmint_status ledger_no_pool(const ledger_store *ledger, const char *name, idmin
 static idmint_status report_damage(session *current, const char *name, const char *part)
 {
     return fail(current->error, IDMINT_DAMAGED,
-                "%s of pool '%s' in %s is damaged; restore a backup, and then exclude the values "
-                "in use with --advance",
-                part, name, current->ledger->label);
+                "%s of pool '%s' in %s is damaged; restore a backup", part, name,
+                current->ledger->label);
 }
 
 idmint_status session_damaged(session *current, const char *part)
@@ -80,13 +105,18 @@ idmint_status session_damaged(session *current, const char *part)
 
 static bool adds_up(const pool_head *head)
 {
-    const page_set *sets[] = {&head->excluded, &head->outside, &head->returned, &head->released};
+    const page_set *sets[] = {&head->excluded, &head->outside, &head->returned, &head->deferred,
+                              &head->released};
     for (size_t i = 0; i < sizeof sets / sizeof sets[0]; i++)
         if ((sets[i]->page == 0) != (sets[i]->total == 0))
             return false;
-    return head->size <= INT64_MAX && head->cursor <= head->size &&
-           head->fresh <= head->size - head->cursor && head->returned.total <= head->cursor &&
-           head->released.total <= head->cursor && head->window_start <= head->window_end &&
+    uint64_t reached = head->size - head->fresh;
+    return head->size <= INT64_MAX && head->cursor <= head->run_end &&
+           head->run_end <= head->size && head->run_start <= head->cursor &&
+           head->fresh <= (head->waiting_page ? head->size : head->run_end - head->cursor) &&
+           head->returned.total <= reached && head->deferred.total <= reached &&
+           head->released.total <= reached && head->setback_cause <= IDMINT_SETBACK_DECLARED &&
+           head->window_start <= head->window_end &&
            head->window_end - head->window_start <= WINDOW_SIZE;
 }
 
@@ -107,22 +137,31 @@ static idmint_status read_head(session *current, const char *name)
                     name, current->ledger->label, head->version, LEDGER_VERSION);
     if (!sound || !adds_up(head))
         return report_damage(current, name, "the head");
+    if (head->features)
+        return fail(current->error, IDMINT_TOO_NEW,
+                    "pool '%s' in %s is of a kind that this release does not know; upgrade idmint",
+                    name, current->ledger->label);
     return IDMINT_OK;
 }
 
 static idmint_status admit(session *current, session_target target)
 {
     const char *label = current->ledger->label;
-    if (target.intent == LEDGER_CREATE) {
+    if (target.intent == LEDGER_CREATE && current->stored.size == 0) {
         current->head = (pool_head){.next_page = 1};
-        return current->stored.size == 0
+        return IDMINT_OK;
+    }
+    idmint_status status = read_head(current, target.name);
+    if (target.intent == LEDGER_CREATE)
+        return status == IDMINT_OK && current->head.dropped
                    ? IDMINT_OK
                    : fail(current->error, IDMINT_EXISTS, "pool '%s' already exists in %s",
                           target.name, label);
-    }
-    idmint_status status = read_head(current, target.name);
     if (status != IDMINT_OK)
         return status;
+    if (current->head.dropped)
+        return fail(current->error, IDMINT_NOT_FOUND, "there is no pool '%s' in %s: it was dropped",
+                    target.name, label);
     if (target.identity &&
         memcmp(target.identity, current->head.reference.identity, IDENTITY_SIZE) != 0)
         return fail(current->error, IDMINT_NOT_FOUND,
@@ -142,7 +181,7 @@ idmint_status session_run(store_connection *connection, session_target target, s
     for (unsigned attempt = 0;; attempt++) {
         /* Only the last try's failure is the caller's. */
         idmint_error cause = {0};
-        session current = {.ledger = ledger, .error = &cause};
+        session current = {.ledger = ledger, .intent = target.intent, .error = &cause};
         idmint_status status = ledger->backend->begin(ledger, target.name, target.intent, attempt,
                                                       &current.stored, &cause);
         if (status == IDMINT_OK)

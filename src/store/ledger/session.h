@@ -10,6 +10,9 @@ typedef struct {
 } page_set;
 
 enum { WINDOW_WORDS = 4, WINDOW_SIZE = WINDOW_WORDS * 64 };
+enum { MOST_TICKETS = 256 };
+/* No store has this place, so a pool that has it on record has moved. */
+enum { PLACE_OF_A_DUMP = 1 };
 
 /* This is the stored form too, with every uint64_t little-endian. */
 typedef struct {
@@ -20,17 +23,31 @@ typedef struct {
     } reference; /* not a pool_reference, since this is stored as it is */
     uint64_t revision, retired;
     uint64_t record_page, next_page;
-    uint64_t size, cursor, fresh;
+    uint64_t size, cursor, fresh; /* the cursor is the first index of the current run */
     /* Nothing is excluded from the cursor up to window_start, and the window has a bit for each of
      * the indices from there to window_end. It spares small reservations a visit to the excluded
      * set; whatever changes that set sets both ends to 0. */
     uint64_t window_start, window_end, window[WINDOW_WORDS];
     page_set excluded, outside, returned, released;
+
+    /* Versions 1 and 2 end here, with their checksum. */
+    uint64_t features; /* bits for what changes the meaning of the rest; this release knows none */
+    uint64_t dropped, lineage;
+    uint64_t record_has_format; /* as that of a pool of codes has */
+    uint64_t run_end;           /* of the current run */
+    uint64_t run_start;         /* where the cursor stood when the waiting runs were written */
+    uint64_t waiting_page;
+    page_set deferred;
+    store_home home;
+    uint64_t steps, reused, last_resort; /* as in pool_progress */
+    uint64_t setbacks, setback_seconds, setback_cause;
+    block_ticket tickets[MOST_TICKETS]; /* in no order, and 0 where there is none */
     uint64_t checksum;
 } pool_head;
 
 typedef struct {
     ledger_store *ledger;
+    ledger_intent intent;
     idmint_error *error;
     /* The head is read, changed and written in place: copying it would show in the cost of a draw.
      */
@@ -63,7 +80,19 @@ static inline session_target target_of(const pool_reference *pool, ledger_intent
 
 static inline uint64_t head_remaining(const pool_head *head)
 {
-    return head->fresh + head->returned.total + head->released.total;
+    return head->fresh + head->returned.total + head->deferred.total + head->released.total;
+}
+
+/* Whether the ticket was still out. */
+static inline bool head_take_ticket(pool_head *head, block_ticket ticket)
+{
+    for (size_t i = 0; ticket && i < MOST_TICKETS; i++) {
+        if (head->tickets[i] == ticket) {
+            head->tickets[i] = 0;
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Gives IDMINT_INVALID unless the index is one of the pool's. */

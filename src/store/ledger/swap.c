@@ -186,9 +186,10 @@ static idmint_status end(ledger_store *ledger, idmint_status status, bool *again
     return status;
 }
 
-const ledger_backend swap_backend = {begin, read_page, write_page, commit, end, SWAP_PAGE_RUNS};
+const ledger_backend swap_backend = {begin, read_page,      write_page, commit,
+                                     end,   SWAP_PAGE_RUNS, false};
 
-idmint_status swap_drop(store_connection *connection, const char *name, idmint_error *error)
+idmint_status swap_forget(store_connection *connection, const char *name, idmint_error *error)
 {
     swap_store *store = (swap_store *)connection;
     idmint_status status = enter(store, name, LEDGER_CHANGE, error);
@@ -197,7 +198,7 @@ idmint_status swap_drop(store_connection *connection, const char *name, idmint_e
     for (unsigned attempt = 0;; attempt++) {
         idmint_error cause;
         store->lost = false;
-        status = store->server->drop(store, &cause);
+        status = store->server->forget(store, &cause);
         if (!store->lost || !await_retry(store, attempt))
             return status == IDMINT_OK ? status : fail(error, status, "%s", cause.message);
     }

@@ -35,7 +35,7 @@ typedef struct {
     idmint_status (*commit)(swap_store *store, const stored_head *head, const run_list *dead_pages,
                             idmint_error *error);
     /* One try at reading the entry, emptying its head and deleting all pages, marked or not. */
-    idmint_status (*drop)(swap_store *store, idmint_error *error);
+    idmint_status (*forget)(swap_store *store, idmint_error *error);
     /* In nanoseconds, before the next two tries. `round` counts the earlier pauses. */
     int64_t (*longest_pause)(const swap_store *store, unsigned round);
 
@@ -76,7 +76,7 @@ struct swap_store {
 
 extern const ledger_backend swap_backend;
 /* For a store_operations. */
-idmint_status swap_drop(store_connection *connection, const char *name, idmint_error *error);
+idmint_status swap_forget(store_connection *connection, const char *name, idmint_error *error);
 
 /* Sets `lost`, and gives IDMINT_UNAVAILABLE with the message for when no time is left. */
 idmint_status swap_lose(swap_store *store, idmint_error *error);

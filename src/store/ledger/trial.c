@@ -74,14 +74,14 @@ static idmint_status end(ledger_store *ledger, idmint_status status, bool *again
 idmint_status trial_exclude(const pool_image *image, const exclusion *request,
                             exclusion_counts *counts, idmint_error *error)
 {
-    static const ledger_backend backend = {begin, read_page, write_page, commit, end, 4096};
+    static const ledger_backend backend = {begin, read_page, write_page, commit, end, 4096, true};
     memory_ledger memory = {.ledger = {.backend = &backend, .label = "a dry run"}};
     store_connection *connection = &memory.ledger.connection;
     pool_image copy = *image;
     /* The ledger leaves copies of the record in memory that it frees. */
     os_wipe(copy.record.key, sizeof copy.record.key);
     bool stale;
-    idmint_status status = ledger_create(connection, &copy, error);
+    idmint_status status = ledger_create(connection, &copy, POOL_NEW, error);
     if (status == IDMINT_OK)
         status = ledger_load(connection, image->record.reference.name, &copy.record, NULL, error);
     if (status == IDMINT_OK)

@@ -178,7 +178,7 @@ static idmint_status confirm(swap_store *swap, idmint_error *error)
     return row_swap(store, store->row, error);
 }
 
-static idmint_status drop(swap_store *swap, idmint_error *error)
+static idmint_status forget(swap_store *swap, idmint_error *error)
 {
     odbc_store *store = (odbc_store *)swap;
     head_row *row = &store->row;
@@ -209,7 +209,7 @@ const swap_server odbc_server = {
     .stage = stage,
     .clear = clear,
     .commit = commit,
-    .drop = drop,
+    .forget = forget,
     .longest_pause = longest_pause,
     .permit_mark = permit_mark,
     .confirm = confirm,

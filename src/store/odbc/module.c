@@ -21,8 +21,10 @@ static idmint_status list(store_connection *connection, char (**names)[IDMINT_NA
     *count = 0;
     idmint_status status = tables_enter(link, LEDGER_READ, &has_tables, error);
     if (status == IDMINT_OK && has_tables)
-        status = link_run(link, error, "SELECT pool FROM %sidmint_heads WHERE head <> ''",
-                          link->dialect->schema);
+        status = link_run(link, error,
+                          "SELECT pool FROM %sidmint_heads "
+                          "WHERE head <> '' AND SUBSTRING(head, %d, 2) <> '01'",
+                          link->dialect->schema, 2 * LEDGER_DROPPED_AT + 1);
     if (status != IDMINT_OK || !has_tables || cells->count == 0)
         return status;
     char(*found)[IDMINT_NAME_SIZE] = calloc(cells->count, sizeof *found);
@@ -51,13 +53,14 @@ static idmint_status connect_store(store_connection **out, const char *location,
                                    uint64_t time_limit_milliseconds, idmint_error *error)
 {
     static const store_operations operations = {
-        LEDGER_OPERATIONS, .close = close_store,  .list = list,
-        .drop = swap_drop, .claims = odbc_claims, .swap_claim = odbc_swap_claim,
+        LEDGER_OPERATIONS,     .close = close_store,  .list = list,
+        .forget = swap_forget, .claims = odbc_claims, .swap_claim = odbc_swap_claim,
     };
     odbc_store *store = calloc(1, sizeof *store);
     if (!store)
         return fail_memory(error);
-    store->swap.ledger = (ledger_store){{&operations}, &swap_backend, .label = store->link.label};
+    store->swap.ledger =
+        (ledger_store){{.operations = &operations}, &swap_backend, .label = store->link.label};
     store->swap.server = &odbc_server;
     store->swap.timer = &store->link.timer;
     idmint_status status = link_open(&store->link, location, time_limit_milliseconds, error);

@@ -8,7 +8,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { TABLES_VERSION = 1 };
+/* Version 2 has the same tables as 1. It keeps out releases that would delete a dropped pool. */
+enum { TABLES_VERSION = 2 };
 
 stored_name stored_name_of(const char *name)
 {
@@ -57,6 +58,13 @@ static idmint_status inquire(odbc_link *link, bool writing, bool of_tables, idmi
     return link_run_text(link, &query, error);
 }
 
+static idmint_status add_version(odbc_link *link, idmint_error *error)
+{
+    bool first;
+    return link_swap(link, &first, error, "INSERT INTO %sidmint_format (version) VALUES (%d)",
+                     link->dialect->schema, TABLES_VERSION);
+}
+
 idmint_status tables_examine(odbc_link *link, bool writing, bool *present, idmint_error *error)
 {
     idmint_status status = link_connect(link, error);
@@ -87,7 +95,7 @@ idmint_status tables_examine(odbc_link *link, bool writing, bool *present, idmin
                     "idmint does not write to %s, as values could repeat: %s", link->label,
                     hazard->remedy);
     }
-    return IDMINT_OK;
+    return writing && *present && version < TABLES_VERSION ? add_version(link, error) : IDMINT_OK;
 }
 
 /* The columns come in two parts, with the dialect's type for long text between them. */
@@ -123,9 +131,7 @@ static idmint_status make_tables(odbc_link *link, idmint_error *error)
                                        dialect->schema, tables[i].name) != IDMINT_OK))
             return status;
     }
-    bool first;
-    return link_swap(link, &first, error, "INSERT INTO %sidmint_format (version) VALUES (%d)",
-                     dialect->schema, TABLES_VERSION);
+    return add_version(link, error);
 }
 
 idmint_status tables_enter(odbc_link *link, ledger_intent intent, bool *present,

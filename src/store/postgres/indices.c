@@ -6,8 +6,10 @@
 #include <inttypes.h>
 
 idmint_status postgres_reserve(store_connection *connection, const pool_reference *pool,
-                               uint64_t least, uint64_t most, reservation *out, idmint_error *error)
+                               const reserve_request *request, reservation *out,
+                               idmint_error *error)
 {
+    uint64_t least = request->least, most = request->most;
     arguments given = pool_arguments(pool);
     add_count(&given, least);
     /* A block whose answer was lost is only a gap. */
@@ -39,13 +41,25 @@ idmint_status postgres_reserve(store_connection *connection, const pool_referenc
     return status;
 }
 
+idmint_status postgres_recover(store_connection *connection, const pool_reference *pool,
+                               store_witness *witness, recovery_mode mode, recovery *out,
+                               idmint_error *error)
+{
+    (void)connection, (void)witness;
+    *out = (recovery){0};
+    return mode == RECOVERY_DECLARE
+               ? fail(error, IDMINT_REFUSED,
+                      "pool '%s' is in PostgreSQL; repair it there with idmint_repair", pool->name)
+               : IDMINT_OK;
+}
+
 idmint_status postgres_give_back(store_connection *connection, const pool_reference *pool,
-                                 const run_list *indices, idmint_error *error)
+                                 const give_back_request *request, idmint_error *error)
 {
     if (pool->keyless)
         return IDMINT_OK; /* they are not the store's indices, so they stay a gap */
     arguments given = pool_arguments(pool);
-    add_runs(&given, indices);
+    add_runs(&given, request->indices);
     statement asked = {.query = "SELECT idmint.give_back($1, $2, $3)"};
     return call(connection, asked, &given, NULL, error);
 }
@@ -77,14 +91,17 @@ idmint_status postgres_locate(store_connection *connection, const pool_reference
     arguments given = pool_arguments(pool);
     add_count(&given, index);
     /* In the order of index_state. */
-    statement asked = {.query = "SELECT array_position('{fresh,excluded,issued,unused,released}', "
-                                "idmint.locate($1, $2, $3)) - 1::bigint",
-                       .repeatable = true};
+    statement asked = {
+        .query = "SELECT CASE WHEN state = 'excluded' AND $3 < (SELECT cursor FROM "
+                 "idmint.pool, idmint.counts(pool) WHERE name = $1) THEN 5 ELSE "
+                 "array_position('{fresh,excluded,issued,unused,released}', state) - 1::bigint END "
+                 "FROM idmint.locate($1, $2, $3) AS state",
+        .repeatable = true};
     row_reader row;
     idmint_status status = call(connection, asked, &given, &row, error);
     if (status != IDMINT_OK)
         return status;
-    *state = (index_state)read_count_up_to(&row, INDEX_RELEASED);
+    *state = (index_state)read_count_up_to(&row, INDEX_PASSED);
     return row_finish(&row, error);
 }
 
@@ -96,8 +113,7 @@ idmint_status postgres_exclude(store_connection *connection, const pool_referenc
     add_count(&given, revision);
     add_indices(&given, &request->indices);
     add_integers(&given, request->outside.items, request->outside.count);
-    add_boolean(&given, request->advance);
-    statement asked = {.query = "SELECT * FROM idmint.exclude($1, $2, $3, $4, $5, $6)"};
+    statement asked = {.query = "SELECT * FROM idmint.exclude($1, $2, $3, $4, $5, false)"};
     row_reader row;
     *stale = false;
     *counts = (exclusion_counts){0};
@@ -110,7 +126,7 @@ idmint_status postgres_exclude(store_connection *connection, const pool_referenc
         counts->known = read_count(&row);
         counts->outside = read_count(&row);
         counts->used = read_count(&row);
-        counts->skipped = read_count(&row);
+        read_count(&row);
     }
     return row_finish(&row, error);
 }

@@ -24,6 +24,8 @@ static const store_operations operations = {
     .load = postgres_load,
     .list = postgres_list,
     .drop = postgres_drop,
+    .forget = postgres_drop,
+    .recover = postgres_recover,
     .dump = postgres_dump,
     .configure = postgres_configure,
     .reserve = postgres_reserve,
@@ -53,7 +55,7 @@ static idmint_status postgres_connect(store_connection **out, const char *locati
         free(copy);
         return fail_memory(error);
     }
-    *link = (postgres_link){.base = {&operations},
+    *link = (postgres_link){.base = {.operations = &operations},
                             .location = copy,
                             .quotable = quotable,
                             .time_limit_milliseconds = time_limit_milliseconds};

@@ -15,6 +15,7 @@ OPERATION(dump);
 OPERATION(configure);
 
 OPERATION(reserve);
+OPERATION(recover);
 OPERATION(give_back);
 OPERATION(release);
 OPERATION(locate);

@@ -1,6 +1,7 @@
 /* Operations on whole pools. */
 #include "store/postgres/pools.h"
 
+#include "base/minmax.h"
 #include "store/postgres/operations.h"
 
 #include <stdlib.h>
@@ -33,15 +34,16 @@ static void add_ranges(arguments *given, const pool_record *record)
 }
 
 idmint_status postgres_create(store_connection *connection, const pool_image *image,
-                              idmint_error *error)
+                              pool_origin origin, idmint_error *error)
 {
+    (void)origin;
     const pool_record *record = &image->record;
     arguments given = pool_arguments(&record->reference);
     add_bytes(&given, record->key, sizeof record->key);
     add_count(&given, record->permutation_version);
     add_settings(&given, record);
     add_ranges(&given, record);
-    add_count(&given, image->cursor);
+    add_count(&given, image->fresh.current.first);
     add_indices(&given, &image->excluded);
     add_integers(&given, image->outside.items, image->outside.count);
     add_runs(&given, &image->returned);
@@ -116,7 +118,7 @@ idmint_status postgres_load(store_connection *connection, const char *name, pool
         return status;
     read_record(&row, record);
     if (counts) {
-        counts->cursor = read_count(&row);
+        read_count(&row);
         counts->excluded = read_count(&row);
         counts->outside = read_count(&row);
         counts->returned = read_count(&row);
@@ -181,7 +183,10 @@ idmint_status postgres_dump(store_connection *connection, const char *name, bool
     if (status != IDMINT_OK)
         return status;
     read_record(&row, &image->record);
-    image->cursor = read_count(&row);
+    uint64_t cursor = read_count(&row), size = 0;
+    for (size_t i = 0; i < image->record.range_count; i++)
+        size += (uint64_t)image->record.ranges[i].max - (uint64_t)image->record.ranges[i].min + 1;
+    image->fresh.current = (index_run){cursor, size - smaller(cursor, size)};
     image->excluded = read_indices(&row);
     image->outside = read_integers(&row);
     image->returned = read_runs(&row);

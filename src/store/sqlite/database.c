@@ -6,7 +6,8 @@
 #include <errno.h>
 #include <inttypes.h>
 
-enum { FORMAT_VERSION = 1 };
+/* Version 2 has the same tables as 1. It keeps out releases that would delete a dropped pool. */
+enum { FORMAT_VERSION = 2 };
 
 /* Inside a host's statement these are not one transaction, so the version comes last. */
 static const char schema[] =
@@ -22,7 +23,7 @@ static const char schema[] =
     "CREATE TABLE IF NOT EXISTS main.idmint_format ("
     "id INTEGER PRIMARY KEY, version INTEGER NOT NULL, note TEXT NOT NULL);"
     "INSERT OR IGNORE INTO main.idmint_format "
-    "VALUES (1, 1, 'Editing the idmint tables can make values repeat.');";
+    "VALUES (1, 2, 'Editing the idmint tables can make values repeat.');";
 
 /* SQLite reports a read that the disk refused as corruption. */
 static bool has_disk_failed(sqlite3 *database)
@@ -148,6 +149,12 @@ idmint_status database_find_tables(sqlite_store *store, idmint_error *error)
                     store->ledger.label);
     store->tables = version == 0 ? TABLES_ABSENT : TABLES_PRESENT;
     return IDMINT_OK;
+}
+
+idmint_status database_raise_format(sqlite_store *store, idmint_error *error)
+{
+    return database_query(store, "UPDATE main.idmint_format SET version = ?1 WHERE version < ?1",
+                          (parameter[]){INTEGER_PARAMETER(FORMAT_VERSION)}, NULL, NULL, error);
 }
 
 static int hold_transaction(sqlite_store *store)

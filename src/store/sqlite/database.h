@@ -2,6 +2,7 @@
 #ifndef IDMINT_STORE_SQLITE_DATABASE_H
 #define IDMINT_STORE_SQLITE_DATABASE_H
 
+#include "os/os.h"
 #include "store/ledger/ledger.h"
 
 #ifdef IDMINT_SQLITE_EXTENSION
@@ -27,6 +28,7 @@ struct sqlite_store {
     const sqlite_owner *owner; /* NULL on a borrowed connection */
     sqlite3 *database;
     int failure;
+    char file[OS_PATH_SIZE]; /* of a borrowed connection */
 
     /* Within a call. An open blob keeps the transaction open, even inside a running statement,
      * where BEGIN and SAVEPOINT are refused; closing it commits if nothing else is under way. */
@@ -34,7 +36,7 @@ struct sqlite_store {
     enum { TABLES_UNKNOWN, TABLES_ABSENT, TABLES_PRESENT } tables;
     const char *name;
     int64_t row;
-    bool creating;
+    bool writes_in_place; /* the head is the held blob, and keeps its size */
 };
 
 void sqlite_store_start(sqlite_store *store, const sqlite_owner *owner, const char *label);
@@ -48,6 +50,8 @@ idmint_status database_enter(sqlite_store *store, ledger_intent intent, idmint_e
 idmint_status database_leave(sqlite_store *store, idmint_status status, idmint_error *error);
 /* Sets `tables`, and refuses those of another format. */
 idmint_status database_find_tables(sqlite_store *store, idmint_error *error);
+/* Shuts out earlier releases, before a head of the latest version is written. */
+idmint_status database_raise_format(sqlite_store *store, idmint_error *error);
 /* Enters and finds the tables. With LEDGER_CREATE it makes them if need be. Unless the intent is
  * to read, it holds the transaction open. */
 idmint_status database_enter_tables(sqlite_store *store, ledger_intent intent, idmint_error *error);

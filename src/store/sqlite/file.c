@@ -177,6 +177,7 @@ idmint_status sqlite_file_connect(store_connection **out, const char *location,
     if (!file)
         return fail_memory(error);
     sqlite_store_start(&file->store, &owner, file->label);
+    file->store.ledger.connection.file = file->path;
     file->time_limit = (int64_t)time_limit_milliseconds * MILLISECOND;
     snprintf(file->path, sizeof file->path, "%s", location);
     /* A long path loses its start, to leave room in a message for the cause. */

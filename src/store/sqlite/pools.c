@@ -3,6 +3,8 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/minmax.h"
+#include "os/os.h"
 #include "store/sqlite/borrowed.h"
 
 #include <stdio.h>
@@ -28,6 +30,17 @@ static idmint_status find_row(sqlite_store *store, int64_t *found, idmint_error 
     return database_query(store, "SELECT 1 FROM main.idmint_heads WHERE id = ?",
                           (parameter[]){INTEGER_PARAMETER(store->row)}, integer_in_row, found,
                           error);
+}
+
+static idmint_status copy_head(void *context, sqlite3_stmt *row, idmint_error *error)
+{
+    stored_head *head = context;
+    const void *bytes = sqlite3_column_blob(row, 0);
+    size_t size = (size_t)sqlite3_column_bytes(row, 0);
+    head->size = larger(size, 1);
+    if (bytes)
+        memcpy(head->bytes, bytes, smaller(size, LEDGER_HEAD_SIZE));
+    return bytes || size == 0 ? IDMINT_OK : fail_memory(error);
 }
 
 static int hold_head(sqlite_store *store, ledger_intent intent)
@@ -58,21 +71,43 @@ static idmint_status read_head(sqlite_store *store, ledger_intent intent, stored
     return code == SQLITE_OK ? IDMINT_OK : database_failure(store, code, error);
 }
 
-static idmint_status begin(ledger_store *ledger, const char *name, ledger_intent intent,
-                           unsigned attempt, stored_head *head, idmint_error *error)
+/* A borrowed connection stays with the file that it opened, so it looks only once. */
+static void find_home(sqlite_store *store)
 {
-    (void)attempt;
-    sqlite_store *store = (sqlite_store *)ledger;
-    store->name = name;
-    store->row = row_of(name);
-    store->creating = intent == LEDGER_CREATE;
-    if (store->creating) {
-        int64_t found = 0;
+    store_connection *connection = &store->ledger.connection;
+    if (!store->owner && (connection->file || connection->in_memory))
+        return;
+    if (!store->owner) {
+        const char *file = sqlite3_db_filename(store->database, "main");
+        connection->in_memory = !file || !os_is_absolute(file);
+        if (!connection->in_memory && snprintf(store->file, sizeof store->file, "%s", file) > 0)
+            connection->file = store->file;
+    }
+    uint64_t birth[OS_BIRTH_WORDS] = {0};
+    bool is_known = connection->in_memory || os_path_birth(connection->file, birth) == OS_OK;
+    store->ledger.home.place = is_known ? ledger_place(0, birth, sizeof birth) : 0;
+}
+
+/* It changes with every commit, and with no rollback. */
+static uint64_t transaction_of(const sqlite_store *store)
+{
+    unsigned version = 0;
+    if (store->owner)
+        return 0;
+    sqlite3_file_control(store->database, "main", SQLITE_FCNTL_DATA_VERSION, &version);
+    return (uint64_t)version + 1;
+}
+
+static idmint_status enter_pool(sqlite_store *store, ledger_intent intent, stored_head *head,
+                                idmint_error *error)
+{
+    if (intent == LEDGER_CREATE) {
         idmint_status status = database_enter_tables(store, intent, error);
-        if (status == IDMINT_OK)
-            status = find_row(store, &found, error);
-        head->size = (size_t)found;
-        return status;
+        return status == IDMINT_OK
+                   ? database_query(store, "SELECT head FROM main.idmint_heads WHERE id = ?",
+                                    (parameter[]){INTEGER_PARAMETER(store->row)}, copy_head, head,
+                                    error)
+                   : status;
     }
     idmint_status status = database_enter(store, intent, error);
     if (status == IDMINT_OK && store->database)
@@ -82,7 +117,23 @@ static idmint_status begin(ledger_store *ledger, const char *name, ledger_intent
         status = database_find_tables(store, error);
     if (status == IDMINT_OK && head->size > 0 && store->tables == TABLES_ABSENT)
         return fail(error, IDMINT_DAMAGED, "%s is damaged: it has pools but no format number",
-                    ledger->label);
+                    store->ledger.label);
+    return status;
+}
+
+static idmint_status begin(ledger_store *ledger, const char *name, ledger_intent intent,
+                           unsigned attempt, stored_head *head, idmint_error *error)
+{
+    (void)attempt;
+    sqlite_store *store = (sqlite_store *)ledger;
+    store->name = name;
+    store->row = row_of(name);
+    idmint_status status = enter_pool(store, intent, head, error);
+    store->writes_in_place = intent != LEDGER_CREATE && head->size == LEDGER_HEAD_SIZE;
+    if (status == IDMINT_OK) {
+        find_home(store);
+        ledger->transaction = transaction_of(store);
+    }
     return status;
 }
 
@@ -128,14 +179,17 @@ static idmint_status write_page(ledger_store *ledger, uint64_t number, const uin
 
 static idmint_status write_head(sqlite_store *store, const stored_head *head, idmint_error *error)
 {
-    if (store->creating)
-        return database_query(store, "INSERT INTO main.idmint_heads VALUES (?, ?, ?)",
-                              (parameter[]){INTEGER_PARAMETER(store->row),
-                                            TEXT_PARAMETER(store->name),
-                                            BLOB_PARAMETER(head->bytes, head->size)},
-                              NULL, NULL, error);
-    int code = sqlite3_blob_write(store->held, head->bytes, (int)head->size, 0);
-    return code == SQLITE_OK ? IDMINT_OK : database_failure(store, code, error);
+    if (store->writes_in_place) {
+        int code = sqlite3_blob_write(store->held, head->bytes, (int)head->size, 0);
+        return code == SQLITE_OK ? IDMINT_OK : database_failure(store, code, error);
+    }
+    idmint_status status = database_raise_format(store, error);
+    if (status != IDMINT_OK)
+        return status;
+    return database_query(store, "INSERT OR REPLACE INTO main.idmint_heads VALUES (?, ?, ?)",
+                          (parameter[]){INTEGER_PARAMETER(store->row), TEXT_PARAMETER(store->name),
+                                        BLOB_PARAMETER(head->bytes, head->size)},
+                          NULL, NULL, error);
 }
 
 static idmint_status delete_pages(sqlite_store *store, index_run pages, idmint_error *error)
@@ -161,7 +215,11 @@ static idmint_status end(ledger_store *ledger, idmint_status status, bool *again
                          idmint_error *error)
 {
     (void)again;
-    return database_leave((sqlite_store *)ledger, status, error);
+    sqlite_store *store = (sqlite_store *)ledger;
+    status = database_leave(store, status, error);
+    if (ledger->transaction != transaction_of(store))
+        ledger->transaction = 0;
+    return status;
 }
 
 static idmint_status delete_pool(sqlite_store *store, const char *name, idmint_error *error)
@@ -178,7 +236,7 @@ static idmint_status delete_pool(sqlite_store *store, const char *name, idmint_e
     return status == IDMINT_OK ? delete_pages(store, (index_run){0, INT64_MAX}, error) : status;
 }
 
-static idmint_status drop(store_connection *connection, const char *name, idmint_error *error)
+static idmint_status forget(store_connection *connection, const char *name, idmint_error *error)
 {
     sqlite_store *store = (sqlite_store *)connection;
     idmint_status status = database_enter_tables(store, LEDGER_CHANGE, error);
@@ -210,8 +268,11 @@ static idmint_status list(store_connection *connection, char (**names)[IDMINT_NA
     name_list found = {0};
     idmint_status status = database_enter_tables(store, LEDGER_READ, error);
     if (status == IDMINT_OK && store->tables == TABLES_PRESENT)
-        status = database_query(store, "SELECT name FROM main.idmint_heads ORDER BY name", NULL,
-                                read_name, &found, error);
+        status = database_query(store,
+                                "SELECT name FROM main.idmint_heads WHERE substr(head, ?, 1) IS "
+                                "NOT x'01' ORDER BY name",
+                                (parameter[]){INTEGER_PARAMETER(LEDGER_DROPPED_AT + 1)}, read_name,
+                                &found, error);
     status = database_leave(store, status, error);
     if (status != IDMINT_OK) {
         free(found.items);
@@ -232,9 +293,10 @@ void sqlite_store_start(sqlite_store *store, const sqlite_owner *owner, const ch
 {
     static const store_operations operations = {
         LEDGER_OPERATIONS, .close = close_store,    .list = list,
-        .drop = drop,      .claims = sqlite_claims, .swap_claim = sqlite_swap_claim};
-    static const ledger_backend backend = {begin, read_page, write_page, commit, end, 1024};
-    *store = (sqlite_store){.ledger = {{&operations}, &backend, .label = label}, .owner = owner};
+        .forget = forget,  .claims = sqlite_claims, .swap_claim = sqlite_swap_claim};
+    static const ledger_backend backend = {begin, read_page, write_page, commit, end, 1024, true};
+    *store = (sqlite_store){.ledger = {{.operations = &operations}, &backend, .label = label},
+                            .owner = owner};
 }
 
 idmint_status sqlite_borrow(store_connection **out, sqlite3 *database, idmint_error *error)

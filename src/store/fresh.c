@@ -1,0 +1,122 @@
+#include "store/fresh.h"
+
+#include <string.h>
+
+static index_run take_out(run_list *runs, index_run *run)
+{
+    index_run taken = *run;
+    runs->total -= taken.count;
+    memmove(run, run + 1, (size_t)(runs->items + --runs->count - run) * sizeof *run);
+    return taken;
+}
+
+/* Of equal ones, the oldest. */
+static index_run *largest(const run_list *runs)
+{
+    index_run *found = runs->items;
+    for (size_t i = 1; i < runs->count; i++)
+        if (runs->items[i].count > found->count)
+            found = &runs->items[i];
+    return found;
+}
+
+/* Rounded up. */
+static uint64_t two_fifths(uint64_t count)
+{
+    return count / 5 * 2 + (count % 5 * 2 + 4) / 5;
+}
+
+/* Takes the upper part of the largest run: from its middle, or from between 2/5 and 3/5 as `chance`
+ * decides. */
+static index_run take_next(run_list *waiting, const uint64_t *chance)
+{
+    if (waiting->count >= MOST_WAITING)
+        return take_out(waiting, waiting->items);
+    index_run *run = largest(waiting);
+    if (run->count == 1)
+        return take_out(waiting, run);
+    uint64_t least = two_fifths(run->count), whole = run->count;
+    run->count =
+        chance && 2 * least < whole ? least + *chance % (whole - 2 * least + 1) : whole / 2;
+    waiting->total -= whole - run->count;
+    return (index_run){run_end(*run), whole - run->count};
+}
+
+/* Not at random, so that a copy from before this step can tell where the pool went. */
+void fresh_move_on(fresh_runs *fresh)
+{
+    fresh->current = take_next(&fresh->waiting, NULL);
+}
+
+idmint_status fresh_set_back(fresh_runs *fresh, uint64_t chance, bool *from_bottom,
+                             idmint_error *error)
+{
+    run_list *waiting = &fresh->waiting;
+    /* The lost draws may have used up a short run, and then the next one's bottom is in doubt. */
+    index_run next = {0};
+    if (waiting->count > 0 && fresh->current.count < two_fifths(largest(waiting)->count))
+        next = take_next(waiting, NULL);
+    idmint_status status = runs_push(waiting, fresh->current, error);
+    if (status == IDMINT_OK)
+        status = runs_push(waiting, next, error);
+    *from_bottom = waiting->count >= MOST_WAITING;
+    if (status == IDMINT_OK && waiting->count > 0)
+        fresh->current = take_next(waiting, &chance);
+    return status;
+}
+
+idmint_status fresh_extend(fresh_runs *fresh, index_run added, bool was_set_back,
+                           idmint_error *error)
+{
+    if (!was_set_back && fresh->waiting.count == 0 && run_end(fresh->current) == added.first) {
+        fresh->current.count += added.count;
+        return IDMINT_OK;
+    }
+    /* What was lost may include this very range, and draws from its bottom. */
+    for (size_t i = 0; i < fresh->waiting.count; i++) {
+        if (run_end(fresh->waiting.items[i]) == added.first) {
+            fresh->waiting.items[i].count += added.count;
+            fresh->waiting.total += added.count;
+            return IDMINT_OK;
+        }
+    }
+    return runs_push(&fresh->waiting, added, error);
+}
+
+idmint_status fresh_subtract(fresh_runs *fresh, const run_list *reached, idmint_error *error)
+{
+    run_list pieces = {0};
+    idmint_status status = runs_push(&pieces, fresh->current, error);
+    if (status == IDMINT_OK)
+        status = runs_subtract(&pieces, reached, error);
+    if (status == IDMINT_OK)
+        status = runs_subtract(&fresh->waiting, reached, error);
+    fresh->current = pieces.count > 0 ? take_out(&pieces, pieces.items)
+                                      : (index_run){run_end(fresh->current), 0};
+    if (status == IDMINT_OK)
+        status = runs_push_all(&fresh->waiting, &pieces, error);
+    runs_free(&pieces);
+    return status;
+}
+
+idmint_status fresh_indices(const fresh_runs *fresh, run_list *out, idmint_error *error)
+{
+    idmint_status status = runs_push(out, fresh->current, error);
+    if (status == IDMINT_OK)
+        status = runs_push_all(out, &fresh->waiting, error);
+    runs_sort(out);
+    return status;
+}
+
+idmint_status fresh_reached(const fresh_runs *fresh, uint64_t size, run_list *out,
+                            idmint_error *error)
+{
+    run_list indices = {0};
+    idmint_status status = fresh_indices(fresh, &indices, error);
+    if (status == IDMINT_OK)
+        status = runs_push(out, (index_run){0, size}, error);
+    if (status == IDMINT_OK)
+        status = runs_subtract(out, &indices, error);
+    runs_free(&indices);
+    return status;
+}

@@ -1,0 +1,40 @@
+/* Where a pool goes on: the indices that it has not reached, and the order in which it takes them.
+ *
+ * A setback loses an unknown number of indices from the bottom of the current run. So the pool
+ * leaves that run waiting, and from then on enters a run only near its middle: what may have been
+ * issued lies at the bottom of some run, and comes last. docs/internals/formulas.md has the proof.
+ */
+#ifndef IDMINT_STORE_FRESH_H
+#define IDMINT_STORE_FRESH_H
+
+#include "store/runs.h"
+
+/* With this many waiting, the oldest is taken to be from a false alarm, and is entered at its
+ * bottom. That bounds the state. */
+enum { MOST_WAITING = 64 };
+
+/* Excluded indices lie within the runs, and are passed over. */
+typedef struct {
+    index_run current; /* taken in ascending order; it may be empty */
+    run_list waiting;  /* oldest first; empty in a pool that was never set back */
+} fresh_runs;
+
+/* Replaces a current run that is used up. One must be waiting. */
+void fresh_move_on(fresh_runs *fresh);
+/* Leaves the current run for a place that `chance`, a random number, picks. `from_bottom` tells
+ * whether that is the bottom of the oldest run. */
+idmint_status fresh_set_back(fresh_runs *fresh, uint64_t chance, bool *from_bottom,
+                             idmint_error *error);
+/* Adds the indices of a new range. */
+idmint_status fresh_extend(fresh_runs *fresh, index_run added, bool was_set_back,
+                           idmint_error *error);
+/* Takes out indices, which are sorted. */
+idmint_status fresh_subtract(fresh_runs *fresh, const run_list *reached, idmint_error *error);
+
+/* Each of these two fills an empty list with sorted runs, and the caller frees it either way. */
+idmint_status fresh_indices(const fresh_runs *fresh, run_list *out, idmint_error *error);
+/* The other indices below `size`. */
+idmint_status fresh_reached(const fresh_runs *fresh, uint64_t size, run_list *out,
+                            idmint_error *error);
+
+#endif
