@@ -14,7 +14,7 @@ static int print_report(char *reply)
     bool store_due = flag_in(reply, "store_due"), edition_due = flag_in(reply, "edition_due");
     if (!dry_run)
         puts(store_due ? "the store was upgraded" : "the store is up to date");
-    else if (store_due)
+    else if (store_due && !edition_due)
         puts("the store is from an earlier release; run 'idmint store upgrade'");
     if (edition_due)
         puts("the database's SQL functions are from an earlier release; run ALTER EXTENSION idmint "
@@ -33,9 +33,10 @@ const command store_upgrade_command = {
     .name = "store upgrade",
     .usage = "[--check] [--store STORE]",
     .summary = "Bring a PostgreSQL store's schema up to this release",
-    .details = "Run it as the owner of the schema idmint. It keeps pools, claims and grants, and\n"
-               "clients of earlier releases go on working. It waits for open transactions that\n"
-               "have used a pool, and draws wait for it. Other stores need no upgrade.\n",
+    .details = "Run it as the owner of the schema idmint. It keeps pools, claims and grants.\n"
+               "Clients of earlier releases are refused afterwards. It waits for open\n"
+               "transactions that have used a pool. In a database that has the extension or the\n"
+               "plain SQL edition, upgrade that instead. Other stores need no upgrade.\n",
     .examples = "  idmint store upgrade --store postgresql://db.example.com/app\n"
                 "  idmint store upgrade --check\n",
     .options = options,

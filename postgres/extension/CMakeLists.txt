@@ -15,7 +15,6 @@ if(IDMINT_OTHER_PG_CONFIGS)
   set(newest "")
 endif()
 
-# The server compares no versions, but a library does: it refuses one that sorts after its own.
 # Releases 0.1.0 and 0.2.0 made 1.0 and 1.1. A later release moves the current version to the earlier ones.
 set(extension_version 1.2)
 set(earlier_versions 1.0 1.1)
@@ -50,7 +49,7 @@ function(build_for pg_config)
     # Before 16, the server's headers do not mark what it looks up as visible.
     set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET default)
     target_include_directories(${target} SYSTEM PRIVATE ${headers})
-    target_compile_definitions(${target} PRIVATE EXTENSION_VERSION="${extension_version}")
+    target_compile_definitions(${target} PRIVATE CODE_VERSION=${postgres_code_version})
     # The server's macros need the first three.
     target_compile_options(${target} PRIVATE -fno-strict-aliasing -fwrapv -Wno-sign-conversion
                            -fno-plt -fno-semantic-interposition -idirafter ${fallback_headers})
@@ -68,8 +67,6 @@ include(${PROJECT_SOURCE_DIR}/postgres/Scripts.cmake)
 function(write_script versions source)
   idmint_postgres_sql(text extension/sql/${source})
   string(REPLACE @managing@ idmint_plpgsql text "${text}")
-  # Any of them may be there already, taken over from the plain edition: see sql/switch_start.sql.
-  string(REPLACE "CREATE FUNCTION idmint_" "CREATE OR REPLACE FUNCTION idmint_" text "${text}")
   set(script ${CMAKE_CURRENT_BINARY_DIR}/idmint--${versions}.sql)
   file(WRITE ${script} "${text}")
   set(scripts ${scripts} ${script} PARENT_SCOPE)

@@ -20,6 +20,9 @@
 
 /* Raises an error if the database has a later version of the extension than this library. */
 void require_known_version(void);
+/* Gives the owner of the schema idmint. Raises an error if there is no store yet, or if it or the
+ * extension is from another release than this library. */
+Oid require_store(void);
 
 /* Raises a library error with the SQLSTATE that fits its status. It does not return, so the caller
  * first frees whatever the library allocated. */

@@ -2,14 +2,10 @@
 #include "call_state.h"
 #include "store_query.h"
 
-#include <access/relation.h>
 #include <access/xact.h>
-#include <catalog/namespace.h>
 #include <catalog/pg_type_d.h>
 #include <miscadmin.h>
 #include <utils/builtins.h>
-#include <utils/lsyscache.h>
-#include <utils/rel.h>
 #include <utils/snapmgr.h>
 
 /* PL/pgSQL keeps a call's state for the whole transaction. A hider, or the right to it, may change
@@ -58,13 +54,9 @@ static void check(FunctionCallInfo fcinfo, idmint_status status, const idmint_er
 /* Gives the format and the key. */
 static void look_up(Datum name, bool revealing, Datum found[2])
 {
-    require_known_version();
-    Oid store = get_namespace_oid("idmint", true);
-    Relation table = try_relation_open(get_relname_relid("hider", store), AccessShareLock);
     Datum arguments[] = {name, ObjectIdGetDatum(GetUserId()), BoolGetDatum(revealing)};
-    if (!table || !run_store_query(&find_hider, table->rd_rel->relowner, arguments, found))
-        refuse_name("hider", name);
-    relation_close(table, NoLock);
+    if (!run_store_query(&find_hider, require_store(), arguments, found))
+        elog(ERROR, "the schema idmint is damaged: it gave no hider");
 }
 
 static idmint_status open_hider(idmint_hider **out, const Datum given[2], idmint_error *error)

@@ -24,13 +24,6 @@ BEGIN
     RETURN (SELECT format FROM idmint.pool JOIN idmint.code_format ON pool_id = id WHERE name = pool_name);
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint_internal.refuse_value(format text, value bigint) RETURNS void
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    PERFORM idmint_internal.refuse('22003', format('%s does not fit the format ''%s'', which holds 0 to %s', value,
-                                                   format, (idmint_internal.describe_format(format)).capacity - 1));
-END $$;
-
 -- Any of the arguments may be NULL.
 CREATE OR REPLACE FUNCTION idmint_internal.require_fit(format text, VARIADIC bounds bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -55,7 +48,7 @@ BEGIN
     PERFORM idmint_internal.require_fit(format, min, max, grow_to),
             idmint_internal.check_settings(max, warn_below, grow_to);
     IF to_regclass('idmint.pool') IS NULL THEN
-        PERFORM idmint_internal.install_store(upgrading => false);
+        PERFORM idmint_internal.install_store();
     END IF;
     PERFORM idmint_internal.require_upgraded_store(name);
     PERFORM idmint.create_code_pool(format, name, uuid_send(gen_random_uuid()),

@@ -92,7 +92,7 @@ BEGIN
     SELECT * INTO pool FROM idmint.pool WHERE name = pool_name;
     IF NOT FOUND OR pool.retired OR pool.permutation_version <> 1 + 1000 * of_codes::integer
        OR idmint.version() <> 1 OR current_setting('transaction_isolation') <> 'read committed' THEN
-        PERFORM idmint.require_version(1);
+        PERFORM idmint.require_version(3);
         pool := idmint.enter(pool_name, NULL, 'draw');
         PERFORM idmint_internal.require_kind(pool_name, pool.permutation_version, of_codes);
     END IF;

@@ -1,14 +1,4 @@
--- Managing hiders. An edition supplies idmint_hide and idmint_reveal, which ask the store's find_hider.
-
-CREATE OR REPLACE FUNCTION idmint_internal.require_hiders(hider_name text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    IF to_regclass('idmint.hider') IS NULL THEN
-        RAISE 'there is no hider named %', quote_nullable(left(hider_name, 80))
-            USING ERRCODE = 'undefined_object';
-    END IF;
-    PERFORM idmint_internal.require_manager(hider_name);
-END $$;
+-- Managing hiders. Each edition has its own idmint_hide and idmint_reveal.
 
 CREATE OR REPLACE FUNCTION idmint_hider_create(name text, format text, key_hex text DEFAULT NULL,
                                                if_not_exists boolean DEFAULT false)
@@ -16,61 +6,38 @@ RETURNS void LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     key constant bytea := coalesce(idmint_internal.read_key(key_hex), idmint_internal.random_key());
     old record;
-    message text;
     hint text;
 BEGIN
     -- This also refuses a format that cannot hide.
     IF @extschema@.idmint_hide(0::bigint, format, encode(key, 'hex')) IS NULL THEN
         RAISE 'a hider needs a format' USING ERRCODE = 'invalid_parameter_value';
-    ELSIF to_regclass('idmint.pool') IS NULL THEN
-        PERFORM idmint_internal.install_store(upgrading => false);
     END IF;
-    PERFORM idmint_internal.require_manager(name);
-    IF to_regclass('idmint.hider') IS NULL THEN
-        RAISE 'this needs a later version of the schema idmint'
-            USING ERRCODE = 'object_not_in_prerequisite_state', HINT = 'Run SELECT idmint_upgrade();';
+    old := idmint.create_hider(current_user, name, format, key);
+    IF if_not_exists AND old.format = format AND (old.key = key OR key_hex IS NULL) THEN
+        RAISE NOTICE 'hider ''%'' exists already, skipping', name;
+    ELSIF old.name IS NOT NULL THEN
+        RAISE 'a hider named ''%'' exists already%', name, CASE WHEN if_not_exists IS NOT TRUE THEN ''
+            WHEN old.format <> format THEN format(', with the format ''%s''', old.format) ELSE ', with another key' END
+            USING ERRCODE = 'duplicate_object';
     END IF;
-    PERFORM idmint.create_hider(name, format, key);
 -- Every error is raised anew, since the statement may hold the key.
 EXCEPTION WHEN OTHERS THEN
-    GET STACKED DIAGNOSTICS message = MESSAGE_TEXT, hint = PG_EXCEPTION_HINT;
-    IF SQLSTATE = '42710' AND if_not_exists THEN
-        old := idmint.find_hider(name, current_user, true);
-        IF old.format <> format THEN
-            message := format('%s, with the format ''%s''', message, old.format);
-        ELSIF old.key <> key AND key_hex IS NOT NULL THEN
-            message := message || ', with another key';
-        ELSE
-            RAISE NOTICE 'hider ''%'' exists already, skipping', name;
-            RETURN;
-        END IF;
-    END IF;
-    PERFORM idmint_internal.refuse(SQLSTATE, message, key_hex IS NOT NULL, nullif(hint, ''));
+    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+    PERFORM idmint_internal.refuse(SQLSTATE, SQLERRM, key_hex IS NOT NULL, nullif(hint, ''));
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_hider_key(name text) RETURNS text
-LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    PERFORM idmint_internal.require_hiders(name);
-    RETURN encode((idmint.find_hider(name, current_user, true)).key, 'hex');
-END $$;
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN RETURN encode(idmint.hider_key(current_user, name), 'hex'); END $$;
 
 CREATE OR REPLACE FUNCTION idmint_hider_drop(name text) RETURNS void
-LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    PERFORM idmint_internal.require_hiders(name);
-    PERFORM idmint.drop_hider(name);
-END $$;
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN PERFORM idmint.drop_hider(current_user, name); END $$;
 
-CREATE OR REPLACE FUNCTION idmint_internal.set_hider_user(hider_name text, role text, allowed boolean)
-RETURNS void LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    PERFORM idmint_internal.require_hiders(hider_name);
-    PERFORM idmint.set_hider_user(hider_name, idmint_internal.role_named(role), allowed);
-END $$;
+CREATE OR REPLACE FUNCTION idmint_hider_grant(name text, role text) RETURNS void
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN PERFORM idmint.set_hider_user(current_user, name, role, true); END $$;
 
-CREATE OR REPLACE FUNCTION idmint_hider_grant(name text, role text) RETURNS void LANGUAGE sql
-RETURN idmint_internal.set_hider_user(name, role, true);
-
-CREATE OR REPLACE FUNCTION idmint_hider_revoke(name text, role text) RETURNS void LANGUAGE sql
-RETURN idmint_internal.set_hider_user(name, role, false);
+CREATE OR REPLACE FUNCTION idmint_hider_revoke(name text, role text) RETURNS void
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN PERFORM idmint.set_hider_user(current_user, name, role, false); END $$;

@@ -4,7 +4,7 @@ BEGIN
     IF to_regclass('idmint.pool') IS NULL THEN
         RETURN '{}';
     END IF;
-    PERFORM idmint.require_version(1);
+    PERFORM idmint.require_version(3);
     IF NOT idmint_internal.is_store_upgraded(idmint.version()) THEN
         RETURN ARRAY(SELECT name FROM idmint.status(current_user, NULL));
     END IF;

@@ -20,10 +20,6 @@ BEGIN
     RETURN greatest(2, div(least(greatest(max, grow_to)::numeric - min + 1, 9223372036854775807) + 9, 10));
 END $$;
 
--- A UUID has only 122 random bits.
-CREATE OR REPLACE FUNCTION idmint_internal.random_key() RETURNS bytea LANGUAGE sql
-RETURN substr(sha256(uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())), 1, 16);
-
 CREATE OR REPLACE FUNCTION idmint_pool_create(name text, min bigint, max bigint,
                                               key_hex text DEFAULT NULL, warn_below bigint DEFAULT NULL,
                                               grow_to bigint DEFAULT NULL)
@@ -33,7 +29,7 @@ DECLARE
 BEGIN
     PERFORM idmint_internal.check_settings(max, warn_below, grow_to);
     IF to_regclass('idmint.pool') IS NULL THEN
-        PERFORM idmint_internal.install_store(upgrading => false);
+        PERFORM idmint_internal.install_store();
     END IF;
     PERFORM idmint_internal.require_manager(name);
     PERFORM idmint.create_pool(name, uuid_send(gen_random_uuid()),

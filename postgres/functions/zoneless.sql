@@ -39,7 +39,7 @@ RETURN idmint_floor(idmint_internal.zoned("time"), layout)$sql$, kind);
                first.reader AS first_reader, last.reader AS last_reader
         FROM (VALUES ('text'), ('bpchar'), ('idmint')) AS ids (id), moment AS first, moment AS last
         WHERE (first.reader <> '' OR last.reader <> '')
-          AND (id <> 'idmint' OR EXISTS (SELECT FROM pg_extension WHERE extname = 'idmint'))
+          AND (id <> 'idmint' OR pg_catalog.to_regproc('idmint_internal.id_in') IS NOT NULL)
     LOOP
         EXECUTE pg_catalog.format($sql$
 CREATE OR REPLACE FUNCTION idmint_between(id %s, "from" %s, "to" %s,

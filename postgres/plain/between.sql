@@ -68,5 +68,3 @@ RETURN idmint_internal.is_within(idmint_internal.read_layout(layout), id,
                               idmint_internal.ticks_before(idmint_internal.read_layout(layout), "from")),
     idmint_internal.tick_text(idmint_internal.read_layout(layout),
                               idmint_internal.ticks_before(idmint_internal.read_layout(layout), "to")));
-
-\ir functions/between.sql

@@ -1,6 +1,5 @@
 -- The code functions. Each hands the work on with its format read, which the planner does just once.
 
-\ir functions/secrets.sql
 \ir plain/code_format.sql
 \ir plain/code_check.sql
 \ir plain/code_text.sql

@@ -2,14 +2,15 @@
 CREATE OR REPLACE FUNCTION idmint_uninstall() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    space constant regnamespace := 'idmint_internal'::text;
     edition record;
     dependants text;
 BEGIN
-    SELECT array_agg(name) AS functions, string_agg(DISTINCT home || '.idmint_pools', ', ') AS views,
-           string_agg(DISTINCT proname, '|') AS names
-    INTO edition FROM (
-\ir plain/members.sql
-    ) AS members;
+    SELECT array_agg(oid::regprocedure) AS functions, string_agg(DISTINCT proname, '|') AS names,
+           string_agg(DISTINCT pronamespace::regnamespace || '.idmint_pools', ', ') AS views
+    INTO edition FROM pg_proc WHERE oid IN (
+\ir replace/members.sql
+    );
     IF edition.functions IS NULL THEN
         RAISE 'the functions of idmint have lost their comments, by which they are found'
             USING ERRCODE = 'object_not_in_prerequisite_state', HINT = 'Run the plain script again first.';

@@ -11,7 +11,7 @@ BEGIN
     -- values that no record does. This makes it sync the file instead.
     PERFORM set_config('wal_skip_threshold', '0', true);
     EXECUTE format('CREATE SEQUENCE %s START %s CACHE 1', name, greatest(taken, 1));
-    PERFORM idmint.make_private('SEQUENCE ' || name, relowner, relacl)
+    PERFORM idmint.make_private(oid)
     FROM pg_class WHERE oid = name::regclass;
     IF taken > 0 THEN
         PERFORM setval(name, taken);

@@ -58,13 +58,3 @@ BEGIN
     RETURN pool;
 END $$;
 
--- What a client says first in each transaction. Through a pooler, no setting outlasts one. The client
--- must hear warnings, for only a warning tells that a commit gave up waiting for its standby.
-CREATE OR REPLACE FUNCTION idmint.begin_call(known_version integer, milliseconds integer) RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM idmint.require_version(known_version), idmint.commit_synchronously(),
-            pg_catalog.set_config('statement_timeout', milliseconds::text, true),
-            pg_catalog.set_config('client_min_messages', 'warning', true),
-            pg_catalog.set_config('jit', 'off', true);
-END $$;

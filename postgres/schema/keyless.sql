@@ -1,17 +1,8 @@
 -- What a client may do whose role is no manager, and so must not see a key. Every role can call these.
 
-CREATE OR REPLACE FUNCTION idmint.require_any_pool(caller name, monitors_too boolean) RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-    IF (monitors_too AND idmint.may_see(caller, NULL)) IS NOT TRUE
-       AND NOT EXISTS (SELECT FROM idmint.pool WHERE idmint.may_draw(caller, permit)) THEN
-        RAISE 'role "%" may not draw from any pool', caller USING ERRCODE = 'insufficient_privilege';
-    END IF;
-END $$;
-
 CREATE OR REPLACE FUNCTION idmint.list_for(caller idmint.caller) RETURNS SETOF text
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-    SELECT idmint.require_any_pool(caller, true);
+    SELECT idmint.require_any_pool(caller) WHERE NOT pg_has_role(caller, 'pg_monitor', 'USAGE');
     SELECT unnest(idmint.names(caller))
 $$;
 
@@ -68,17 +59,3 @@ BEGIN
     revision := pool.revision;
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint.claims_for(caller idmint.caller, code_space text)
-RETURNS SETOF idmint.claim LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-    SELECT idmint.require_any_pool(caller, true);
-    SELECT * FROM idmint.claim WHERE space = code_space
-$$;
-
-CREATE OR REPLACE FUNCTION idmint.swap_claim_for(caller idmint.caller, code_space text, host_code bigint,
-                                                 new_holder bytea, new_hostname bytea, new_from bigint,
-                                                 new_until bigint, seen_revision bigint)
-RETURNS boolean LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-    SELECT idmint.require_any_pool(caller, false);
-    SELECT idmint.swap_claim(code_space, host_code, new_holder, new_hostname, new_from, new_until,
-                             seen_revision)
-$$;

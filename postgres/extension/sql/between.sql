@@ -6,8 +6,6 @@ CREATE OR REPLACE FUNCTION idmint_internal.span_holds(id text, "from" timestampt
                                                       layout text)
 RETURNS boolean LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10 AS 'MODULE_PATHNAME', 'sql_span_holds';
 
-\ir functions/between.sql
-
 CREATE OR REPLACE FUNCTION idmint_between(id idmint, "from" timestamptz, "to" timestamptz,
                                           layout text DEFAULT idmint_internal.unnamed_layout())
 RETURNS boolean LANGUAGE sql IMMUTABLE PARALLEL SAFE

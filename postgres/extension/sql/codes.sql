@@ -10,8 +10,6 @@ LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_hide';
 CREATE OR REPLACE FUNCTION idmint_reveal(code text, name text) RETURNS bigint
 LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_reveal';
 
-\ir functions/secrets.sql
-
 -- What functions/codes.sql asks of an edition.
 CREATE OR REPLACE FUNCTION idmint_internal.describe_format(
     format text, OUT capacity bigint, OUT variants double precision, OUT digits integer)
@@ -22,5 +20,3 @@ CREATE OR REPLACE FUNCTION idmint_internal.code_value(code text, format text, mu
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_code_value';
 CREATE OR REPLACE FUNCTION idmint_internal.recover_code(code text, format text, may_pad boolean, must_fit boolean)
 RETURNS bigint LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_recover_code';
-CREATE OR REPLACE FUNCTION idmint_draw_code(name text) RETURNS text
-LANGUAGE c VOLATILE PARALLEL UNSAFE AS 'MODULE_PATHNAME', 'sql_draw_code';

@@ -24,3 +24,9 @@ CREATE OR REPLACE FUNCTION idmint_plain(id text, layout text DEFAULT '24') RETUR
     LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_plain';
 CREATE OR REPLACE FUNCTION idmint_plain(id idmint, layout text DEFAULT '24') RETURNS text
     LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE RETURN idmint_plain(id::text, layout);
+
+CREATE OR REPLACE FUNCTION idmint_state(layout text DEFAULT '16', OUT host_code text, OUT lead interval,
+                             OUT claimed_until timestamptz)
+    LANGUAGE c VOLATILE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_state';
+CREATE OR REPLACE FUNCTION idmint_state_reset() RETURNS integer
+    LANGUAGE c VOLATILE PARALLEL UNSAFE AS 'MODULE_PATHNAME', 'sql_state_reset';

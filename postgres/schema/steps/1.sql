@@ -1,9 +1,3 @@
--- The tables of release 0.1.0. A released step is never changed: install.sql runs the later ones after it.
-
--- A SECURITY DEFINER function cannot see who called it. An argument of this type tells it: the
--- check runs on the caller's side, so nobody can pass another's name.
-CREATE DOMAIN idmint.caller AS name CHECK (VALUE = current_user);
-
 CREATE TABLE idmint.pool (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name text COLLATE "C" NOT NULL UNIQUE,
@@ -16,6 +10,7 @@ CREATE TABLE idmint.pool (
     -- A sequence whose USAGE privilege is the right to draw. As a real privilege, it is known to
     -- pg_dump and DROP ROLE. For its value, see durability.sql.
     permit regclass NOT NULL,
+    drawers name[] NOT NULL DEFAULT '{}',
 
     -- One element for each range. A range has a sequence of its own, which counts the indices taken
     -- from it, so what draws burn past its end costs the next range nothing.
@@ -62,13 +57,3 @@ CREATE TABLE idmint.returned (
     PRIMARY KEY (pool_id, released, first)
 );
 
-CREATE TABLE idmint.claim (
-    space text COLLATE "C" NOT NULL,
-    code bigint NOT NULL,
-    holder bytea NOT NULL,
-    hostname bytea NOT NULL,
-    span_from bigint NOT NULL,
-    span_until bigint NOT NULL,
-    revision bigint NOT NULL,
-    PRIMARY KEY (space, code)
-);

@@ -63,6 +63,3 @@ CREATE UNLOGGED TABLE idmint.round_table (
 ALTER TABLE idmint.round_table ALTER results SET STORAGE EXTERNAL;
 CREATE INDEX round_table_range ON idmint.round_table (key, min);
 
-IF installed = 1 THEN
-    DROP FUNCTION idmint.jump, idmint.step, idmint.leap, idmint.take_runs;
-END IF;

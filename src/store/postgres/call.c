@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SCHEMA_VERSION "1"
-
 enum { MOST_ATTEMPTS = 3 };
 
 /* What became of a transaction. */
@@ -151,11 +149,15 @@ static idmint_status attempt(postgres_link *link, statement asked, const argumen
                              outcome *out, idmint_error *error)
 {
     int64_t milliseconds = (link->deadline - os_monotonic_nanoseconds()) / MILLISECOND * 9 / 10;
-    char opening[64];
-    snprintf(opening, sizeof opening, "SELECT idmint.begin_call(" SCHEMA_VERSION ", %d)",
-             (int)(milliseconds < 1           ? 1
-                   : milliseconds > INT32_MAX ? INT32_MAX
-                                              : milliseconds));
+    int limit = (int)(milliseconds < 1 ? 1 : milliseconds > INT32_MAX ? INT32_MAX : milliseconds);
+    char opening[96];
+    /* The stores of 0.1.0 and 0.2.0 would let a later client in, but lack this argument's name. */
+    if (asked.any_version)
+        snprintf(opening, sizeof opening, "SET LOCAL statement_timeout = %d", limit);
+    else
+        snprintf(opening, sizeof opening,
+                 "SELECT idmint.begin_call(code_version => %d, milliseconds => %d)", CODE_VERSION,
+                 limit);
     *out = (outcome){0};
     return transact(link, opening, asked, given, out, error);
 }

@@ -11,6 +11,8 @@ typedef struct {
     const char *query;
     /* Whether it may be sent again when the connection broke and its fate is unknown. */
     bool repeatable;
+    /* Whether it is also for a store of another release, or for none. */
+    bool any_version;
     /* May be NULL. It stands in for both of the above where the role is no manager. */
     const char *keyless_query;
 } statement;

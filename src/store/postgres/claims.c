@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CLAIM_COLUMNS "SELECT code, holder, hostname, span_from, span_until, revision "
-
 static void read_claim(row_reader *row, claim_record *claim)
 {
     claim->code = read_count(row);
@@ -22,9 +20,8 @@ idmint_status postgres_claims(store_connection *connection, const char *space,
 {
     arguments given = {0};
     add_text(&given, space);
-    statement asked = {.query = CLAIM_COLUMNS "FROM idmint.claim WHERE space = $1 ORDER BY code",
-                       .keyless_query =
-                           CLAIM_COLUMNS "FROM idmint.claims_for(current_user, $1) ORDER BY code",
+    statement asked = {.query = "SELECT code, holder, hostname, span_from, span_until, revision "
+                                "FROM idmint.claims(current_user, $1) ORDER BY code",
                        .repeatable = true};
     row_reader row;
     *claims = NULL;
@@ -57,8 +54,7 @@ idmint_status postgres_swap_claim(store_connection *connection, const char *spac
     add_integer(&given, claim->from);
     add_integer(&given, claim->until);
     add_count(&given, claim->revision);
-    statement asked = {
-        .query = "SELECT idmint.swap_claim($1, $2, $3, $4, $5, $6, $7)",
-        .keyless_query = "SELECT idmint.swap_claim_for(current_user, $1, $2, $3, $4, $5, $6, $7)"};
+    statement asked = {.query =
+                           "SELECT idmint.swap_claim(current_user, $1, $2, $3, $4, $5, $6, $7)"};
     return call_unless_stale(connection, asked, &given, stale, error);
 }

@@ -4,8 +4,9 @@
 
 #include <stdbool.h>
 
-/* The SQL that makes or upgrades the schema. Unless `upgrading`, it leaves one that exists as it
- * is, and fails if that is too old for pools. The caller frees it; NULL means no memory. */
+/* The SQL that makes or upgrades the schema. It fails on an old one unless `upgrading`, and always
+ * where old SQL functions would be left over a new schema. The caller frees it; NULL means no
+ * memory. */
 char *install_query(bool upgrading);
 
 #endif

@@ -1,0 +1,14 @@
+\ir functions/interim.sql
+\ir functions/checks.sql
+\ir functions/ranges.sql
+\ir functions/draw.sql
+\ir functions/codes.sql
+\ir functions/columns.sql
+\ir functions/values.sql
+\ir functions/strays.sql
+\ir functions/exclude.sql
+\ir functions/monitoring.sql
+\ir functions/watch.sql
+\ir functions/repair.sql
+\ir functions/rekey.sql
+\ir functions/grants.sql

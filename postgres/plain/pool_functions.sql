@@ -1,0 +1,2 @@
+\ir plain/permutation.sql
+\ir plain/draw.sql

@@ -1,0 +1,17 @@
+\ir schema/interim.sql
+\ir schema/gate.sql
+\ir schema/durability.sql
+\ir schema/cursor.sql
+\ir schema/excluded.sql
+\ir schema/runs.sql
+\ir schema/bookmarks.sql
+\ir schema/released.sql
+\ir schema/returned.sql
+\ir schema/status.sql
+\ir schema/pools.sql
+\ir schema/codes.sql
+\ir schema/reserve.sql
+\ir schema/release.sql
+\ir schema/exclude.sql
+\ir schema/watch.sql
+\ir schema/keyless.sql

@@ -1,0 +1,1 @@
+RAISE 'the pools of earlier releases cannot be carried over yet';
