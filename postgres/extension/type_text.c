@@ -70,6 +70,19 @@ static int32 modifier_of(FunctionCallInfo fcinfo)
     return PG_NARGS() == 3 ? PG_GETARG_INT32(2) : -1;
 }
 
+/* In coalesce(id, 'n/a') the server reads the text as an ID, and would give NA. Few IDs lack a
+ * digit, so such text is only changed if it has a preset's length, or the column's. */
+static bool is_changed_word(const char *input, size_t input_length, const char *characters,
+                            size_t length, int32 modifier)
+{
+    for (size_t i = 0; i < length; i++)
+        if (characters[i] <= '9')
+            return false;
+    return (length != input_length || memcmp(input, characters, length) != 0) &&
+           length != SHORT_LENGTH && length != 20 && length != LONG_LENGTH &&
+           (int32)length != modifier;
+}
+
 static Datum read_id(FunctionCallInfo fcinfo, const char *input, size_t input_length,
                      int32 modifier)
 {
@@ -93,6 +106,10 @@ static Datum read_id(FunctionCallInfo fcinfo, const char *input, size_t input_le
             "Keep longer IDs in a column of type text COLLATE \"C\".");
     if (!has_length(length, modifier))
         return refuse_length(fcinfo, characters, length, modifier);
+    if (is_changed_word(input, input_length, characters, length, modifier))
+        return refuse(fcinfo, ERRCODE_INVALID_TEXT_REPRESENTATION,
+                      psprintf("'%.*s' is a word, not an ID", (int)input_length, input),
+                      "To mix IDs with other text, write id::text. " TIME_HINT);
 
     packed_id *id = palloc(sizeof *id);
     id->high = pack_half(characters, length);

@@ -17,6 +17,8 @@ LANGUAGE plpgsql STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp A
 DECLARE
     phase constant bigint := layout.epoch % layout.tick;
     moment constant bigint := idmint_internal.advance_mark(
+        CASE WHEN layout.tick = 1000 AND layout.random_values > 0 THEN 'idmint_internal.mark_us'
+             ELSE idmint_internal.mark_of(layout) END,
         layout.tick, phase, (layout.tick - 1) / layout.random_values + 1);
     scaled constant numeric := ((moment - phase) % layout.tick)::numeric * layout.random_values;
     low constant bigint := div(scaled, layout.tick);

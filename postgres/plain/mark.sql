@@ -1,32 +1,49 @@
--- What keeps new IDs apart. For each unit of time, a sequence holds the mark: the last nanosecond
--- since 1970 that an ID has used. It is logged, so it outlasts a crash and reaches standbys and dumps.
+-- What keeps new IDs apart. A sequence holds a mark: the last nanosecond since 1970 that an ID has used.
+-- It is logged, so it outlasts a crash and reaches standbys and dumps.
 DO $$
-DECLARE
-    unit text;
 BEGIN
     IF to_regproc('idmint_internal.host_seed') IS NULL THEN
-        FOREACH unit IN ARRAY '{day,hour,minute,s,ms,us,100ns}'::text[] LOOP
-            EXECUTE format('CREATE SEQUENCE idmint_internal.mark_%s MINVALUE 0', unit);
-        END LOOP;
+        EXECUTE (SELECT string_agg('CREATE SEQUENCE idmint_internal.mark_' || unit || ' MINVALUE 0;', '')
+                 FROM unnest('{day,hour,minute,s,ms,us,100ns}'::text[]) AS unit);
         -- SQL cannot read the host's name, so each database draws its default host code.
         EXECUTE format('CREATE FUNCTION idmint_internal.host_seed() RETURNS bigint LANGUAGE sql '
                        'IMMUTABLE RETURN %s', idmint_internal.random_below(9223372036854775807));
     END IF;
 END $$;
 
+-- Layouts of one unit share a mark, unless they could push it into a later tick: by holding fewer IDs than
+-- calls can make, or by ticks that begin at other times. Those get one for each size of their random field.
+CREATE OR REPLACE FUNCTION idmint_internal.mark_of(layout idmint_internal.layout) RETURNS regclass
+LANGUAGE plpgsql AS $$
+DECLARE
+    shared constant text := 'idmint_internal.mark_' || CASE layout.tick WHEN 100 THEN '100ns' WHEN 1000 THEN 'us'
+        WHEN 1e6 THEN 'ms' WHEN 1e9 THEN 's' WHEN 6e10 THEN 'minute' WHEN 36e11 THEN 'hour' WHEN 864e11 THEN 'day' END;
+    is_shifted constant boolean := layout.epoch % layout.tick <> 0;
+    own constant text := shared || '_' || layout.random_values || CASE WHEN is_shifted THEN '_shifted' ELSE '' END;
+BEGIN
+    -- Any role can pass a layout that it has put together itself.
+    IF (own IS NOT NULL AND layout.radix IN (27, 32, 36) AND layout.random_width >= 0
+        AND layout.random_values = layout.radix::numeric ^ layout.random_width) IS NOT TRUE THEN
+        RAISE 'no layout has that tick and random field' USING ERRCODE = 'invalid_parameter_value';
+    ELSIF layout.tick <= 1000 OR layout.tick / 1000 <= layout.random_values AND NOT is_shifted THEN
+        RETURN shared;
+    ELSIF to_regclass(own) IS NULL THEN
+        BEGIN
+            EXECUTE 'CREATE SEQUENCE ' || own || ' MINVALUE 0';
+            -- Before release 0.3.0, this layout used the shared one.
+            PERFORM idmint.make_private(own), setval(own, pg_sequence_last_value(shared));
+        EXCEPTION WHEN unique_violation OR duplicate_table THEN
+            -- Another session has made it.
+        END;
+    END IF;
+    RETURN own;
+END $$;
+
 -- Moves the mark on and gives it: to a random place in the clock's tick if it is before that, and
 -- otherwise by `step`. Ticks begin `phase` nanoseconds after those that count from 1970.
-CREATE OR REPLACE FUNCTION idmint_internal.advance_mark(tick bigint, phase bigint, step bigint)
+CREATE OR REPLACE FUNCTION idmint_internal.advance_mark(mark regclass, tick bigint, phase bigint, step bigint)
 RETURNS bigint LANGUAGE plpgsql STRICT AS $$
 DECLARE
-    mark constant regclass := CASE tick
-        WHEN 100 THEN 'idmint_internal.mark_100ns'::regclass
-        WHEN 1000 THEN 'idmint_internal.mark_us'
-        WHEN 1000000 THEN 'idmint_internal.mark_ms'
-        WHEN 1000000000 THEN 'idmint_internal.mark_s'
-        WHEN 60000000000 THEN 'idmint_internal.mark_minute'
-        WHEN 3600000000000 THEN 'idmint_internal.mark_hour'
-        WHEN 86400000000000 THEN 'idmint_internal.mark_day' END;
     turn constant bigint := hashtextextended('idmint', tick);
     clock constant bigint := extract(epoch FROM clock_timestamp()) * 1000000000;
     start constant bigint := clock - (clock - phase % tick) % tick;
@@ -36,10 +53,6 @@ DECLARE
     last bigint;
     done boolean;
 BEGIN
-    IF mark IS NULL OR step NOT BETWEEN 1 AND tick THEN
-        RAISE 'no layout has a tick of % ns and a step of %', tick, step
-            USING ERRCODE = 'invalid_parameter_value';
-    END IF;
     -- setval needs a lock. This one belongs to the session, so that it can go at once and not at the
     -- commit; it must then also go when the statement is cancelled.
     BEGIN

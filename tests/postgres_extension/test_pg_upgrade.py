@@ -32,6 +32,6 @@ def test_the_type_with_its_length_and_operators_is_carried_over(major):
         query = "SELECT id FROM public.joined WHERE id = %s"
         assert db.rows(query, *before[0]) == before and "Index Cond" in plan(db, query, *before[0])
         with refused("22P02", "idmint(16)"):
-            db.run("INSERT INTO public.t VALUES ('undefined')")
+            db.run("INSERT INTO public.t VALUES ('UNDEFINED')")
         with refused("22P02", "idmint_between"):
             db.run("DELETE FROM public.t WHERE id >= '20261220'")

@@ -180,7 +180,8 @@ def test_comparisons_of_other_text_types_keep_their_meaning(db):
 
 @pytest.mark.parametrize("join", ["Hash", "Merge"])
 def test_joins_with_text(db, ids, join):
-    db.run("CREATE TABLE u AS SELECT lower(id::text) AS id FROM t; SET enable_nestloop = off")
+    typed = "CASE WHEN id::text ~ '[0-9]' THEN lower(id::text) ELSE id::text END"
+    db.run(f"CREATE TABLE u AS SELECT {typed} AS id FROM t; SET enable_nestloop = off")
     db.run(f"SET enable_{'merge' if join == 'Hash' else 'hash'}join = off")
     query = "SELECT count(*) FROM t JOIN u ON t.id = u.id"
     assert f"{join} Join" in plan(db, query)

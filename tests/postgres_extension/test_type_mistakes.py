@@ -37,7 +37,7 @@ def test_a_date_is_not_compared_as_an_id(db, column):
 
 
 def test_ids_that_resemble_dates_are_read(db):
-    texts = ["2026-1220-1030-0000", "2026 1220 1030 0000", "20261220", "DEC-2026-A1B2", "now"]
+    texts = ["2026-1220-1030-0000", "2026 1220 1030 0000", "20261220", "DEC-2026-A1B2", "NOW"]
     assert db.column("SELECT unnest(%s::idmint[])", texts) == [
         text.upper().replace("-", "").replace(" ", "") for text in texts
     ]
@@ -45,7 +45,7 @@ def test_ids_that_resemble_dates_are_read(db):
     assert db.value("SELECT id >= '20261220' FROM t")
 
 
-@pytest.mark.parametrize("junk", ["undefined", ID[:8], ID + "0"])
+@pytest.mark.parametrize("junk", ["UNDEFINED", ID[:8], ID + "0"])
 def test_a_length_refuses_any_other(db, junk):
     db.run("CREATE TABLE t (id idmint(16), ids idmint(16)[]); CREATE DOMAIN d AS idmint(16)")
     for statement in [
@@ -89,7 +89,11 @@ def test_a_length_is_shown_checked_and_can_be_added(db):
 
 def test_the_ways_round_in_the_manual(db):
     db.run("CREATE TABLE t AS SELECT unnest(%s::idmint(16)[]) AS id", [ID, None])
-    assert db.column("SELECT coalesce(id, 'n/a') FROM t") == [ID, "NA"]
+    for word in ("n/a", "none", "not assigned yet"):
+        with refused("22P02", "id::text"):
+            db.run("SELECT coalesce(id, %s) FROM t", word)
+    assert db.column("SELECT coalesce(id, 'NONE') FROM t") == [ID, "NONE"]
+    assert db.value("SELECT 'dabc-bhfg-zije-zkal'::idmint") == "DABCBHFGZIJEZKAL"
     assert db.column("SELECT coalesce(id::text, 'n/a') FROM t") == [ID, "n/a"]
     assert db.value("SELECT array_agg(id::text) FROM t WHERE id::text LIKE 'D6%'") == [ID]
     assert db.value("SELECT 'cus_d657'::idmint") == "CUSD657"
@@ -108,7 +112,7 @@ DEPENDANTS = """
     CREATE TRIGGER changed BEFORE UPDATE ON t FOR EACH ROW WHEN (OLD.id IS DISTINCT FROM NEW.id)
         EXECUTE FUNCTION suppress_redundant_updates_trigger();
     CREATE VIEW joined AS SELECT id, CASE id WHEN 'A' THEN 1 END AS n FROM t JOIN t u USING (id)
-        WHERE (id, 1) > ('A', 0)"""
+        WHERE (id, 1) > ('A', 0) AND id = (SELECT max(id) FROM t)"""
 
 
 def dump(db):
@@ -138,10 +142,12 @@ def test_a_dump_that_names_the_operators_old_schema_is_restored(server):
     install_old("extension", db)
     db.run("""CREATE TABLE t (id idmint PRIMARY KEY, CHECK (id <> 'B' AND id IN ('A', 'C')));
               INSERT INTO t VALUES ('A'), ('C');
-              CREATE VIEW later AS SELECT id FROM t WHERE id > 'A' AND (id, id) >= ('A', 'B')""")
+              CREATE VIEW later AS SELECT id FROM t WHERE id > 'A' AND (id, id) >= ('A', 'B');
+              CREATE VIEW last AS SELECT max(id) FROM t""")
     assert "OPERATOR(public.>)" in dump(db)
     copy = restored(db)
     copy.run("SET enable_seqscan = off")
+    assert copy.value("TABLE last") == "C"
     assert copy.column("TABLE later") == ["C"] and "Index Cond" in plan(copy, "TABLE later")
 
 
@@ -158,5 +164,7 @@ def test_operators_are_found_off_the_path(server):
     ]:
         query = f"SELECT id FROM t WHERE {condition}"
         assert db.column(query) == [ID] and "Index Cond" in plan(db, query)
+    extremes = "SELECT min(id), max(id) FROM t"
+    assert db.row(extremes) == (ID, ID) and plan(db, extremes).count("Index Only Scan") == 2
     db.run("DROP EXTENSION idmint CASCADE")
     assert db.value("SELECT count(*) FROM pg_operator WHERE oid >= 16384") == 0

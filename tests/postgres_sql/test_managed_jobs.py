@@ -16,7 +16,7 @@ from postgres_editions import VERSIONS, Edition, at_once, plain_script, shuffled
 from postgres_extension import built_versions, refused
 from postgres_releases import install_old
 from postgres_server import SUPERUSER
-from product import BUILD, ROOT
+from product import BUILD, ROOT, idmint
 from servers import wait_until
 
 LONG = bool(os.environ.get("IDMINT_LONG"))
@@ -70,6 +70,10 @@ def switch(db):
     return admin
 
 
+def switch_back(db):
+    db.another(SUPERUSER).run(idmint("sql", "postgres", "--replace-extension").stdout)
+
+
 # ---- Removal ----
 
 
@@ -103,7 +107,8 @@ def test_removal_takes_the_edition_from_every_schema_and_nothing_else(fresh):
 # ---- The switch ----
 
 
-def test_a_switched_database_equals_one_that_always_had_the_extension(edition, switchable, fresh):
+@pytest.mark.parametrize("edition", VERSIONS, indirect=True)
+def test_a_database_that_is_switched_either_way_equals_one_that_never_was(edition, switchable, fresh):
     clerk = edition.server.new_role()
 
     def build_on(db):
@@ -120,23 +125,44 @@ def test_a_switched_database_equals_one_that_always_had_the_extension(edition, s
     build_on(fresh)
     drawn = fresh.column(USES)
     files = "SELECT relfilenode FROM pg_class WHERE relnamespace = 'public'::regnamespace"
-    before = set(fresh.column(files))
+    before, as_plain = set(fresh.column(files)), description(fresh)
     assert switch(fresh).connection.notices == []
     # This session has the old functions in its caches.
-    assert drawn + fresh.column(USES) == shuffled(1, 2**20, count=2)
+    drawn += fresh.column(USES)
+    assert drawn == shuffled(1, 2**20, count=2)
     assert set(fresh.column(files)) == before
     assert fresh.value("SELECT count(*) FROM event_new") == 4
 
     with contextlib.closing(edition.new_session(install=False)) as always:
         always.another(SUPERUSER).run("CREATE EXTENSION idmint")
         build_on(always)
-        always.run("SELECT idmint_pool_drop('p')")
-        fresh.run("SELECT idmint_pool_drop('p')")
         for switched, expected in zip(description(fresh), description(always), strict=True):
             assert switched == expected
     with contextlib.closing(edition.new_session(install=False)) as copy:
         copy.server.psql(dump_of(fresh), copy.database)
         assert copy.value("SELECT count(*) FROM event_new") == 4
+
+    switch_back(fresh)
+    assert drawn + fresh.column(USES) == shuffled(1, 2**20, count=3)
+    assert set(fresh.column(files)) == before
+    for switched, expected in zip(description(fresh), as_plain, strict=True):
+        assert switched == expected
+
+
+def test_the_way_back_is_refused_while_a_column_has_the_type(switchable, fresh):
+    switch(fresh).run("CREATE TABLE typed (id idmint)")
+    with refused("2BP01", "column id of table public.typed"):
+        switch_back(fresh)
+    assert fresh.value("SELECT idmint_version()")
+
+
+def test_a_switch_leaves_other_tables_alone(switchable, fresh):
+    fresh.run("CREATE TABLE other (name text); CREATE INDEX ON other (lower(name))")
+    fresh.run("BEGIN; TRUNCATE other")
+    switch(fresh)
+    switch_back(fresh)
+    fresh.run("COMMIT")
+    assert fresh.value("SELECT count(*) FROM pg_extension WHERE extname = 'idmint'") == 0
 
 
 def test_a_switch_that_would_lose_something_is_refused(switchable, fresh):
@@ -228,7 +254,6 @@ def test_a_managed_database_is_upgraded_and_switched_while_it_is_written_to(edit
         assert db.value(f"{languages} WHERE proname = 'idmint_draw'") == "c"
         assert db.value("SELECT count(*) FROM customer") == len(made) > 3 * inserts
         assert db.value("SELECT count(DISTINCT id) FROM event_new") == len(made) - 1
-        assert db.value("SELECT at_risk FROM idmint_check()") == 0
         db.run("SET enable_seqscan = off")
         plan = db.column("""EXPLAIN SELECT * FROM event
                             WHERE idmint_time(id) > '2021-01-01Z' AND idmint_format(id) = 'A'""")

@@ -75,10 +75,10 @@ def test_it_goes_into_no_schema_of_an_unsafe_name_or_of_another_role(fresh):
     role = fresh.server.new_role()
     admin = fresh.another(SUPERUSER)
     admin.run(f'CREATE SCHEMA "a$$b"; CREATE SCHEMA theirs AUTHORIZATION {role}')
-    fresh.another(role).run("""CREATE FUNCTION theirs.idmint_draw(name text) RETURNS bigint
-                               RETURN idmint_internal.draw_for(name, current_user)""")
+    fresh.another(role).run("""CREATE FUNCTION theirs.idmint_new(layout text) RETURNS text
+        RETURN idmint_internal.new_id(idmint_internal.read_layout(layout))""")
     admin.run(plain_script())
-    assert admin.value("SELECT to_regproc('theirs.idmint_new')") is None
+    assert admin.value("SELECT to_regproc('theirs.idmint_draw')") is None
     with refused("3F000", "a$$b"):
         admin.run('SET search_path = "a$$b";' + plain_script())
 
@@ -101,6 +101,18 @@ def test_a_failure_is_short_and_leaves_nothing(edition):
     assert edition.server.execute("SELECT to_regnamespace('idmint')", database=database) == [
         (None,)
     ]
+
+
+def test_a_server_that_refuses_pgcrypto_is_told_what_to_allow(edition):
+    db = edition.new_session(install=False)
+    db.another(SUPERUSER).run("""
+        CREATE FUNCTION refuse() RETURNS event_trigger LANGUAGE plpgsql
+        AS $$ BEGIN RAISE 'not allow-listed' USING ERRCODE = '0A000'; END $$;
+        CREATE EVENT TRIGGER allow_list ON ddl_command_start WHEN TAG IN ('CREATE EXTENSION')
+        EXECUTE FUNCTION refuse()""")
+    with refused("0A000", "add PGCRYPTO to the server parameter azure.extensions"):
+        db.run(plain_script())
+    db.close()
 
 
 def test_it_stands_back_from_the_extension(edition):
@@ -282,6 +294,23 @@ def test_ids_go_on_from_the_mark_when_the_clock_is_behind_it_and_after_a_crash(f
     assert ids == sorted(set(ids)) and db.value("SELECT idmint_time(%s)", ids[0]).year == 2096
     db.run("SELECT setval('idmint_internal.mark_us', 0)")
     assert db.value("SELECT idmint_time(idmint_new()) <= clock_timestamp()")
+
+
+@pytest.mark.parametrize("unit, coarse", [("s", "time=6"), ("ms", "time=9"), ("day", "time=4")])
+def test_a_layout_that_runs_ahead_takes_no_other_along(fresh, unit, coarse):
+    anyone, coarse = fresh.another(fresh.server.new_role()), f"{coarse},unit={unit}"
+    ids = anyone.column("SELECT idmint_new(%s) FROM generate_series(1, 3600)", coarse)
+    assert ids == sorted(set(ids))
+    is_timely = "SELECT idmint_time(idmint_new(%s), %s) <= clock_timestamp()"
+    for other in (f"{coarse},random=3", f"{coarse},random=9"):
+        assert fresh.value(is_timely, other, other)
+    assert fresh.rows("SELECT * FROM idmint.wide_rights()") == []
+
+
+def test_a_layout_with_a_mark_of_its_own_goes_on_from_the_shared_one(fresh):
+    fresh.run("SELECT setval('idmint_internal.mark_s', 4e18::bigint)")
+    layout = "time=7,unit=s"
+    assert fresh.value("SELECT idmint_time(idmint_new(%s), %s)", layout, layout).year == 2096
 
 
 def test_a_failed_call_leaves_the_mark_unlocked(db):

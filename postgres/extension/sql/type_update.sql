@@ -49,3 +49,13 @@ BEGIN
         END IF;
     END LOOP;
 END $$;
+
+-- For every search_path, as the operators are. Dumps of earlier versions name the two in type.sql.
+CREATE OR REPLACE AGGREGATE pg_catalog.min(idmint) (
+    SFUNC = idmint_internal.id_smaller, STYPE = idmint, COMBINEFUNC = idmint_internal.id_smaller,
+    SORTOP = <, PARALLEL = SAFE
+);
+CREATE OR REPLACE AGGREGATE pg_catalog.max(idmint) (
+    SFUNC = idmint_internal.id_larger, STYPE = idmint, COMBINEFUNC = idmint_internal.id_larger,
+    SORTOP = >, PARALLEL = SAFE
+);
