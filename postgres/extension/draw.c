@@ -1,174 +1,196 @@
-/* idmint_draw and idmint_draw_code. A fresh value of the range in use is drawn here. All else, such
- * as the next range, returned values, growth and errors, is left to the draw in SQL that both
- * editions share. */
-#include "durable.h"
-#include "pool_cache.h"
+/* idmint_draw and idmint_draw_code: the twin of the store's idmint.draw. */
+#include "call_state.h"
+#include "look.h"
+#include "page.h"
 #include "store_query.h"
 
+#include <access/xact.h>
+#include <catalog/pg_collation_d.h>
 #include <catalog/pg_type_d.h>
 #include <miscadmin.h>
-#include <utils/array.h>
 #include <utils/builtins.h>
+#include <utils/guc.h>
+#include <utils/memutils.h>
 
-static store_query draw_in_sql = {
-    .text = "SELECT idmint_internal.draw($1, pg_get_userbyid($2))",
-    .argument_count = 2,
-    .argument_types = {TEXTOID, OIDOID},
-};
+/* While this stays the same, a call holds the pool's gate, and its page stays sound. */
+typedef struct {
+    TimestampTz statement;
+    SubTransactionId subtransaction;
+    CommandId command;
+    int64 role;
+} draw_scope;
 
-static store_query draw_code_in_sql = {
-    .text = "SELECT idmint_internal.draw_code($1, pg_get_userbyid($2))",
-    .argument_count = 2,
-    .argument_types = {TEXTOID, OIDOID},
-};
+typedef struct {
+    MemoryContextCallback closing;
+    MemoryContext memory; /* of the page */
+    draw_scope scope;
+    NameData name;
+    Oid owner;
+    bool has_page, has_warned;
+    pool_page page;
+    List *indexes;
+    bool needs_query; /* to look at a column that is not among those indexes */
+    idmint_code_format *format;
+} draw_state;
 
-static store_query next_excluded = {
-    .text = "SELECT items::bigint[], later::bigint FROM idmint.excluded "
-            "WHERE pool_id = $1 AND NOT outside AND last >= $2 ORDER BY last LIMIT 1",
-    .argument_count = 2,
-    .argument_types = {INT4OID, INT8OID},
-    .sees_latest = true,
-};
+static store_query look_by_query = {.text = "SELECT idmint.finds($1, $2, $3, $4) IS TRUE",
+                                    .argument_count = 4,
+                                    .argument_types = {TEXTOID, TEXTOID, INT8OID, TEXTOID}};
 
-static store_query take_past_excluded = {
-    .text = "SELECT idmint.take_past_excluded(pool, array_position(cursors, $2::regclass))::bigint "
-            "FROM idmint.pool WHERE id = $1",
-    .argument_count = 2,
-    .argument_types = {INT4OID, OIDOID},
-    .sees_latest = true,
-};
-
-/* How many values can be drawn before it is worth asking again. */
-static store_query warn_if_low = {
-    .text = "SELECT least(idmint_internal.warn_if_low($1), 4294967296)::bigint",
-    .argument_count = 1,
-    .argument_types = {TEXTOID},
-};
-
-static void load_excluded(cached_pool *pool, int64 index)
+static void close_format(void *context)
 {
-    Datum arguments[] = {Int32GetDatum(pool->id), Int64GetDatum(index)}, row[2];
-    bool found = run_store_query(&next_excluded, pool->owner, arguments, row);
-    ArrayType *items = found ? DatumGetArrayTypeP(row[0]) : NULL;
-    if (!items || ARR_NDIM(items) != 1 || ARR_HASNULL(items) ||
-        ARR_DIMS(items)[0] > MOST_EXCLUDED ||
-        ((int64 *)ARR_DATA_PTR(items))[ARR_DIMS(items)[0] - 1] < index)
-        ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
-                errmsg("the excluded values of pool '%s' are damaged", pool->name.data));
-    pool->excluded_count = ARR_DIMS(items)[0];
-    pool->excluded_passed = 0;
-    pool->excluded_later = DatumGetInt64(row[1]);
-    memcpy(pool->excluded, ARR_DATA_PTR(items), pool->excluded_count * sizeof(int64));
-    pfree(items);
+    draw_state *state = context;
+    idmint_code_format_close(state->format);
+    state->format = NULL;
 }
 
-static bool is_excluded(cached_pool *pool, int64 index)
+static void enter_pool(draw_state *state, const text *name)
 {
-    if (index > pool->last_excluded)
-        return false;
-    if (pool->excluded_count == 0 || index > pool->excluded[pool->excluded_count - 1])
-        load_excluded(pool, index);
-    while (pool->excluded[pool->excluded_passed] < index)
-        pool->excluded_passed++;
-    return pool->excluded[pool->excluded_passed] == index;
-}
-
-/* Gives false once the range is used up. */
-static bool take_index(cached_pool *pool, int64 *index)
-{
-    /* The store's way past excluded indices costs about as much as this many calls of nextval. */
-    enum { LONG_RUN = 512 };
-    int64 passed = 0;
-    do {
-        CHECK_FOR_INTERRUPTS();
-        int64 taken;
-        if (++passed < LONG_RUN || !pool->store_is_upgraded) {
-            taken = durable_nextval(pool->cursor) - 1;
-        } else {
-            Datum arguments[] = {Int32GetDatum(pool->id), ObjectIdGetDatum(pool->cursor)}, number;
-            if (!run_store_query(&take_past_excluded, pool->owner, arguments, &number))
-                return false;
-            taken = DatumGetInt64(number) - 1;
-            passed = 0;
-        }
-        if (taken >= pool->range_size)
-            return false;
-        *index = pool->range_start + taken;
-    } while (is_excluded(pool, *index));
-    return pool->loaded; /* false if the query for exclusions itself drew, and displaced the pool */
-}
-
-static int64 value_at(cached_pool *pool, int64 index)
-{
-    if (index < pool->window_start || index >= pool->window_end) {
-        int64 first = index - pool->range_start;
-        int64 count = Min(WINDOW_SIZE, pool->range_size - first);
-        idmint_error error;
-        require(idmint_permutation_run(pool->permutation, first, count, pool->window, &error),
-                &error);
-        pool->window_start = index;
-        pool->window_end = index + count;
-    }
-    return pool->window[index - pool->window_start];
-}
-
-/* The fresh values alone nearly always show that the pool is not low. */
-static void check_level(cached_pool *pool, Datum name, int64 index)
-{
-    int64 fresh = pool->size - index - 1;
-    if (index < pool->last_excluded)
-        fresh -=
-            pool->excluded_count - pool->excluded_passed + pool->excluded_later + MOST_UNCOUNTED;
-    if (fresh >= pool->warn_below || index < pool->next_low_check)
+    draw_scope scope = {GetCurrentStatementStartTimestamp(), GetCurrentSubTransactionId(),
+                        GetCurrentCommandId(false), GetUserId()};
+    if (memcmp(&scope, &state->scope, sizeof scope) == 0 && is_same_text(name, state->name.data))
         return;
-    Datum margin;
-    run_store_query(&warn_if_low, pool->owner, &name, &margin);
-    pool->next_low_check = index + DatumGetInt64(margin);
+    state->has_page = state->has_warned = false;
+    state->scope = (draw_scope){0};
+    state->owner = require_store();
+    /* The lock that the store's idmint.gate names. */
+    Datum gate = DirectFunctionCall2Coll(hashtextextended, C_COLLATION_OID, PointerGetDatum(name),
+                                         Int64GetDatum(1));
+    DirectFunctionCall1(pg_advisory_xact_lock_shared_int8, gate);
+    text_to_cstring_buffer(name, state->name.data, NAMEDATALEN);
+    state->scope = scope;
 }
 
-static Datum draw_slowly(store_query *query, cached_pool *pool, Datum name)
+/* Gives false if the page names an index that has gone. */
+static bool prepare_looks(draw_state *state)
 {
-    Datum arguments[] = {name, ObjectIdGetDatum(GetUserId())}, value;
-    if (!OidIsValid(pool->owner))
-        refuse_name("pool", name);
-    forget_pool(pool); /* the cursor may move on to another range */
-    run_store_query(query, pool->owner, arguments, &value);
-    return value;
+    const ArrayType *named = state->page.indexes;
+    int count = named ? ArrayGetNItems(ARR_NDIM(named), ARR_DIMS(named)) : 0;
+    bool is_whole = true;
+    state->indexes = NIL;
+    state->needs_query = false;
+    for (int i = 0; i < count; i++) {
+        Oid index = ((const Oid *)ARR_DATA_PTR(named))[i];
+        if (OidIsValid(index))
+            is_whole &= add_index(&state->indexes, index);
+        else
+            state->needs_query = state->page.look;
+    }
+    return is_whole;
 }
 
-static const text *name_argument(FunctionCallInfo fcinfo)
+static void load_page(draw_state *state, Datum name, bool of_codes, bool may_share)
 {
+    state->has_page = false;
+    MemoryContextReset(state->memory);
+    MemoryContext callers = MemoryContextSwitchTo(state->memory);
+    if (!may_share || !find_page(state->owner, name, of_codes, &state->page) ||
+        !prepare_looks(state)) {
+        make_page(state->owner, name, of_codes, &state->page);
+        prepare_looks(state);
+    }
+    close_format(state);
+    idmint_error error;
+    if (of_codes)
+        require(
+            idmint_code_format_open(&state->format, text_to_cstring(state->page.format), &error),
+            &error);
+    MemoryContextSwitchTo(callers);
+    state->has_page = true;
+}
+
+static bool is_taken(const draw_state *state, Datum name, int64 number, const char *code)
+{
+    for (int i = 0; i < list_length(state->indexes); i++)
+        if (is_in_index(list_nth_oid(state->indexes, i), number, code))
+            return true;
+    Datum found = BoolGetDatum(false);
+    if (state->needs_query)
+        run_store_query(&look_by_query, state->owner,
+                        (Datum[]){name, PointerGetDatum(state->page.look), Int64GetDatum(number),
+                                  CStringGetTextDatum(code ? code : "")},
+                        &found);
+    return DatumGetBool(found);
+}
+
+/* As the store's idmint.warn_low. */
+static void warn_low(const char *name, int64 left_over)
+{
+    const char *warned = GetConfigOption("idmint_session.warned", true, false);
+    const char *mark = psprintf("\"%s\"", name);
+    if (warned && strstr(warned, mark))
+        return;
+    ereport(WARNING, errmsg("pool '%s' is low: " INT64_FORMAT " values are left", name, left_over),
+            errhint("Extend it with idmint_pool_extend."));
+    set_config_option("idmint_session.warned", psprintf("%s%s", warned ? warned : "", mark),
+                      PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
+}
+
+/* At the commit and not at the draw, so that no later setting escapes the wait. A prepared
+ * transaction waits at PREPARE, since any session may commit it. */
+static bool has_drawn;
+static void commit_synchronously(XactEvent event, void *context)
+{
+    (void)context;
+    if (has_drawn && (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE) &&
+        synchronous_commit <= SYNCHRONOUS_COMMIT_LOCAL_FLUSH)
+        set_config_option("synchronous_commit", "on", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL,
+                          true, 0, false);
+    has_drawn = false;
+}
+
+/* `code` is NULL for a pool of numbers. */
+static int64 draw(FunctionCallInfo fcinfo, char *code)
+{
+    static bool is_registered;
+    if (!is_registered)
+        RegisterXactCallback(commit_synchronously, NULL);
+    is_registered = has_drawn = true;
     if (PG_ARGISNULL(0))
         ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT), errmsg("there is no pool named NULL"));
-    return PG_GETARG_TEXT_PP(0);
+    PreventCommandDuringRecovery("idmint_draw()");
+    const text *given = PG_GETARG_TEXT_PP(0);
+    Datum name = PointerGetDatum(given);
+    draw_state *state = call_state(fcinfo, sizeof *state, close_format);
+    if (!state->memory)
+        state->memory =
+            AllocSetContextCreate(fcinfo->flinfo->fn_mcxt, "idmint page", ALLOCSET_DEFAULT_SIZES);
+    enter_pool(state, given);
+
+    for (bool may_share = true;;) {
+        CHECK_FOR_INTERRUPTS();
+        bool is_new = !state->has_page;
+        if (is_new)
+            load_page(state, name, code, may_share);
+        const pool_page *page = &state->page;
+        int place = take_from_page(state->owner, page);
+        state->has_page = place >= 0 && page->stops;
+        may_share = !is_new || place >= 0;
+        if (place < 0)
+            continue;
+        int64 number = page->numbers[place], left_over = page->left_over - place - 1;
+        idmint_error error;
+        if (code)
+            require(idmint_code_write(state->format, number, code, IDMINT_CODE_SIZE, &error),
+                    &error);
+        if (is_taken(state, name, number, code))
+            continue;
+        if (left_over < page->warn_below && !state->has_warned) {
+            warn_low(state->name.data, left_over);
+            state->has_warned = true;
+        }
+        return number;
+    }
 }
 
 SQL_FUNCTION(sql_draw)
 {
-    const text *name = name_argument(fcinfo);
-    cached_pool *pool = enter_pool(name);
-    int64 index;
-    if (!pool->loaded || pool->format || !take_index(pool, &index))
-        return draw_slowly(&draw_in_sql, pool, PointerGetDatum(name));
-    int64 value = value_at(pool, index);
-    if (pool->warn_below > 0)
-        check_level(pool, PointerGetDatum(name), index);
-    PG_RETURN_INT64(value);
+    PG_RETURN_INT64(draw(fcinfo, NULL));
 }
 
 SQL_FUNCTION(sql_draw_code)
 {
-    const text *name = name_argument(fcinfo);
-    cached_pool *pool = enter_pool(name);
-    int64 index;
-    /* The queries in take_index run the owner's code, which could displace the pool. */
-    if (!pool->loaded || !pool->format || !take_index(pool, &index) || !pool->format)
-        return draw_slowly(&draw_code_in_sql, pool, PointerGetDatum(name));
     char code[IDMINT_CODE_SIZE];
-    idmint_error error;
-    require(idmint_code_write(pool->format, value_at(pool, index), code, sizeof code, &error),
-            &error);
-    if (pool->warn_below > 0)
-        check_level(pool, PointerGetDatum(name), index);
+    draw(fcinfo, code);
     PG_RETURN_TEXT_P(cstring_to_text(code));
 }

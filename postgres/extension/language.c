@@ -11,7 +11,6 @@
 #include <access/htup_details.h>
 #include <catalog/pg_database.h>
 #include <catalog/pg_proc_d.h>
-#include <catalog/pg_type_d.h>
 #include <commands/extension.h>
 #include <miscadmin.h>
 #include <utils/acl.h>
@@ -19,10 +18,6 @@
 #include <utils/syscache.h>
 
 static store_query install = {.text = "SELECT idmint_internal.install_store() IS NULL"};
-static store_query ask_manager = {.text = "SELECT idmint.is_manager(pg_get_userbyid($1)) IS TRUE",
-                                  .argument_count = 1,
-                                  .argument_types = {OIDOID},
-                                  .reads_only = true};
 
 static Oid database_owner(void)
 {
@@ -45,10 +40,7 @@ static Oid installer_for(Oid caller)
 static Oid role_for(Oid caller)
 {
     Oid owner = require_store();
-    Datum role = ObjectIdGetDatum(caller), manages = BoolGetDatum(true);
-    if (!has_privs_of_role(caller, owner))
-        run_store_query(&ask_manager, owner, &role, &manages);
-    return DatumGetBool(manages) ? owner : caller;
+    return is_manager(caller, owner) ? owner : caller;
 }
 
 static Datum call_as(Oid role, FunctionCallInfo fcinfo)

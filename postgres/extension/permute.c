@@ -1,12 +1,13 @@
 /* The permutation, for the pool functions that are written in SQL. */
-#include "permute.h"
+#include "extension.h"
 
 #include <miscadmin.h>
 #include <utils/array.h>
 
 enum { BETWEEN_INTERRUPTS = 65536 };
 
-idmint_permutation *open_permutation(const bytea *key, int64 min, int64 max)
+/* The server does not free the result: close it before anything can raise an error. */
+static idmint_permutation *open_permutation(const bytea *key, int64 min, int64 max)
 {
     if (VARSIZE_ANY_EXHDR(key) != IDMINT_KEY_SIZE)
         ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
@@ -36,24 +37,48 @@ SQL_FUNCTION(sql_permute)
     PG_RETURN_INT64(value);
 }
 
-SQL_FUNCTION(sql_unpermute)
+static idmint_status to_values(idmint_permutation *permutation, int64_t *numbers, size_t count,
+                               idmint_error *error)
+{
+    idmint_status status = IDMINT_OK;
+    for (size_t first = 0, end = 1; status == IDMINT_OK && first < count; first = end++) {
+        while (end < count && (uint64)numbers[end] == (uint64)numbers[end - 1] + 1)
+            end++;
+        status = idmint_permutation_run(permutation, (uint64)numbers[first], end - first,
+                                        numbers + first, error);
+    }
+    return status;
+}
+
+static Datum map_array(FunctionCallInfo fcinfo, bool forward)
 {
     ArrayType *array = PG_GETARG_ARRAYTYPE_P_COPY(3);
     if (array_contains_nulls(array))
         ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("NULL has no index"));
-    int64_t *numbers = (int64_t *)ARR_DATA_PTR(array);
     size_t count = (size_t)ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 
     /* Opened anew for each part, so that a cancelled statement leaves nothing open. */
     for (size_t done = 0; done < count; done += BETWEEN_INTERRUPTS) {
         CHECK_FOR_INTERRUPTS();
+        int64_t *numbers = (int64_t *)ARR_DATA_PTR(array) + done;
+        size_t part = Min(count - done, BETWEEN_INTERRUPTS);
         idmint_permutation *permutation = open_from_arguments(fcinfo);
         idmint_error error;
-        idmint_status status = idmint_permutation_indices(permutation, numbers + done,
-                                                          Min(count - done, BETWEEN_INTERRUPTS),
-                                                          (uint64_t *)numbers + done, &error);
+        idmint_status status = forward ? to_values(permutation, numbers, part, &error)
+                                       : idmint_permutation_indices(permutation, numbers, part,
+                                                                    (uint64_t *)numbers, &error);
         idmint_permutation_close(permutation);
         require(status, &error);
     }
     PG_RETURN_ARRAYTYPE_P(array);
+}
+
+SQL_FUNCTION(sql_permute_all)
+{
+    return map_array(fcinfo, true);
+}
+
+SQL_FUNCTION(sql_unpermute)
+{
+    return map_array(fcinfo, false);
 }

@@ -4,9 +4,7 @@
 #include <utils/guc.h>
 
 /* What the store's SQL sets for the rest of the transaction. */
-static const char *const lasting[] = {"synchronous_commit", "wal_skip_threshold",
-                                      "idmint_session.logged", "idmint_session.warned",
-                                      "idmint_session.bookmarks"};
+static const char *const lasting[] = {"synchronous_commit"};
 
 static const char *setting(const char *name)
 {

@@ -2,14 +2,21 @@
 
 #include "run_as.h"
 
+#include <catalog/pg_type_d.h>
 #include <utils/acl.h>
 #include <utils/builtins.h>
 #include <utils/guc.h>
-#include <utils/snapmgr.h>
 
-bool is_manager(Oid role, Oid table)
+bool is_manager(Oid role, Oid owner)
 {
-    return pg_class_aclcheck(table, role, ACL_REFERENCES) == ACLCHECK_OK;
+    static store_query ask = {.text = "SELECT idmint.is_manager(pg_get_userbyid($1)) IS TRUE",
+                              .argument_count = 1,
+                              .argument_types = {OIDOID},
+                              .reads_only = true};
+    Datum asked = ObjectIdGetDatum(role), manages = BoolGetDatum(true);
+    if (!has_privs_of_role(role, owner))
+        run_store_query(&ask, owner, &asked, &manages);
+    return DatumGetBool(manages);
 }
 
 static void pin(const char *setting, const char *value)
@@ -25,9 +32,7 @@ static void execute(store_query *query, Datum *arguments)
             elog(ERROR, "could not prepare \"%s\"", query->text);
         query->plan = plan;
     }
-    Snapshot snapshot = query->sees_latest ? GetLatestSnapshot() : InvalidSnapshot;
-    if (SPI_execute_snapshot(query->plan, arguments, NULL, snapshot, InvalidSnapshot,
-                             query->reads_only, true, 1) != SPI_OK_SELECT)
+    if (SPI_execute_plan(query->plan, arguments, NULL, query->reads_only, 1) != SPI_OK_SELECT)
         elog(ERROR, "could not run \"%s\"", query->text);
 }
 
@@ -54,6 +59,7 @@ bool run_store_query(store_query *query, Oid role, Datum *arguments, Datum *row)
     SPI_connect();
     execute(query, arguments);
     bool found = SPI_processed > 0;
+    query->first_type = SPI_gettypeid(SPI_tuptable->tupdesc, 1);
     if (found)
         copy_row(row);
     SPI_finish();

@@ -9,16 +9,15 @@
 typedef struct {
     const char *text;
     int argument_count;
-    Oid argument_types[3];
-    /* Sees all that is committed, at any isolation level, as nextval does. */
-    bool sees_latest;
+    Oid argument_types[4];
     /* Sees what the calling query sees, and may be part of a parallel one. */
     bool reads_only;
     SPIPlanPtr plan;
+    Oid first_type; /* of the latest result's first column */
 } store_query;
 
-/* As the store's SQL decides it. `table` is idmint.pool. */
-bool is_manager(Oid role, Oid table);
+/* As the store's SQL decides it. */
+bool is_manager(Oid role, Oid owner);
 
 /* Runs a query as `role`, with a pinned search_path. Gives false if there is no row, and
  * else copies the first to the current memory context. */

@@ -57,75 +57,84 @@ BEGIN
     RETURN number;
 END $$;
 
--- The same forward, for the width of every range of up to 2^20 values. Its halves are alike, so they
--- can swap places in each round.
-CREATE OR REPLACE FUNCTION idmint_internal.walk_20_bits(key bytea, min bigint, max bigint, number integer)
-RETURNS integer LANGUAGE plpgsql IMMUTABLE AS $$
-DECLARE
-    prefix constant bytea := idmint_internal.round_prefix(20, min, max);
-    blocks bytea;
-BEGIN
-    LOOP
-        FOR round IN 0..9 LOOP
-            blocks := idmint_internal.encrypt_round(key, prefix, round * 65536 + (number & 1023));
-            number := (number & 1023) * 1024
-                      + (((number >> 10) + get_byte(blocks, 38) * 256 + get_byte(blocks, 39)) & 1023);
-        END LOOP;
-        IF number <= max - min THEN
-            RETURN number;
-        END IF;
-    END LOOP;
-END $$;
-
 \ir plain/round_table.sql
 
-CREATE OR REPLACE FUNCTION idmint_internal.permute(key bytea, min bigint, max bigint, index bigint)
-RETURNS bigint LANGUAGE sql IMMUTABLE
-RETURN min + CASE
-    WHEN max - min >= 1048576 THEN idmint_internal.walk_any_width(key, min, max, index, true)
-    WHEN idmint_internal.is_table_quicker(min, max, 1)
-        THEN idmint_internal.walk_table(idmint_internal.round_table(key, min, max), max - min, index)
-    ELSE idmint_internal.walk_20_bits(key, min, max, index::integer) END;
-
-CREATE OR REPLACE FUNCTION idmint_internal.unpermute(key bytea, min bigint, max bigint, numbers bigint[])
-RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+-- The same for many offsets. Each round encrypts one block for each of them in a single call, going on from the CBC-MAC of
+-- the header and the tweak. A round changes the half that is `older` by the `blocks` of the `newer` one.
+CREATE OR REPLACE FUNCTION idmint_internal.walk_together(key bytea, min bigint, max bigint, numbers bigint[], forward boolean)
+RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    rounds idmint_internal.rounds;
-    indices bigint[] := '{}';
-    number bigint;
+    bits constant integer := idmint_internal.width(min, max);
+    state constant bytea := idmint_internal.encrypt_round(key, idmint_internal.round_prefix(bits, min, max), 0);
+    head constant bytea := substr(state, 17, 8);
+    tail constant bigint := ('x' || encode(substr(state, 25, 8), 'hex'))::bit(64);
+    low_bits constant integer := (bits + 1) / 2;
+    low_mask constant bigint := (1::bigint << low_bits) - 1;
+    sign constant bigint := CASE WHEN forward THEN 1 ELSE -1 END;
+    places integer[] := ARRAY(SELECT generate_series(1, cardinality(numbers)));
+    older bigint[];
+    newer bigint[];
+    blocks bytea;
+    mask bigint;
+    mix bigint;
 BEGIN
-    -- A standby cannot read an unlogged table, and any role may reveal a hidden key.
-    IF max - min < 524288 AND NOT pg_is_in_recovery()
-       AND has_table_privilege('idmint.round_table', 'SELECT') THEN
-        rounds := idmint_internal.find_round_table(key, min, max);
-    END IF;
-    IF rounds IS NULL AND max - min < 1048576
-       AND idmint_internal.is_table_quicker(min, max, cardinality(numbers)) THEN
-        rounds := idmint_internal.round_table(key, min, max);
-    ELSIF rounds IS NULL THEN
-        RETURN ARRAY(SELECT idmint_internal.walk_any_width(key, min, max, unnest(numbers) - min, false));
-    END IF;
-    FOREACH number IN ARRAY numbers LOOP
-        indices := array_append(indices, idmint_internal.walk_table_back(rounds, max - min, number - min));
+    WHILE places IS NOT NULL LOOP
+        SELECT array_agg(CASE WHEN forward THEN number & low_mask ELSE number >> low_bits END),
+               array_agg(CASE WHEN forward THEN number >> low_bits ELSE number & low_mask END)
+        INTO older, newer FROM (SELECT numbers[unnest(places)] AS number) AS each;
+        blocks := NULL;
+        FOR turn IN 0..10 LOOP
+            mask := CASE WHEN (turn % 2 = 0) = forward THEN low_mask ELSE (1::bigint << (bits / 2)) - 1 END;
+            mix := tail # (CASE WHEN forward THEN turn ELSE 9 - turn END::bigint << ((bits + 15) / 16 * 8));
+            SELECT newer, array_agg(half), @pgcrypto@.encrypt(string_agg(head || int8send(mix # half), ''), key, 'aes-ecb/pad:none')
+            INTO older, newer, blocks
+            FROM (SELECT (half + sign * coalesce(get_byte(blocks, at + 1) * 65536 + get_byte(blocks, at + 2) * 256
+                                                 + get_byte(blocks, at + 3) + get_byte(blocks, at) * 16777216::bigint, 0)) & mask AS half
+                  FROM (SELECT unnest(older) AS half, generate_series(4, 16 * cardinality(older), 16) AS at) AS each OFFSET 0) AS halves;
+        END LOOP;
+        FOR at IN 1..cardinality(places) LOOP
+            numbers[places[at]] := CASE WHEN forward THEN older[at] << low_bits | newer[at] ELSE newer[at] << low_bits | older[at] END;
+        END LOOP;
+        places := (SELECT array_agg(place) FROM unnest(places) AS place WHERE numbers[place] > max - min);
     END LOOP;
-    RETURN indices;
+    RETURN numbers;
 END $$;
 
--- As permute, for a draw. Reading a stored table costs about as much as one step.
-CREATE OR REPLACE FUNCTION idmint_internal.drawn_value(pool integer, key bytea, min bigint, max bigint,
-                                                       index bigint)
-RETURNS bigint LANGUAGE sql
-RETURN min + CASE
-    WHEN max - min >= 1048576 THEN idmint_internal.walk_any_width(key, min, max, index, true)
-    WHEN max - min >= 524288 THEN idmint_internal.walk_20_bits(key, min, max, index::integer)
-    ELSE idmint_internal.walk_table(idmint_internal.stored_round_table(pool, key, min, max), max - min, index)
-    END;
-
--- Release 0.1.0 had these.
-DO $$
+-- Picks the quickest of the three ways.
+CREATE OR REPLACE FUNCTION idmint_internal.walk_all(key bytea, min bigint, max bigint, numbers bigint[], forward boolean)
+RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+DECLARE
+    count constant integer := cardinality(numbers);
+    rounds idmint_internal.rounds;
+    results bigint[] := '{}';
+    number bigint;
 BEGIN
-    IF to_regproc('idmint_internal.walk') IS NOT NULL THEN
-        DROP FUNCTION idmint_internal.walk, idmint_internal.walk_by_table,
-            idmint_internal.round_table(bytea, bytea);
+    -- A value takes 2^20 / size steps, and making a table costs about as much as 200 single ones.
+    IF max - min < 1048576 AND count::bigint * 1048576 / (CASE WHEN count < 8 THEN 200 ELSE 400 END) > max - min THEN
+        rounds := idmint_internal.round_table(key, min, max);
+    ELSIF count >= 32 THEN
+        RETURN ARRAY(SELECT unnest(idmint_internal.walk_together(key, min, max, numbers[first:first + 4095], forward))
+                     FROM generate_series(1, count, 4096) AS first);
     END IF;
+    FOREACH number IN ARRAY numbers LOOP
+        results := array_append(results, CASE WHEN rounds.results IS NULL THEN idmint_internal.walk_any_width(key, min, max, number, forward)
+                                              WHEN forward THEN idmint_internal.walk_table(rounds, max - min, number)
+                                              ELSE idmint_internal.walk_table_back(rounds, max - min, number) END);
+    END LOOP;
+    RETURN results;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint_internal.permute(key bytea, min bigint, max bigint, index bigint)
+RETURNS bigint LANGUAGE sql IMMUTABLE RETURN min + (idmint_internal.walk_all(key, min, max, ARRAY[index], true))[1];
+
+CREATE OR REPLACE FUNCTION idmint_internal.permute_all(key bytea, min bigint, max bigint, indices bigint[])
+RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT min + unnest(idmint_internal.walk_all(key, min, max, indices, true)));
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint_internal.unpermute(key bytea, min bigint, max bigint, numbers bigint[])
+RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN idmint_internal.walk_all(key, min, max, ARRAY(SELECT unnest(numbers) - min), false);
 END $$;

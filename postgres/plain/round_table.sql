@@ -1,6 +1,5 @@
 -- With 20 bits, a round has only 1,024 inputs, so a small range, which takes many steps for each value,
 -- looks its rounds up. Element 1024 * round + input + 1 of a table is that round's result.
--- A table gives the order away just as the key does.
 
 -- PL/pgSQL unpacks an array argument at each call, which costs more than a walk. It leaves a field alone.
 DO $$
@@ -9,10 +8,6 @@ BEGIN
         CREATE TYPE idmint_internal.rounds AS (results smallint[]);
     END IF;
 END $$;
-
--- A value takes 2^20 / size steps, and making a table costs about as much as 200.
-CREATE OR REPLACE FUNCTION idmint_internal.is_table_quicker(min bigint, max bigint, count integer)
-RETURNS boolean LANGUAGE sql IMMUTABLE RETURN count::bigint * 1048576 / 200 > max - min;
 
 -- The 256 last bytes of a block in hexadecimal, each after a "-" that stands for the other 15.
 CREATE OR REPLACE FUNCTION idmint_internal.block_pattern() RETURNS text LANGUAGE sql IMMUTABLE
@@ -41,29 +36,6 @@ BEGIN
     RETURN ROW(ARRAY(
         SELECT (get_byte(blocks, at + 6) % 4 * 256 + get_byte(blocks, at + 7))::smallint
         FROM (SELECT (generate_series(0, 10239) # twist) * 16 AS at) AS inputs));
-END $$;
-
-CREATE OR REPLACE FUNCTION idmint_internal.find_round_table(pool_key bytea, low bigint, high bigint)
-RETURNS idmint_internal.rounds LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    stored idmint_internal.rounds;
-BEGIN
-    -- The || fetches it from the TOAST table once, which each lookup would otherwise do.
-    SELECT results || '{}' INTO stored FROM idmint.round_table WHERE (key, min, max) = (pool_key, low, high);
-    RETURN CASE WHEN FOUND THEN stored END;
-END $$;
-
--- With no unique key, sessions that make the same table at once do not wait for each other.
-CREATE OR REPLACE FUNCTION idmint_internal.stored_round_table(pool integer, key bytea, min bigint, max bigint)
-RETURNS idmint_internal.rounds LANGUAGE plpgsql AS $$
-DECLARE
-    rounds idmint_internal.rounds := idmint_internal.find_round_table(key, min, max);
-BEGIN
-    IF rounds IS NULL THEN
-        rounds := idmint_internal.round_table(key, min, max);
-        INSERT INTO idmint.round_table VALUES (pool, key, min, max, rounds.results);
-    END IF;
-    RETURN rounds;
 END $$;
 
 -- The rounds are written out, since a loop's own work would add a quarter.

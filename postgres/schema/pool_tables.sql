@@ -1,2 +1,102 @@
-\ir schema/steps/1.sql
-\ir schema/steps/2.sql
+-- The tables of pools. docs/internals/postgres-schema.md explains how they work together.
+
+-- It has no unique key, so that a restore of data alone can add its row beside the one that a migration made.
+CREATE TABLE idmint.pool (
+    name text COLLATE "C" NOT NULL,
+    id bigint NOT NULL, -- random, for the same reason
+    identity bytea NOT NULL,
+    lineage bigint NOT NULL,
+    key bytea NOT NULL,
+    permutation_version bigint NOT NULL,
+    format text, -- NULL for a pool of numbers
+    warn_below numeric NOT NULL,
+    grow_to bigint,
+    retired boolean NOT NULL,
+    dropped boolean NOT NULL,
+    drawers name[] NOT NULL,
+    revision bigint NOT NULL,
+
+    -- An element for each range; `starts` has its first index.
+    mins bigint[] NOT NULL,
+    maxes bigint[] NOT NULL,
+    starts bigint[] NOT NULL,
+    size bigint NOT NULL,
+
+    -- The plan, as it was when the pool's sequence stood at `taken`. From the position `run_start`, positions
+    -- stand for the indices from `run_first` to below `run_end`. The waiting runs follow; see plan.sql.
+    taken bigint NOT NULL,
+    run_start bigint NOT NULL,
+    run_first bigint NOT NULL,
+    run_end bigint NOT NULL,
+    waiting int8range[] NOT NULL,
+
+    home bigint NOT NULL, -- see setback.sql
+    setbacks bigint NOT NULL,
+    setback_time timestamptz,
+    setback_cause integer NOT NULL -- as idmint_setback_cause in idmint.h
+);
+CREATE INDEX pool_by_name ON idmint.pool (name);
+
+-- Later plans of a pool's revision, which draws have worked out. They only add rows, so none waits for another.
+CREATE TABLE idmint.step (LIKE idmint.pool);
+CREATE INDEX ON idmint.step (id, revision, setbacks, run_start, size);
+ALTER TABLE idmint.pool REPLICA IDENTITY FULL;
+ALTER TABLE idmint.step REPLICA IDENTITY FULL;
+
+-- Every committed draw is at or below the highest `last`, and the sequence has passed its `first`. Logical
+-- replication carries these rows, and no sequence.
+CREATE TABLE idmint.ceiling (pool_id bigint, last bigint, writer xid8, first bigint NOT NULL,
+                             PRIMARY KEY (pool_id, last, writer));
+
+-- The excluded indices, in buckets that reach from `low` to below `high`.
+CREATE TABLE idmint.excluded (pool_id bigint, low bigint, high bigint NOT NULL, count bigint NOT NULL,
+                              indices int8multirange NOT NULL, PRIMARY KEY (pool_id, low));
+-- The excluded values that no range covered. Each call that adds some is a `turn`.
+CREATE TABLE idmint.outside (pool_id bigint, value bigint, turn bigint NOT NULL, PRIMARY KEY (pool_id, value));
+CREATE INDEX ON idmint.outside (pool_id, turn);
+
+-- Indices that came back; see returned.sql. `setbacks` is the pool's count when a client gave them back, or -1
+-- for one that was released.
+CREATE TABLE idmint.returned (
+    pool_id bigint, first bigint, count bigint NOT NULL, setbacks bigint NOT NULL,
+    rank integer NOT NULL DEFAULT uuid_hash(gen_random_uuid()), -- not random(), which a session can seed
+    PRIMARY KEY (pool_id, first)
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
+CREATE INDEX ON idmint.returned (pool_id, setbacks, rank);
+
+-- What clients' witnesses are compared with, as in src/store/progress.h, and the tickets of their blocks.
+CREATE TABLE idmint.visit (pool_id bigint PRIMARY KEY, steps bigint NOT NULL, reused bigint NOT NULL,
+                           last_resort bigint NOT NULL, tickets bigint[] NOT NULL);
+
+-- As pool_record in src/store/store.h.
+CREATE TYPE idmint.pool_record AS (
+    name text, identity bytea, lineage bigint, key bytea, permutation_version bigint, warn_below text, grow_to bigint,
+    retired boolean, revision bigint, mins bigint[], maxes bigint[], format text, setbacks bigint, setback_seconds bigint,
+    setback_cause bigint);
+
+-- The next values of each pool, worked out ahead; see draw.sql. Any row may be lost. The extension's page.c lists
+-- these columns.
+CREATE UNLOGGED TABLE idmint.page (
+    name text COLLATE "C" NOT NULL,
+    exclusions bigint NOT NULL, -- of a pool's pages, only the greatest in these three is used
+    turn bigint NOT NULL,
+    first bigint NOT NULL,
+    stops bigint[], -- where the sequence stands after each of the `numbers`
+    numbers bigint[],
+    signs bigint, -- what must still hold for the page to be used
+    versions xid[],
+    last_default oid,
+    counter regclass,
+    format text,
+    drawers name[],
+    left_over bigint, -- before the page, or NULL if the pool is far from low
+    warn_below bigint,
+    look text, -- see columns.sql
+    callers_looks jsonb,
+    indexes oid[]
+);
+ALTER TABLE idmint.page ALTER stops SET STORAGE PLAIN, ALTER numbers SET STORAGE PLAIN;
+CREATE INDEX page_order ON idmint.page (name, exclusions, turn, first);
+
+-- A random number, which the server forgets whenever it recovers: from a crash, from a backup or as a standby.
+CREATE UNLOGGED SEQUENCE idmint.era MINVALUE 0;

@@ -1,6 +1,9 @@
 CREATE OR REPLACE FUNCTION idmint_internal.permute(key bytea, min bigint, max bigint, index bigint)
     RETURNS bigint
     LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_permute';
+CREATE OR REPLACE FUNCTION idmint_internal.permute_all(key bytea, min bigint, max bigint, indices bigint[])
+    RETURNS bigint[]
+    LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_permute_all';
 CREATE OR REPLACE FUNCTION idmint_internal.unpermute(key bytea, min bigint, max bigint, numbers bigint[])
     RETURNS bigint[]
     LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_unpermute';
@@ -9,5 +12,3 @@ CREATE OR REPLACE FUNCTION idmint_draw(name text) RETURNS bigint
     LANGUAGE c VOLATILE PARALLEL UNSAFE AS 'MODULE_PATHNAME', 'sql_draw';
 CREATE OR REPLACE FUNCTION idmint_draw_code(name text) RETURNS text
 LANGUAGE c VOLATILE PARALLEL UNSAFE AS 'MODULE_PATHNAME', 'sql_draw_code';
-CREATE OR REPLACE FUNCTION idmint_internal.drawn_value(pool integer, key bytea, min bigint, max bigint, index bigint)
-RETURNS bigint LANGUAGE sql RETURN idmint_internal.permute(key, min, max, index);

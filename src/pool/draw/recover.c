@@ -36,8 +36,9 @@ static idmint_status add_lost_ranges(idmint_pool *pool, pool_counts *counts, idm
             validate_new_range(record, pool->format, lost, NULL) != IDMINT_OK)
             return status;
         status = append_range(pool->store, record, pool->format, lost, &stale, error);
+        /* A role that may only draw can grow the pool, but not add any other range. */
         if (status != IDMINT_OK)
-            return status;
+            return record->reference.keyless ? IDMINT_OK : status;
     }
     return fail_busy(pool, error);
 }

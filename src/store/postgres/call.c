@@ -162,23 +162,6 @@ static idmint_status attempt(postgres_link *link, statement asked, const argumen
     return transact(link, opening, asked, given, out, error);
 }
 
-/* A role that is refused as a manager may still draw or monitor. Once that has worked the link
- * remembers it, to keep further refusals out of the server's log. */
-static idmint_status attempt_with_either_right(postgres_link *link, statement asked,
-                                               const arguments *given, outcome *out,
-                                               idmint_error *error)
-{
-    if (!asked.keyless_query || !link->keyless) {
-        idmint_status status = attempt(link, asked, given, out, error);
-        if (!asked.keyless_query || !link->server || strcmp(out->sqlstate, "42501") != 0)
-            return status;
-    }
-    idmint_status status =
-        attempt(link, (statement){.query = asked.keyless_query}, given, out, error);
-    link->keyless = status == IDMINT_OK;
-    return status;
-}
-
 /* Or a function or table of it, as that of an earlier release may. */
 static bool lacks_schema(const outcome *out)
 {
@@ -201,7 +184,7 @@ static idmint_status run(postgres_link *link, statement asked, const arguments *
         idmint_status status = link_connect(link, error);
         if (status != IDMINT_OK)
             return status;
-        status = attempt_with_either_right(link, asked, given, out, error);
+        status = attempt(link, asked, given, out, error);
         if (attempts == MOST_ATTEMPTS || os_monotonic_nanoseconds() >= link->deadline)
             return status;
         if (link->server && lacks_schema(out))

@@ -13,8 +13,6 @@ typedef struct {
     bool repeatable;
     /* Whether it is also for a store of another release, or for none. */
     bool any_version;
-    /* May be NULL. It stands in for both of the above where the role is no manager. */
-    const char *keyless_query;
 } statement;
 
 /* Runs and commits the statement, and frees the arguments. On success `row` reads the first row,

@@ -21,7 +21,6 @@ typedef struct {
     /* The host, hostaddr and port lists, once they have been turned to start at another host. */
     char *host_lists[HOST_LISTS];
     bool resolved; /* they hold addresses that were looked up for the last connection */
-    bool keyless;  /* the role is no manager */
 } postgres_link;
 
 /* Sets the deadline. A long list gets the time limit once more for each million items. */

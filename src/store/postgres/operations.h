@@ -11,6 +11,7 @@ OPERATION(load);
 OPERATION(list);
 OPERATION(drawers);
 OPERATION(drop);
+OPERATION(forget);
 OPERATION(dump);
 OPERATION(configure);
 

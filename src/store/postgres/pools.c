@@ -1,26 +1,9 @@
 /* Operations on whole pools. */
-#include "store/postgres/pools.h"
-
-#include "base/minmax.h"
+#include "store/postgres/call.h"
 #include "store/postgres/operations.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* A pool of codes has this added to its permutation's version; see the schema's codes.sql. */
-enum { CODES_MARK = 1000 };
-
-#define RECORD_COLUMNS                                                                             \
-    "name, identity, key, permutation_version, warn_below::text, grow_to, retired, revision, "     \
-    "mins, maxes, format"
-#define FROM_POOLS " FROM idmint.pool LEFT JOIN idmint.code_format ON pool_id = id"
-#define IMAGE_ARGUMENTS "$1, $2, $3, $4, $5::numeric, $6, $7, $8, $9, $10, $11, $12, $13, $14"
-
-static void add_settings(arguments *given, const pool_record *record)
-{
-    add_decimal(given, record->warn_below);
-    add_optional(given, record->grows, record->grow_to);
-}
 
 static void add_ranges(arguments *given, const pool_record *record)
 {
@@ -36,24 +19,35 @@ static void add_ranges(arguments *given, const pool_record *record)
 idmint_status postgres_create(store_connection *connection, const pool_image *image,
                               pool_origin origin, idmint_error *error)
 {
-    (void)origin;
     const pool_record *record = &image->record;
     arguments given = pool_arguments(&record->reference);
+    add_integer(&given, (int64_t)record->reference.lineage);
     add_bytes(&given, record->key, sizeof record->key);
     add_count(&given, record->permutation_version);
-    add_settings(&given, record);
+    add_text(&given, record->format);
+    add_decimal(&given, record->warn_below);
+    add_optional(&given, record->grows, record->grow_to);
     add_ranges(&given, record);
-    add_count(&given, image->fresh.current.first);
+    add_count(&given, origin);
+    add_runs(&given, &image->fresh.waiting);
+    uint64_t counts[] = {image->fresh.current.first,
+                         image->fresh.current.count,
+                         image->steps,
+                         image->reused,
+                         record->setbacks,
+                         (uint64_t)record->setback_seconds,
+                         record->setback_cause,
+                         record->retired};
+    add_indices(&given, &(index_list){counts, sizeof counts / sizeof *counts});
     add_indices(&given, &image->excluded);
     add_integers(&given, image->outside.items, image->outside.count);
     add_runs(&given, &image->returned);
+    add_runs(&given, &image->deferred);
     add_runs(&given, &image->released);
-    add_boolean(&given, record->retired);
-    add_text(&given, record->format);
-    allow_time_for_rows(&given, image->released.total);
-    statement asked = {.query =
-                           "SELECT CASE $15 WHEN '' THEN idmint.create_pool(" IMAGE_ARGUMENTS ") "
-                           "ELSE idmint.create_code_pool($15, " IMAGE_ARGUMENTS ") END"};
+    allow_time_for_rows(&given, image->released.total + image->outside.count);
+    statement asked = {.query = "SELECT idmint.create_pool(current_user, $1, $2, $3, $4, $5, "
+                                "nullif($6, ''), $7::numeric, $8, $9, $10, $11, $13[:2] || $12, "
+                                "$13[3:7], $14, $15, $16, $17, $18, $13[8] = 1)"};
     return call(connection, asked, &given, NULL, error);
 }
 
@@ -75,6 +69,7 @@ static void read_record(row_reader *row, pool_record *record)
     memset(record, 0, sizeof *record);
     read_text(row, record->reference.name, sizeof record->reference.name);
     read_bytes(row, record->reference.identity, sizeof record->reference.identity);
+    record->reference.lineage = (uint64_t)read_integer(row);
     record->reference.keyless = skip_null(row);
     if (!record->reference.keyless)
         read_bytes(row, record->key, sizeof record->key);
@@ -85,12 +80,10 @@ static void read_record(row_reader *row, pool_record *record)
     record->retired = read_boolean(row);
     record->revision = read_count(row);
     read_ranges(row, record);
-    if (record->permutation_version > CODES_MARK) {
-        record->permutation_version -= CODES_MARK;
-        read_text(row, record->format, sizeof record->format);
-    } else if (!skip_null(row)) {
-        note_damage(row);
-    }
+    read_text(row, record->format, sizeof record->format);
+    record->setbacks = read_count(row);
+    record->setback_seconds = read_integer(row);
+    record->setback_cause = (idmint_setback_cause)read_count_up_to(row, IDMINT_SETBACK_DECLARED);
 }
 
 static idmint_status call_on_name(store_connection *connection, statement asked, const char *name,
@@ -104,32 +97,27 @@ static idmint_status call_on_name(store_connection *connection, statement asked,
 idmint_status postgres_load(store_connection *connection, const char *name, pool_record *record,
                             pool_counts *counts, idmint_error *error)
 {
-    statement asked = {ENTER_POOL,
-                       counts ? "SELECT " RECORD_COLUMNS ", counts.*" FROM_POOLS
-                                ", idmint.counts(pool) WHERE name = $1"
-                              : "SELECT " RECORD_COLUMNS FROM_POOLS " WHERE name = $1",
-                       .repeatable = true,
-                       .keyless_query = "SELECT " RECORD_COLUMNS
-                                        ", cursor, excluded, outside, unused, released, remaining "
-                                        "FROM idmint.load_for(current_user, $1) AS pool"};
+    statement asked = {
+        .query = counts ? "SELECT (record).*, counts FROM idmint.load(current_user, $1, true)"
+                        : "SELECT (record).*, counts FROM idmint.load(current_user, $1, false)",
+        .repeatable = true};
     row_reader row;
     idmint_status status = call_on_name(connection, asked, name, &row, error);
     if (status != IDMINT_OK)
         return status;
     read_record(&row, record);
     if (counts) {
-        read_count(&row);
-        counts->excluded = read_count(&row);
-        counts->outside = read_count(&row);
-        counts->returned = read_count(&row);
-        counts->released = read_count(&row);
-        counts->remaining = read_count(&row);
+        uint64_t found[5];
+        read_counts(&row, found, 5);
+        *counts = (pool_counts){found[0], found[1], found[2], found[3], found[4]};
     }
     return row_finish(&row, error);
 }
 
-idmint_status call_for_names(store_connection *connection, statement asked, arguments *given,
-                             char (**names)[IDMINT_NAME_SIZE], size_t *count, idmint_error *error)
+/* For a query that gives a name in each row. The caller frees them. */
+static idmint_status call_for_names(store_connection *connection, statement asked, arguments *given,
+                                    char (**names)[IDMINT_NAME_SIZE], size_t *count,
+                                    idmint_error *error)
 {
     row_reader row;
     *names = NULL;
@@ -154,61 +142,72 @@ idmint_status call_for_names(store_connection *connection, statement asked, argu
 idmint_status postgres_list(store_connection *connection, char (**names)[IDMINT_NAME_SIZE],
                             size_t *count, idmint_error *error)
 {
-    statement asked = {.query = "SELECT name FROM idmint.pool ORDER BY name",
-                       .repeatable = true,
-                       .keyless_query = "SELECT idmint.list_for(current_user)"};
+    statement asked = {.query = "SELECT idmint.names(current_user)", .repeatable = true};
     return call_for_names(connection, asked, &(arguments){0}, names, count, error);
+}
+
+idmint_status postgres_drawers(store_connection *connection, const char *name,
+                               char (**names)[IDMINT_NAME_SIZE], size_t *count, idmint_error *error)
+{
+    arguments given = {0};
+    add_text(&given, name);
+    statement asked = {.query = "SELECT idmint.drawers(current_user, $1)", .repeatable = true};
+    return call_for_names(connection, asked, &given, names, count, error);
 }
 
 idmint_status postgres_drop(store_connection *connection, const char *name, idmint_error *error)
 {
-    statement asked = {.query = "SELECT idmint.drop_pool($1)"};
+    statement asked = {.query = "SELECT idmint.drop_pool(current_user, $1, false)"};
+    return call_on_name(connection, asked, name, NULL, error);
+}
+
+idmint_status postgres_forget(store_connection *connection, const char *name, idmint_error *error)
+{
+    statement asked = {.query = "SELECT idmint.drop_pool(current_user, $1, true)"};
     return call_on_name(connection, asked, name, NULL, error);
 }
 
 idmint_status postgres_dump(store_connection *connection, const char *name, bool retire,
                             pool_image *image, idmint_error *error)
 {
-    /* An earlier call may have retired the pool, and given up waiting for the standby. */
-    statement asked = {retire ? "SELECT idmint.retire($1) "
-                                "FROM set_config('idmint_session.knows_codes', 'yes', true)"
-                              : "SELECT idmint.make_durable() "
-                                "FROM idmint.enter($1, NULL, 'read') WHERE retired",
-                       "SELECT " RECORD_COLUMNS ", image.*" FROM_POOLS
-                       ", idmint.image(pool) WHERE name = $1",
-                       .repeatable = true};
+    statement asked = {
+        retire ? "SELECT idmint.retire(current_user, $1, true)"
+               : "SELECT idmint.retire(current_user, $1, false)",
+        "SELECT (record).*, counts, waiting, excluded, outside, returned, deferred, released "
+        "FROM idmint.image(current_user, $1)",
+        .repeatable = true};
     row_reader row;
     memset(image, 0, sizeof *image);
     idmint_status status = call_on_name(connection, asked, name, &row, error);
     if (status != IDMINT_OK)
         return status;
     read_record(&row, &image->record);
-    uint64_t cursor = read_count(&row), size = 0;
-    for (size_t i = 0; i < image->record.range_count; i++)
-        size += (uint64_t)image->record.ranges[i].max - (uint64_t)image->record.ranges[i].min + 1;
-    image->fresh.current = (index_run){cursor, size - smaller(cursor, size)};
+    uint64_t counts[4];
+    read_counts(&row, counts, 4);
+    image->fresh = (fresh_runs){{counts[0], counts[1]}, read_runs(&row, false)};
+    image->steps = counts[2];
+    image->reused = counts[3];
     image->excluded = read_indices(&row);
     image->outside = read_integers(&row);
-    image->returned = read_runs(&row);
-    image->released = read_runs(&row);
+    image->returned = read_runs(&row, true);
+    image->deferred = read_runs(&row, true);
+    image->released = read_runs(&row, true);
     status = row_finish(&row, error);
     if (status != IDMINT_OK)
         image_free(image);
     return status;
 }
 
-/* idmint.enter gives the row once other changes are done, and holds them up until the commit. */
 idmint_status postgres_configure(store_connection *connection, const pool_record *record,
                                  setting_choice chosen, idmint_error *error)
 {
     arguments given = pool_arguments(&record->reference);
-    add_settings(&given, record);
     add_boolean(&given, chosen.alarm);
+    add_decimal(&given, record->warn_below);
     add_boolean(&given, chosen.growth);
-    statement asked = {.query = "SELECT idmint.configure($1, $2, "
-                                "CASE WHEN $5 THEN $3::numeric ELSE warn_below END, "
-                                "CASE WHEN $6 THEN $4 ELSE grow_to END) "
-                                "FROM idmint.enter($1, $2, 'change')",
+    add_optional(&given, record->grows, record->grow_to);
+    statement asked = {.query = "SELECT idmint.configure(current_user, $1, $2, "
+                                "CASE WHEN $3 THEN $4::numeric END, $5, $6)",
                        .repeatable = true};
     return call(connection, asked, &given, NULL, error);
 }

@@ -283,8 +283,20 @@ index_list read_indices(row_reader *row)
     return (index_list){(uint64_t *)values.items, values.count};
 }
 
-run_list read_runs(row_reader *row)
+void read_counts(row_reader *row, uint64_t *out, size_t count)
 {
+    index_list numbers = read_indices(row);
+    if (numbers.count != count)
+        note_damage(row);
+    for (size_t i = 0; i < count; i++)
+        out[i] = i < numbers.count ? numbers.items[i] : 0;
+    free(numbers.items);
+}
+
+run_list read_runs(row_reader *row, bool joined)
+{
+    if (skip_null(row))
+        return (run_list){0};
     index_list numbers = read_indices(row);
     run_list runs = {0};
     for (size_t i = 0; row->status == IDMINT_OK && i + 1 < numbers.count; i += 2) {
@@ -292,7 +304,8 @@ run_list read_runs(row_reader *row)
         if (first + count > INT64_MAX || runs.total + count > INT64_MAX)
             note_damage(row);
         else
-            row->status = runs_append(&runs, first, count, NULL);
+            row->status = joined ? runs_append(&runs, first, count, NULL)
+                                 : runs_push(&runs, (index_run){first, count}, NULL);
     }
     free(numbers.items);
     return runs;

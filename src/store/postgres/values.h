@@ -6,7 +6,7 @@
 
 #include <libpq-fe.h>
 
-enum { MOST_ARGUMENTS = 15 };
+enum { MOST_ARGUMENTS = 19 };
 
 /* All zeros is an empty list. A failure to add one is kept, and fails the call that takes it. */
 typedef struct {
@@ -65,8 +65,11 @@ uint64_t read_decimal(row_reader *row);
 void read_bytes(row_reader *row, void *out, size_t size);
 void read_text(row_reader *row, char *out, size_t size);
 value_list read_integers(row_reader *row);
+/* An array of exactly `count` numbers. */
+void read_counts(row_reader *row, uint64_t *out, size_t count);
 index_list read_indices(row_reader *row);
-run_list read_runs(row_reader *row);
+/* NULL is no runs. `joined` joins those that follow straight on. */
+run_list read_runs(row_reader *row, bool joined);
 /* For a value that was read well and makes no sense. */
 void note_damage(row_reader *row);
 /* Frees the result, and reports what went wrong in reading it. */

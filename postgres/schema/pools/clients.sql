@@ -1,0 +1,275 @@
+-- The operations of src/store/store.h that only clients use. A client whose role is no manager gets no key.
+
+CREATE OR REPLACE FUNCTION idmint.record_of(caller name, pool idmint.pool) RETURNS idmint.pool_record LANGUAGE sql STABLE
+RETURN ROW(pool.name, pool.identity, pool.lineage, CASE WHEN idmint.is_manager(caller) THEN pool.key END,
+           pool.permutation_version, pool.warn_below, pool.grow_to, pool.retired, idmint.revision(pool), pool.mins, pool.maxes,
+           coalesce(pool.format, ''), pool.setbacks, coalesce(extract(epoch FROM pool.setback_time), 0),
+           CASE WHEN pool.setbacks > 0 THEN abs(pool.setback_cause) ELSE 0 END)::idmint.pool_record;
+
+CREATE OR REPLACE FUNCTION idmint.load(caller idmint.caller, pool_name text, with_counts boolean,
+                                       OUT record idmint.pool_record, OUT counts bigint[])
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    pool idmint.pool := idmint.open(caller, pool_name, NULL, 'read');
+BEGIN
+    record := idmint.record_of(caller, pool);
+    SELECT ARRAY[excluded, (SELECT count(*) FROM idmint.outside WHERE pool_id = pool.id) - cardinality(idmint.covered(pool)),
+                 returned, released, remaining] INTO counts FROM idmint.counts(pool) WHERE with_counts;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.drawers(caller idmint.caller, pool_name text) RETURNS SETOF text
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+    SELECT idmint.require_manager(caller);
+    SELECT unnest(drawers)::text COLLATE "C" FROM idmint.open(caller, pool_name, NULL, 'read') ORDER BY 1
+$$;
+
+-- It writes even if the pool is retired already: that commit may have given up waiting for its standby, and the dump
+-- starts the pool's successor.
+CREATE OR REPLACE FUNCTION idmint.retire(caller idmint.caller, pool_name text, if_active boolean) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    pool idmint.pool;
+BEGIN
+    PERFORM idmint.require_manager(caller);
+    IF if_active OR ((idmint.find(pool_name)).pool).retired THEN
+        pool := idmint.open(caller, pool_name, NULL, 'end');
+        pool.retired := true;
+        PERFORM idmint.save(pool, true);
+    END IF;
+END $$;
+
+-- All that a dump holds, with the current run, steps and reused indices in `counts`. STABLE, so that the lists come from
+-- one snapshot. The plan may be later than that, which can only leave a gap.
+CREATE OR REPLACE FUNCTION idmint.image(caller idmint.caller, pool_name text, OUT record idmint.pool_record,
+                                        OUT counts bigint[], OUT waiting bigint[], OUT excluded bigint[], OUT outside bigint[],
+                                        OUT returned bigint[], OUT deferred bigint[], OUT released bigint[])
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' AS $$
+DECLARE
+    pool constant idmint.pool := idmint.open(caller, pool_name, NULL, 'read');
+BEGIN
+    PERFORM idmint.require_manager(caller);
+    record := idmint.record_of(caller, pool);
+    counts := (SELECT ARRAY[idmint.cursor(pool), pool.run_end - idmint.cursor(pool), steps, reused]
+               FROM idmint.visit WHERE pool_id = pool.id);
+    waiting := idmint.to_runs(pool.waiting);
+    excluded := ARRAY(SELECT idmint.members(idmint.excluded_among(pool, int8multirange(int8range(0, pool.size)))));
+    outside := ARRAY(SELECT value FROM idmint.outside WHERE pool_id = pool.id
+                     EXCEPT SELECT unnest(idmint.covered(pool)) ORDER BY 1);
+    SELECT idmint.to_runs(range_agg(run) FILTER (WHERE setbacks >= pool.setbacks) - gone),
+           idmint.to_runs(range_agg(run) FILTER (WHERE setbacks BETWEEN 0 AND pool.setbacks - 1) - gone),
+           idmint.to_runs(range_agg(run) FILTER (WHERE setbacks < 0) - gone) INTO returned, deferred, released
+    FROM idmint.set_of(excluded) AS gone
+         LEFT JOIN idmint.pieces(pool.id, int8multirange(int8range(0, pool.size))) ON NOT is_taken GROUP BY gone;
+END $$;
+
+-- A witness is two arrays. `seen` has its steps, setbacks, reused indices and last resort, as in src/store/progress.h,
+-- and `reached` its runs.
+CREATE OR REPLACE FUNCTION idmint.is_behind(pool idmint.pool, visit idmint.visit, seen bigint[], reached bigint[])
+RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN seen[1] > visit.steps OR seen[3] > visit.reused
+       OR int8multirange(VARIADIC idmint.from_runs(reached)) && idmint.ahead(pool);
+
+-- Counts a step, and gives the first of the two arrays as it is then.
+CREATE OR REPLACE FUNCTION idmint.take_step(pool idmint.pool, visit idmint.visit) RETURNS bigint[] LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE idmint.visit AS kept
+    SET (steps, reused, last_resort, tickets) = (visit.steps + 1, visit.reused, visit.last_resort, visit.tickets)
+    WHERE pool_id = pool.id;
+    RETURN ARRAY[visit.steps + 1, pool.setbacks, visit.reused, visit.last_resort];
+END $$;
+
+-- From `fewest` to `most` indices, or none. For a client with no key the runs count through the ranges in ascending order
+-- of value, so they tell nothing of the pool's order.
+CREATE OR REPLACE FUNCTION idmint.reserve(
+    caller idmint.caller, pool_name text, pool_identity bytea, is_keyless boolean, fewest bigint, most bigint,
+    old_ticket bigint, seen bigint[], seen_reached bigint[], OUT behind boolean, OUT runs bigint[], OUT remaining bigint,
+    OUT revision bigint, OUT ticket bigint, OUT progress bigint[], OUT reached bigint[], OUT recent bigint[])
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    pool idmint.pool := idmint.open(caller, pool_name, pool_identity, 'read');
+    visit idmint.visit;
+    returned int8range[];
+    fresh record;
+    last int8range[];
+    taken int8range[];
+    total bigint;
+BEGIN
+    IF NOT is_keyless THEN
+        PERFORM idmint.require_manager(caller);
+    ELSIF to_regnamespace('idmint_internal') IS NULL THEN
+        RAISE 'role "%" may not read keys, so the server must draw for it; install the extension or the plain SQL edition',
+            caller USING ERRCODE = 'insufficient_privilege', HINT = 'See idmint sql postgres --help.';
+    ELSIF fewest > 1000000 THEN
+        RAISE 'a role that may only draw gets at most 1000000 values at once, not %', fewest
+            USING ERRCODE = 'program_limit_exceeded';
+    ELSE
+        most := fewest;
+    END IF;
+    behind := pool.setback_cause < 0 AND NOT pool.retired;
+    IF NOT behind THEN
+        SELECT * INTO visit FROM idmint.visit WHERE pool_id = pool.id FOR UPDATE;
+        pool := idmint.open(caller, pool_name, pool_identity, 'draw');
+        behind := idmint.is_behind(pool, visit, seen, seen_reached);
+    END IF;
+    remaining := (idmint.counts(pool)).remaining;
+    revision := idmint.revision(pool);
+    IF behind OR remaining < fewest THEN
+        RETURN;
+    END IF;
+
+    returned := idmint.take_returned(pool, most, pool.setbacks, pool.setbacks, true);
+    fresh := idmint.take_fresh(caller, pool, most - idmint.size_of(int8multirange(VARIADIC returned)));
+    pool := fresh.pool;
+    total := idmint.size_of(int8multirange(VARIADIC returned || fresh.taken));
+    last := idmint.take_returned(pool, most - total, 0, pool.setbacks, true);
+    last := last || idmint.take_returned(pool, fewest - total - idmint.size_of(int8multirange(VARIADIC last)), -1, -1, false);
+    taken := returned || fresh.taken || last;
+    total := idmint.size_of(int8multirange(VARIADIC taken));
+    IF total < fewest THEN
+        -- Draws in SQL got there first. The counter cannot go back, so what it gave is returned.
+        PERFORM idmint.add_returned(pool, int8multirange(VARIADIC returned || fresh.taken), pool.setbacks),
+                idmint.add_returned(pool, int8multirange(VARIADIC last), -1);
+        remaining := total;
+        RETURN;
+    END IF;
+
+    remaining := greatest(remaining - total, 0);
+    revision := idmint.revision(pool);
+    ticket := CASE WHEN total > fewest THEN idmint.random_number() % 4294967296 ELSE 0 END;
+    -- With all places taken, the oldest holder loses its ticket, which costs a gap at worst.
+    visit.tickets := (array_remove(array_remove(ticket || visit.tickets, old_ticket), 0))[:256];
+    visit.reused := visit.reused + idmint.size_of(int8multirange(VARIADIC returned || last));
+    visit.last_resort := CASE WHEN last = '{}' THEN visit.last_resort ELSE visit.reused END;
+    progress := idmint.take_step(pool, visit);
+    reached := idmint.to_runs(int8multirange(int8range(0, pool.size)) - idmint.ahead(pool));
+    recent := CASE WHEN cardinality(last) <= 1024 AND NOT is_keyless THEN idmint.to_runs(returned || last) END;
+    IF is_keyless THEN
+        taken := ARRAY(
+            SELECT int8range(start + (value - min), start + (value - min) + 1)
+            FROM unnest(idmint.values_at(pool, ARRAY(SELECT generate_series(lower(run), upper(run) - 1) FROM unnest(taken) AS run)))
+                     WITH ORDINALITY AS each (value, turn), unnest(pool.mins, pool.maxes, pool.starts) AS ranges (min, max, start)
+            WHERE value BETWEEN min AND max ORDER BY turn);
+    END IF;
+    runs := idmint.to_runs(taken);
+END $$;
+
+-- Takes out what the witness has seen, and after a setback goes on elsewhere. `mode` is as recovery_mode, and `recent` has
+-- the runs that the witness saw reused last. `skipped` counts all that goes, and the returned and released among it.
+CREATE OR REPLACE FUNCTION idmint.recover(
+    caller idmint.caller, pool_name text, pool_identity bytea, mode bigint, seen bigint[], seen_reached bigint[],
+    recent bigint[], OUT behind boolean, OUT cause bigint, OUT skipped bigint[], OUT progress bigint[], OUT reached bigint[])
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    passed constant int8multirange := int8multirange(VARIADIC idmint.from_runs(seen_reached));
+    pool idmint.pool := idmint.open(caller, pool_name, pool_identity, 'read');
+    noticed constant bigint := greatest(-pool.setback_cause, 0);
+    visit idmint.visit;
+    halts boolean := false;
+    reused int8multirange := '{}';
+    unknown bigint;
+    known_setbacks bigint;
+BEGIN
+    PERFORM idmint.require_manager(caller) WHERE mode = 2;
+    -- It halts the pool only if the current run must change, which it knows only once it has looked.
+    FOR pass IN 1..3 LOOP
+        SELECT * INTO visit FROM idmint.visit WHERE pool_id = pool.id;
+        behind := idmint.is_behind(pool, visit, seen, seen_reached);
+        known_setbacks := pool.setbacks + (pool.setback_cause < 0)::integer;
+        cause := CASE WHEN mode = 2 THEN 4 WHEN behind AND noticed = 0 AND seen[2] >= known_setbacks THEN 2 ELSE 0 END;
+        EXIT WHEN mode = 0 OR halts OR pass = 1 AND NOT behind AND cause + noticed = 0;
+        halts := cause > 0 OR pass > 1 AND int8range(idmint.cursor(pool), pool.run_end) && passed;
+        EXIT WHEN pass > 1 AND NOT halts;
+        PERFORM idmint.open(caller, pool_name, pool_identity, 'draw') WHERE NOT idmint.may(caller, pool.drawers);
+        pool := idmint.open(current_user, pool_name, pool_identity, CASE WHEN halts THEN 'halt' ELSE 'change' END);
+    END LOOP;
+    behind := behind OR cause + noticed > 0;
+
+    -- Where the witness knows how many were reused but not which, all that can be among them go.
+    IF seen[3] > visit.reused THEN
+        unknown := seen[3] - visit.reused - (SELECT coalesce(sum(upper(run) - lower(run)), 0) FROM unnest(idmint.from_runs(recent)) AS run);
+        reused := (SELECT coalesce(range_agg(int8range(lower(run) + greatest(0, -unknown - before)::bigint, upper(run))), '{}')
+                   FROM (SELECT run, sum(upper(run) - lower(run)) OVER (ORDER BY at) - (upper(run) - lower(run)) AS before
+                         FROM unnest(idmint.from_runs(recent)) WITH ORDINALITY AS each (run, at)) AS counted
+                   WHERE before + (upper(run) - lower(run)) > -unknown)
+                + (SELECT coalesce(range_agg(run), '{}') FROM idmint.pieces(pool.id, int8multirange(int8range(0, pool.size)))
+                   WHERE unknown > 0 AND (setbacks >= pool.setbacks - (noticed > 0 AND mode > 0)::integer OR seen[4] > visit.reused));
+    END IF;
+    SELECT ARRAY[idmint.count_fresh(pool) - idmint.count_fresh(idmint.without(pool, passed)) + returned + released, returned, released]
+    INTO skipped FROM (SELECT coalesce(idmint.size_of(range_agg(run) FILTER (WHERE setbacks >= 0) * reused), 0) AS returned,
+                              count(*) FILTER (WHERE setbacks < 0) AS released
+                       FROM idmint.pieces(pool.id, reused) WHERE NOT is_taken) AS counts;
+    IF mode > 0 AND behind THEN
+        PERFORM idmint.remove_returned(pool, reused);
+        pool := idmint.plan_at(idmint.without(pool, passed), pool.taken, false);
+        pool.setbacks := greatest(pool.setbacks, seen[2] + (noticed > 0)::integer);
+        IF cause > 0 THEN
+            pool := idmint.set_back(pool, idmint.random_number(), cause::integer);
+        END IF;
+        PERFORM idmint.save(pool, halts);
+        SELECT pool_id, greatest(steps, seen[1]), greatest(kept.reused, seen[3]), greatest(last_resort, seen[4]), tickets
+        INTO visit FROM idmint.visit AS kept WHERE pool_id = pool.id FOR UPDATE;
+        progress := idmint.take_step(pool, visit);
+        reached := idmint.to_runs(int8multirange(int8range(0, pool.size)) - idmint.ahead(pool));
+    END IF;
+    cause := CASE cause WHEN 0 THEN noticed ELSE cause END;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.give_back(caller idmint.caller, pool_name text, pool_identity bytea, runs bigint[],
+                                            ticket bigint, needs_ticket boolean)
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    pool idmint.pool := idmint.open(caller, pool_name, pool_identity, 'read');
+    indices int8multirange := int8multirange(VARIADIC idmint.from_runs(runs));
+    has_ticket boolean;
+BEGIN
+    PERFORM idmint.require_manager(caller);
+    SELECT ticket = ANY (tickets) INTO has_ticket FROM idmint.visit WHERE pool_id = pool.id FOR UPDATE;
+    UPDATE idmint.visit SET tickets = array_remove(tickets, ticket) WHERE pool_id = pool.id AND has_ticket;
+    pool := idmint.open(caller, pool_name, pool_identity, 'draw');
+    indices := indices * int8multirange(int8range(0, pool.size)) - idmint.ahead(pool);
+    PERFORM idmint.add_returned(pool, indices - idmint.excluded_among(pool, indices)
+                                      - (SELECT coalesce(range_agg(run), '{}') FROM idmint.pieces(pool.id, indices)), pool.setbacks)
+    WHERE has_ticket OR NOT needs_ticket;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.open_at(caller name, pool_name text, pool_identity bytea, purpose text, indices bigint[])
+RETURNS idmint.pool LANGUAGE plpgsql AS $$
+DECLARE
+    pool idmint.pool;
+BEGIN
+    PERFORM idmint.require_manager(caller);
+    pool := idmint.open(caller, pool_name, pool_identity, purpose);
+    IF pool.size <= ANY (indices) THEN
+        RAISE 'pool ''%'' has no position %', pool_name, indices[cardinality(indices)] USING ERRCODE = 'invalid_parameter_value';
+    END IF;
+    RETURN pool;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.release_indices(caller idmint.caller, pool_name text, pool_identity bytea, indices bigint[])
+RETURNS bigint LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB'
+RETURN idmint.release(caller, idmint.open_at(caller, pool_name, pool_identity, 'draw', '{}'), idmint.set_of(indices));
+
+CREATE OR REPLACE FUNCTION idmint.locate_index(caller idmint.caller, pool_name text, pool_identity bytea, index bigint)
+RETURNS bigint LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN idmint.state_of(idmint.open_at(caller, pool_name, pool_identity, 'read', ARRAY[index]), index);
+
+-- Gives no row, and changes nothing, if the revision has moved on.
+CREATE OR REPLACE FUNCTION idmint.exclude_indices(caller idmint.caller, pool_name text, pool_identity bytea,
+                                                  seen_revision bigint, indices bigint[], numbers bigint[])
+RETURNS TABLE (added bigint, known bigint, outside bigint, issued bigint)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET enable_seqscan = off AS $$
+DECLARE
+    pool idmint.pool;
+BEGIN
+    PERFORM idmint.require_manager(caller), pg_advisory_xact_lock(idmint.exclusion_lock(pool_name));
+    IF idmint.revision(idmint.open(caller, pool_name, pool_identity, 'draw')) = seen_revision THEN
+        pool := idmint.open_at(caller, pool_name, pool_identity, 'draw', indices);
+        RETURN QUERY SELECT * FROM idmint.exclude(pool, idmint.set_of(indices), numbers, false);
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.outside_values(caller idmint.caller, pool_name text, pool_identity bytea, min bigint, max bigint)
+RETURNS bigint[] LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN (SELECT ARRAY(SELECT value FROM idmint.outside WHERE pool_id = pool.id AND value BETWEEN min AND max ORDER BY 1)
+        FROM idmint.open_at(caller, pool_name, pool_identity, 'read', '{}') AS pool);

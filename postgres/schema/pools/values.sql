@@ -1,0 +1,135 @@
+-- Excluding, releasing and locating values, for the editions. Each reads codes only once it has passed the pool's gate,
+-- so by the format of the pool that it then changes.
+--
+-- Users' SQL never meets the values beneath the codes. The server may read '0123' as an integer, so an integer that is
+-- given for a pool of codes is a code that has lost its leading zeros.
+
+-- The distinct values of the texts. Where codes have no letter, those with too few digits get leading zeros if they were
+-- kept as integers, or if misfits are skipped: it is no harm to exclude one code too many. The custom plan lets the plain
+-- edition's planner see the format, and read it once.
+CREATE OR REPLACE FUNCTION idmint.read_values(format text, codes text[], are_integers boolean, skip_misfits boolean,
+                                              OUT numbers bigint[], OUT misfits bigint)
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    may_pad constant boolean := are_integers OR skip_misfits IS TRUE;
+    refused text COLLATE "C";
+    lost bigint;
+    hint text;
+BEGIN
+    IF format IS NULL OR cardinality(codes) = 0 THEN
+        numbers := ARRAY(SELECT DISTINCT code::bigint FROM unnest(codes) AS code WHERE code IS NOT NULL);
+        misfits := 0;
+        RETURN;
+    ELSIF are_integers AND (idmint_internal.describe_format(format)).digits IS NULL THEN
+        RAISE 'codes of the format ''%'' have letters, so they cannot be integers', format
+            USING ERRCODE = 'datatype_mismatch', HINT = 'Give the codes as text.';
+    END IF;
+    -- OFFSET keeps each code from being read twice. A value of -1 is text that may have been a code.
+    SELECT coalesce(array_agg(DISTINCT value) FILTER (WHERE value >= 0), '{}'), count(*) FILTER (WHERE value IS NULL),
+           count(*) FILTER (WHERE value < 0),
+           coalesce(min(code) FILTER (WHERE value < 0), min(code) FILTER (WHERE value IS NULL AND skip_misfits IS NOT TRUE))
+    INTO numbers, misfits, lost, refused
+    FROM (SELECT code, idmint_internal.recover_code(code, format, may_pad, false) AS value
+          FROM (SELECT DISTINCT unnest(codes) COLLATE "C" AS code) AS given WHERE code IS NOT NULL OFFSET 0) AS each;
+    IF refused IS NOT NULL THEN
+        BEGIN
+            PERFORM idmint_internal.recover_code(refused, format, may_pad, true);
+        EXCEPTION WHEN invalid_text_representation THEN
+            hint := format('It is number %s of the %s given. ',
+                           array_position(ARRAY(SELECT unnest(codes) COLLATE "C"), refused), cardinality(codes))
+                    || CASE WHEN lost > 0 THEN format('Entries to mend: %s.', lost)
+                            ELSE format('Entries that do not fit: %s. To exclude or adopt the others, add '
+                                        'skip_misfits => true, which also restores leading zeros.', misfits) END;
+            PERFORM idmint_internal.refuse(SQLSTATE, SQLERRM, strpos(format COLLATE "C", '?') > 0, hint);
+        END;
+    ELSIF misfits > 0 AND numbers = '{}' THEN
+        RAISE WARNING 'none of the % codes fits the format ''%''', misfits, format
+            USING HINT = 'Is this the right column, and the right pool?';
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.exclude_numbers(pool idmint.pool, numbers bigint[], dry_run boolean, OUT added bigint,
+                                                  OUT known bigint, OUT outside bigint, OUT issued bigint)
+LANGUAGE plpgsql AS $$
+DECLARE
+    ranges constant nummultirange := (SELECT range_agg(numrange(min, max, '[]')) FROM unnest(pool.mins, pool.maxes) AS each (min, max));
+BEGIN
+    SELECT * INTO added, known, outside, issued FROM idmint.exclude(pool, idmint.indices_of(pool, numbers), ARRAY(
+        SELECT number FROM unnest(numbers) AS number WHERE NOT number::numeric <@ ranges), dry_run IS TRUE);
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.exclude_values(
+    caller idmint.caller, pool_name text, given text[], are_integers boolean, skip_misfits boolean, dry_run boolean,
+    OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT misfits bigint)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET jit = off
+SET enable_seqscan = off AS $$
+DECLARE
+    pool idmint.pool;
+    numbers bigint[];
+BEGIN
+    PERFORM idmint.require_manager(caller);
+    PERFORM pg_advisory_xact_lock(idmint.exclusion_lock(pool_name)) WHERE dry_run IS NOT TRUE;
+    pool := idmint.open(caller, pool_name, NULL, CASE WHEN dry_run THEN 'read' ELSE 'draw' END);
+    SELECT * INTO numbers, misfits FROM idmint.read_values(pool.format, given, are_integers, skip_misfits);
+    SELECT * INTO added, known, outside, issued FROM idmint.exclude_numbers(pool, numbers, dry_run);
+END $$;
+
+-- For idmint_adopt: refuses a column that does not suit the pool, and says whether the pool issues codes.
+CREATE OR REPLACE FUNCTION idmint.require_suited(caller idmint.caller, pool_name text, relation regclass, attribute name,
+                                                 holds_numbers boolean)
+RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    pool idmint.pool;
+    objection text;
+BEGIN
+    PERFORM idmint.require_manager(caller);
+    pool := idmint.open(caller, pool_name, NULL, 'read');
+    objection := idmint.narrowness(pool, relation, attribute);
+    IF holds_numbers AND pool.format IS NOT NULL AND ((idmint_internal.describe_format(pool.format)).digits IS NULL
+                                                      OR split_part(pool.format COLLATE "C", ',', 1) ~ '[^#*?0-9]') THEN
+        objection := format('column "%s" of %s holds numbers, and codes of the format ''%s'' are not only digits',
+                            attribute, relation, pool.format);
+    END IF;
+    IF objection IS NOT NULL THEN
+        RAISE '%', objection USING ERRCODE = 'datatype_mismatch';
+    END IF;
+    RETURN pool.format IS NOT NULL;
+END $$;
+
+-- Gives what the value is, in the words of the command, and may release it.
+CREATE OR REPLACE FUNCTION idmint.visit_value(caller idmint.caller, pool_name text, given text, is_integer boolean,
+                                              releases boolean)
+RETURNS text LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET enable_seqscan = off AS $$
+DECLARE
+    pool idmint.pool;
+    value bigint;
+    index bigint;
+    state text := 'outside';
+    shown text;
+BEGIN
+    PERFORM idmint.require_manager(caller);
+    pool := idmint.open(caller, pool_name, NULL, CASE WHEN releases THEN 'draw' ELSE 'read' END);
+    value := CASE WHEN is_integer OR pool.format IS NULL THEN (idmint.read_values(pool.format, ARRAY[given], true, false)).numbers[1]
+                  ELSE idmint_internal.code_value(given, pool.format, true) END;
+    index := lower(idmint.indices_of(pool, ARRAY[value]));
+    IF releases AND index IS NOT NULL AND idmint.release(caller, pool, idmint.set_of(ARRAY[index])) IS NULL THEN
+        RETURN NULL;
+    ELSIF index IS NOT NULL THEN
+        state := ('{fresh,excluded,used,returned,released,excluded}'::text[])[idmint.state_of(pool, index) + 1];
+    END IF;
+    IF NOT releases THEN
+        RETURN CASE WHEN value IS NOT NULL THEN state END;
+    END IF;
+    -- A message has a ? wherever chance decides the code.
+    shown := coalesce(idmint_internal.write_code(pool.format, value), value::text, 'NULL');
+    IF strpos(pool.format COLLATE "C", '?') > 0 AND value IS NOT NULL THEN
+        shown := (SELECT string_agg(CASE WHEN substr(split_part(pool.format COLLATE "C", ',', 1), at, 1) IN ('?', '') THEN '?'
+                                         ELSE substr(shown, at, 1) END, '' ORDER BY at) FROM generate_series(1, length(shown)) AS at);
+    END IF;
+    PERFORM idmint_internal.refuse(
+        CASE state WHEN 'outside' THEN '22023' ELSE '55000' END,
+        CASE WHEN state = 'outside' THEN format('%s is in no range of pool ''%s''', shown, pool_name)
+             ELSE format('pool ''%s'' cannot take back %s: %s', pool_name, shown, CASE WHEN state IN ('fresh', 'excluded')
+                         THEN 'the pool has not reached it yet' ELSE 'it has been returned already' END) END,
+        is_secret => strpos(pool.format COLLATE "C", '?') > 0);
+END $$;
