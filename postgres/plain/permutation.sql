@@ -67,7 +67,7 @@ DECLARE
     bits constant integer := idmint_internal.width(min, max);
     state constant bytea := idmint_internal.encrypt_round(key, idmint_internal.round_prefix(bits, min, max), 0);
     head constant bytea := substr(state, 17, 8);
-    tail constant bigint := ('x' || encode(substr(state, 25, 8), 'hex'))::bit(64);
+    tail constant bigint := ('x' || encode(substr(state, 25, 8), 'hex'))::bit(64)::bigint;
     low_bits constant integer := (bits + 1) / 2;
     low_mask constant bigint := (1::bigint << low_bits) - 1;
     sign constant bigint := CASE WHEN forward THEN 1 ELSE -1 END;

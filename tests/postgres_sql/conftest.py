@@ -40,7 +40,7 @@ def db(edition, shared_database):
         # Not through the view, which takes a new session longer than most tests do.
         session.run("""DROP TABLE IF EXISTS t;
                        DO $$ BEGIN IF to_regclass('idmint.pool') IS NOT NULL THEN
-                           PERFORM idmint.drop_pool(name) FROM idmint.pool;
+                           PERFORM idmint.drop_pool(current_user, name, true) FROM idmint.pool;
                        END IF; END $$""")
         session.connection.notices.clear()
         yield session

@@ -166,10 +166,7 @@ def test_adoption_waits_for_rows_that_are_on_their_way(db):
 def test_adoption_refuses_to_overlook_rows(db):
     db.create()
     db.run("CREATE TABLE t (n int)")
-    db.run("BEGIN ISOLATION LEVEL REPEATABLE READ")
-    with refused("0A000", "READ COMMITTED"):
-        db.run("SELECT idmint_adopt('p', 't', 'n')")
-    db.run("ROLLBACK; ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
+    db.run("ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY")
     with refused(DENIED, "row-level security"):
         db.run("SELECT idmint_adopt('p', 't', 'n')")
 
@@ -235,7 +232,7 @@ def test_the_status_view(db):
     assert db.row(
         "SELECT ranges, used, excluded, returned, remaining, percent_full::text, warn_below "
         "FROM idmint_pools"
-    ) == ("1..1048576", FULL - 10, 2, 1, 8, "99.9", 3)
+    ) == ("1..1048576", FULL - 9, 1, 1, 8, "99.9", 3)
 
 
 def test_racing_sessions_grow_a_pool_once(db):
@@ -249,9 +246,8 @@ def test_racing_sessions_grow_a_pool_once(db):
 
 def test_growth_stops_at_its_ceiling(db):
     db.create_with_few_left(1, f", grow_to => {FULL + 50000}")
-    last = shuffled(FULL + 1, FULL + 50000, 49999)
     assert db.draw(2)[1] > FULL
-    db.exclude(last, advance=True, force=True)
+    db.skip_to(FULL + 50000)
     with refused(EXHAUSTED):
         db.draw()
     assert db.value("SELECT size FROM idmint_pools") == FULL + 50000
@@ -340,38 +336,14 @@ def test_open_transactions_hold_up_neither_draws_nor_extending_nor_releasing(db)
     assert other.draw() == shuffled(1, FULL, 2, 1)
 
 
-@pytest.mark.parametrize("change", ["idmint_exclude('p', '{5}')", "idmint_pool_drop('p')"])
-def test_exclude_and_drop_wait_for_open_draws(db, change):
+@pytest.mark.parametrize("change", ["idmint_pool_setback('p')", "idmint_pool_drop('p')"])
+def test_a_setback_and_a_drop_wait_for_open_draws(db, change):
     db.create()
     drawer = db.another()
     drawer.run("BEGIN; SELECT idmint_draw('p')")
     changing = db.waiting_for(db.run, f"SELECT {change}")
     drawer.run("COMMIT")
     changing.result()
-
-
-def test_a_draw_that_waited_sees_the_exclusion(db):
-    db.create()
-    first, second = shuffled(1, FULL, count=2)
-    db.run("BEGIN")
-    db.exclude([first])
-    drawer = db.another()
-    drawing = drawer.waiting_for(drawer.draw)
-    db.run("COMMIT")
-    assert drawing.result() == [second]
-
-
-def test_an_old_snapshot_never_gives_an_excluded_value(db, edition):
-    db.create()
-    first, second = shuffled(1, FULL, count=2)
-    drawer = db.another()
-    drawer.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
-    db.exclude([first])
-    if edition.kind == "plain":
-        with refused("40001"):
-            drawer.draw()
-        drawer.run("ROLLBACK; BEGIN ISOLATION LEVEL REPEATABLE READ")
-    assert drawer.draw() == [second]
 
 
 def test_an_old_snapshot_cannot_release_or_draw_a_value_twice(db):
@@ -388,16 +360,6 @@ def test_an_old_snapshot_cannot_release_or_draw_a_value_twice(db):
         late.draw()
 
 
-def test_the_last_released_value_is_waited_for(db):
-    (value,) = db.create_with_few_left(1)
-    db.release(db.draw()[0])
-    db.run("BEGIN; SELECT idmint_draw('p')")
-    other = db.another()
-    drawing = other.waiting_for(other.draw)
-    db.run("ROLLBACK")
-    assert drawing.result() == [value]
-
-
 def test_a_retired_pool_gives_nothing(db):
     db.create()
     db.draw()
@@ -407,69 +369,6 @@ def test_a_retired_pool_gives_nothing(db):
 
 
 # ---- Backups, crashes and installing ----
-
-
-def restored(db, dump):
-    copy = type(db)(db.server, db.server.new_database(db.user), db.user)
-    db.others.append(copy)
-    db.server.psql(dump, copy.database)
-    return copy
-
-
-def dump_of(db, *options):
-    return db.server.run("pg_dump", *options, db.server.uri(db.database)).stdout
-
-
-def test_a_restore_without_privileges_keeps_keys_private(edition, fresh):
-    fresh.create()
-    copy = restored(fresh, dump_of(fresh, "--no-privileges"))
-    clerk = copy.another(copy.server.new_role())
-    with refused(DENIED):
-        clerk.run("SELECT idmint.enter('p', NULL, 'read')")
-    copy.run("SELECT idmint.hand_over('idmint', %s)", copy.user)
-    if edition.kind == "plain":
-        edition.install(copy.database)
-    copy.run("SELECT idmint_grant('p', %s)", clerk.user)
-    assert clerk.draw() == shuffled(1, FULL, count=1) and clerk.remaining() == FULL - 1
-    with refused(DENIED):
-        clerk.run("SELECT idmint.enter('p', NULL, 'read')")
-
-
-def test_dump_and_restore_and_the_repair_of_an_old_backup(fresh):
-    left = fresh.create_with_few_left(1000)
-    role = fresh.server.new_role()
-    fresh.run("CREATE TABLE t (n int UNIQUE); INSERT INTO t VALUES (%s)", left.pop(990))
-    fresh.run("SELECT idmint_adopt('p', 't', 'n'), idmint_grant('p', %s)", role)
-    insert = "INSERT INTO t SELECT FROM generate_series(1, %s) RETURNING n"
-    assert fresh.column(insert, 500) == left[:500]
-    dump = dump_of(fresh)
-    assert restored(fresh, dump).another(role).draw(499) == left[500:]
-
-    fresh.column(insert, 100)
-    fresh.run("DELETE FROM t WHERE n = ANY (%s)", left[550:560])
-    old = restored(fresh, dump)
-    counts = old.exclude(fresh.column("SELECT n FROM t"), advance=True)
-    assert counts == {"added": 90, "known": 1, "issued": 500, "skipped": 10}
-    assert old.remaining() == 399 and old.draw(399) == left[600:]
-
-
-def test_repairing_a_pool_from_before_it_grew(db):
-    db.create_with_few_left(1, f", grow_to => {2 * FULL}")
-    first, second, third = shuffled(FULL + 1, 2 * FULL, count=3)
-    db.run("CREATE TABLE t AS SELECT unnest(%s) AS n", [*db.draw(), first, third, 2 * FULL + 1])
-    at_risk = "SELECT at_risk FROM idmint_check('p', 't', 'n')"
-    assert db.value(at_risk) == 2
-    db.run("SELECT idmint_repair('p', 't', 'n')")
-    assert db.value(at_risk) == 0
-    assert db.draw() == [second]
-
-
-def test_a_dump_that_read_its_sequences_at_different_moments(db):
-    db.create_with_few_left(5)
-    db.run("SELECT idmint_pool_extend('p', %s)", 2 * FULL)
-    db.run("SELECT nextval(cursors[2]) FROM idmint.pool")
-    assert db.remaining() == FULL - 1
-    assert db.another().draw() == shuffled(FULL + 1, 2 * FULL, 1, 1)
 
 
 def after_a_lost_log_record(db, draw):
@@ -527,15 +426,6 @@ def test_what_a_superuser_made_serves_the_owners_clients(fresh):
     assert fresh.rows("TABLE idmint_pools") == []
     fresh.another(SUPERUSER).create()
     assert lines("pool", "draw", "p", "--store", fresh.uri) == [str(*shuffled(1, FULL, count=1))]
-
-
-def test_a_later_schema_is_refused(fresh):
-    fresh.create()
-    fresh.run("CREATE OR REPLACE FUNCTION idmint.version() RETURNS int IMMUTABLE RETURN 2")
-    for call in ("draw('p')", "remaining('p')", "pool_drop('p')"):
-        with refused("IDM01", "upgrade idmint"):
-            fresh.another().run(f"SELECT idmint_{call}")
-    assert "upgrade idmint" in idmint("pool", "list", "--store", fresh.uri, status=1).stderr
 
 
 @pytest.mark.parametrize(

@@ -108,9 +108,11 @@ class PoolSession(Session):
     def create_with_few_left(self, count, settings=""):
         """Makes a pool of 1..FULL, and gives the values that are left, in their order."""
         self.create(settings=settings)
-        last_used, *left = shuffled(1, FULL, FULL - count - 1)
-        self.exclude([last_used], advance=True, force=True)
-        return left
+        self.skip_to(FULL - count)
+        return shuffled(1, FULL, FULL - count)
+
+    def skip_to(self, position):
+        self.run("""SELECT setval('idmint."pool:p"', %s)""", position)
 
     def draw(self, count=1):
         return self.column("SELECT idmint_draw('p') FROM generate_series(1, %s)", count)

@@ -49,7 +49,7 @@ BEGIN
             PERFORM idmint.save(old, true);
             RETURN;
         END IF;
-    ELSIF idmint.counter(pool_name) NOT IN (SELECT oid FROM pg_class WHERE oid = idmint.counter(pool_name)) THEN
+    ELSIF idmint.counter(pool_name) IS NOT NULL AND NOT EXISTS (SELECT FROM pg_class WHERE oid = idmint.counter(pool_name)) THEN
         RAISE 'pool ''%'' was made after this transaction''s snapshot', pool_name USING ERRCODE = 'serialization_failure';
     END IF;
 
@@ -71,7 +71,11 @@ BEGIN
             idmint.add_returned(pool, int8multirange(VARIADIC idmint.from_runs(deferred)), greatest(pool.setbacks - 1, 0)),
             idmint.add_returned(pool, int8multirange(VARIADIC idmint.from_runs(released)), -1);
     IF old.dropped THEN
-        -- The dropped pool is a witness for the dump that takes its place.
+        -- The dropped pool is a witness for the dump that takes its place. One that comes back from where it had moved to
+        -- has the exclusions, or has released them there.
+        PERFORM idmint.exclude(pool, idmint.excluded_among(old, int8multirange(int8range(0, old.size))), ARRAY(
+            SELECT value FROM idmint.outside WHERE pool_id = old.id AND pool.size = old.size), false)
+        WHERE NOT old.retired OR counts[1] <= (SELECT steps FROM idmint.visit WHERE pool_id = old.id);
         pool := idmint.without(pool, int8multirange(int8range(0, old.size)) - idmint.ahead(old));
         PERFORM idmint.remove_returned(pool, int8multirange(int8range(0, old.size)) - idmint.ahead(old)
                                              - idmint.returned_among(old, int8multirange(int8range(0, old.size))));
