@@ -66,12 +66,12 @@ def test_the_postgres_store(release, way):
             idmint("store", "upgrade", "--store", server.uri())
         elif upgrade != "none":
             server.psql(plain_script() if upgrade == "plain" else "CREATE EXTENSION idmint")
-        if (upgrade, release.name) == ("none", "0.1.0"):
+        if upgrade == "none":
             refusal = idmint("pool", "draw", "p", "--store", server.uri(), status=1).stderr
             assert "run 'idmint store upgrade'" in refusal
         else:
             check_store(release, server.uri())
-        is_due = upgrade == "none" and release.name != idmint("--version").stdout.split()[1]
+        is_due = upgrade == "none"
         idmint("store", "upgrade", "--check", "--store", server.uri(), status=4 * is_due)
 
 
