@@ -56,11 +56,6 @@ static idmint_status create(void)
                                    &settings, &test_error);
 }
 
-static idmint_status drop(void)
-{
-    return idmint_pool_drop(store, name, &test_error);
-}
-
 static bool discard(void *context, const char *data, size_t size)
 {
     (void)context, (void)data, (void)size;
@@ -150,17 +145,15 @@ static idmint_status extend(void)
                       : idmint_pool_extend(pool, numbers[0], numbers[1], &test_error);
 }
 
-/* ADVANCE FORCE DRY_RUN VALUE... */
+/* DRY_RUN VALUE... */
 static idmint_status exclude(void)
 {
-    idmint_exclude_options options =
-        IDMINT_EXCLUDE_OPTIONS(.advance = numbers[0] != 0, .force = numbers[1] != 0,
-                               .dry_run = numbers[2] != 0);
+    idmint_exclude_options options = IDMINT_EXCLUDE_OPTIONS(.dry_run = numbers[0] != 0);
     idmint_exclude_report report = IDMINT_EXCLUDE_REPORT;
     idmint_status status =
-        idmint_pool_exclude(pool, numbers + 3, count - 3, &options, &report, &test_error);
+        idmint_pool_exclude(pool, numbers + 1, count - 1, &options, &report, &test_error);
     SHOW(report, added), SHOW(report, known), SHOW(report, outside), SHOW(report, issued);
-    SHOW(report, skipped), SHOW(report, repeated), SHOW(report, strays);
+    SHOW(report, repeated);
     return status;
 }
 
@@ -189,13 +182,13 @@ static idmint_status read_code(size_t at, int64_t *out)
                             &test_error);
 }
 
-/* SKIP_MISFITS 0 0 CODE..., so that the values lie where `exclude` takes them */
+/* SKIP_MISFITS CODE..., so that the values lie where `exclude` takes them */
 static idmint_status exclude_codes(void)
 {
     bool skips = numbers[0] != 0;
     size_t given = count;
     numbers[0] = 0;
-    count = 3;
+    count = 1;
     for (size_t i = count; i < given; i++) {
         idmint_recovery found;
         idmint_status status =
@@ -250,7 +243,9 @@ static idmint_status obey(const char *verb)
     if (strcmp(verb, "create") == 0)
         return create();
     if (strcmp(verb, "drop") == 0)
-        return drop();
+        return idmint_pool_drop(store, name, &test_error);
+    if (strcmp(verb, "forget") == 0)
+        return idmint_pool_forget(store, name, &test_error);
     idmint_pool_options options = IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = on_low);
     for (size_t i = 0; i < sizeof calls / sizeof calls[0]; i++) {
         if (strcmp(verb, calls[i].verb) != 0)

@@ -70,7 +70,7 @@ int open_stores(void **state)
     (void)state;
     static const store_operations relaying = {
         .close = relay_close, .claims = relay_claims, .swap_claim = relay_swap};
-    static store_connection relay = {&relaying};
+    static store_connection relay = {.operations = &relaying};
     char location[PATH_MAX];
     const char *named = os_environment("IDMINT_TEST_STORE");
     snprintf(location, sizeof location, "%s%s", named ? named : scratch_directory(),

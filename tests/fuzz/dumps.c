@@ -37,8 +37,9 @@ static void check_remaining(store_connection *connection, const pool_image *imag
     require(succeeds(ledger_load(connection, pool->name, &record, &counts, &fuzz_error)));
     if (counts.remaining == 0)
         return;
-    require(succeeds(
-        ledger_reserve(connection, pool, counts.remaining, counts.remaining, &all, &fuzz_error)));
+    require(succeeds(ledger_reserve(
+        connection, pool, &(reserve_request){.least = counts.remaining, .most = counts.remaining},
+        &all, &fuzz_error)));
     require(all.indices.total == counts.remaining && all.remaining == 0);
     const index_run *runs = all.indices.items;
     qsort(all.indices.items, all.indices.count, sizeof *runs, compare_runs);
@@ -48,6 +49,7 @@ static void check_remaining(store_connection *connection, const pool_image *imag
             require(image->excluded.items[j] - runs[i].first >= runs[i].count);
     }
     runs_free(&all.indices);
+    progress_free(&all.report.progress);
 }
 
 static void check_round_trip(idmint_store *store, const pool_image *image)

@@ -116,23 +116,27 @@ static bool operate(store_connection *connection, uint64_t letter)
         .record = {.reference = {.name = "orders", .identity = "an identity"},
                    .permutation_version = 1,
                    .range_count = 1,
-                   .ranges = {{1, 1000}}}};
+                   .ranges = {{1, 1000}}},
+        .fresh.current = {0, 1000}};
     pool_record record;
     reservation taken;
     bool done = false, stale;
     if (letter == 'l' || letter == 'h') {
         read_lists(connection, letter == 'h');
     } else if (letter == 'c') {
-        done = succeeds(ledger_create(connection, &image, &fuzz_error));
+        done = succeeds(ledger_create(connection, &image, POOL_NEW, &fuzz_error));
     } else if (letter == 'd') {
-        done = succeeds(connection->operations->drop(connection, "orders", &fuzz_error));
+        done = succeeds(connection->operations->forget(connection, "orders", &fuzz_error));
     } else if (letter == 's') {
         done = succeeds(etcd_swap_claim(connection, "hosts-36-2", &(claim_record){.code = 7},
                                         &stale, &fuzz_error)) &&
                !stale;
     } else if (succeeds(ledger_load(connection, "orders", &record, NULL, &fuzz_error))) {
-        done = succeeds(ledger_reserve(connection, &record.reference, 5, 5, &taken, &fuzz_error));
+        done = succeeds(ledger_reserve(connection, &record.reference,
+                                       &(reserve_request){.least = 5, .most = 5}, &taken,
+                                       &fuzz_error));
         runs_free(&taken.indices);
+        progress_free(&taken.report.progress);
     }
     return done;
 }

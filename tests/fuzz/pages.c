@@ -19,7 +19,8 @@ static const pool_image original = {
                .permutation_version = 1,
                .range_count = 2,
                .ranges = {{1, 600}, {1001, 1400}}},
-    .cursor = 100,
+    .fresh = {.current = {600, 400}, .waiting = {LIST(index_run, {100, 200}, {350, 250})}},
+    .deferred = {LIST(index_run, {30, 4})},
     .excluded = {LIST(uint64_t, 3, 50, 51, 100, 102, 140, 141, 400, 700, 999)},
     .outside = {LIST(int64_t, -5, 700, 702, 5000, 5002)},
     .returned = {LIST(index_run, {10, 5}, {20, 1})},
@@ -101,11 +102,14 @@ static void check_dump(store_connection *connection, bool forged)
 static void check_reservation(store_connection *connection, uint64_t count)
 {
     reservation taken;
-    if (!succeeds(ledger_reserve(connection, &original.record.reference, count, count, &taken,
+    if (!succeeds(ledger_reserve(connection, &original.record.reference,
+                                 &(reserve_request){.least = count, .most = count}, &taken,
                                  &fuzz_error)))
         return;
     require(taken.indices.total == count);
-    outcome(ledger_give_back(connection, &original.record.reference, &taken.indices, &fuzz_error));
+    outcome(ledger_give_back(connection, &original.record.reference,
+                             &(give_back_request){.indices = &taken.indices}, &fuzz_error));
+    progress_free(&taken.report.progress);
     runs_free(&taken.indices);
 }
 
@@ -122,7 +126,7 @@ static void change_pool(store_connection *connection)
     outcome(ledger_locate(connection, pool, 140, &state, &fuzz_error));
     outcome(ledger_release(connection, pool, &(index_list){LIST(uint64_t, 50, 70)}, &refused,
                            &fuzz_error));
-    exclusion listed = {.indices = {LIST(uint64_t, 11, 61, 102, 103, 400)}, .advance = true};
+    exclusion listed = {.indices = {LIST(uint64_t, 11, 61, 102, 103, 400)}};
     outcome(
         ledger_exclude(connection, pool, record.revision, &listed, &counts, &stale, &fuzz_error));
     outcome(ledger_extend(connection, pool, record.revision, (idmint_range){601, 701},
@@ -134,7 +138,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     idmint_store *store;
     memory_store *memory = memory_store_open(&store);
     store_connection *connection = &memory->ledger.connection;
-    require(succeeds(ledger_create(connection, &original, &fuzz_error)));
+    require(succeeds(ledger_create(connection, &original, POOL_NEW, &fuzz_error)));
     check_dump(connection, damage(memory, (fuzz_input){data, size}));
     check_reservation(connection, 3);
     change_pool(connection);

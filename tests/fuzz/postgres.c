@@ -86,7 +86,8 @@ static void read_lists(bool of_claims)
 static void reserve(void)
 {
     reservation taken;
-    if (!succeeds(postgres_reserve(NULL, &pool, 5, 1000, &taken, &fuzz_error)))
+    if (!succeeds(postgres_reserve(NULL, &pool, &(reserve_request){.least = 5, .most = 1000},
+                                   &taken, &fuzz_error)))
         return;
     require(taken.indices.total >= 5 && taken.indices.total <= 1000);
     check_runs(&taken.indices);
@@ -100,7 +101,7 @@ static void ask_about_indices(uint64_t letter)
     bool stale;
     if (letter == 'w') {
         require(!succeeds(postgres_locate(NULL, &pool, 7, &state, &fuzz_error)) ||
-                state <= INDEX_RELEASED);
+                state <= INDEX_PASSED);
     } else if (letter == 'o') {
         if (succeeds(postgres_outside(NULL, &pool, (idmint_range){1, 9}, &values, &fuzz_error)))
             free(values.items);

@@ -311,11 +311,12 @@ static void a_newer_permutation_is_refused(void **state)
     (void)state;
     pool_image image = {.record = {.permutation_version = PERMUTATION_VERSION + 1,
                                    .range_count = 1,
-                                   .ranges = {{1, 10}}}};
+                                   .ranges = {{1, 10}}},
+                        .fresh.current = {0, 10}};
     char *name = image.record.reference.name;
     snprintf(name, IDMINT_NAME_SIZE, "%s", new_name());
     assert_ok(random_bytes(image.record.reference.identity, IDENTITY_SIZE, &test_error));
-    assert_ok(call_store(test_store(), &test_error, create, &image));
+    assert_ok(call_store(test_store(), &test_error, create, &image, POOL_NEW));
     idmint_pool *pool;
     assert_fails(idmint_pool_open(&pool, test_store(), name, NULL, &test_error), IDMINT_TOO_NEW,
                  "upgrade");

@@ -37,11 +37,10 @@ static idmint_status load(store_connection *connection, const char *name, pool_r
 }
 
 static idmint_status reserve(store_connection *connection, const pool_reference *pool,
-                             uint64_t least, uint64_t most, reservation *out, idmint_error *error)
+                             const reserve_request *request, reservation *out, idmint_error *error)
 {
     (void)connection, (void)pool;
-    idmint_status status =
-        call_store(test_store(), error, reserve, &proxy.target, least, most, out);
+    idmint_status status = call_store(test_store(), error, reserve, &proxy.target, request, out);
     out->revision = proxy.revision;
     /* To the handle, this reservation took an hour. */
     if (proxy.stalled)
@@ -49,15 +48,16 @@ static idmint_status reserve(store_connection *connection, const pool_reference 
     if (!proxy.loses_reservations)
         return status;
     runs_free(&out->indices);
+    progress_free(&out->report.progress);
     return lose_answer(error);
 }
 
 static idmint_status give_back(store_connection *connection, const pool_reference *pool,
-                               const run_list *indices, idmint_error *error)
+                               const give_back_request *request, idmint_error *error)
 {
     (void)connection, (void)pool;
     proxy.returns++;
-    idmint_status status = call_store(test_store(), error, give_back, &proxy.target, indices);
+    idmint_status status = call_store(test_store(), error, give_back, &proxy.target, request);
     return proxy.loses_returns ? lose_answer(error) : status;
 }
 

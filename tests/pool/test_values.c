@@ -2,19 +2,16 @@
 #include "pool/fixture.h"
 
 #include "base/sort.h"
-#include "pool/call.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static int64_t values[10000];
 
-static idmint_exclude_report exclude(idmint_pool *pool, const int64_t *list, size_t count,
-                                     bool advance)
+static idmint_exclude_report exclude(idmint_pool *pool, const int64_t *list, size_t count)
 {
-    idmint_exclude_options options = IDMINT_EXCLUDE_OPTIONS(.advance = advance);
     idmint_exclude_report report = IDMINT_EXCLUDE_REPORT;
-    assert_ok(idmint_pool_exclude(pool, list, count, &options, &report, &test_error));
+    assert_ok(idmint_pool_exclude(pool, list, count, NULL, &report, &test_error));
     assert_int_equal(report.added + report.known + report.outside + report.issued + report.repeated,
                      count);
     return report;
@@ -73,7 +70,7 @@ static void a_shop_gets_exactly_the_numbers_it_lacks(void **state)
         IDMINT_EXCLUDE_OPTIONS(.on_progress = note_progress, .context = &progress);
     assert_ok(idmint_pool_exclude(pool, numbers, in_use, &options, NULL, &test_error));
     assert_int_equal(progress, in_use);
-    assert_int_equal(exclude(pool, numbers, in_use, false).known, in_use);
+    assert_int_equal(exclude(pool, numbers, in_use).known, in_use);
     for (size_t i = in_use; i < in_use + 5000; i++)
         numbers[i] = draw_one(pool);
     draw_the_rest(pool, numbers + in_use + 5000, size - in_use - 5000);
@@ -88,11 +85,11 @@ static void the_report_accounts_for_every_value(void **state)
     idmint_pool *pool = open_pool(pool_in_known_order(), 0);
     for (int i = 0; i < 100; i++)
         draw_one(pool);
-    exclude(pool, (int64_t[]){values[500], -1}, 2, false);
+    exclude(pool, (int64_t[]){values[500], -1}, 2);
     /* The value at 100 is in the handle's own block. */
     int64_t list[] = {values[0], values[100], values[600], values[500], -1, 0, INT64_MAX, INT64_MIN,
                       0};
-    idmint_exclude_report report = exclude(pool, list, COUNT_OF(list), false);
+    idmint_exclude_report report = exclude(pool, list, COUNT_OF(list));
     assert_int_equal(report.issued, 1);
     assert_int_equal(report.added, 2);
     assert_int_equal(report.known, 2);
@@ -103,43 +100,9 @@ static void the_report_accounts_for_every_value(void **state)
     assert_int_equal(info.excluded, 3);
     assert_int_equal(info.outside, 4);
     assert_int_equal(draw_one(pool), values[101]);
-    exclude(pool, NULL, 0, true);
+    exclude(pool, NULL, 0);
     assert_fails(idmint_pool_exclude(pool, list, IDMINT_MOST_LISTED + 1, NULL, NULL, &test_error),
                  IDMINT_OUT_OF_RANGE, "in parts");
-    close_pool(pool);
-}
-
-static void an_old_backup_is_repaired_by_advancing(void **state)
-{
-    (void)state;
-    static int64_t live[10000];
-    const char *name = pool_in_known_order();
-    idmint_pool *pool = open_pool(name, 0);
-    /* A number from before the pool is in the live column too, and must not drag the cursor. */
-    live[1500] = values[9999];
-    exclude(pool, &live[1500], 1, false);
-    for (int i = 0; i < 1000; i++)
-        draw_one(pool);
-    close_pool(pool);
-    pool_image backup;
-    assert_ok(call_store(test_store(), &test_error, dump, name, false, &backup));
-    assert_ok(idmint_pool_drop(test_store(), name, &test_error));
-    assert_ok(call_store(test_store(), &test_error, create, &backup));
-    runs_free(&backup.returned);
-    runs_free(&backup.released);
-    free(backup.excluded.items);
-    free(backup.outside.items);
-
-    /* The pool had gone on to 3,000 draws, and every other row has been deleted. */
-    for (size_t i = 0; i < 1500; i++)
-        live[i] = values[2 * i + 1];
-    pool = open_pool(name, 0);
-    idmint_exclude_report report = exclude(pool, live, 1501, true);
-    assert_int_equal(report.issued, 500);
-    assert_int_equal(report.added, 1000);
-    assert_int_equal(report.skipped, 1000);
-    draw_the_rest(pool, live, 6999);
-    assert_memory_equal(live, values + 3000, 6999 * sizeof *live);
     close_pool(pool);
 }
 
@@ -156,7 +119,7 @@ static void only_values_that_are_out_can_be_released(void **state)
     (void)state;
     static int64_t rest[10000];
     idmint_pool *pool = open_pool(pool_in_known_order(), 0);
-    exclude(pool, (int64_t[]){values[50], values[9000]}, 2, false);
+    exclude(pool, (int64_t[]){values[50], values[9000]}, 2);
     for (int i = 0; i < 99; i++)
         draw_one(pool);
     int64_t freed[] = {values[1], values[50]};
@@ -192,7 +155,7 @@ static void locating_tells_each_state(void **state)
 {
     (void)state;
     idmint_pool *pool = open_pool(pool_in_known_order(), 0);
-    exclude(pool, (int64_t[]){values[2], values[7000], 20000}, 3, false);
+    exclude(pool, (int64_t[]){values[2], values[7000], 20000}, 3);
     idmint_batch *batch;
     assert_ok(idmint_batch_open(&batch, pool, 10, &test_error));
     assert_ok(idmint_batch_close(batch, 5, &test_error));
@@ -221,7 +184,6 @@ int main(void)
         cmocka_unit_test(sorting_takes_any_integers),
         cmocka_unit_test(a_shop_gets_exactly_the_numbers_it_lacks),
         cmocka_unit_test(the_report_accounts_for_every_value),
-        cmocka_unit_test(an_old_backup_is_repaired_by_advancing),
         cmocka_unit_test(only_values_that_are_out_can_be_released),
         cmocka_unit_test(locating_tells_each_state),
     };

@@ -26,9 +26,9 @@ static void assert_changes_fail(const pool_record *record, idmint_status status)
     uint64_t refused;
     bool stale;
     assert_fails(CALL(configure, record, both_settings), status, name);
-    assert_fails(CALL(reserve, pool, 1, 1, &taken), status, name);
+    assert_fails(CALL(reserve, pool, BETWEEN(1, 1), &taken), status, name);
     assert_int_equal(taken.indices.total, 0);
-    assert_fails(CALL(give_back, pool, &runs), status, name);
+    assert_fails(CALL(give_back, pool, &(give_back_request){.indices = &runs}), status, name);
     assert_fails(CALL(release, pool, &INDICES(0), &refused), status, name);
     assert_fails(CALL(exclude, pool, record->revision, &request, &counts, &stale), status, name);
     assert_fails(
@@ -60,7 +60,8 @@ TEST(a_new_pool_loads_as_it_was_made)
     made->ranges[0] = (idmint_range){-5, 4};
     made->ranges[1] = (idmint_range){INT64_MAX - 9, INT64_MAX};
     made->ranges[2] = (idmint_range){INT64_MIN, INT64_MIN};
-    assert_ok(CALL(create, &image));
+    set_cursor(&image, 0);
+    assert_ok(CALL(create, &image, POOL_NEW));
     pool_record record = record_of(&made->reference);
     assert_same_record(&record, made);
     pool_counts counts = counts_of(&made->reference);
@@ -73,8 +74,8 @@ TEST(a_taken_name_is_refused)
 {
     pool_image first = new_image(10), second = new_image(20);
     memcpy(second.record.reference.name, first.record.reference.name, IDMINT_NAME_SIZE);
-    assert_ok(CALL(create, &first));
-    assert_fails(CALL(create, &second), IDMINT_EXISTS, first.record.reference.name);
+    assert_ok(CALL(create, &first, POOL_NEW));
+    assert_fails(CALL(create, &second, POOL_NEW), IDMINT_EXISTS, first.record.reference.name);
     assert_dumps_as(&first, false);
 }
 
@@ -90,7 +91,7 @@ TEST(a_missing_pool_is_not_found)
     assert_gone(&image.record);
 }
 
-TEST(a_pool_that_took_a_dropped_ones_name_is_another_pool)
+TEST(a_pool_that_took_a_forgotten_ones_name_is_another_pool)
 {
     pool_reference pool = new_pool(100);
     issue(&pool, 10);
@@ -98,13 +99,14 @@ TEST(a_pool_that_took_a_dropped_ones_name_is_another_pool)
     release(&pool, INDICES(3));
     exclude(&pool, (exclusion){.indices = INDICES(50), .outside = VALUES(-1)});
     pool_record old = record_of(&pool);
-    assert_ok(CALL(drop, pool.name));
+    assert_ok(CALL(forget, pool.name));
     assert_gone(&old);
     assert_fails(CALL(drop, pool.name), IDMINT_NOT_FOUND, pool.name);
+    assert_fails(CALL(forget, pool.name), IDMINT_NOT_FOUND, pool.name);
 
     pool_image image = new_image(100);
     memcpy(image.record.reference.name, pool.name, IDMINT_NAME_SIZE);
-    assert_ok(CALL(create, &image));
+    assert_ok(CALL(create, &image, POOL_NEW));
     assert_gone(&old);
     assert_dumps_as(&image, false);
 }
@@ -118,7 +120,7 @@ TEST(names_are_listed_in_byte_order)
     for (size_t i = MADE; i-- > 0;) {
         pool_image image = new_image(1);
         snprintf(image.record.reference.name, IDMINT_NAME_SIZE, "%.30s%s", stem, endings[i]);
-        assert_ok(CALL(create, &image));
+        assert_ok(CALL(create, &image, POOL_NEW));
         if (i == MADE - 1)
             assert_ok(CALL(drop, image.record.reference.name));
     }
@@ -165,23 +167,23 @@ TEST(configuring_stores_only_the_settings)
 TEST(a_restored_pool_goes_on_where_it_was)
 {
     pool_image image = new_image(30);
-    image.cursor = 20;
+    set_cursor(&image, 20);
     image.excluded = INDICES(0, 7, 20, 21, 25);
     image.outside = VALUES(INT64_MIN, -1, 0, 31, INT64_MAX);
     image.returned = RUNS({2, 3}, {18, 2});
     image.released = RUNS({5, 2}, {10, 1});
-    assert_ok(CALL(create, &image));
+    assert_ok(CALL(create, &image, POOL_NEW));
     assert_dumps_as(&image, false);
     const pool_reference *pool = &image.record.reference;
     pool_counts counts = counts_of(pool);
     pool_counts expected = {
-        .cursor = 20, .excluded = 5, .outside = 5, .returned = 5, .released = 3, .remaining = 15};
+        .excluded = 5, .outside = 5, .returned = 5, .released = 3, .remaining = 15};
     assert_memory_equal(&counts, &expected, sizeof counts);
     assert_next(pool, RUNS({2, 3}, {18, 2}, {22, 3}, {26, 4}));
     /* The released ones come in any order. */
     reservation taken = {0};
     uint64_t found = 0;
-    assert_ok(CALL(reserve, pool, 3, 3, &taken));
+    assert_ok(CALL(reserve, pool, BETWEEN(3, 3), &taken));
     for (size_t i = 0; i < taken.indices.count; i++)
         found |= ((UINT64_C(1) << taken.indices.items[i].count) - 1)
                  << taken.indices.items[i].first;
@@ -194,11 +196,11 @@ TEST(a_retired_pool_can_only_be_read_and_dropped)
 {
     pool_image image = new_image(10), moved = {0};
     const pool_reference *pool = &image.record.reference;
-    assert_ok(CALL(create, &image));
+    assert_ok(CALL(create, &image, POOL_NEW));
     issue(pool, 3);
     uint64_t revision = record_of(pool).revision;
     assert_ok(CALL(dump, pool->name, true, &moved));
-    assert_int_equal(moved.cursor, 3);
+    assert_int_equal(moved.fresh.current.first, 3);
     image_free(&moved);
 
     pool_record record = record_of(pool);
@@ -206,7 +208,7 @@ TEST(a_retired_pool_can_only_be_read_and_dropped)
     assert_true(record.revision > revision);
     assert_changes_fail(&record, IDMINT_REFUSED);
     assert_int_equal(state_of(pool, 2), INDEX_USED);
-    image.cursor = 3;
+    set_cursor(&image, 3);
     image.record.retired = true;
     assert_dumps_as(&image, false);
     assert_dumps_as(&image, true);
@@ -219,9 +221,11 @@ TEST(a_pool_holds_the_most_ranges)
     image.record.range_count = IDMINT_MOST_RANGES - 1;
     for (int64_t i = 0; i < IDMINT_MOST_RANGES; i++)
         image.record.ranges[i] = (idmint_range){-10 * i, -10 * i + 1};
-    assert_ok(CALL(create, &image));
+    set_cursor(&image, 0);
+    assert_ok(CALL(create, &image, POOL_NEW));
     extend(&image.record.reference, image.record.ranges[image.record.range_count++],
            (index_list){0});
+    set_cursor(&image, 0);
     assert_dumps_as(&image, false);
     assert_next(&image.record.reference, RUNS({0, 2 * IDMINT_MOST_RANGES}));
 }
@@ -231,8 +235,8 @@ TEST(the_largest_pool_counts_to_its_end)
     const uint64_t size = INT64_MAX;
     pool_image image = new_image(size);
     const pool_reference *pool = &image.record.reference;
-    image.cursor = size - 4;
-    assert_ok(CALL(create, &image));
+    set_cursor(&image, size - 4);
+    assert_ok(CALL(create, &image, POOL_NEW));
     exclude(pool, (exclusion){.indices = INDICES(size - 2)});
     assert_next(pool, RUNS({size - 4, 2}, {size - 1, 1}));
     assert_exhausted(pool);
@@ -249,7 +253,7 @@ int check_catalog(void)
         cmocka_unit_test(a_new_pool_loads_as_it_was_made),
         cmocka_unit_test(a_taken_name_is_refused),
         cmocka_unit_test(a_missing_pool_is_not_found),
-        cmocka_unit_test(a_pool_that_took_a_dropped_ones_name_is_another_pool),
+        cmocka_unit_test(a_pool_that_took_a_forgotten_ones_name_is_another_pool),
         cmocka_unit_test(names_are_listed_in_byte_order),
         cmocka_unit_test(configuring_stores_only_the_settings),
         cmocka_unit_test(a_restored_pool_goes_on_where_it_was),

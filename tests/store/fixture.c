@@ -69,10 +69,19 @@ void fresh_name(char name[IDMINT_NAME_SIZE])
     snprintf(name, IDMINT_NAME_SIZE, "test-%016" PRIx64, number);
 }
 
+void set_cursor(pool_image *image, uint64_t cursor)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < image->record.range_count; i++)
+        size += (uint64_t)image->record.ranges[i].max - (uint64_t)image->record.ranges[i].min + 1;
+    image->fresh.current = (index_run){cursor, size - cursor};
+}
+
 pool_image new_image(uint64_t size)
 {
     pool_image image = {
         .record = {.permutation_version = 1, .range_count = 1, .ranges = {{1, (int64_t)size}}}};
+    set_cursor(&image, 0);
     fresh_name(image.record.reference.name);
     assert_ok(random_bytes(image.record.reference.identity, IDENTITY_SIZE, &test_error));
     assert_ok(random_bytes(image.record.key, IDMINT_KEY_SIZE, &test_error));
@@ -82,7 +91,7 @@ pool_image new_image(uint64_t size)
 pool_reference new_pool(uint64_t size)
 {
     pool_image image = new_image(size);
-    assert_ok(CALL(create, &image));
+    assert_ok(CALL(create, &image, POOL_NEW));
     return image.record.reference;
 }
 
@@ -101,6 +110,15 @@ pool_counts counts_of(const pool_reference *pool)
     return counts;
 }
 
+uint64_t cursor_of(const pool_reference *pool)
+{
+    pool_image image = {0};
+    assert_ok(CALL(dump, pool->name, false, &image));
+    uint64_t cursor = image.fresh.current.first;
+    image_free(&image);
+    return cursor;
+}
+
 index_state state_of(const pool_reference *pool, uint64_t index)
 {
     index_state state;
@@ -111,14 +129,14 @@ index_state state_of(const pool_reference *pool, uint64_t index)
 void issue(const pool_reference *pool, uint64_t count)
 {
     reservation taken = {0};
-    assert_ok(CALL(reserve, pool, count, count, &taken));
+    assert_ok(CALL(reserve, pool, BETWEEN(count, count), &taken));
     assert_int_equal(taken.indices.total, count);
     runs_free(&taken.indices);
 }
 
 void give_back(const pool_reference *pool, run_list runs)
 {
-    assert_ok(CALL(give_back, pool, &runs));
+    assert_ok(CALL(give_back, pool, &(give_back_request){.indices = &runs}));
 }
 
 void release(const pool_reference *pool, index_list indices)
@@ -170,7 +188,7 @@ void assert_same_runs(run_list found, run_list expected)
 void assert_next(const pool_reference *pool, run_list expected)
 {
     reservation taken = {0};
-    assert_ok(CALL(reserve, pool, expected.total, expected.total, &taken));
+    assert_ok(CALL(reserve, pool, BETWEEN(expected.total, expected.total), &taken));
     assert_same_runs(taken.indices, expected);
     runs_free(&taken.indices);
 }
@@ -178,7 +196,7 @@ void assert_next(const pool_reference *pool, run_list expected)
 void assert_exhausted(const pool_reference *pool)
 {
     reservation taken = {.remaining = 1};
-    assert_fails(CALL(reserve, pool, 1, 1, &taken), IDMINT_EXHAUSTED, "");
+    assert_fails(CALL(reserve, pool, BETWEEN(1, 1), &taken), IDMINT_EXHAUSTED, "");
     assert_int_equal(taken.remaining, 0);
     assert_int_equal(counts_of(pool).remaining, 0);
 }
@@ -201,7 +219,8 @@ void assert_same_record(const pool_record *found, const pool_record *expected)
 void assert_same_image(const pool_image *found, const pool_image *expected)
 {
     assert_same_record(&found->record, &expected->record);
-    assert_int_equal(found->cursor, expected->cursor);
+    assert_memory_equal(&found->fresh.current, &expected->fresh.current, sizeof(index_run));
+    assert_same_runs(found->fresh.waiting, expected->fresh.waiting);
     assert_int_equal(found->excluded.count, expected->excluded.count);
     assert_memory_equal(found->excluded.items, expected->excluded.items,
                         found->excluded.count * sizeof(uint64_t));
@@ -209,6 +228,7 @@ void assert_same_image(const pool_image *found, const pool_image *expected)
     assert_memory_equal(found->outside.items, expected->outside.items,
                         found->outside.count * sizeof(int64_t));
     assert_same_runs(found->returned, expected->returned);
+    assert_same_runs(found->deferred, expected->deferred);
     assert_same_runs(found->released, expected->released);
 }
 
@@ -218,5 +238,4 @@ void assert_same_report(exclusion_counts found, exclusion_counts expected)
     assert_int_equal(found.known, expected.known);
     assert_int_equal(found.outside, expected.outside);
     assert_int_equal(found.used, expected.used);
-    assert_int_equal(found.skipped, expected.skipped);
 }

@@ -30,6 +30,7 @@ extern store_connection *tested;
 #define VALUES(...) LIST_OF(value_list, int64_t, __VA_ARGS__)
 #define RUNS(...)                                                                                  \
     runs_over((index_run[]){__VA_ARGS__}, sizeof((index_run[]){__VA_ARGS__}) / sizeof(index_run))
+#define BETWEEN(low, high) (&(reserve_request){.least = (low), .most = (high)})
 run_list runs_over(index_run *items, size_t count);
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
@@ -41,10 +42,14 @@ size_t test_size(size_t count);
 void fresh_name(char name[IDMINT_NAME_SIZE]);
 /* Of a pool of 1..size, under a fresh name. */
 pool_image new_image(uint64_t size);
+/* Makes the indices from `cursor` to the end of its ranges the fresh ones. */
+void set_cursor(pool_image *image, uint64_t cursor);
 pool_reference new_pool(uint64_t size);
 
 pool_record record_of(const pool_reference *pool);
 pool_counts counts_of(const pool_reference *pool);
+/* The first index of the current run. */
+uint64_t cursor_of(const pool_reference *pool);
 index_state state_of(const pool_reference *pool, uint64_t index);
 /* Reserves exactly `count` and forgets them. */
 void issue(const pool_reference *pool, uint64_t count);

@@ -25,7 +25,7 @@ TEST(a_reservation_takes_at_least_the_least_or_nothing)
     pool_reference pool = new_pool(10);
     uint64_t revision = record_of(&pool).revision;
     reservation taken = {0};
-    assert_ok(CALL(reserve, &pool, 2, 4, &taken));
+    assert_ok(CALL(reserve, &pool, BETWEEN(2, 4), &taken));
     assert_in_range(taken.indices.total, 2, 4);
     uint64_t left = 10 - taken.indices.total;
     assert_int_equal(taken.remaining, left);
@@ -33,12 +33,12 @@ TEST(a_reservation_takes_at_least_the_least_or_nothing)
     runs_free(&taken.indices);
 
     taken = (reservation){0};
-    assert_fails(CALL(reserve, &pool, left + 1, 100, &taken), IDMINT_EXHAUSTED, "");
+    assert_fails(CALL(reserve, &pool, BETWEEN(left + 1, 100), &taken), IDMINT_EXHAUSTED, "");
     assert_int_equal(taken.indices.total, 0);
     assert_int_equal(taken.remaining, left);
     assert_int_equal(taken.revision, revision);
 
-    assert_ok(CALL(reserve, &pool, left, 100, &taken));
+    assert_ok(CALL(reserve, &pool, BETWEEN(left, 100), &taken));
     assert_same_runs(taken.indices, RUNS({10 - left, left}));
     runs_free(&taken.indices);
     assert_exhausted(&pool);
@@ -62,7 +62,7 @@ TEST(released_only_make_up_the_least)
     release(&pool, INDICES(0, 1, 2, 3));
     for (int round = 0; round < 2; round++) {
         reservation taken = {0};
-        assert_ok(CALL(reserve, &pool, 1, 100, &taken));
+        assert_ok(CALL(reserve, &pool, BETWEEN(1, 100), &taken));
         assert_int_equal(taken.indices.total, 1);
         assert_int_equal(counts_of(&pool).released, 4 - round);
         runs_free(&taken.indices);
@@ -93,7 +93,7 @@ TEST(a_release_is_whole_or_refused)
     assert_release_refused(&pool, INDICES(0, 15), 15);
     assert_release_refused(&pool, INDICES(2, 9), 9);
     assert_release_refused(&pool, INDICES(3, 4, 5), 4);
-    assert_int_equal(state_of(&pool, 2), INDEX_EXCLUDED);
+    assert_int_equal(state_of(&pool, 2), INDEX_PASSED);
 
     release(&pool, INDICES(2, 3));
     assert_int_equal(state_of(&pool, 2), INDEX_RELEASED);
@@ -111,35 +111,15 @@ TEST(an_exclusion_counts_each_state_and_can_be_repeated)
     exclusion request = {.indices = INDICES(0, 1, 3, 8, 10, 18, 19), .outside = VALUES(-7, 21, 22)};
     assert_report(exclude(&pool, request), .added = 4, .known = 3, .outside = 2, .used = 1);
     assert_report(exclude(&pool, request), .known = 9, .used = 1);
-    assert_report(exclude(&pool, (exclusion){.advance = true}), .added = 0);
+    assert_report(exclude(&pool, (exclusion){0}), .added = 0);
 
     static const index_state states[] = {
-        [0] = INDEX_USED,     [1] = INDEX_EXCLUDED, [2] = INDEX_USED,      [3] = INDEX_EXCLUDED,
+        [0] = INDEX_USED,     [1] = INDEX_PASSED,   [2] = INDEX_USED,      [3] = INDEX_PASSED,
         [4] = INDEX_RELEASED, [5] = INDEX_USED,     [6] = INDEX_USED,      [7] = INDEX_RETURNED,
-        [8] = INDEX_EXCLUDED, [9] = INDEX_RETURNED, [10] = INDEX_EXCLUDED, [11] = INDEX_FRESH};
+        [8] = INDEX_PASSED,   [9] = INDEX_RETURNED, [10] = INDEX_EXCLUDED, [11] = INDEX_FRESH};
     for (size_t i = 0; i < sizeof states / sizeof states[0]; i++)
         assert_int_equal(state_of(&pool, i), states[i]);
     assert_next(&pool, RUNS({7, 1}, {9, 1}, {11, 7}, {4, 1}));
-    assert_exhausted(&pool);
-}
-
-TEST(an_advance_skips_all_below_the_highest_new_index)
-{
-    pool_reference pool = new_pool(30);
-    exclude(&pool, (exclusion){.indices = INDICES(12, 28)});
-    issue(&pool, 10);
-    give_back(&pool, RUNS({2, 1}, {8, 2}));
-    release(&pool, INDICES(1, 6));
-    assert_report(exclude(&pool, (exclusion){.indices = INDICES(5, 28), .advance = true}),
-                  .known = 1, .used = 1, .skipped = 2);
-    assert_int_equal(counts_of(&pool).cursor, 10);
-
-    exclusion request = {.indices = INDICES(8, 12, 14, 20, 28), .advance = true};
-    assert_report(exclude(&pool, request), .added = 3, .known = 2, .skipped = 10);
-    assert_report(exclude(&pool, request), .known = 5);
-    assert_int_equal(counts_of(&pool).cursor, 21);
-    assert_int_equal(state_of(&pool, 19), INDEX_USED);
-    assert_next(&pool, RUNS({21, 7}, {29, 1}));
     assert_exhausted(&pool);
 }
 
@@ -169,7 +149,7 @@ TEST(asking_an_empty_pool_costs_the_next_range_nothing)
         assert_exhausted(&pool);
     extend(&pool, (idmint_range){-4, 0}, (index_list){0});
     reservation taken = {0};
-    assert_ok(CALL(reserve, &pool, 5, 5, &taken));
+    assert_ok(CALL(reserve, &pool, BETWEEN(5, 5), &taken));
     assert_same_runs(taken.indices, RUNS({3, 5}));
     assert_int_equal(taken.revision, record_of(&pool).revision);
     runs_free(&taken.indices);
@@ -217,7 +197,6 @@ int check_indices(void)
         cmocka_unit_test(only_used_indices_are_given_back),
         cmocka_unit_test(a_release_is_whole_or_refused),
         cmocka_unit_test(an_exclusion_counts_each_state_and_can_be_repeated),
-        cmocka_unit_test(an_advance_skips_all_below_the_highest_new_index),
         cmocka_unit_test(outside_values_wait_for_a_range),
         cmocka_unit_test(asking_an_empty_pool_costs_the_next_range_nothing),
         cmocka_unit_test(a_stale_revision_changes_nothing),

@@ -65,7 +65,7 @@ static void step_reserve(model *twin)
 {
     uint64_t least = some(twin, 900), most = least + below(twin, 2) * some(twin, 300);
     reservation taken = {0};
-    idmint_status status = CALL(reserve, &twin->pool, least, most, &taken);
+    idmint_status status = CALL(reserve, &twin->pool, BETWEEN(least, most), &taken);
     assert_fails(status, least <= remaining(twin) ? IDMINT_OK : IDMINT_EXHAUSTED, "");
     assert_in_range(taken.indices.total, status == IDMINT_OK ? least : 0,
                     status == IDMINT_OK ? most : 0);
@@ -129,10 +129,8 @@ static void step_release(model *twin)
 
 static void step_exclude(model *twin)
 {
-    bool advance = below(twin, 6) == 0;
-    uint64_t end = advance && twin->cursor + 200 < MOST ? twin->cursor + 200 : MOST, passed = 0;
-    index_list chosen = choose(twin, end, 1000);
-    exclusion request = {{twin->listed, 0}, {twin->values, 0}, advance};
+    index_list chosen = choose(twin, MOST, 1000);
+    exclusion request = {{twin->listed, 0}, {twin->values, 0}};
     exclusion_counts expected = {0};
     for (size_t i = 0; i < chosen.count; i++) {
         uint64_t index = chosen.items[i];
@@ -142,19 +140,11 @@ static void step_exclude(model *twin)
             request.indices.count++;
         else
             request.outside.items[request.outside.count++] = (int64_t)index + 1;
-        if (inside && advance && *state != INDEX_EXCLUDED)
-            passed = index + 1;
         expected.known += *state == INDEX_EXCLUDED;
         expected.used += *state == INDEX_USED;
         if (is_available(*state)) {
             ++*(inside ? &expected.added : &expected.outside);
             *state = INDEX_EXCLUDED;
-        }
-    }
-    for (uint64_t i = 0; i < passed; i++) {
-        if (is_available(twin->states[i])) {
-            twin->states[i] = INDEX_USED;
-            expected.skipped++;
         }
     }
     assert_same_report(exclude(&twin->pool, request), expected);
@@ -190,7 +180,7 @@ static void step_dump(model *twin)
 {
     pool_image image = {0};
     assert_ok(CALL(dump, twin->pool.name, false, &image));
-    assert_int_equal(image.cursor, twin->cursor);
+    assert_int_equal(image.fresh.current.first, twin->cursor);
     assert_runs_are(twin, image.returned, INDEX_RETURNED);
     assert_runs_are(twin, image.released, INDEX_RELEASED);
     assert_int_equal(image.excluded.count, count_of(twin, INDEX_EXCLUDED));
@@ -202,8 +192,8 @@ static void step_dump(model *twin)
             assert_int_equal(image.outside.items[outside++], index + 1);
     }
     if (below(twin, 2)) {
-        assert_ok(CALL(drop, twin->pool.name));
-        assert_ok(CALL(create, &image));
+        assert_ok(CALL(forget, twin->pool.name));
+        assert_ok(CALL(create, &image, POOL_NEW));
     }
     image_free(&image);
 }
@@ -212,8 +202,9 @@ static void step_dump(model *twin)
 static void check_counts(model *twin)
 {
     pool_counts counts = counts_of(&twin->pool);
-    assert_in_range(counts.cursor, twin->cursor, twin->size);
-    twin->cursor = counts.cursor;
+    uint64_t cursor = cursor_of(&twin->pool);
+    assert_in_range(cursor, twin->cursor, twin->size);
+    twin->cursor = cursor;
     assert_int_equal(count_in(twin, INDEX_FRESH, 0, twin->cursor), 0);
     assert_int_equal(count_of(twin, INDEX_FRESH) +
                          count_in(twin, INDEX_EXCLUDED, twin->cursor, twin->size),
@@ -224,7 +215,8 @@ static void check_counts(model *twin)
     assert_int_equal(counts.released, count_of(twin, INDEX_RELEASED));
     assert_int_equal(counts.remaining, remaining(twin));
     uint64_t index = below(twin, twin->size);
-    assert_int_equal(state_of(&twin->pool, index), twin->states[index]);
+    bool passed = twin->states[index] == INDEX_EXCLUDED && index < cursor;
+    assert_int_equal(state_of(&twin->pool, index), passed ? INDEX_PASSED : twin->states[index]);
 }
 
 pool_reference compare_with_model(uint64_t seed, size_t steps)

@@ -33,8 +33,8 @@ static void assert_moves_whole(const pool_reference *pool)
     pool_image image = {0}, copy = {0};
     pool_counts before = counts_of(pool);
     assert_ok(CALL(dump, pool->name, false, &image));
-    assert_ok(CALL(drop, pool->name));
-    assert_ok(CALL(create, &image));
+    assert_ok(CALL(forget, pool->name));
+    assert_ok(CALL(create, &image, POOL_NEW));
     assert_ok(CALL(dump, pool->name, false, &copy));
     assert_same_image(&copy, &image);
     pool_counts after = counts_of(pool);
@@ -54,7 +54,7 @@ TEST(a_million_indices_are_excluded_at_once)
     assert_int_equal(state_of(&pool, listed.items[count - 1]), INDEX_EXCLUDED);
     assert_moves_whole(&pool);
     assert_next_avoid(&pool, listed, 100000);
-    assert_ok(CALL(drop, pool.name));
+    assert_ok(CALL(forget, pool.name));
     free(listed.items);
 }
 
@@ -99,7 +99,7 @@ TEST(many_returned_runs_come_back_once_each)
     assert_next(&pool, returned);
     /* Released ones come in any order. */
     reservation taken = {0};
-    assert_ok(CALL(reserve, &pool, count, count, &taken));
+    assert_ok(CALL(reserve, &pool, BETWEEN(count, count), &taken));
     assert_int_equal(taken.indices.total, count);
     for (size_t i = 0; i < taken.indices.count; i++) {
         size_t place = taken.indices.items[i].first / 4;

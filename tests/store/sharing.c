@@ -73,7 +73,7 @@ static const pool_reference *start_pool(contest *shared, uint64_t size)
     shared->image = new_image(size);
     shared->kept = calloc(size, sizeof *shared->kept);
     assert_non_null(shared->kept);
-    assert_ok(CALL(create, &shared->image));
+    assert_ok(CALL(create, &shared->image, POOL_NEW));
     return &shared->image.record.reference;
 }
 
@@ -81,12 +81,12 @@ static idmint_status keep_some(rival *self, uint64_t most, bool give_one_back)
 {
     const pool_reference *pool = &self->shared->image.record.reference;
     reservation taken = {0};
-    idmint_status status = RIVAL_CALL(reserve, pool, 1, most, &taken);
+    idmint_status status = RIVAL_CALL(reserve, pool, BETWEEN(1, most), &taken);
     if (status == IDMINT_OK && give_one_back) {
         index_run *last = &taken.indices.items[taken.indices.count - 1];
         last->count--;
         run_list returned = RUNS({last->first + last->count, 1});
-        status = RIVAL_CALL(give_back, pool, &returned);
+        status = RIVAL_CALL(give_back, pool, &(give_back_request){.indices = &returned});
     }
     for (size_t i = 0; i < taken.indices.count; i++)
         for (uint64_t j = 0; j < taken.indices.items[i].count; j++)
@@ -160,13 +160,13 @@ TEST(nothing_is_reserved_after_the_image_of_a_retiring_pool)
     enum { SIZE = 1000000 };
     const pool_reference *pool = start_pool(&shared, SIZE);
     start_rivals(rivals, &shared, draw_until_finished);
-    while (counts_of(pool).cursor < 10)
+    while (cursor_of(pool) < 10)
         continue;
     pool_image image = {0};
     assert_ok(CALL(dump, pool->name, true, &image));
     finish_rivals(rivals, IDMINT_REFUSED);
     for (size_t i = 0; i < SIZE; i++)
-        assert_int_equal(shared.kept[i], i < image.cursor);
+        assert_int_equal(shared.kept[i], i < image.fresh.current.first);
     image_free(&image);
     free(shared.kept);
 }
@@ -175,7 +175,7 @@ static idmint_status try_to_create(rival *self)
 {
     pool_image image = self->shared->image;
     image.record.reference.identity[0] = (uint8_t)self->seed;
-    idmint_status status = RIVAL_CALL(create, &image);
+    idmint_status status = RIVAL_CALL(create, &image, POOL_NEW);
     self->shared->wins += status == IDMINT_OK;
     return status == IDMINT_EXISTS ? IDMINT_OK : status;
 }
@@ -255,7 +255,7 @@ static idmint_status change_own_setting(rival *self)
 TEST(changes_of_different_settings_do_not_undo_each_other)
 {
     contest shared = {.image = new_image(10)};
-    assert_ok(CALL(create, &shared.image));
+    assert_ok(CALL(create, &shared.image, POOL_NEW));
     play_together(&shared, change_own_setting, IDMINT_OK);
     assert_int_equal(shared.wins, 2 * SETTING_TURNS);
     pool_record found = record_of(&shared.image.record.reference);

@@ -15,9 +15,9 @@ static void next(sqlite3_context *call, int count, sqlite3_value **arguments)
 {
     (void)count, (void)arguments;
     reservation taken = {0};
-    idmint_status status = CALL(reserve, pool, 1, 1, &taken);
-    if (status == IDMINT_NOT_FOUND && (status = CALL(create, &image)) == IDMINT_OK)
-        status = CALL(reserve, pool, 1, 1, &taken);
+    idmint_status status = CALL(reserve, pool, BETWEEN(1, 1), &taken);
+    if (status == IDMINT_NOT_FOUND && (status = CALL(create, &image, POOL_NEW)) == IDMINT_OK)
+        status = CALL(reserve, pool, BETWEEN(1, 1), &taken);
     if (status == IDMINT_OK)
         sqlite3_result_int64(call, (int64_t)taken.indices.items[0].first);
     else
@@ -68,11 +68,12 @@ static int close_host(void **state)
 static uint64_t committed_cursor(void)
 {
     link_to_store other = connect_to(path);
-    pool_record record;
-    pool_counts counts;
-    assert_ok(CALL_ON(other.connection, load, &test_error, pool->name, &record, &counts));
+    store_connection *borrowed = tested;
+    tested = other.connection;
+    uint64_t cursor = cursor_of(pool);
+    tested = borrowed;
     idmint_store_close(other.store);
-    return counts.cursor;
+    return cursor;
 }
 
 TEST(the_model_holds_in_and_out_of_a_transaction)
@@ -121,10 +122,10 @@ TEST(a_commit_that_fails_gives_no_index)
 {
     sqlite3 *reader;
     reservation taken;
-    assert_ok(CALL(create, &image));
+    assert_ok(CALL(create, &image, POOL_NEW));
     assert_int_equal(sqlite3_open(path, &reader), SQLITE_OK);
     run_on(reader, "BEGIN; SELECT * FROM t");
-    assert_fails(CALL(reserve, pool, 1, 1, &taken), IDMINT_UNAVAILABLE, "busy");
+    assert_fails(CALL(reserve, pool, BETWEEN(1, 1), &taken), IDMINT_UNAVAILABLE, "busy");
     assert_int_equal(taken.indices.total, 0);
     assert_int_equal(sqlite_take_failure(tested), SQLITE_BUSY);
     assert_int_equal(sqlite_take_failure(tested), 0);
@@ -132,8 +133,8 @@ TEST(a_commit_that_fails_gives_no_index)
     assert_int_equal(answer("SELECT next()"), 0);
 
     run_on(host, "PRAGMA query_only = ON");
-    assert_fails(CALL(reserve, pool, 1, 1, &taken), IDMINT_SYSTEM, "readonly");
-    assert_int_equal(counts_of(pool).cursor, 1);
+    assert_fails(CALL(reserve, pool, BETWEEN(1, 1), &taken), IDMINT_SYSTEM, "readonly");
+    assert_int_equal(cursor_of(pool), 1);
 }
 
 TEST(pools_outlast_a_vacuum_and_are_not_hidden_by_temporary_tables)
@@ -142,7 +143,7 @@ TEST(pools_outlast_a_vacuum_and_are_not_hidden_by_temporary_tables)
     exclude(pool, (exclusion){.indices = INDICES(1)});
     run_on(host, "VACUUM; CREATE TEMP TABLE idmint_heads (x); CREATE TEMP TABLE idmint_pages (x)");
     assert_int_equal(answer("SELECT next()"), 2);
-    assert_ok(CALL(drop, pool->name));
+    assert_ok(CALL(forget, pool->name));
     assert_int_equal(answer("SELECT count(*) FROM main.idmint_pages"), 0);
 }
 

@@ -21,7 +21,7 @@ static void note_close(store_connection *connection, bool forked)
 }
 
 static const store_operations operations = {.close = note_close};
-static store_connection connections[2] = {{&operations}, {&operations}};
+static store_connection connections[2] = {{.operations = &operations}, {.operations = &operations}};
 
 static idmint_status note_connect(store_connection **out, const char *location, uint64_t limit,
                                   idmint_error *error)
@@ -145,7 +145,7 @@ static bool reserves_one(idmint_store *store)
     reservation taken = {0};
     if (store_enter(store, &connection, NULL) != IDMINT_OK)
         return false;
-    idmint_status status = CALL_ON(connection, reserve, NULL, &busy_pool, 1, 1, &taken);
+    idmint_status status = CALL_ON(connection, reserve, NULL, &busy_pool, BETWEEN(1, 1), &taken);
     store_leave(store);
     runs_free(&taken.indices);
     return status == IDMINT_OK;
@@ -174,7 +174,7 @@ TEST(children_draw_while_a_thread_of_the_parent_does)
         assert_in_child(reserves_one, link.store);
     enough = true;
     pthread_join(thread, NULL);
-    assert_int_equal(counts_of(&busy_pool).cursor, reserved + CHILDREN);
+    assert_int_equal(cursor_of(&busy_pool), reserved + CHILDREN);
     idmint_store_close(link.store);
 }
 

@@ -80,7 +80,7 @@ static idmint_status end(ledger_store *ledger, idmint_status status, bool *again
     return status;
 }
 
-static idmint_status drop(store_connection *connection, const char *name, idmint_error *error)
+static idmint_status forget(store_connection *connection, const char *name, idmint_error *error)
 {
     (void)connection, (void)name, (void)error;
     for (size_t i = 0; i < MOST_PAGES; i++)
@@ -91,11 +91,12 @@ static idmint_status drop(store_connection *connection, const char *name, idmint
 
 static void start_afresh(void)
 {
-    static const store_operations operations = {LEDGER_OPERATIONS, .drop = drop};
-    static const ledger_backend backend = {begin, read_page, write_page, commit, end, 2};
-    static ledger_store ledger = {{&operations}, &backend, .label = "memory"};
+    static const store_operations operations = {LEDGER_OPERATIONS, .forget = forget};
+    static const ledger_backend backend = {begin,  read_page, write_page,
+                                           commit, end,       .bulk_page_runs = 2};
+    static ledger_store ledger = {{.operations = &operations}, &backend, .label = "memory"};
     tested = &ledger.connection;
-    assert_ok(CALL(drop, ""));
+    assert_ok(CALL(forget, ""));
     memory.loses_races = false;
     memory.failing_write = 0;
 }
@@ -144,7 +145,7 @@ TEST(a_failure_at_any_write_changes_nothing)
     issue(&pool, 50);
     give_back(&pool, RUNS({10, 30}));
     release(&pool, INDICES(3, 4, 5));
-    exclusion request = {multiples(3, 60), VALUES(-4, -2, 0, 2000), true};
+    exclusion request = {multiples(3, 60), VALUES(-4, -2, 0, 2000)};
     pool_image before, after;
     assert_ok(CALL(dump, pool.name, false, &before));
     idmint_status status = IDMINT_SYSTEM;
@@ -201,7 +202,7 @@ TEST(any_flipped_bit_or_missing_page_shows)
 {
     start_afresh();
     pool_reference pool = new_pool(1000);
-    exclude(&pool, (exclusion){multiples(50, 8), VALUES(INT64_MAX), false});
+    exclude(&pool, (exclusion){multiples(50, 8), VALUES(INT64_MAX)});
     assert_flips_show(&pool, memory.head.bytes, memory.head.size);
     for (size_t i = 0; i < MOST_PAGES; i++)
         if (memory.pages[i].bytes)
@@ -209,9 +210,9 @@ TEST(any_flipped_bit_or_missing_page_shows)
 
     reservation taken;
     delete_page(2);
-    assert_fails(CALL(reserve, &pool, 1, 1, &taken), IDMINT_DAMAGED, "restore a backup");
+    assert_fails(CALL(reserve, &pool, BETWEEN(1, 1), &taken), IDMINT_DAMAGED, "restore a backup");
     memory.head.bytes[0] = LEDGER_VERSION + 1;
-    assert_fails(CALL(reserve, &pool, 1, 1, &taken), IDMINT_TOO_NEW, "upgrade idmint");
+    assert_fails(CALL(reserve, &pool, BETWEEN(1, 1), &taken), IDMINT_TOO_NEW, "upgrade idmint");
 }
 
 int main(void)

@@ -42,8 +42,9 @@ static idmint_status obey(const char *line, uint64_t *result)
     idmint_status status;
     switch (line[0]) {
     case 'g':
-        return CALL(give_back, &record.reference,
-                    &(run_list){&(index_run){first, second}, 1, second});
+        return CALL(
+            give_back, &record.reference,
+            &(give_back_request){.indices = &(run_list){&(index_run){first, second}, 1, second}});
     case 'e':
         return exclude_multiples(first, second, result);
     case 'c':
@@ -52,7 +53,7 @@ static idmint_status obey(const char *line, uint64_t *result)
         return status;
     default:
         test_error = (idmint_error){0};
-        status = CALL(reserve, &record.reference, first, first, &taken);
+        status = CALL(reserve, &record.reference, BETWEEN(first, first), &taken);
         *result = taken.indices.count ? taken.indices.items[0].first : 0;
         runs_free(&taken.indices);
         /* A try that failed must leave no message behind if a later one succeeded. */

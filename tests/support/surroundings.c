@@ -98,3 +98,8 @@ const char *scratch_directory(void)
     make_scratch(path);
     return path;
 }
+
+void use_scratch_state(void)
+{
+    set_variable("IDMINT_STATE", scratch_directory());
+}

@@ -39,6 +39,13 @@ void check_status(idmint_status found, idmint_status expected, const char *text,
 /* A new empty directory, which is removed when the test program ends. */
 const char *scratch_directory(void);
 
+/* Points $IDMINT_STATE at a scratch directory, so that no test leaves marks or witnesses in the
+ * machine's own, or meets those of another run. Each group of tests starts with that. */
+void use_scratch_state(void);
+#undef cmocka_run_group_tests
+#define cmocka_run_group_tests(tests, setup, teardown)                                             \
+    (use_scratch_state(), cmocka_run_group_tests_name(#tests, tests, setup, teardown))
+
 /* Sets an environment variable to UTF-8 text, or unsets it for NULL. */
 void set_variable(const char *name, const char *value);
 

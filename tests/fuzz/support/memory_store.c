@@ -74,10 +74,12 @@ memory_store *memory_store_open(idmint_store **store)
 {
     static const store_operations operations = {LEDGER_OPERATIONS, .close = close_store};
     /* With two runs to a page, a few values make a tree. */
-    static const ledger_backend backend = {begin, read_page, write_page, commit, end, 2};
+    static const ledger_backend backend = {begin,  read_page, write_page,
+                                           commit, end,       .bulk_page_runs = 2};
     memory_store *memory = calloc(1, sizeof *memory);
     require(memory);
-    memory->ledger = (ledger_store){{&operations}, &backend, .label = "memory"};
+    memory->ledger =
+        (ledger_store){{.operations = &operations, .in_memory = true}, &backend, .label = "memory"};
     require(succeeds(store_wrap(store, &memory->ledger.connection, &fuzz_error)));
     return memory;
 }
@@ -97,7 +99,11 @@ static bool same_record(const pool_record *one, const pool_record *other)
 
 bool same_image(const pool_image *one, const pool_image *other)
 {
-    return same_record(&one->record, &other->record) && one->cursor == other->cursor &&
+    return same_record(&one->record, &other->record) &&
+           one->fresh.current.first == other->fresh.current.first &&
+           one->fresh.current.count == other->fresh.current.count &&
+           same_items(one->fresh.waiting, other->fresh.waiting) &&
+           same_items(one->deferred, other->deferred) &&
            same_items(one->excluded, other->excluded) && same_items(one->outside, other->outside) &&
            same_items(one->returned, other->returned) && same_items(one->released, other->released);
 }
