@@ -43,9 +43,15 @@ def pytest_runtest_makereport():
 pytest_make_collect_report = pytest_runtest_makereport
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shared_state_directory(tmp_path_factory):
+    """For what a fixture of a whole module starts, before any test has a directory of its own."""
+    os.environ["IDMINT_STATE"] = str(tmp_path_factory.mktemp("state"))
+
+
 @pytest.fixture(autouse=True)
 def state_directory(tmp_path, monkeypatch):
-    """Keeps each test away from the user's own marks and pools."""
+    """Keeps each test away from the user's own marks, witnesses and pools."""
     directory = tmp_path / "state"
     monkeypatch.setenv("IDMINT_STATE", str(directory))
     monkeypatch.delenv("IDMINT_STORE", raising=False)

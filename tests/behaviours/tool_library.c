@@ -56,15 +56,43 @@ static idmint_status create(void)
                                    &settings, &test_error);
 }
 
-static bool discard(void *context, const char *data, size_t size)
+static char kept_dump[1 << 16];
+static size_t kept_size;
+
+static bool keep(void *context, const char *data, size_t size)
 {
-    (void)context, (void)data, (void)size;
+    (void)context;
+    if (size > sizeof kept_dump - kept_size)
+        return false;
+    memcpy(kept_dump + kept_size, data, size);
+    kept_size += size;
     return true;
 }
 
-static idmint_status retire(void)
+static idmint_status dump(bool retire)
 {
-    return idmint_pool_dump(store, name, true, discard, NULL, &test_error);
+    kept_size = 0;
+    return idmint_pool_dump(store, name, retire, keep, NULL, &test_error);
+}
+
+static size_t read_stream(void *stream, char *out, size_t size)
+{
+    return fread(out, 1, size, stream);
+}
+
+static idmint_status restore(void)
+{
+    FILE *stream = fmemopen(kept_dump, kept_size, "r");
+    if (!stream)
+        err(1, "no dump");
+    idmint_status status = idmint_pool_restore(store, read_stream, stream, NULL, &test_error);
+    fclose(stream);
+    return status;
+}
+
+static idmint_status setback(void)
+{
+    return idmint_pool_declare_setback(pool, &test_error);
 }
 
 /* COUNT */
@@ -108,8 +136,6 @@ static idmint_status reserve(void)
     idmint_batch *batch;
     uint64_t used = (uint64_t)numbers[1];
     idmint_status status = idmint_batch_open(&batch, pool, (uint64_t)numbers[0], &test_error);
-    if (status == IDMINT_OK)
-        status = idmint_batch_read(batch, numbers, used, &test_error);
     return status == IDMINT_OK ? idmint_batch_close(batch, used, &test_error) : status;
 }
 
@@ -121,6 +147,7 @@ static idmint_status show_status(void)
     SHOW(info, used), SHOW(info, excluded), SHOW(info, returned), SHOW(info, remaining);
     SHOW(info, released), SHOW(info, outside), SHOW(info, room);
     SHOW(info, warn_below), SHOW(info, low), SHOW(info, retired);
+    SHOW(info, setbacks), SHOW(info, setback_cause);
     if (info.grows)
         SHOW(info, grow_to);
     else
@@ -234,7 +261,7 @@ static idmint_status obey(const char *verb)
         {"exclude", exclude},
         {"release", release},
         {"locate", locate},
-        {"retire", retire},
+        {"setback", setback},
         {"draw_code", draw_code},
         {"exclude_codes", exclude_codes},
         {"release_code", release_code},
@@ -246,6 +273,10 @@ static idmint_status obey(const char *verb)
         return idmint_pool_drop(store, name, &test_error);
     if (strcmp(verb, "forget") == 0)
         return idmint_pool_forget(store, name, &test_error);
+    if (strcmp(verb, "backup") == 0 || strcmp(verb, "retire") == 0)
+        return dump(strcmp(verb, "retire") == 0);
+    if (strcmp(verb, "restore") == 0)
+        return restore();
     idmint_pool_options options = IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = on_low);
     for (size_t i = 0; i < sizeof calls / sizeof calls[0]; i++) {
         if (strcmp(verb, calls[i].verb) != 0)

@@ -74,7 +74,7 @@ class Library:
         return self._call("draw_code", name, count)
 
     def exclude_codes(self, name, *codes, skip_misfits=False):
-        return pairs(self._call("exclude_codes", name, skip_misfits, 0, 0, *codes))
+        return pairs(self._call("exclude_codes", name, skip_misfits, *codes))
 
     def release_code(self, name, code):
         self._call("release_code", name, code)
@@ -84,6 +84,21 @@ class Library:
 
     def drop(self, name):
         self._call("drop", name)
+
+    def forget(self, name):
+        self._call("forget", name)
+
+    def setback(self, name):
+        self._call("setback", name)
+
+    def backup(self, name):
+        self._call("backup", name)
+
+    def restore(self, name):
+        self._call("restore", name)
+
+    def skip(self, name, count):
+        self.reserve(name, count, count)
 
     def draw(self, name, count):
         return [int(value) for value in self._call("draw", name, count)]
@@ -106,8 +121,8 @@ class Library:
     def extend(self, name, *bounds):
         self._call("extend", name, *bounds)
 
-    def exclude(self, name, *values, advance=False, force=False, dry_run=False):
-        return pairs(self._call("exclude", name, advance, force, dry_run, *values))
+    def exclude(self, name, *values, dry_run=False):
+        return pairs(self._call("exclude", name, dry_run, *values))
 
     def release(self, name, *values):
         self._call("release", name, *values)
@@ -126,9 +141,10 @@ class Package(Library):
 
     def __init__(self, command, store, **options):
         super().__init__(store, command, **options)
-        # Only C has batches.
+        # Only C has batches. The packages' own checks cover their dumps.
         self.in_c = Library(store)
-        self.reserve = self.in_c.reserve
+        for verb in ("reserve", "backup", "retire", "restore"):
+            setattr(self, verb, getattr(self.in_c, verb))
 
     def close(self):
         super().close()
@@ -177,9 +193,15 @@ class Sql:
     def drop(self, name):
         self._call("pool_drop", name)
 
+    def forget(self, name):
+        self._call("pool_drop", name, True)
+
+    def setback(self, name):
+        self._call("pool_setback", name)
+
     def status(self, name):
         remaining = self._call("remaining", name)
-        (row,) = self._records("SELECT * FROM idmint_pools WHERE name = ?", name)
+        (row,) = self._records(f"SELECT {self.columns} FROM idmint_pools WHERE name = ?", name)
         assert row["remaining"] == remaining
         return row | {
             "ranges": row["ranges"].replace(" ", ""),
@@ -204,6 +226,7 @@ class Sql:
 
 class Sqlite(Sql):
     placeholder = "?"
+    columns = "*, setbacks"
 
     def _in_a_transaction(self, query, *values):
         with self.connection:
@@ -220,15 +243,17 @@ class Sqlite(Sql):
         log = shell(self.connection.path, f".log stderr\nBEGIN; {query}; COMMIT;").stderr
         return re.findall(r"is low: (\d+)", log)
 
-    def exclude(self, name, *values, advance=False, force=False, dry_run=False):
-        return json.loads(self._call("exclude", name, json.dumps(values), advance, force, dry_run))
+    def exclude(self, name, *values, dry_run=False):
+        return json.loads(self._call("exclude", name, json.dumps(values), *["dry_run"] * dry_run))
 
     def exclude_codes(self, name, *codes, skip_misfits=False):
-        return json.loads(self._call("exclude", name, json.dumps(codes), 0, 0, 0, skip_misfits))
+        options = ["skip_misfits"] * skip_misfits
+        return json.loads(self._call("exclude", name, json.dumps(codes), *options))
 
 
 class Postgres(Sql):
     placeholder = "%s"
+    columns = "*"
     _in_a_transaction = Sql._records  # as every statement is
 
     def draw(self, name, count):
@@ -240,9 +265,9 @@ class Postgres(Sql):
         self.draw(name, count)
         return re.findall(r"is low: (\d+)", "".join(self.connection.notices))
 
-    def exclude(self, name, *values, advance=False, force=False, dry_run=False):
-        query = "SELECT * FROM idmint_exclude(?, ?::bigint[], ?, ?, ?)"
-        return self._records(query, name, list(values), advance, force, dry_run)[0]
+    def exclude(self, name, *values, dry_run=False):
+        query = "SELECT * FROM idmint_exclude(?, ?::bigint[], dry_run => ?)"
+        return self._records(query, name, list(values), dry_run)[0]
 
     def exclude_codes(self, name, *codes, skip_misfits=False):
         query = "SELECT * FROM idmint_exclude(?, ?::text[], skip_misfits => ?)"
