@@ -24,7 +24,7 @@ endif()
 if(WIN32 OR APPLE)
   # These fork, or lean on Linux and its C library. system/ has their like for every system.
   list(FILTER programs EXCLUDE REGEX
-    "^base/|^id/test_(locale|mark|odds|sharing|funcular|tail)|^pool/test_(interruptions|sharing)|^store/test_handle")
+    "^base/|^id/test_(locale|mark|odds|sharing|funcular|tail)|^pool/test_(copies|interruptions|sharing)|^store/test_handle")
 endif()
 if(APPLE)
   # It has no barriers for threads.
