@@ -202,7 +202,7 @@ static void a_thousand_false_alarms_leave_a_small_state(void **state)
 {
     (void)state;
     const char *name = create_pool(1, 20000, NULL);
-    idmint_pool *pool = open_pool(name, 0);
+    idmint_pool *pool = open_pool(name, 1);
     int64_t *values = new_values(20000);
     size_t size = 0;
     for (int i = 0; i < 1000; i++) {
