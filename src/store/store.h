@@ -144,6 +144,7 @@ typedef enum { RECOVERY_LOOK, RECOVERY_APPLY, RECOVERY_DECLARE } recovery_mode;
 typedef struct {
     bool behind;
     idmint_setback_cause cause; /* none after a rollback, or a setback that is on record */
+    uint64_t setbacks;          /* with this one, if there is a cause */
     /* What the witness takes out of the pool's counts. */
     uint64_t skipped, skipped_returned, skipped_released;
     progress_report report;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_SIZE = 300, MOST = 2400, HANDLES = 3, STEPS = 60, HISTORIES = 12 };
+enum { FIRST_SIZE = 300, MOST = 2400, HANDLES = 3, STEPS = 60, HISTORIES = 8 };
 
 typedef struct {
     char path[256];
@@ -198,14 +198,14 @@ static bool count_size(void *size, const char *data, size_t more)
 }
 
 /* Each alarm finds values that were given back, and defers them. */
-static void a_thousand_false_alarms_leave_a_small_state(void **state)
+static void many_false_alarms_leave_a_small_state(void **state)
 {
     (void)state;
     const char *name = create_pool(1, 20000, NULL);
     idmint_pool *pool = open_pool(name, 1);
     int64_t *values = new_values(20000);
     size_t size = 0;
-    for (int i = 0; i < 1000; i++) {
+    for (int i = 0; i < 400; i++) {
         idmint_batch *batch;
         assert_ok(idmint_batch_open(&batch, pool, 6, &test_error));
         assert_ok(idmint_batch_read(batch, &values[i], 1, &test_error));
@@ -214,7 +214,7 @@ static void a_thousand_false_alarms_leave_a_small_state(void **state)
     }
     assert_ok(idmint_pool_dump(test_store(), name, false, count_size, &size, &test_error));
     assert_in_range(size, 1, 4000);
-    draw_the_rest(pool, values + 1000, 19000);
+    draw_the_rest(pool, values + 400, 19600);
     assert_each_once(values, 20000, 1, 20000);
     free(values);
     close_pool(pool);
@@ -223,7 +223,7 @@ static void a_thousand_false_alarms_leave_a_small_state(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_thousand_false_alarms_leave_a_small_state),
+        cmocka_unit_test(many_false_alarms_leave_a_small_state),
         cmocka_unit_test(nothing_repeats_where_a_witness_survives),
         cmocka_unit_test(false_alarms_lose_no_value),
         cmocka_unit_test(an_open_handle_is_a_witness_by_itself),

@@ -88,7 +88,7 @@ static void review_block(idmint_pool *pool, int64_t second)
 {
     pool_state *state = &pool->state;
     int64_t drift = boot_milliseconds() - state->boot_milliseconds;
-    if (state->process != os_process_id() || drift > 1000 || drift < -1000) {
+    if (drift > 1000 || drift < -1000) {
         disown_block(state);
     } else if (second - pool->second >= IDLE_SECONDS) {
         pool_settle(pool);
@@ -101,16 +101,23 @@ void pool_lock_unsettled(idmint_pool *pool)
 {
     pool_state *state = &pool->state;
     /* After a fork in the middle of a change, not even the pointers can be trusted. */
-    if (!os_lock(&pool->lock))
+    if (!os_lock(&pool->lock)) {
         memset(state, 0, sizeof *state);
+        pool->generation = 0;
+    }
+    int64_t second = os_seconds();
+    /* A clone that ran no fork handler shares its parent's connections too. */
+    if (second != pool->second && pool->generation == os_generation() &&
+        state->process != os_process_id())
+        os_new_generation();
     uint64_t generation = os_generation();
     if (pool->generation != generation) {
         disown_block(state);
+        pool_own_block(pool);
         pool->generation = generation;
-    }
-    int64_t second = os_seconds();
-    if (second != pool->second)
+    } else if (second != pool->second) {
         review_block(pool, second);
+    }
 }
 
 void pool_lock(idmint_pool *pool)

@@ -54,7 +54,7 @@ static void foresee(const recovery *due, pool_record *record, pool_counts *count
     counts->returned -= smaller(due->skipped_returned, counts->returned);
     counts->released -= smaller(due->skipped_released, counts->released);
     if (due->cause) {
-        record->setbacks++;
+        record->setbacks = due->setbacks;
         record->setback_seconds = os_seconds();
         record->setback_cause = due->cause;
     }

@@ -172,15 +172,14 @@ static idmint_status undefer_below(session *current, const fresh_runs *fresh)
                         &current->head.returned);
 }
 
-static idmint_status go_elsewhere(session *current, fresh_runs *fresh, idmint_setback_cause cause,
-                                  const pool_progress *seen)
+static idmint_status go_elsewhere(session *current, fresh_runs *fresh, const recovery *found)
 {
     pool_head *head = &current->head;
     idmint_instant now;
     os_read_coarse_clock(&now);
-    head->setbacks = larger(head->setbacks, seen->setbacks) + 1;
+    head->setbacks = found->setbacks;
     head->setback_seconds = (uint64_t)now.seconds;
-    head->setback_cause = cause;
+    head->setback_cause = found->cause;
     head->home.age = 0;
     uint64_t chance = 0;
     bool from_bottom = false;
@@ -221,7 +220,7 @@ static idmint_status catch_up(session *current, fresh_runs *fresh, const pool_pr
     uint64_t steps = current->head.steps, setbacks = current->head.setbacks;
     idmint_status status = skip_seen(current, fresh, seen, false, out);
     if (status == IDMINT_OK && out->cause)
-        status = go_elsewhere(current, fresh, out->cause, seen);
+        status = go_elsewhere(current, fresh, out);
     if (status == IDMINT_OK)
         status = waiting_write(current, fresh);
     take_step(current, &out->report);
@@ -245,6 +244,7 @@ static idmint_status recover(session *current, void *context)
     idmint_status status = waiting_read(current, &fresh);
     out->cause = request->mode == RECOVERY_DECLARE ? IDMINT_SETBACK_DECLARED
                                                    : cause_of(current, &fresh, seen);
+    out->setbacks = larger(current->head.setbacks, seen->setbacks) + 1;
     out->behind = out->cause || is_behind(current, &fresh, seen);
     if (status == IDMINT_OK && out->behind)
         status = request->mode == RECOVERY_LOOK ? skip_seen(current, &fresh, seen, true, out)
