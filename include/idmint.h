@@ -924,6 +924,8 @@ typedef struct idmint_exchange {
     size_t output_size;
     uint64_t left; /* the values that the pool has left, if `low` */
     bool low;      /* this call was the first to find the pool low */
+    /* Empty, or a line for a log if this call noticed a setback, even if it then failed. */
+    char setback[256];
 } idmint_exchange;
 #define IDMINT_EXCHANGE(...) IDMINT_SIZED_(idmint_exchange, __VA_ARGS__)
 

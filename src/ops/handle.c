@@ -4,6 +4,7 @@
 #include "base/minmax.h"
 #include "pool/draw/handle.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -125,12 +126,21 @@ static void note_outage(idmint_handle *store, idmint_status status, const idmint
     os_unlock(&lock);
 }
 
-static uint64_t values_held(idmint_pool *pool, bool drops_them)
+/* A block that lay idle meets no draw: it has to go back to the store first. */
+static bool block_meets(idmint_pool *pool, uint64_t draws)
 {
     pool_lock(pool);
-    uint64_t held = pool->state.block.left;
-    if (drops_them)
-        block_free(&pool->state.block);
+    bool meets = !pool->state.block_is_stale && pool->state.block.left >= draws;
+    pool_unlock(pool);
+    return meets;
+}
+
+/* Whether it held any value. */
+static bool drop_block(idmint_pool *pool)
+{
+    pool_lock(pool);
+    bool held = pool->state.block.left > 0;
+    block_free(&pool->state.block);
     pool_unlock(pool);
     return held;
 }
@@ -143,7 +153,7 @@ static idmint_status give_back(idmint_handle *pool, uint64_t since, idmint_error
     idmint_status status;
     os_lock(&pool->turn);
     if (had_outage(pool->parent, since, error)) {
-        status = values_held(pool->object, true) ? IDMINT_UNAVAILABLE : IDMINT_OK;
+        status = drop_block(pool->object) ? IDMINT_UNAVAILABLE : IDMINT_OK;
     } else {
         status = idmint_pool_give_back(pool->object, error);
         note_outage(pool->parent, status, error);
@@ -291,8 +301,8 @@ idmint_status ops_enter(handle_call *call, idmint_error *error)
         os_lock(&call->turn->turn);
     if (status != IDMINT_OK || !store)
         return status;
-    call->shares_outage = had_outage(store, since, error) &&
-                          !(call->draws && values_held(self->object, false) >= call->draws);
+    call->shares_outage =
+        had_outage(store, since, error) && !(call->draws && block_meets(self->object, call->draws));
     if (call->shares_outage)
         return IDMINT_UNAVAILABLE;
     return store->object ? IDMINT_OK : connect_once(store, call->turn == store, error);
@@ -335,6 +345,13 @@ void ops_note_low(void *context, const char *name, uint64_t left)
         innermost->exchange->low = true;
         innermost->exchange->left = left;
     }
+}
+
+void ops_note_setback(void *context, const char *name, const char *message)
+{
+    (void)context, (void)name;
+    if (innermost)
+        snprintf(innermost->exchange->setback, sizeof innermost->exchange->setback, "%s", message);
 }
 
 /* ---- References ---- */

@@ -51,8 +51,9 @@ void ops_adopt(idmint_handle *self, idmint_kind kind, void *object);
 /* Frees what a handle that is not open holds, and an object that it did not come to own. */
 void ops_discard(idmint_handle *self, idmint_kind kind, void *object);
 idmint_status ops_connect(const idmint_handle *self, void **out, idmint_error *error);
-/* Every pool's on_low. */
+/* Every pool's on_low and on_setback. */
 void ops_note_low(void *context, const char *name, uint64_t left);
+void ops_note_setback(void *context, const char *name, const char *message);
 
 /* In these two, `self` may be NULL. */
 idmint_status ops_close(idmint_handle *self, const idmint_exchange *exchange, idmint_error *error);

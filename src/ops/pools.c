@@ -49,7 +49,8 @@ OPERATION(open_pool)
 {
     idmint_pool *pool;
     idmint_pool_options options =
-        IDMINT_POOL_OPTIONS(.largest_block = in->largest_block.count, .on_low = ops_note_low);
+        IDMINT_POOL_OPTIONS(.largest_block = in->largest_block.count, .on_low = ops_note_low,
+                            .on_setback = ops_note_setback);
     idmint_status status = idmint_pool_open(&pool, call->object, in->name.text, &options, error);
     call->opened = pool;
     if (status == IDMINT_OK)

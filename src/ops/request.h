@@ -7,7 +7,7 @@
 /* A NAME is text that reaches C as a string, and so must hold no NUL. Other TEXT is counted. */
 // clang-format off
 #define REQUEST_MEMBERS(X)                                                                         \
-    X(FLAG, coarse_clock) X(FLAG, codes) X(FLAG, dry_run) X(FLAG, forget)          \
+    X(FLAG, coarse_clock) X(FLAG, codes) X(FLAG, dry_run) X(FLAG, forget)                          \
     X(FLAG, if_not_exists) X(FLAG, lazy) X(FLAG, never_grows) X(FLAG, private_mark)                \
     X(FLAG, retire) X(FLAG, skip_misfits) X(FLAG, take_over) X(FLAG, top_up)                       \
     X(INTEGER, grow_to) X(INTEGER, max) X(INTEGER, min) X(INTEGER, value)                          \

@@ -96,7 +96,7 @@ static void bad_requests_are_refused_by_name(void **state)
     assert_fails(call(pool, "pool.extend", "{\"max\":\"9223372036854775808\"}"),
                  IDMINT_OUT_OF_RANGE, "signed 64-bit");
     assert_fails(call(pool, "pool.export", "{\"count\":-1}"), IDMINT_OUT_OF_RANGE, "'count'");
-    assert_fails(call(pool, "pool.exclude", "{\"force\":\"true\"}"), IDMINT_INVALID, "'force'");
+    assert_fails(call(pool, "pool.exclude", "{\"codes\":\"true\"}"), IDMINT_INVALID, "'codes'");
     assert_fails(call(store, "pool.drop", "{\"name\":\"p\\u0000q\"}"), IDMINT_INVALID, "NUL");
     assert_fails(call(store, "pool.status", NULL), IDMINT_INVALID, "needs a pool, not a store");
     assert_fails(call(pool, "layout.open", NULL), IDMINT_INVALID, "not a pool");
@@ -185,6 +185,47 @@ static void a_draw_tells_of_low_once_and_can_be_declined(void **state)
     assert_true(draw.low && draw.left == 999995);
     assert_ok(idmint_handle_draw(pool, values, 5, &draw, &test_error));
     assert_false(draw.low);
+}
+
+/* Opens `pool` in a copy of its store's file. */
+static void move_store(void)
+{
+    static char bytes[1 << 20];
+    assert_ok(call(store, "close", NULL));
+    release_pool(NULL);
+    FILE *file = fopen(path, "rb");
+    size_t size = fread(bytes, 1, sizeof bytes, file);
+    assert_true(feof(file) && fclose(file) == 0);
+    snprintf(path + strlen(path), 2, "x");
+    file = fopen(path, "wb");
+    assert_true(fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+    set_variable("IDMINT_STORE", path);
+    store = opened(NULL, "store.open", NULL);
+    pool = opened(store, "pool.open", "{\"name\":\"p\"}");
+}
+
+static void each_call_tells_of_a_setback_once_even_if_it_fails(void **state)
+{
+    (void)state;
+    int64_t value;
+    for (int kind = 0; kind < 6; kind++) {
+        move_store();
+        last.input = &value;
+        last.input_size = kind == 1 ? sizeof value : 0;
+        idmint_status status = kind == 0   ? idmint_handle_draw(pool, &value, 1, &last, NULL)
+                               : kind == 1 ? call(pool, "pool.release", NULL)
+                               : kind == 2 ? call(pool, "pool.extend", "{\"max\":2000000}")
+                               : kind == 3 ? call(pool, "pool.export", "{\"count\":1}")
+                               : kind == 4 ? call(pool, "pool.export", "{\"count\":9000000}")
+                                           : call(pool, "pool.extend", "{\"min\":1,\"max\":2}");
+        assert_int_equal(status == IDMINT_OK, kind < 4);
+        assert_non_null(strstr(last.setback, "pool 'p' was set back"));
+        assert_ok(call(pool, "pool.export", "{\"count\":1}"));
+        assert_string_equal(last.setback, "");
+    }
+    assert_ok(call(pool, "pool.setback", NULL));
+    assert_reply(pool, "pool.status", NULL, "\"setbacks\":\"7\"");
+    assert_non_null(strstr(last.reply, "\"setback_cause\":\"declared\""));
 }
 
 static _Atomic uint64_t drawn;
@@ -375,6 +416,7 @@ int main(void)
         WITH_POOL(lists_and_dumps_are_streams),
         WITH_POOL(a_generator_follows_a_claim),
         WITH_POOL(a_draw_tells_of_low_once_and_can_be_declined),
+        WITH_POOL(each_call_tells_of_a_setback_once_even_if_it_fails),
         WITH_POOL(closing_while_threads_draw_loses_nothing),
         WITH_POOL(a_callback_may_close_the_store),
         WITH_POOL(nothing_is_held_after_the_exit),

@@ -162,7 +162,7 @@ def test_the_wheel_needs_only_glibc_2_28_and_holds_its_licences(wheels, tmp_path
 def test_users_get_the_types(python):
     Path("program.py").write_text(
         "import idmint\nnumber: int = idmint.new()\n"
-        "idmint.Pool(idmint.Store(), 'p').exclude([1], dry_run=True).strays + idmint.parse('').host"
+        "idmint.Pool(idmint.Store(), 'p').exclude([1], dry_run=True).issued + idmint.parse('').host"
     )
     command = ["/usr/bin/mypy", "--strict", "--python-executable", python, "program.py"]
     found = subprocess.run(command, capture_output=True, text=True).stdout

@@ -92,6 +92,8 @@ sealed unsafe class Handle() : SafeHandle(0, ownsHandle: true)
 
     void Finish(int status, Exchange* exchange, Callbacks? callbacks, Error* error)
     {
+        if (exchange->Setback[0] != 0)
+            Pool.TellOfSetback(Text(exchange->Setback));
         if (exchange->Low)
             OnLow?.Invoke(exchange->Left);
         callbacks?.Failure?.Throw();

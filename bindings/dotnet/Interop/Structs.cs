@@ -47,4 +47,5 @@ unsafe struct Exchange
     public nint ReplySize, Output, OutputSize;
     public long Left;
     public bool Low;
+    public fixed byte Setback[256];
 }

@@ -28,20 +28,12 @@ public sealed partial class Pool
     /// <param name="skipMisfits">
     /// Count what never was a code of the format, and go on. A code that lost its leading zeros is excluded.
     /// </param>
-    /// <param name="advance">Repairs an old backup.</param>
-    /// <param name="force">Advance even to codes that the pool does not seem to have issued.</param>
-    /// <param name="dryRun">Only report.</param>
-    public ExcludeReport ExcludeCodes(
-        IEnumerable<string> codes, bool skipMisfits = false, bool advance = false, bool force = false,
-        bool dryRun = false)
-    {
-        var list = Request.ListOf(skipMisfits ? codes.Select(code => code ?? "") : codes);
-        Member[] request =
-        {
-            ("codes", true), ("skip_misfits", skipMisfits), ("advance", advance), ("force", force), ("dry_run", dryRun),
-        };
-        return ExcludeReport.Of(Open.CallWithList("pool.exclude", list, request));
-    }
+    public ExcludeReport ExcludeCodes(IEnumerable<string> codes, bool skipMisfits = false) =>
+        Exclusion(codes, skipMisfits, dryRun: false);
+
+    /// <summary>A dry run of <see cref="ExcludeCodes"/>, which changes nothing.</summary>
+    public ExcludeReport PreviewExcludeCodes(IEnumerable<string> codes, bool skipMisfits = false) =>
+        Exclusion(codes, skipMisfits, dryRun: true);
 
     /// <summary>Gives your word that these codes are free, for their numbers to be drawn again.</summary>
     /// <inheritdoc cref="Release"/>
@@ -51,6 +43,13 @@ public sealed partial class Pool
     /// <summary>Where a code's number stands in the pool.</summary>
     public ValueLocation LocateCode(string code) =>
         ValueLocation.Of(Open.Call("pool.locate", [("code", Required(code))]));
+
+    ExcludeReport Exclusion(IEnumerable<string> codes, bool skipMisfits, bool dryRun)
+    {
+        var list = Request.ListOf(skipMisfits ? codes.Select(code => code ?? "") : codes);
+        Member[] request = { ("codes", true), ("skip_misfits", skipMisfits), ("dry_run", dryRun) };
+        return ExcludeReport.Of(Open.CallWithList("pool.exclude", list, request));
+    }
 
     static string[] WriteAll(CodeFormat format, long[] values) => Array.ConvertAll(values, format.Write);
 }

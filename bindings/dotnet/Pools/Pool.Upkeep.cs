@@ -21,6 +21,9 @@ public sealed partial class Pool
             GrowTo = info["grow_to"].IfAny?.Number,
             IsLow = info["low"].Flag,
             IsRetired = info["retired"].Flag,
+            Setbacks = info["setbacks"].Number,
+            SetbackTime = info["setback_time"].IfAny?.Time,
+            SetbackCause = Enum.Parse<SetbackCause>(info["setback_cause"].IfAny?.Text ?? "none", ignoreCase: true),
             Ranges = info["ranges"].Items(ValueRange.Of),
             Format = info["format"].IfAny?.Text,
             GuessChance = info["guess_chance"].IfAny?.Real,
@@ -38,14 +41,16 @@ public sealed partial class Pool
     /// <summary>Appends a range, by default from just above the highest value.</summary>
     public void Extend(long max, long? min = null) => Open.Call("pool.extend", [("min", min), ("max", max)]);
 
-    /// <summary>Keeps values that are in use from being drawn. <c>advance</c> repairs an old backup.</summary>
-    /// <remarks>An advance to values that the pool does not seem to have issued needs <c>force</c>.</remarks>
-    public ExcludeReport Exclude(ReadOnlySpan<long> values, bool advance = false, bool force = false) =>
-        ExcludeReport.Of(Open.CallWithList("pool.exclude", values, [("advance", advance), ("force", force)]));
+    /// <summary>For a store that went back in time with nothing to show it. It is harmless in doubt.</summary>
+    public void DeclareSetback() => Open.Call("pool.setback");
+
+    /// <summary>Keeps values that are in use from being drawn.</summary>
+    public ExcludeReport Exclude(ReadOnlySpan<long> values) =>
+        ExcludeReport.Of(Open.CallWithList("pool.exclude", values, []));
 
     /// <summary>A dry run of an exclusion, which changes nothing.</summary>
-    public ExcludeReport PreviewExclude(ReadOnlySpan<long> values, bool advance = false) =>
-        ExcludeReport.Of(Open.CallWithList("pool.exclude", values, [("advance", advance), ("dry_run", true)]));
+    public ExcludeReport PreviewExclude(ReadOnlySpan<long> values) =>
+        ExcludeReport.Of(Open.CallWithList("pool.exclude", values, [("dry_run", true)]));
 
     /// <summary>Gives your word that these values are free, to be drawn again.</summary>
     /// <remarks>After Unavailable or System they may have been released and drawn, so do not just try again.</remarks>

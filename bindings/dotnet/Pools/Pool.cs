@@ -22,6 +22,10 @@ public sealed partial class Pool : IDisposable, IAsyncDisposable
     /// <summary>Raised on the thread pool when a draw first finds the pool below its <c>warnBelow</c>.</summary>
     public event EventHandler<PoolLowEventArgs>? Low;
 
+    /// <summary>Takes the warning that a pool was set back. By default it goes to standard error.</summary>
+    /// <remarks>It runs inside the call that noticed the setback. An exception from it is ignored.</remarks>
+    public static Action<string>? OnSetback { get; set; }
+
     /// <summary>The pool's name in its store.</summary>
     public string Name { get; }
 
@@ -58,6 +62,18 @@ public sealed partial class Pool : IDisposable, IAsyncDisposable
     {
         disposed = true;
         handle.Dispose();
+    }
+
+    internal static void TellOfSetback(string message)
+    {
+        try
+        {
+            (OnSetback ?? Console.Error.WriteLine)(message);
+        }
+        catch (Exception)
+        {
+            // It must not cost a draw its values. The pool's status still shows the setback.
+        }
     }
 
     long DrawWaiting(ulong ticket = 0)

@@ -28,8 +28,9 @@ public sealed partial class PoolStore : IDisposable
         long? growTo = null, bool ifNotExists = false) =>
         Create(name, Required(format), min, max, key, warnBelow, growTo, ifNotExists);
 
-    /// <summary>Forgets a pool, and what it has issued.</summary>
-    public void DropPool(string name) => handle.Call("pool.drop", [("name", name)]);
+    /// <summary>A pool that is made again goes on where it was. After <c>forget</c>, its values may repeat.</summary>
+    public void DropPool(string name, bool forget = false) =>
+        handle.Call("pool.drop", [("name", name), ("forget", forget)]);
 
     /// <summary>The names of the pools, in ordinal order.</summary>
     public IReadOnlyList<string> ListPools() => handle.Call("pool.list")["names"].Items(name => name.Text);

@@ -36,6 +36,15 @@ public sealed class PoolDetails
     /// <summary>Whether it was dumped to move elsewhere, and refuses every draw and change.</summary>
     public bool IsRetired { get; init; }
 
+    /// <summary>How often its store was found to be older than what it had issued.</summary>
+    public long Setbacks { get; init; }
+
+    /// <summary>When the latest setback was noticed.</summary>
+    public DateTimeOffset? SetbackTime { get; init; }
+
+    /// <summary>What showed the latest setback.</summary>
+    public SetbackCause SetbackCause { get; init; }
+
     /// <summary>In the order of use.</summary>
     public required IReadOnlyList<ValueRange> Ranges { get; init; }
 
@@ -46,6 +55,21 @@ public sealed class PoolDetails
     public double? GuessChance { get; init; }
 }
 
+/// <summary>What showed that a pool was set back.</summary>
+public enum SetbackCause
+{
+    /// <summary>It never was.</summary>
+    None,
+    /// <summary>Its store is in another file, or on another server.</summary>
+    Moved,
+    /// <summary>Its store lacks draws that a client has seen.</summary>
+    Witnessed,
+    /// <summary>It was restored from a dump.</summary>
+    Restored,
+    /// <summary>Someone declared it.</summary>
+    Declared,
+}
+
 /// <summary>Tells that a pool is low.</summary>
 public sealed class PoolLowEventArgs(long left) : EventArgs
 {
@@ -53,30 +77,17 @@ public sealed class PoolLowEventArgs(long left) : EventArgs
     public long Left { get; } = left;
 }
 
-/// <summary>The first five add up to the values given; Skipped are others that an advance took out of use.</summary>
-public readonly record struct ExcludeReport(
-    long Added, long Known, long Outside, long Issued, long Repeated, long Skipped)
+/// <summary>These five add up to the values given.</summary>
+public readonly record struct ExcludeReport(long Added, long Known, long Outside, long Issued, long Repeated)
 {
     /// <summary>How many texts were no codes of the format, and were passed over. They are in no other count.</summary>
     public long Misfits { get; init; }
 
-    /// <summary>After a dry run of an advance: how many values the pool does not seem to have issued.</summary>
-    public long Strays { get; init; }
-
-    /// <summary>The last few strays, in the pool's order. An advance to them needs force.</summary>
-    public IReadOnlyList<long> StrayValues { get; init; } = [];
-
-    /// <summary>The same as codes, with ? where their numbers do not decide a character.</summary>
-    public IReadOnlyList<string> StrayCodes { get; init; } = [];
-
     internal static ExcludeReport Of(Reply report) => new(
         report["added"].Number, report["known"].Number, report["outside"].Number, report["issued"].Number,
-        report["repeated"].Number, report["skipped"].Number)
+        report["repeated"].Number)
     {
         Misfits = report["misfits"].Number,
-        Strays = report["strays"].Number,
-        StrayValues = report["stray_values"].Items(value => value.Number),
-        StrayCodes = report["stray_codes"].Items(code => code.Text),
     };
 }
 
@@ -87,7 +98,7 @@ public enum ValueState
     Outside,
     /// <summary>The pool has not reached it.</summary>
     Fresh,
-    /// <summary>It was drawn, lost in a crash or skipped, or another handle holds it.</summary>
+    /// <summary>It was drawn, lost in a crash or a rollback, or another handle holds it.</summary>
     Used,
     /// <summary>It was excluded.</summary>
     Excluded,
@@ -99,7 +110,7 @@ public enum ValueState
 
 /// <summary>Where a value stands in a pool.</summary>
 /// <param name="State">What has become of it.</param>
-/// <param name="Reached">Whether the pool's cursor has passed it.</param>
+/// <param name="Reached">Whether the pool has come to it in its order.</param>
 /// <param name="Position">In the pool's order, from 0; null if no range covers it.</param>
 /// <param name="Range">The range that covers it.</param>
 public readonly record struct ValueLocation(ValueState State, bool Reached, long? Position, ValueRange? Range)
@@ -128,7 +139,7 @@ public enum ExportFormat
 
 /// <summary>The pool that a dump held.</summary>
 /// <param name="Name">Its name.</param>
-/// <param name="OriginalRetired">If not, exclude whatever the original has issued since the dump.</param>
+/// <param name="OriginalRetired">If not, the two would issue the same values in the end.</param>
 public readonly record struct RestoreReport(string Name, bool OriginalRetired);
 
 /// <summary>What an upgrade found, before it changed anything.</summary>

@@ -49,7 +49,7 @@ static void perform(job *self)
                                  &self->exchange, &self->error);
 }
 
-static napi_value outcome(napi_env env, const job *self)
+static napi_value result_of(napi_env env, const job *self)
 {
     if (self->error.status != IDMINT_OK)
         return failure_value(env, &self->error);
@@ -61,9 +61,20 @@ static napi_value outcome(napi_env env, const job *self)
          napi_create_string_utf8(env, got->reply, got->reply_size, &items[0]) == napi_ok) &&
         (!output || napi_create_buffer_copy(env, size, output, NULL, &items[1]) == napi_ok) &&
         (!got->low || napi_create_bigint_uint64(env, got->left, &items[2]) == napi_ok))
-        return output || got->low ? array_value(env, 3, items) : items[0];
+        return output || got->low || *got->setback ? array_value(env, 3, items) : items[0];
     napi_get_and_clear_last_exception(env, &thrown);
     return failure_value(env, &no_memory);
+}
+
+/* A call that failed may have noticed a setback too. */
+static napi_value outcome(napi_env env, const job *self)
+{
+    napi_value result = result_of(env, self), message;
+    const char *setback = self->exchange.setback;
+    if (result && *setback &&
+        napi_create_string_utf8(env, setback, NAPI_AUTO_LENGTH, &message) == napi_ok)
+        napi_set_named_property(env, result, "setback", message);
+    return result;
 }
 
 void job_wait(instance *home, const idmint_handle *store)

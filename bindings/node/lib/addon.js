@@ -35,7 +35,10 @@ function errorOf(failure) {
 
 /** @returns {any} */
 function unlessFailure(outcome) {
-  if (typeof outcome === "object" && outcome.status) throw errorOf(outcome);
+  if (typeof outcome !== "object") return outcome;
+  // Listeners run later, so an exception in one loses no value.
+  if (outcome.setback) process.emitWarning(outcome.setback, { code: "IDMINT_SETBACK" });
+  if (outcome.status) throw errorOf(outcome);
   return outcome;
 }
 

@@ -248,8 +248,8 @@ export class Store implements AsyncDisposable {
     name: string,
     options?: PoolOptions<Big>,
   ): Pool<Value<Big>>;
-  /** Forgets the pool and what it issued. */
-  dropPool(name: string): Promise<void>;
+  /** If the pool is made again, it goes on where it was. After `forget`, its values may repeat. */
+  dropPool(name: string, options?: { forget?: boolean }): Promise<void>;
   listPools(): Promise<string[]>;
   /** JSON in a Buffer, with the pool's secret key. With `retire`, the pool first stops serving draws for good. */
   dumpPool(name: string, options?: { retire?: boolean }): Promise<Uint8Array>;
@@ -292,6 +292,11 @@ export interface PoolStatus<T = number> {
   growTo?: T;
   low: boolean;
   retired: boolean;
+  /** How often its store was found to be older than what it had issued. */
+  setbacks: number;
+  /** When the latest was noticed, and by what. Both are absent if there was none. */
+  setbackTime?: Date;
+  setbackCause?: "moved" | "witnessed" | "restored" | "declared";
   ranges: Range<T>[];
   /** These two are absent for a pool of numbers. */
   format?: string;
@@ -300,10 +305,6 @@ export interface PoolStatus<T = number> {
 }
 
 export interface ExcludeOptions {
-  /** Repairs a pool from an old backup: also skips all that comes before the last of the values. */
-  advance?: boolean;
-  /** Advance even to strays, which the pool does not seem to have issued. */
-  force?: boolean;
   dryRun?: boolean;
   /** In a pool of codes, count what never was a code of its format and go on. A code that lost its leading zeros is excluded. */
   skipMisfits?: boolean;
@@ -320,20 +321,13 @@ export interface ExcludeReport<T = number> {
   issued: T;
   /** Came earlier in the list too. */
   repeated: T;
-  /** Other values that `advance` took out of use. */
-  skipped: T;
-  /** After a dry run of an advance: how many strays there are, and the last few. */
-  strays: T;
-  strayValues: T[];
-  /** In a pool of codes: the last few strays, with ? where their numbers do not decide a character. */
-  strayCodes?: string[];
   /** In a pool of codes: those that `skipMisfits` skipped. */
   misfits?: T;
 }
 
 export interface Location<T = number> {
   state: "outside" | "fresh" | "used" | "excluded" | "returned" | "released";
-  /** The pool's cursor has passed it. */
+  /** The pool has come to it in its order. */
   reached: boolean;
   /** These two are absent if no range covers the value. */
   position?: T;
@@ -376,6 +370,8 @@ export class Pool<T extends Integer = number> implements AsyncDisposable {
   giveBack(): Promise<void>;
 
   status(): Promise<PoolStatus<T>>;
+  /** For a store that went back in time with nothing to show it. It is harmless in doubt. */
+  declareSetback(): Promise<void>;
   /** Changes the settings that are named, and keeps the others. `neverGrows` turns growth off. */
   configure(settings: PoolSettings & { neverGrows?: boolean }): Promise<void>;
   /** Appends a range, by default from just above the highest value. */

@@ -1,7 +1,7 @@
 // Drawing from a pool, and looking after it.
 "use strict";
 
-const { addon, callOnThread, IdmintError, unlessFailure } = require("./addon.js");
+const { addon, callOnThread, dateOf, IdmintError, unlessFailure } = require("./addon.js");
 const check = require("./check.js");
 const { CodeFormat } = require("./code.js");
 const { Integers } = require("./integers.js");
@@ -9,12 +9,7 @@ const { Resource } = require("./resource.js");
 
 const SETTINGS = { warnBelow: check.unsigned, growTo: check.signed };
 const OPTIONS = { bigint: check.flag, largestBlock: check.positive, onLow: check.callback };
-const EXCLUDE_OPTIONS = {
-  advance: check.flag,
-  force: check.flag,
-  dryRun: check.flag,
-  skipMisfits: check.flag,
-};
+const EXCLUDE_OPTIONS = { dryRun: check.flag, skipMisfits: check.flag };
 const EXPORT_OPTIONS = {
   format: check.text,
   table: check.text,
@@ -195,7 +190,7 @@ class Pool {
 
   async status() {
     const status = await this.#resource.call("pool.status");
-    const { name, low, retired, format } = status;
+    const { name, low, retired, format, setback_cause: setbackCause } = status;
     return {
       name,
       values: this.#integers.one(BigInt(status.size)),
@@ -203,9 +198,15 @@ class Pool {
       ...this.#integers.pick(status, "outside", "room", "warnBelow", "growTo"),
       low,
       retired,
+      setbacks: Number(status.setbacks),
+      ...(setbackCause && { setbackCause, setbackTime: dateOf(status.setback_time) }),
       ...(format && { format, guessChance: status.guess_chance }),
       ranges: status.ranges.map((range) => this.#integers.pick(range, "min", "max")),
     };
+  }
+
+  async declareSetback() {
+    await this.#resource.call("pool.setback");
   }
 
   async configure(settings) {
@@ -230,13 +231,8 @@ class Pool {
   async exclude(values, options) {
     const given = check.options(options, EXCLUDE_OPTIONS);
     const reply = await this.#callWithList("pool.exclude", values, given);
-    const report = {
-      ...this.#integers.pick(reply, "added", "known", "outside", "issued", "repeated"),
-      ...this.#integers.pick(reply, "skipped", "strays"),
-      strayValues: reply.stray_values.map((text) => this.#integers.one(BigInt(text))),
-    };
-    if (!this.format) return report;
-    return { ...report, ...this.#integers.pick(reply, "misfits"), strayCodes: reply.stray_codes };
+    const counts = ["added", "known", "outside", "issued", "repeated"];
+    return this.#integers.pick(reply, ...counts, ...(this.format ? ["misfits"] : []));
   }
 
   async release(values) {

@@ -87,8 +87,9 @@ class Store {
     return new Opening(this, this.#resource, name, options).openSync();
   }
 
-  async dropPool(name) {
-    await this.#resource.call("pool.drop", { name: check.text(name, "name") });
+  async dropPool(name, options) {
+    const given = check.options(options, { forget: check.flag });
+    await this.#resource.call("pool.drop", { name: check.text(name, "name"), ...given });
   }
 
   async listPools() {

@@ -92,8 +92,9 @@ class Store(Connected):
         members = _new_pool(name, min, warn_below, grow_to, key, if_not_exists)
         call(self, "pool.create", format=text, max=optional_integer(max), **members)
 
-    def drop_pool(self, name: str) -> None:
-        call(self, "pool.drop", name=fsencode(name))
+    def drop_pool(self, name: str, *, forget: bool = False) -> None:
+        """If it is made again, it goes on where it was. After `forget`, its values may repeat."""
+        call(self, "pool.drop", name=fsencode(name), forget=bool(forget))
 
     def pool_names(self) -> list[str]:
         return list(call(self, "pool.list")["names"])
@@ -188,7 +189,8 @@ def _code(code: object) -> str:
 class Pool(_native.Pool, Connected):
     """Closing gives back what it reserved ahead; a crash loses at most `largest_block` values.
 
-    `on_low` gets the number of values left, when a draw first finds the pool low.
+    `on_low` gets the number of values left, when a draw first finds the pool low. A setback is
+    a warning of the logger "idmint".
     """
 
     def __init__(
@@ -254,7 +256,12 @@ class Pool(_native.Pool, Connected):
     def status(self) -> PoolStatus:
         reply = call(self, "pool.status")
         ranges = list(map(_range, reply["ranges"]))
-        return record(PoolStatus, reply, values=int(reply["size"]), ranges=ranges)
+        size, time = int(reply["size"]), time_in(reply["setback_time"])
+        return record(PoolStatus, reply, values=size, ranges=ranges, setback_time=time)
+
+    def declare_setback(self) -> None:
+        """For a store that went back in time with nothing to show it. It is harmless in doubt."""
+        call(self, "pool.setback")
 
     def configure(
         self, *, warn_below: int | EllipsisType = ..., grow_to: int | None | EllipsisType = ...
@@ -268,28 +275,14 @@ class Pool(_native.Pool, Connected):
         call(self, "pool.extend", min=optional_integer(min), max=index(max))
 
     def exclude(
-        self,
-        values: Iterable[int | str],
-        *,
-        skip_misfits: bool = False,
-        advance: bool = False,
-        force: bool = False,
-        dry_run: bool = False,
+        self, values: Iterable[int | str], *, skip_misfits: bool = False, dry_run: bool = False
     ) -> ExcludeReport:
-        """Keeps values that are in use from being drawn. `advance` repairs an old backup.
+        """Keeps values that are in use from being drawn.
 
-        An advance to values that the pool does not seem to have issued needs `force`. Among codes,
-        `skip_misfits` restores lost zeros, and skips and counts what never was a code.
+        Among codes, `skip_misfits` restores lost zeros, and skips and counts what never was a code.
         """
-        reply = self.__call_with_list(
-            "pool.exclude",
-            values,
-            skip_misfits=bool(skip_misfits),
-            advance=bool(advance),
-            force=bool(force),
-            dry_run=bool(dry_run),
-        )
-        return record(ExcludeReport, reply, stray_values=list(map(int, reply["stray_values"])))
+        options = {"skip_misfits": bool(skip_misfits), "dry_run": bool(dry_run)}
+        return record(ExcludeReport, self.__call_with_list("pool.exclude", values, **options))
 
     def release(self, values: Iterable[int | str]) -> None:
         """Gives your word that these values are free, to be drawn again."""

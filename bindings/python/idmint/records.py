@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 Scope = Literal["named", "machine", "user", "process", "private", "temporary"]
+SetbackCause = Literal["moved", "witnessed", "restored", "declared"]
 ValueState = Literal["outside", "fresh", "used", "excluded", "returned", "released"]
 
 
@@ -62,6 +63,9 @@ class PoolStatus:
     ranges: list[tuple[int, int]]  # in the order of use, with both ends included
     format: str | None = None  # of a pool of codes
     guess_chance: float | None = None  # that a blind guess at a code is one that is in use
+    setbacks: int = 0  # how often its store was found to be older than what it had issued
+    setback_time: datetime | None = None  # when the latest was noticed
+    setback_cause: SetbackCause | None = None
 
 
 @dataclass(frozen=True)
@@ -71,16 +75,13 @@ class ExcludeReport:
     outside: int  # are in no range, and are kept for a later one
     issued: int  # were drawn before, or are in a block that another handle holds
     repeated: int  # came earlier in the list too
-    skipped: int  # other values that `advance` took out of use
-    strays: int  # values for which `advance` is refused unless it is forced
-    stray_values: list[int]  # the last few of them in the pool's order
     misfits: int  # were skipped as no codes of the format
 
 
 @dataclass(frozen=True)
 class ValueLocation:
     state: ValueState
-    reached: bool  # the pool's cursor has passed it
+    reached: bool  # the pool has come to it in its order
     position: int | None  # in the pool's order, from 0
     range: tuple[int, int] | None  # the one that covers it
 
@@ -88,7 +89,7 @@ class ValueLocation:
 @dataclass(frozen=True)
 class RestoreReport:
     name: str
-    original_retired: bool  # if not, exclude what the original has issued since the dump
+    original_retired: bool  # if not, the two would issue the same values in the end
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ static PyObject *call_operation(PyObject *module, PyObject *arguments)
     bool done =
         WAITING_CALL(call, self, IDMINT_KIND_NONE,
                      idmint_call(call->library, operation, request, &exchange, &call->error));
-    tell_if_low(self, &exchange);
+    tell_warnings(self, &exchange);
     return reply_if(done, &exchange);
 }
 

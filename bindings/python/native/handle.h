@@ -61,7 +61,7 @@ bool call_end(waiting_call *call, idmint_status status);
 #define WAITING_CALL(call, self, kind, expression)                                                 \
     (call_begin(call, self, kind) && call_end(call, expression))
 
-/* Calls the pool's on_low, if the exchange says so. */
-void tell_if_low(handle *self, const idmint_exchange *exchange);
+/* Logs a setback and calls the pool's on_low, if the exchange says so. */
+void tell_warnings(handle *self, const idmint_exchange *exchange);
 
 #endif

@@ -1,18 +1,38 @@
 /* Drawing from a pool. */
 #include "handle.h"
 
-/* An exception here must not cost the draw its values, so it is only reported. */
-void tell_if_low(handle *self, const idmint_exchange *exchange)
+/* Through logging, because `warnings` would drop a second setback that has the same words. */
+static PyObject *log_warning(const char *message)
 {
-    if (!exchange->low || !self->on_low)
-        return;
-    PyObject *on_low = Py_NewRef(self->on_low), *type, *value, *traceback;
-    PyErr_Fetch(&type, &value, &traceback);
-    PyObject *result = PyObject_CallFunction(on_low, "K", (unsigned long long)exchange->left);
+    PyObject *logging = PyImport_ImportModule("logging");
+    PyObject *logger = logging ? PyObject_CallMethod(logging, "getLogger", "s", "idmint") : NULL;
+    PyObject *result = logger ? PyObject_CallMethod(logger, "warning", "s", message) : NULL;
+    Py_XDECREF(logger);
+    Py_XDECREF(logging);
+    return result;
+}
+
+/* An exception here must not cost the draw its values, so it is only reported. */
+static void finish_telling(handle *self, PyObject *result)
+{
     if (!result)
-        PyErr_WriteUnraisable(on_low);
+        PyErr_WriteUnraisable((PyObject *)self);
     Py_XDECREF(result);
-    Py_DECREF(on_low);
+}
+
+void tell_warnings(handle *self, const idmint_exchange *exchange)
+{
+    if (!exchange->low && !*exchange->setback)
+        return;
+    PyObject *type, *value, *traceback;
+    PyErr_Fetch(&type, &value, &traceback);
+    if (*exchange->setback)
+        finish_telling(self, log_warning(exchange->setback));
+    PyObject *on_low = exchange->low ? Py_XNewRef(self->on_low) : NULL;
+    if (on_low)
+        finish_telling(self,
+                       PyObject_CallFunction(on_low, "K", (unsigned long long)exchange->left));
+    Py_XDECREF(on_low);
     PyErr_Restore(type, value, traceback);
 }
 
@@ -29,7 +49,7 @@ static __attribute__((noinline)) bool draw_with_waiting(handle *self, int64_t *v
     bool drawn =
         WAITING_CALL(&call, self, IDMINT_KIND_NONE,
                      idmint_handle_draw(call.library, values, count, &exchange, &call.error));
-    tell_if_low(self, &exchange);
+    tell_warnings(self, &exchange);
     return drawn;
 }
 

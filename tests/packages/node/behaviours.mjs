@@ -17,17 +17,7 @@ function settingsOf([warnBelow, neverLow, grows, growTo]) {
 }
 
 async function exclude(pool, values, options) {
-  const {
-    added,
-    known,
-    outside,
-    issued,
-    skipped,
-    repeated,
-    strays,
-    misfits = 0,
-  } = await pool.exclude(values, options);
-  return pairs({ added, known, outside, issued, skipped, repeated, strays, misfits });
+  return pairs({ misfits: 0, ...(await pool.exclude(values, options)) });
 }
 
 async function locate(pool, value) {
@@ -43,6 +33,7 @@ const STORE_VERBS = {
     return store.createCodePool(name, format, { ...settings, min, max });
   },
   drop: (name) => store.dropPool(name),
+  forget: (name) => store.dropPool(name, { forget: true }),
   retire: async (name) => void (await store.dumpPool(name, { retire: true })),
 };
 
@@ -59,6 +50,7 @@ const POOL_VERBS = {
     return pairs({
       ...rest,
       format: "",
+      setbackTime: "",
       size: values,
       warn_below: warnBelow,
       grow_to: growTo,
@@ -71,11 +63,8 @@ const POOL_VERBS = {
     const [max, min] = words.map(BigInt).reverse();
     return pool.extend(max, { min });
   },
-  exclude(pool, words) {
-    const [advance, force, dryRun] = words.map((word) => word === "1");
-    return exclude(pool, words.slice(3).map(BigInt), { advance, force, dryRun });
-  },
-  exclude_codes: (pool, words) => exclude(pool, words.slice(3), { skipMisfits: words[0] === "1" }),
+  exclude: (pool, [dry, ...values]) => exclude(pool, values.map(BigInt), { dryRun: dry === "1" }),
+  exclude_codes: (pool, [skips, ...codes]) => exclude(pool, codes, { skipMisfits: skips === "1" }),
   release: (pool, words) => pool.release(words.map(BigInt)),
   release_code: (pool, codes) => pool.release(codes),
   locate: (pool, [value]) => locate(pool, BigInt(value)),

@@ -202,11 +202,3 @@ test("making a pool again is harmless only if it is the same pool", async () => 
   await assert.rejects(store.createPool(pool.name, 0, 99, again), { code: "IDMINT_EXISTS" });
   for (let i = 0; i < 2; i++) store.createPoolSync("twice", 0, 99, again);
 });
-
-test("strays are named as codes", async () => {
-  const key = newKey();
-  const pool = await newPool("R-######-?", { key });
-  const far = pool.format.write(new Permutation(key, 0, 999999).valueAt(500000));
-  const { strayCodes } = await pool.exclude([far], { advance: true, dryRun: true });
-  assert.deepEqual(strayCodes, [`${far.slice(0, -1)}?`]);
-});

@@ -1,6 +1,6 @@
 // On an SQLite file, or the store in $TEST_STORE.
 import assert from "node:assert/strict";
-import { existsSync, mkdirSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync } from "node:fs";
 import { after, test } from "node:test";
 import { setImmediate } from "node:timers/promises";
 import { afterSnapshot, IdGenerator, newKey, Permutation, Pool, Store } from "idmint";
@@ -109,12 +109,8 @@ test("upkeep", async () => {
   const drawn = await pool.draw();
   const fresh = (drawn % 100) + 1;
   const list = [drawn, fresh, BigInt(fresh), 500];
-  const report = { added: 1, known: 0, outside: 1, issued: 1, repeated: 1, skipped: 0 };
-  assert.deepEqual(await pool.exclude(list, { dryRun: true }), {
-    ...report,
-    strays: 0,
-    strayValues: [],
-  });
+  const report = { added: 1, known: 0, outside: 1, issued: 1, repeated: 1 };
+  assert.deepEqual(await pool.exclude(list, { dryRun: true }), report);
   assert.equal((await pool.locate(fresh)).state, "fresh");
   assert.equal((await pool.exclude(new Set([fresh]))).added, 1);
   await pool.release(Int32Array.of(drawn));
@@ -138,6 +134,7 @@ test("upkeep", async () => {
       growTo: 300,
       low: false,
       retired: false,
+      setbacks: 0,
     },
     ranges: [
       { min: 1, max: 100 },
@@ -151,14 +148,32 @@ test("upkeep", async () => {
   assert.deepEqual(await store.upgrade({ dryRun: true }), { storeDue: false, editionDue: false });
 });
 
-test("an advance to a stray needs force", async () => {
-  const key = newKey();
-  const pool = await newPool(1, 1e9, { key });
-  const values = new Permutation(key, 1, 1e9).valuesAt([...range(0, 99), 9e8]);
-  const preview = await pool.exclude(values, { advance: true, dryRun: true });
-  assert.deepEqual(preview.strayValues, values.slice(-1));
-  await assert.rejects(pool.exclude(values, { advance: true }), { code: "IDMINT_REFUSED" });
-  assert.equal((await pool.exclude(values, { advance: true, force: true })).skipped, 9e8 - 100);
+test("each setback is one warning", async () => {
+  const original = new Store("original.db");
+  await original.createPool("p", 1, 1000);
+  await original.close();
+  const heard = [];
+  process.on("warning", ({ code, message }) => code === "IDMINT_SETBACK" && heard.push(message));
+  const calls = [
+    (pool) => pool.draw(),
+    (pool) => pool.drawSync(),
+    (pool) => pool.extend(2000),
+    (pool) => assert.rejects(pool.drawMany(5000), { code: "IDMINT_EXHAUSTED" }),
+  ];
+  for (const [i, call] of calls.entries()) {
+    copyFileSync("original.db", `copy-${i}.db`);
+    const copy = new Store(`copy-${i}.db`);
+    const pool = await copy.openPool("p");
+    await call(pool);
+    await pool.drawMany(5);
+    assert.match(heard.splice(0).join("\n"), /^pool 'p' was set back.*$/);
+    const before = (await pool.status()).setbacks;
+    await pool.declareSetback();
+    const { setbacks, setbackCause, setbackTime } = await pool.status();
+    assert.deepEqual([setbacks, setbackCause], [before + 1, "declared"]);
+    assert.ok(Math.abs(Date.now() - setbackTime.getTime()) < 3_600_000);
+    await copy.close();
+  }
 });
 
 test("a new pool is low at a tenth, and settings that are not named stay", async () => {
@@ -287,6 +302,7 @@ test("bad input is refused, and changes nothing", async () => {
   await assert.rejects(store.openPool("a"), { code: "IDMINT_NOT_FOUND" });
   await assert.rejects(pool.exclude([1], { dryrun: true }), /no option 'dryrun'/);
   await assert.rejects(pool.exclude([1], { dryRun: "false" }), TypeError);
+  await assert.rejects(pool.exclude([1], { advance: true }), /no option 'advance'/);
   for (const list of ["12", 12, [1, "2"], [1, null], Buffer.from("12")]) {
     await assert.rejects(pool.exclude(list), TypeError);
   }

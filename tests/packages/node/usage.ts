@@ -17,6 +17,8 @@ export async function use(): Promise<unknown[]> {
   const { time, host, random, tail } = new Layout().parse(id);
   new Layout().compose(time, host, random, tail);
   await pool.configure({ neverGrows: true });
+  await store.dropPool("b", { forget: true });
+  numbers.push((await big.status()).setbacks);
   const codes: string[] = [await pool.drawCode(), ...(await big.drawCodes(2))];
   numbers.push(new Hider("cus_********", newKey()).reveal(codes[0]), pool.format!.read(codes[0]));
   bigints.push(big.format!.read(codes[1]));

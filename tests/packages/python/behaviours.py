@@ -6,8 +6,8 @@ from datetime import timedelta
 
 import idmint
 
-COUNTS = "added known outside issued skipped repeated strays misfits"
-STATUS = "used excluded returned remaining released outside room warn_below low retired"
+COUNTS = "added known outside issued repeated misfits"
+STATUS = "used excluded returned remaining released outside room warn_below low retired setbacks"
 
 store = idmint.Store(sys.argv[1], timedelta(minutes=2))
 
@@ -55,10 +55,9 @@ def on_pool(verb, name, words):
                 return pool.configure(**settings(*given))
             case "extend", [*low, high]:
                 return pool.extend(high, min=low[0] if low else None)
-            case "exclude", [advance, force, dry_run, *values]:
-                report = pool.exclude(values, advance=advance, force=force, dry_run=dry_run)
-                return shown(report, COUNTS)
-            case "exclude_codes", [skips, _, _, *codes]:
+            case "exclude", [dry_run, *values]:
+                return shown(pool.exclude(values, dry_run=dry_run), COUNTS)
+            case "exclude_codes", [skips, *codes]:
                 return shown(pool.exclude(codes, skip_misfits=skips == "1"), COUNTS)
             case "release" | "release_code", _:
                 return pool.release(given)
@@ -71,8 +70,8 @@ def on_pool(verb, name, words):
 def obey(verb, name, *words):
     if verb == "create":
         return create(name, *words)
-    if verb == "drop":
-        return store.drop_pool(name)
+    if verb in ("drop", "forget"):
+        return store.drop_pool(name, forget=verb == "forget")
     if verb == "retire":
         return store.dump_pool(name, io.BytesIO(), retire=True)
     return on_pool(verb, name, words)

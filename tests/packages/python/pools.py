@@ -1,14 +1,17 @@
 """Pools' upkeep, dumps and exports, and host claims."""
 
+import asyncio
 import copy
 import gc
 import io
+import logging
 import os
 import pickle
+import shutil
 import sqlite3
 import sys
 import weakref
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import idmint
 import pytest
@@ -38,7 +41,7 @@ def test_mistakes_are_refused_and_change_nothing(store, pool, call, error, cause
 
 def test_a_list_is_any_iterable(pool):
     report = pool.exclude(iter([1, 2, 2, -9]))
-    assert report == idmint.ExcludeReport(2, 0, 1, 0, 1, 0, 0, [], 0)
+    assert report == idmint.ExcludeReport(2, 0, 1, 0, 1, 0)
     pool.release({pool.draw()})
     assert copy.copy(pool).status().released == 1
 
@@ -124,16 +127,45 @@ def test_locate_and_give_back(store, pool):
     assert pool.locate(values[0]).state == "released" and pool.draw() not in values
 
 
-def test_an_advance_to_a_stray_needs_force(store):
-    order = idmint.Permutation(bytes(16), 1, 100_000)
-    store.create_pool("old", 1, 100_000, key=bytes(16))
-    pool, values = idmint.Pool(store, "old"), order.values([*range(1000), 90_000])
-    preview = pool.exclude(values, advance=True, dry_run=True)
-    assert (preview.strays, preview.stray_values) == (1, values[-1:])
-    with pytest.raises(idmint.RefusedError):
-        pool.exclude(values, advance=True)
-    assert pool.status().remaining == 100_000
-    assert pool.exclude(values, advance=True, force=True).skipped == 89_000
+def moved(store, name):
+    """The pool p in a copy of the store's file."""
+    store.close()
+    return idmint.Pool(idmint.Store(shutil.copy("pools.db", name)), "p")
+
+
+def test_each_setback_is_logged_once(store, caplog):
+    def draw_too_many(pool):
+        with pytest.raises(idmint.ExhaustedError):
+            pool.draw_many(1_000_001)
+
+    calls = [
+        idmint.Pool.draw,
+        lambda pool: asyncio.run(pool.draw_async()),
+        lambda pool: pool.export(io.BytesIO(), 1),
+        draw_too_many,
+    ]
+    for count, call in enumerate(calls, 1):
+        with moved(store, f"{count}.db") as pool:
+            call(pool)
+            pool.draw_many(100)
+        assert [each[:2] for each in caplog.record_tuples] == [("idmint", logging.WARNING)] * count
+        assert "pool 'p' was set back" in caplog.messages[-1]
+
+
+def test_a_logger_that_fails_loses_no_value(store, monkeypatch):
+    reported = []
+    monkeypatch.setattr(sys, "unraisablehook", lambda event: reported.append(event.exc_type))
+    monkeypatch.setattr(logging.getLogger("idmint"), "filters", [lambda record: 1 / 0])
+    with moved(store, "copy.db") as pool:
+        assert pool.locate(pool.draw()).state == "used" and reported == [ZeroDivisionError]
+        assert pool.status().setback_cause == "moved"
+
+
+def test_a_declared_setback(pool):
+    pool.declare_setback()
+    status = pool.status()
+    assert (status.setbacks, status.setback_cause, status.used) == (1, "declared", 0)
+    assert abs(datetime.now(UTC) - status.setback_time) < timedelta(hours=1)
 
 
 class Trickle(io.BytesIO):

@@ -85,7 +85,7 @@ class CreatePool(Operation):
             editor.execute(statement, None)
 
     def database_backwards(self, app_label: str, editor: Any, before: Any, after: Any) -> None:
-        """The pool stays: one that was made anew would issue the same values again."""
+        """The pool stays, for other apps' columns may draw from it, and goes on where it was."""
 
     def describe(self) -> str:
         return f"Create pool {self.pool.name}"

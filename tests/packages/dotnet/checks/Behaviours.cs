@@ -32,8 +32,8 @@ static class Behaviours
                     return Done(() => store.CreatePool(name, numbers[0], numbers[1], level, limit, key: key));
                 long? max = words[1] == "-" ? null : numbers[1];
                 return Done(() => store.CreateCodePool(name, words[2], numbers[0], max, key, level, limit));
-            case "drop":
-                return Done(() => store.DropPool(name));
+            case "drop" or "forget":
+                return Done(() => store.DropPool(name, forget: verb == "forget"));
             case "retire":
                 return Done(() => store.DumpPool(name, Stream.Null, retire: true));
         }
@@ -47,9 +47,9 @@ static class Behaviours
             "configure" =>
                 Done(() => pool.Configure(Settings(numbers).Level, Settings(numbers).Limit, numbers[4] != 0)),
             "extend" => Done(() => pool.Extend(numbers[^1], numbers.Length == 2 ? numbers[0] : null)),
-            "exclude" when numbers[2] != 0 => Show(pool.PreviewExclude(numbers[3..], numbers[0] != 0)),
-            "exclude" => Show(pool.Exclude(numbers[3..], numbers[0] != 0, numbers[1] != 0)),
-            "exclude_codes" => Show(pool.ExcludeCodes(words[3..], skipMisfits: numbers[0] != 0)),
+            "exclude" when numbers[0] != 0 => Show(pool.PreviewExclude(numbers[1..])),
+            "exclude" => Show(pool.Exclude(numbers[1..])),
+            "exclude_codes" => Show(pool.ExcludeCodes(words[1..], skipMisfits: numbers[0] != 0)),
             "release" => Done(() => pool.Release(numbers)),
             "release_code" => Done(() => pool.ReleaseCodes(words)),
             "locate" => Show(pool.Locate(numbers[0])),
@@ -84,11 +84,11 @@ static class Behaviours
         + $"returned={pool.Status.Returned} remaining={pool.Status.Remaining} released={pool.Released} "
         + $"outside={pool.Outside} room={pool.Room} warn_below={pool.WarnBelow} low={Bit(pool.IsLow)} "
         + $"retired={Bit(pool.IsRetired)} grow_to={pool.GrowTo?.ToString() ?? "off"} "
-        + $"ranges={string.Join(',', pool.Ranges.Select(range => $"{range.Min}..{range.Max}"))}";
+        + $"setbacks={pool.Setbacks} ranges={string.Join(',', pool.Ranges.Select(range => $"{range.Min}..{range.Max}"))}";
 
     static string Show(ExcludeReport report) =>
         $"added={report.Added} known={report.Known} outside={report.Outside} issued={report.Issued} "
-        + $"skipped={report.Skipped} repeated={report.Repeated} strays={report.Strays} misfits={report.Misfits}";
+        + $"repeated={report.Repeated} misfits={report.Misfits}";
 
     static string Show(ValueLocation found) => found.State.ToString().ToLowerInvariant()
         + (found.Position == null ? "" : $" position={found.Position} reached={Bit(found.Reached)}");

@@ -44,7 +44,7 @@ static class Codes
             Equal((text, 1), (text, pool.ExcludeCodes([text], skipMisfits: true).Misfits));
         if (kind is "read" or "padded")
         {
-            var exclusion = pool.ExcludeCodes([text], skipMisfits: kind == "padded", dryRun: true);
+            var exclusion = pool.PreviewExcludeCodes([text], skipMisfits: kind == "padded");
             Equal((text, 1), (text, exclusion.Added));
         }
         if (kind == "read")
@@ -188,18 +188,5 @@ static class Codes
         Equal(0, pool.ExcludeCodes([$"{stored}"], skipMisfits: true).Misfits);
         Equal(ValueState.Excluded, pool.LocateCode(code).State);
         Equal(1, pool.ExcludeCodes([$"{stored}.0"], skipMisfits: true).Known);
-    }
-
-    public static void StraysAreNamedAsCodes()
-    {
-        var key = Permutation.NewKey();
-        using var store = new PoolStore(NewPath());
-        store.CreateCodePool("p", "R-######-?", key: key);
-        using var pool = store.OpenPool("p");
-        using var order = new Permutation(key, 0, 999_999);
-        var far = pool.Format!.Write(order.ValueAt(500_000));
-        Same([$"{far[..^1]}?"], pool.ExcludeCodes([far], advance: true, dryRun: true).StrayCodes);
-        Fails(IdmintStatus.Refused, () => pool.ExcludeCodes([far], advance: true));
-        Equal(500_000, pool.ExcludeCodes([far], advance: true, force: true).Skipped);
     }
 }

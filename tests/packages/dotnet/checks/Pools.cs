@@ -35,7 +35,7 @@ static class Pools
         pool.Low += (_, level) => low.SetResult(level.Left);
         pool.Extend(25, min: 21);
         pool.Configure(warnBelow: 18, growTo: 29);
-        Equal(new ExcludeReport(1, 0, 2, 0, 1, 0), pool.Exclude([21, 21, 98, 99]));
+        Equal(new ExcludeReport(1, 0, 2, 0, 1), pool.Exclude([21, 21, 98, 99]));
         var drawn = pool.DrawMany(2);
         Equal(16, await low.Task);
         pool.Release(drawn[0]);
@@ -73,20 +73,41 @@ static class Pools
         (long, long?) Settings() => (pool.GetDetails().WarnBelow, pool.GetDetails().GrowTo);
     }
 
-    public static void AnAdvanceToStraysNeedsForce()
+    public static void EachSetbackIsToldOnce()
     {
-        var key = new byte[16];
-        using var store = new PoolStore(NewPath());
-        store.CreatePool("p", 1, 1_000_000, key: key);
-        using var pool = store.OpenPool("p");
-        using var order = new Permutation(key, 1, 1_000_000);
-        var values = order.ValuesAt([.. Integers(0, 1000), 500_000]);
-        var preview = pool.PreviewExclude(values, advance: true);
-        Equal((1, values[^1]), (preview.Strays, preview.StrayValues.Single()));
-        Fails(IdmintStatus.Refused, () => pool.Exclude(values, advance: true));
-        Equal(1_000_000, pool.GetStatus().Remaining);
-        Equal(preview with { Strays = 0, StrayValues = [] }, pool.Exclude(values, advance: true, force: true));
-        Equal(499_999, pool.GetStatus().Remaining);
+        var original = NewPath();
+        using (var store = new PoolStore(original))
+            store.CreatePool("p", 1, 1000);
+        var (usual, heard) = (Console.Error, new StringWriter());
+        Console.SetError(heard);
+        InACopy(pool => pool.Draw());
+        Console.SetError(usual);
+        Pool.OnSetback = message =>
+        {
+            heard.WriteLine(message);
+            throw new InvalidOperationException("this must lose no value");
+        };
+        InACopy(pool => Equal(3, pool.DrawManyAsync(3).AsTask().Result.Length));
+        InACopy(pool => pool.Extend(2000));
+        InACopy(pool => Fails(IdmintStatus.Exhausted, () => pool.DrawMany(5000)));
+        Pool.OnSetback = null;
+
+        void InACopy(Action<Pool> call)
+        {
+            var copy = NewPath();
+            File.Copy(original, copy);
+            using var store = new PoolStore(copy);
+            using var pool = store.OpenPool("p");
+            call(pool);
+            pool.DrawMany(5);
+            Equal(2, heard.ToString().Split("pool 'p' was set back").Length);
+            heard.GetStringBuilder().Clear();
+            var before = pool.GetDetails().Setbacks;
+            pool.DeclareSetback();
+            var details = pool.GetDetails();
+            Equal((before + 1, SetbackCause.Declared), (details.Setbacks, details.SetbackCause));
+            Equal(true, (DateTimeOffset.UtcNow - details.SetbackTime!.Value).Duration() < TimeSpan.FromHours(1));
+        }
     }
 
     public static void DumpAndRestore()
