@@ -134,7 +134,7 @@ static void lists_and_dumps_are_streams(void **state)
     assert_ok(call(store, "pool.create", "{\"name\":\"c\",\"format\":\"####\"}"));
     idmint_handle *codes = opened(store, "pool.open", "{\"name\":\"c\"}");
     assert_fails(call(codes, "pool.exclude", NULL), IDMINT_INVALID, "issues codes");
-    last.input = "[\"1234\", \"SUMMER\", \"7\"]";
+    last.input = "[\"1234\", \"SUMMER\", \"6\"]";
     last.input_size = strlen(last.input);
     assert_fails(call(codes, "pool.exclude", "{\"codes\":true}"), IDMINT_BAD_CODE, "item 2: ");
     last.input_size = strlen(last.input);
@@ -208,23 +208,22 @@ static void each_call_tells_of_a_setback_once_even_if_it_fails(void **state)
 {
     (void)state;
     int64_t value;
-    for (int kind = 0; kind < 6; kind++) {
+    for (int kind = 0; kind < 5; kind++) {
         move_store();
         last.input = &value;
-        last.input_size = kind == 1 ? sizeof value : 0;
+        last.input_size = sizeof value;
+        /* The second release of the value fails. */
         idmint_status status = kind == 0   ? idmint_handle_draw(pool, &value, 1, &last, NULL)
-                               : kind == 1 ? call(pool, "pool.release", NULL)
-                               : kind == 2 ? call(pool, "pool.extend", "{\"max\":2000000}")
-                               : kind == 3 ? call(pool, "pool.export", "{\"count\":1}")
-                               : kind == 4 ? call(pool, "pool.export", "{\"count\":9000000}")
-                                           : call(pool, "pool.extend", "{\"min\":1,\"max\":2}");
-        assert_int_equal(status == IDMINT_OK, kind < 4);
+                               : kind == 1 ? call(pool, "pool.export", "{\"count\":1}")
+                               : kind < 4  ? call(pool, "pool.release", NULL)
+                                           : call(pool, "pool.export", "{\"count\":9000000}");
+        assert_int_equal(status == IDMINT_OK, kind < 3);
         assert_non_null(strstr(last.setback, "pool 'p' was set back"));
         assert_ok(call(pool, "pool.export", "{\"count\":1}"));
         assert_string_equal(last.setback, "");
     }
     assert_ok(call(pool, "pool.setback", NULL));
-    assert_reply(pool, "pool.status", NULL, "\"setbacks\":\"7\"");
+    assert_reply(pool, "pool.status", NULL, "\"setbacks\":\"6\"");
     assert_non_null(strstr(last.reply, "\"setback_cause\":\"declared\""));
 }
 

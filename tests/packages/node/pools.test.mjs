@@ -157,7 +157,7 @@ test("each setback is one warning", async () => {
   const calls = [
     (pool) => pool.draw(),
     (pool) => pool.drawSync(),
-    (pool) => pool.extend(2000),
+    (pool) => pool.export(2),
     (pool) => assert.rejects(pool.drawMany(5000), { code: "IDMINT_EXHAUSTED" }),
   ];
   for (const [i, call] of calls.entries()) {

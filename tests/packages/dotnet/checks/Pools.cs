@@ -88,7 +88,7 @@ static class Pools
             throw new InvalidOperationException("this must lose no value");
         };
         InACopy(pool => Equal(3, pool.DrawManyAsync(3).AsTask().Result.Length));
-        InACopy(pool => pool.Extend(2000));
+        InACopy(pool => pool.Export(Stream.Null, 2));
         InACopy(pool => Fails(IdmintStatus.Exhausted, () => pool.DrawMany(5000)));
         Pool.OnSetback = null;
 
