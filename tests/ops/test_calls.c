@@ -134,7 +134,7 @@ static void lists_and_dumps_are_streams(void **state)
     assert_ok(call(store, "pool.create", "{\"name\":\"c\",\"format\":\"####\"}"));
     idmint_handle *codes = opened(store, "pool.open", "{\"name\":\"c\"}");
     assert_fails(call(codes, "pool.exclude", NULL), IDMINT_INVALID, "issues codes");
-    last.input = "[\"1234\", \"SUMMER\", \"6\"]";
+    last.input = "[\"1234\", \"SUMMER\", \"7\"]";
     last.input_size = strlen(last.input);
     assert_fails(call(codes, "pool.exclude", "{\"codes\":true}"), IDMINT_BAD_CODE, "item 2: ");
     last.input_size = strlen(last.input);

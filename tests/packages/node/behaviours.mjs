@@ -34,7 +34,6 @@ const STORE_VERBS = {
   },
   drop: (name) => store.dropPool(name),
   forget: (name) => store.dropPool(name, { forget: true }),
-  retire: async (name) => void (await store.dumpPool(name, { retire: true })),
 };
 
 const POOL_VERBS = {
@@ -51,12 +50,14 @@ const POOL_VERBS = {
       ...rest,
       format: "",
       setbackTime: "",
+      setback_cause: ["moved", "witnessed", "restored", "declared"].indexOf(rest.setbackCause) + 1,
       size: values,
       warn_below: warnBelow,
       grow_to: growTo,
       ranges: listed,
     });
   },
+  setback: (pool) => pool.declareSetback(),
   configure: (pool, words) =>
     pool.configure({ ...settingsOf(words), neverGrows: words[4] === "1" }),
   extend(pool, words) {

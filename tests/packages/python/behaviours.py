@@ -1,12 +1,12 @@
 """behaviours.py STORE: answers as tests/behaviours/tool_library.c does, through the package."""
 
-import io
 import sys
 from datetime import timedelta
 
 import idmint
 
 COUNTS = "added known outside issued repeated misfits"
+CAUSES = [None, "moved", "witnessed", "restored", "declared"]
 STATUS = "used excluded returned remaining released outside room warn_below low retired setbacks"
 
 store = idmint.Store(sys.argv[1], timedelta(minutes=2))
@@ -34,7 +34,8 @@ def status(pool):
     found = pool.status()
     ranges = ",".join(f"{low}..{high}" for low, high in found.ranges)
     limit = "off" if found.grow_to is None else found.grow_to
-    return [f"size={found.values} grow_to={limit} ranges={ranges}", *shown(found, STATUS)]
+    cause = f"setback_cause={CAUSES.index(found.setback_cause)}"
+    return [f"size={found.values} grow_to={limit} ranges={ranges}", cause, *shown(found, STATUS)]
 
 
 def on_pool(verb, name, words):
@@ -51,6 +52,8 @@ def on_pool(verb, name, words):
                 return warnings
             case "status", []:
                 return status(pool)
+            case "setback", []:
+                return pool.declare_setback()
             case "configure", _:
                 return pool.configure(**settings(*given))
             case "extend", [*low, high]:
@@ -72,8 +75,6 @@ def obey(verb, name, *words):
         return create(name, *words)
     if verb in ("drop", "forget"):
         return store.drop_pool(name, forget=verb == "forget")
-    if verb == "retire":
-        return store.dump_pool(name, io.BytesIO(), retire=True)
     return on_pool(verb, name, words)
 
 

@@ -34,8 +34,6 @@ static class Behaviours
                 return Done(() => store.CreateCodePool(name, words[2], numbers[0], max, key, level, limit));
             case "drop" or "forget":
                 return Done(() => store.DropPool(name, forget: verb == "forget"));
-            case "retire":
-                return Done(() => store.DumpPool(name, Stream.Null, retire: true));
         }
         using var pool = store.OpenPool(name, largestBlock: 1);
         return verb switch
@@ -44,6 +42,7 @@ static class Behaviours
             "draw_code" => string.Join(' ', pool.DrawCodes((int)numbers[0])),
             "watch" => Watch(pool, numbers[0]),
             "status" => Show(pool.GetDetails()),
+            "setback" => Done(pool.DeclareSetback),
             "configure" =>
                 Done(() => pool.Configure(Settings(numbers).Level, Settings(numbers).Limit, numbers[4] != 0)),
             "extend" => Done(() => pool.Extend(numbers[^1], numbers.Length == 2 ? numbers[0] : null)),
@@ -84,7 +83,8 @@ static class Behaviours
         + $"returned={pool.Status.Returned} remaining={pool.Status.Remaining} released={pool.Released} "
         + $"outside={pool.Outside} room={pool.Room} warn_below={pool.WarnBelow} low={Bit(pool.IsLow)} "
         + $"retired={Bit(pool.IsRetired)} grow_to={pool.GrowTo?.ToString() ?? "off"} "
-        + $"setbacks={pool.Setbacks} ranges={string.Join(',', pool.Ranges.Select(range => $"{range.Min}..{range.Max}"))}";
+        + $"setbacks={pool.Setbacks} setback_cause={(int)pool.SetbackCause} "
+        + $"ranges={string.Join(',', pool.Ranges.Select(range => $"{range.Min}..{range.Max}"))}";
 
     static string Show(ExcludeReport report) =>
         $"added={report.Added} known={report.Known} outside={report.Outside} issued={report.Issued} "
