@@ -17,7 +17,7 @@ function settingsOf([warnBelow, neverLow, grows, growTo]) {
 }
 
 async function exclude(pool, values, options) {
-  return pairs({ misfits: 0, ...(await pool.exclude(values, options)) });
+  return pairs(await pool.exclude(values, options));
 }
 
 async function locate(pool, value) {
