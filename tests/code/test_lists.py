@@ -1,9 +1,12 @@
 """Lists of codes as people save them: no code is lost, and nothing else is taken for one."""
 
+import contextlib
 import json
+import os
 import re
 
 import pytest
+from behaviour_drivers import Library
 from code_vectors import quotes, vectors
 from pool_commands import as_lines, exclude, remaining
 from product import ROOT, idmint, lines
@@ -26,7 +29,9 @@ def create(name, code_format):
 def create_used(name, code_format, *codes):
     """A pool that would take these codes back."""
     create(name, code_format)
-    exclude(name, codes, "--advance", "--force")
+    exclude(name, codes)
+    with contextlib.closing(Library(os.environ["IDMINT_STORE"])) as library:
+        library.skip(name, remaining(name))
 
 
 def locate(name, code):

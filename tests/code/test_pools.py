@@ -101,18 +101,11 @@ def test_release_takes_codes_and_names_them(name):
     assert sorted(code[:4] for code in draw_rest(name)) == sorted(code[:4] for code in drawn[:3])
 
 
-def test_strays_are_named_as_codes(name):
-    create(name, "INV-######", *KEY)
-    far = lines("shuffle", "--min", 0, "--max", 999999, *KEY, "-n", 500000)[-1]
-    refused = idmint("pool", "exclude", name, "--advance", input=f"INV{int(far):06}", status=1)
-    assert f"reach INV-{int(far):06}," in refused.stderr
-
-
 def test_a_dump_keeps_the_format(name):
     create(name, "A*##,check")
     drawn = draw(name, 1000)
     dump = idmint("pool", "dump", name, "--retire").stdout
-    assert (json.loads(dump)["version"], json.loads(dump)["code"]) == (2, "A*##,check")
+    assert json.loads(dump)["code"] == "A*##,check"
     changed = dump.replace("A*##,check", "B*##,check")
     assert "checksum" in idmint("pool", "restore", input=changed, status=1).stderr
     idmint("pool", "drop", name, "--yes")

@@ -50,6 +50,7 @@ static void enter_empty_directory(void)
     if (!directory) {
         directory = scratch_directory();
         assert_int_equal(chdir(directory), 0);
+        set_variable("IDMINT_STATE", directory);
     }
     assert_int_equal(nftw(directory, remove_inner, 4, FTW_DEPTH | FTW_PHYS), 0);
 }

@@ -1,10 +1,12 @@
 /* A pool in an SQLite file while calls fail. Each scenario ends by drawing more values than were
- * ever reserved, so any that the store has forgotten come out again. */
+ * ever reserved, with no witness, so any that the store has forgotten come out again. */
 #include "sweep.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX = 1 << 20, USED = 10, LAST_DRAW = 64, OUTSIDE = MAX + 5, TEXT_SIZE = 1 << 16 };
 
@@ -18,6 +20,7 @@ typedef struct {
 } text;
 
 static int64_t order[LAST_DRAW];
+static char first_file[128];
 static text used_file, dump, output;
 static idmint_store *store;
 static idmint_pool *pool;
@@ -75,10 +78,24 @@ static idmint_pool_info look(void)
     return info;
 }
 
+static void remove_witnesses(void)
+{
+    glob_t found = {0};
+    glob("witness-*", 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        remove(found.gl_pathv[i]);
+    globfree(&found);
+    remove("pools.db-idmint-orders");
+}
+
 static void finish(idmint_status status)
 {
     (void)status;
-    if (pool || expect_ok(open_pool()))
+    if (pool)
+        expect_ok(draw(1));
+    expect_ok(close_pool());
+    remove_witnesses();
+    if (expect_ok(open_pool()))
         expect_ok(draw(LAST_DRAW));
     expect_ok(close_pool());
     idmint_store_close(store);
@@ -119,7 +136,9 @@ static void make_used_file(void)
     idmint_store_close(store);
     FILE *file = fopen("pools.db", "rb");
     used_file.size = fread(used_file.bytes, 1, TEXT_SIZE, file);
-    assert_true(feof(file) && fclose(file) == 0 && remove("pools.db") == 0);
+    snprintf(first_file, sizeof first_file, "%s/pools.db", scratch_directory());
+    assert_true(feof(file) && fclose(file) == 0 && rename("pools.db", first_file) == 0);
+    remove_witnesses();
 }
 
 static void record_used(void)
@@ -140,9 +159,18 @@ static void copy_used_file(void)
     store = NULL;
 }
 
+/* Into the file in which the pool was made, since any other would be a setback. */
+static void rewind_used_file(void)
+{
+    if (used_file.size == 0)
+        make_used_file();
+    assert_int_equal(link(first_file, "pools.db"), 0);
+    copy_used_file();
+}
+
 static void start_closed(void)
 {
-    copy_used_file();
+    rewind_used_file();
     start_empty();
 }
 
@@ -243,6 +271,28 @@ static void check_dump(idmint_status status)
     finish(status);
 }
 
+/* The backup lacks the draws of these values. */
+static void start_in_copy(void)
+{
+    copy_used_file();
+    record_values(&order[USED], 2);
+    start_empty();
+    assert_ok(open_pool());
+}
+
+static idmint_status draw_one(void)
+{
+    return draw(1);
+}
+
+static void check_set_back(idmint_status status)
+{
+    idmint_pool_info info = look();
+    expect(info.setbacks == 1 && info.excluded == 1 && info.outside == 1 && info.released == 1 &&
+           info.returned == 2 && info.used <= USED);
+    finish(status);
+}
+
 static void start_with_dump(void)
 {
     record_used();
@@ -258,8 +308,7 @@ static idmint_status restore(void)
 static void check_restore(idmint_status status)
 {
     repeat_if_failed(status, restore, IDMINT_EXISTS);
-    expect_ok(dump_pool());
-    check_dump(IDMINT_OK);
+    check_set_back(status);
 }
 
 static idmint_status export_values(void)
@@ -287,7 +336,7 @@ static void check_drop(idmint_status status)
     idmint_status opening = open_pool();
     expect(opening == IDMINT_NOT_FOUND || (opening == IDMINT_OK && status != IDMINT_OK));
     if (opening == IDMINT_NOT_FOUND)
-        expect_ok(restore());
+        expect_ok(create());
     finish(status);
 }
 
@@ -295,13 +344,14 @@ int main(void)
 {
     static const scenario stories[] = {
         {"creating", start_empty, create, check_create},
-        {"opening", copy_used_file, open_both, check_open},
+        {"opening", rewind_used_file, open_both, check_open},
         {"drawing", start_open, draw_several, finish},
         {"closing", start_holding, close_pool, finish},
         {"excluding", start_open, exclude, check_exclude},
         {"extending", start_open, extend, check_extend},
         {"releasing", start_open, release, check_release},
         {"dumping", start_closed, dump_pool, check_dump},
+        {"recovering", start_in_copy, draw_one, check_set_back},
         {"restoring", start_with_dump, restore, check_restore},
         {"exporting", start_open, export_values, check_export},
         {"dropping", start_closed, drop, check_drop},

@@ -1,15 +1,17 @@
 import hashlib
 import json
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
-from pool_commands import draw, draw_rest, exclude, remaining, status
+from pool_commands import draw, draw_rest, exclude, figures, remaining
 from product import IDMINT, idmint, lines
 
 # Frozen: every later release must restore it.
 VERSION_1 = (Path(__file__).parent / "dump_version_1.json").read_text()
 KEY = json.loads(VERSION_1)["key"]
+IN_POSTGRES = os.environ.get("IDMINT_TEST_STORE", "").startswith("postgres")
 
 
 def sealed(document, **changes):
@@ -25,11 +27,55 @@ def document(name):
     return {**json.loads(VERSION_1), "name": name}
 
 
-def test_version_1_restores_and_dumps_again_the_same(name, document):
+def indices(dump, *members):
+    """All that these lists of a dump hold."""
+    runs = [run.split("..") for member in members for run in " ".join(dump[member]).split()]
+    return sorted(index for run in runs for index in range(int(run[0]), int(run[-1]) + 1))
+
+
+def available(dump):
+    """Its fresh indices, and those that were given back."""
+    current = range(int(dump["cursor"]), int(dump["run_end"]))
+    return sorted([*current, *indices(dump, "waiting")]), indices(dump, "unused", "deferred")
+
+
+def dump_of(name, *options):
+    return json.loads(idmint("pool", "dump", name, *options).stdout)
+
+
+def test_version_1_restores_whole(name, document):
     idmint("pool", "restore", input=json.dumps(document))
-    assert json.loads(idmint("pool", "dump", name).stdout) == document
+    again = dump_of(name)
+    changed = ("version", "cursor", "unused", "checksum")
+    assert again.items() >= {k: v for k, v in document.items() if k not in changed}.items()
+    assert (again["version"], *available(again)) == (3, [*range(10, 30)], [5, 6, 7])
+    order = lines("shuffle", "--min", 1, "--max", 20, "--key", KEY)
+    order += lines("shuffle", "--min", 101, "--max", 110, "--key", KEY)
+    left = [index for index in (1, 5, 6, 7, *range(10, 30)) if index not in (12, 25)]
+    assert sorted(draw_rest(name)) == sorted(int(order[index]) for index in left)
+
+
+@pytest.mark.left_out(IN_POSTGRES, reason="it has no setbacks")
+def test_waiting_and_deferred_runs_outlast_a_dump(name, document, tmp_path):
+    idmint("pool", "restore", input=json.dumps(document))
+    drawn = draw(name, 3)
+    idmint("pool", "setback", name)
+    first = dump_of(name, "--retire")
+    assert len(" ".join(first["waiting"]).split()) >= 2 and first["deferred"] == ["5..7"]
+
+    # With no witness, so that only the dump tells what was drawn.
+    other = ["--store", tmp_path / "other.db"]
+    elsewhere = {"env": os.environ | {"IDMINT_STATE": str(tmp_path / "elsewhere")}}
+    idmint("pool", "restore", *other, input=json.dumps(first), **elsewhere)
+    second = dump_of(name, *other)
+    assert available(second) == available(first)
+    assert (first["setbacks"], second["setbacks"]) == ("2", "3")
+    for member in ("lineage", "reused", "deferred", "released", "excluded", "outside", "ranges"):
+        assert second[member] == first[member]
+    rest = [int(line) for line in lines("pool", "draw", name, "-n", 19, *other, **elsewhere)]
     order = [int(line) for line in lines("shuffle", "--min", 1, "--max", 20, "--key", KEY)]
-    assert draw(name, 6) == [order[index] for index in (5, 6, 7, 10, 11, 13)]
+    assert rest[-4:] == [order[index] for index in (5, 6, 7, 1)]
+    assert len(set(drawn + rest)) == 22
 
 
 def test_a_pool_moves_to_another_store_and_back(pool, tmp_path):
@@ -39,12 +85,12 @@ def test_a_pool_moves_to_another_store_and_back(pool, tmp_path):
     in_use = [*sorted(set(range(1, 1001)) - set(drawn))[:250], 1001, -7, 5000]
     exclude(pool, in_use)
     idmint("pool", "extend", pool, "--max", 1100)
-    before = status(pool)
+    before = figures(pool)
 
     dump = idmint("pool", "dump", pool, "--retire").stdout
     assert "retired" in idmint("pool", "draw", pool, status=1).stderr
     assert "warning" not in idmint("pool", "restore", *other, input=dump).stderr
-    assert status(pool, *other) == before
+    assert figures(pool, *other) == before
     drawn += draw(pool, 100, *other)
 
     idmint("pool", "drop", pool, "--yes")
@@ -61,7 +107,7 @@ def test_large_integers_are_strings(name):
     dump = json.loads(idmint("pool", "dump", name).stdout)
     assert dump["ranges"] == [{"min": str(low), "max": str(high)}]
     idmint("pool", "restore", input=json.dumps({**dump, "name": f"{name}.copy"}))
-    assert draw_rest(f"{name}.copy") == draw_rest(name)
+    assert sorted(draw_rest(f"{name}.copy")) == [*range(low, high + 1)]
 
 
 def test_a_name_that_exists_is_refused(pool):
@@ -71,13 +117,13 @@ def test_a_name_that_exists_is_refused(pool):
     assert remaining(pool) == 990
 
 
-def test_an_old_backup_warns_and_is_repaired_by_excluding(pool):
+@pytest.mark.left_out(IN_POSTGRES, reason="it has no setbacks")
+def test_an_old_backup_warns_and_repeats_nothing(pool):
     live = draw(pool, 100)
     dump = idmint("pool", "dump", pool).stdout
     live += draw(pool, 400)
-    idmint("pool", "drop", pool, "--yes")
-    assert "pool exclude" in idmint("pool", "restore", input=dump).stderr
-    exclude(pool, live)
+    idmint("pool", "drop", pool, "--yes", "--forget")
+    assert "without --retire" in idmint("pool", "restore", input=dump).stderr
     assert sorted(live + draw_rest(pool)) == list(range(1, 1001))
 
 
@@ -111,7 +157,7 @@ def span(low, high):
 
 
 INCONSISTENCIES = [
-    ({"version": 3, "cursor": None}, "newer release"),
+    ({"version": 4, "cursor": None}, "newer release"),
     ({"permutation": 2}, "upgrade idmint"),
     ({"permutation": 0}, "permutation"),
     ({"format": "other"}, "not a pool's dump"),
@@ -136,10 +182,28 @@ INCONSISTENCIES = [
     ({"excluded": ["1"]}, "1 is both released and excluded"),
     ({"outside": ["-5 105"]}, "105 is within 101..110"),
     ({"outside": ["60 50"]}, "outside"),
-    ({"unused": ["9..10"]}, "unused index 10 has not been reached"),
+    ({"unused": ["9..10"]}, "unused is fresh too"),
     *(({"unused": [bad]}, "unused") for bad in ("7..5", "5..7 7", "5..", "5 ", "", f"5..{2**64}")),
-    ({"released": ["11"]}, "released index 11 has not been reached"),
-    ({"released": ["7..8"]}, "7 is both unused and released"),
+    ({"released": ["11"]}, "released is fresh too"),
+    ({"released": ["7..8"]}, "released is fresh too, or is listed twice"),
+]
+VERSION_3 = {"version": 3, "lineage": "-7", "steps": "4", "reused": "0", "setbacks": "1"}
+VERSION_3 |= {"cursor": "20", "run_end": "25", "waiting": ["26..29 10..14"], "deferred": ["8..9"]}
+INCONSISTENCIES_OF_VERSION_3 = [
+    ({"run_end": "19"}, "run_end"),
+    ({"run_end": "31"}, "fresh indices go past the end"),
+    ({"waiting": ["26..30"]}, "waiting indices go past the end"),
+    *(({"waiting": [bad]}, "waiting is fresh too") for bad in ("24..26", "10..14 14", "10 10")),
+    ({"waiting": [f"0..{2**63 - 1}"] * 2}, "waiting"),
+    *(({"waiting": bad}, "waiting") for bad in (["14..10"], ["10.."], ["-1"], [10], "")),
+    ({"waiting": ["7..7"]}, "unused is fresh too"),
+    *(({"deferred": [bad]}, "deferred is fresh too") for bad in ("9..10", "20", "7..8")),
+    ({"deferred": ["1"]}, "released is fresh too"),
+    ({"deferred": ["3"]}, "3 is both deferred and excluded"),
+    ({"deferred": ["9 8"]}, "deferred"),
+    ({"deferred": ["30"]}, "deferred indices go past the end"),
+    ({"lineage": str(2**63)}, "lineage"),
+    *(({count: "-1"}, count) for count in ("steps", "reused", "setbacks")),
 ]
 
 
@@ -156,6 +220,16 @@ def test_every_inconsistency_is_refused(name, document):
         assert missing in refusal(json.dumps({k: v for k, v in document.items() if k != missing}))
     assert name not in idmint("pool", "list").stdout
     idmint("pool", "restore", input=sealed(document, cursor="11"))
+
+
+def test_every_inconsistency_of_version_3_is_refused(name, document):
+    document |= VERSION_3
+    for changes, cause in INCONSISTENCIES_OF_VERSION_3:
+        assert cause in refusal(sealed(document, **changes)), changes
+    for missing in VERSION_3:
+        assert missing in refusal(sealed({k: v for k, v in document.items() if k != missing}))
+    assert name not in idmint("pool", "list").stdout
+    idmint("pool", "restore", input=sealed(document))
 
 
 def test_damage_that_leaves_a_sound_state_is_caught_by_the_checksum(document):

@@ -49,16 +49,6 @@ def test_an_empty_input_is_pointed_out(pool):
     assert "no values" in idmint("pool", "exclude", pool).stderr
 
 
-def test_advance_repairs_an_old_backup(pool):
-    backup = idmint("pool", "dump", pool).stdout
-    issued = draw(pool, 400)
-    live = issued[1::2]
-    idmint("pool", "drop", pool, "--yes")
-    idmint("pool", "restore", input=backup)
-    assert exclude(pool, live, "--advance") == {"read": 200, "added": 200, "skipped": 200}
-    assert sorted(draw_rest(pool) + issued) == list(range(1, 1001))
-
-
 def test_progress_shows_on_a_terminal_and_is_wiped(pool):
     screen, terminal = pty.openpty()
     command = [IDMINT, "pool", "exclude", pool]
@@ -80,15 +70,10 @@ def test_progress_shows_on_a_terminal_and_is_wiped(pool):
     assert shown.endswith(b" \r.")
 
 
-def test_an_advance_to_a_stray_needs_force(name):
-    idmint("pool", "create", name, "--min", 100000, "--max", 999999, "--key", "07" * 16)
-    listed = [*draw(name, 1000), 123456]
-    refused = idmint("pool", "exclude", name, "--advance", input=as_lines(listed), status=1)
-    assert "to reach 123456," in refused.stderr
-    dry = idmint("pool", "exclude", name, "--advance", "--dry-run", input=as_lines(listed))
-    assert "because of 123456" in dry.stderr and "nothing was excluded" in dry.stderr
-    report = exclude(name, listed, "--advance", "--dry-run")
-    assert report.pop("strays") == 1 and remaining(name) == 899000
-    assert exclude(name, listed, "--advance", "--force") == report
-    assert remaining(name) == 899000 - 1 - report["skipped"]
-    idmint("pool", "exclude", name, "--force", input="1\n", status=2)
+def test_a_dry_run_reports_and_excludes_nothing(pool):
+    result = idmint("pool", "exclude", pool, "--dry-run", input="1
+2
+")
+    assert "nothing was excluded" in result.stderr
+    assert exclude(pool, [1, 2], "--dry-run") == {"read": 2, "added": 2}
+    assert remaining(pool) == 1000

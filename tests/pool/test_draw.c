@@ -292,13 +292,19 @@ static void a_handle_tells_a_new_pool_from_its_own(void **state)
     (void)state;
     static int64_t values[1000];
     const char *name = create_pool(1, 1000000, NULL);
-    idmint_pool *old = open_pool(name, 0);
+    idmint_pool *old = open_pool(name, 100);
     for (int i = 0; i < 10; i++)
         draw_one(old);
     assert_true(is_listed(name));
     assert_ok(idmint_pool_drop(test_store(), name, &test_error));
     assert_false(is_listed(name));
     assert_fails(idmint_pool_drop(test_store(), name, &test_error), IDMINT_NOT_FOUND, name);
+    assert_fails(idmint_draw_many(old, values, 1000, &test_error), IDMINT_NOT_FOUND, "dropped");
+    assert_ok(idmint_pool_create(test_store(), name, 1, 1000000, NULL, &test_error));
+    assert_ok(idmint_draw_many(old, values, 1000, &test_error));
+    assert_int_equal(location_of(old, values[0]).position, 10);
+
+    assert_ok(idmint_pool_forget(test_store(), name, &test_error));
     assert_ok(idmint_pool_create(test_store(), name, 1, 1000000, NULL, &test_error));
     assert_fails(idmint_draw_many(old, values, 1000, &test_error), IDMINT_NOT_FOUND, name);
     assert_fails(idmint_pool_extend_to(old, 2000000, &test_error), IDMINT_NOT_FOUND, "dropped");

@@ -52,6 +52,14 @@ static idmint_status reserve(store_connection *connection, const pool_reference 
     return lose_answer(error);
 }
 
+static idmint_status recover(store_connection *connection, const pool_reference *pool,
+                             store_witness *witness, recovery_mode mode, recovery *out,
+                             idmint_error *error)
+{
+    (void)connection, (void)pool;
+    return call_store(test_store(), error, recover, &proxy.target, witness, mode, out);
+}
+
 static idmint_status give_back(store_connection *connection, const pool_reference *pool,
                                const give_back_request *request, idmint_error *error)
 {
@@ -97,6 +105,7 @@ static idmint_pool *open_through_proxy(uint64_t largest_block)
     static const store_operations operations = {.close = close_proxy,
                                                 .load = load,
                                                 .reserve = reserve,
+                                                .recover = recover,
                                                 .give_back = give_back,
                                                 .release = release};
     memset(&proxy, 0, sizeof proxy);
@@ -183,20 +192,18 @@ static void a_block_of_one_follows_a_rollback(void **state)
 {
     (void)state;
     idmint_pool *pool = open_through_proxy(1);
-    int64_t first = draw_one(pool);
-    assert_ok(idmint_draw_many(pool, values, 999, &test_error));
+    assert_ok(idmint_draw_many(pool, values, 1000, &test_error));
     assert_in_range(draw_one(pool), 1001, 1000000);
     assert_int_equal(proxy.loads, 1);
 
     aim_at_new_pool(5000001, 6000000);
-    assert_int_equal(draw_one(pool), first);
-    assert_ok(idmint_draw_many(pool, values, 999, &test_error));
+    /* The handle has seen all of the first range go. */
     assert_in_range(draw_one(pool), 5000001, 6000000);
 
     proxy.revision++;
     proxy.fails_loads = true;
     assert_fails(idmint_draw(pool, values, &test_error), IDMINT_UNAVAILABLE, "no answer");
-    assert_int_equal(remaining_in_store(proxy.target.name), 999999);
+    assert_int_equal(remaining_in_store(proxy.target.name), 999998);
     close_pool(pool);
 }
 

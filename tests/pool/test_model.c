@@ -14,7 +14,7 @@ typedef enum { FREE, OUT, EXCLUDED, RELEASED } value_state;
 static const uint64_t largest_blocks[HANDLES] = {0, 1, 20};
 
 static struct {
-    uint64_t seed, random;
+    uint64_t seed, random, setbacks;
     int step;
     const char *name;
     idmint_pool *handles[HANDLES];
@@ -183,10 +183,17 @@ static void extend(int handle)
     model.covered[section] = true;
 }
 
+static void set_back(int handle)
+{
+    assert_ok(idmint_pool_declare_setback(model.handles[handle], &test_error));
+    model.setbacks++;
+}
+
 static void check_figures(int handle)
 {
     idmint_pool_info info = info_of(model.handles[handle]);
     expect(info.remaining == count_drawable(handle));
+    expect(info.setbacks == model.setbacks);
     expect(info.released == count_within_reach(handle, RELEASED));
     expect(info.excluded == count_within_reach(handle, EXCLUDED));
 }
@@ -195,7 +202,7 @@ static void take_steps(void)
 {
     static void (*const actions[])(int) = {draw,    draw,    draw,    draw,   draw,
                                            draw,    draw,    stream,  reopen, crash,
-                                           exclude, release, release, extend};
+                                           exclude, release, release, extend, set_back};
     for (model.step = 0; model.step < STEPS; model.step++) {
         int handle = (int)below(HANDLES);
         actions[below(COUNT_OF(actions))](handle);

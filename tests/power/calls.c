@@ -161,6 +161,7 @@ EXPORTED int unlink(const char *path)
 /* The linker's --wrap leads the library's calls to these. */
 __typeof__(os_boot_id) __wrap_os_boot_id;
 __typeof__(os_file_birth) __wrap_os_file_birth;
+__typeof__(os_path_birth) __wrap_os_path_birth;
 __typeof__(os_has_other_copy) __wrap_os_has_other_copy;
 __typeof__(sqlite3_exec) __wrap_sqlite3_exec, __real_sqlite3_exec;
 
@@ -174,6 +175,14 @@ os_cause __wrap_os_file_birth(os_file file, uint64_t out[OS_BIRTH_WORDS])
     memset(out, 0, OS_BIRTH_WORDS * sizeof *out);
     out[0] = disk_node_of((int)file);
     return OS_OK;
+}
+
+os_cause __wrap_os_path_birth(const char *path, uint64_t out[OS_BIRTH_WORDS])
+{
+    int file = open(path, O_PATH);
+    os_cause cause = __wrap_os_file_birth(file, out);
+    close(file);
+    return cause;
 }
 
 /* This program has one SQLite, and searching for a second would take most of its time. */

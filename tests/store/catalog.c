@@ -111,6 +111,29 @@ TEST(a_pool_that_took_a_forgotten_ones_name_is_another_pool)
     assert_dumps_as(&image, false);
 }
 
+TEST(a_dropped_pool_is_kept_for_its_name)
+{
+    pool_image image = new_image(100), other = new_image(100), before = {0};
+    const pool_reference *pool = &image.record.reference;
+    assert_ok(CALL(create, &image, POOL_NEW));
+    issue(pool, 10);
+    give_back(pool, RUNS({8, 2}));
+    exclude(pool, (exclusion){.indices = INDICES(50), .outside = VALUES(-1)});
+    assert_ok(CALL(dump, pool->name, false, &before));
+    assert_ok(CALL(drop, pool->name));
+    assert_gone(&before.record);
+    assert_fails(CALL(drop, pool->name), IDMINT_NOT_FOUND, pool->name);
+
+    memcpy(other.record.reference.name, pool->name, IDMINT_NAME_SIZE);
+    assert_fails(CALL(create, &other, POOL_NEW_WITH_KEY), IDMINT_REFUSED, "another key");
+    assert_fails(CALL(create, &other, POOL_RESTORED), IDMINT_REFUSED, "another key");
+    assert_gone(&before.record);
+    before.record.warn_below = other.record.warn_below = 7;
+    assert_ok(CALL(create, &other, POOL_NEW));
+    assert_dumps_as(&before, false);
+    image_free(&before);
+}
+
 TEST(names_are_listed_in_byte_order)
 {
     static const char *const endings[] = {"", "-", ".", "0", "B", "_", "a", "b", "dropped"};
@@ -188,7 +211,7 @@ TEST(a_restored_pool_goes_on_where_it_was)
         found |= ((UINT64_C(1) << taken.indices.items[i].count) - 1)
                  << taken.indices.items[i].first;
     assert_int_equal(found, 1 << 5 | 1 << 6 | 1 << 10);
-    runs_free(&taken.indices);
+    reservation_free(&taken);
     assert_exhausted(pool);
 }
 
@@ -254,6 +277,7 @@ int check_catalog(void)
         cmocka_unit_test(a_taken_name_is_refused),
         cmocka_unit_test(a_missing_pool_is_not_found),
         cmocka_unit_test(a_pool_that_took_a_forgotten_ones_name_is_another_pool),
+        unless(!has_setbacks(), cmocka_unit_test(a_dropped_pool_is_kept_for_its_name)),
         cmocka_unit_test(names_are_listed_in_byte_order),
         cmocka_unit_test(configuring_stores_only_the_settings),
         cmocka_unit_test(a_restored_pool_goes_on_where_it_was),

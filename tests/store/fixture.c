@@ -20,6 +20,11 @@ const char *test_location(void)
     return named ? named : scratch;
 }
 
+bool has_setbacks(void)
+{
+    return strncmp(test_location(), "postgres", strlen("postgres")) != 0;
+}
+
 link_to_store connect_to(const char *location)
 {
     link_to_store link;
@@ -77,6 +82,12 @@ void set_cursor(pool_image *image, uint64_t cursor)
     image->fresh.current = (index_run){cursor, size - cursor};
 }
 
+void reservation_free(reservation *taken)
+{
+    runs_free(&taken->indices);
+    progress_free(&taken->report.progress);
+}
+
 pool_image new_image(uint64_t size)
 {
     pool_image image = {
@@ -131,7 +142,14 @@ void issue(const pool_reference *pool, uint64_t count)
     reservation taken = {0};
     assert_ok(CALL(reserve, pool, BETWEEN(count, count), &taken));
     assert_int_equal(taken.indices.total, count);
-    runs_free(&taken.indices);
+    reservation_free(&taken);
+}
+
+void set_back(const pool_reference *pool)
+{
+    recovery found;
+    assert_ok(CALL(recover, pool, NULL, RECOVERY_DECLARE, &found));
+    progress_free(&found.report.progress);
 }
 
 void give_back(const pool_reference *pool, run_list runs)
@@ -190,7 +208,7 @@ void assert_next(const pool_reference *pool, run_list expected)
     reservation taken = {0};
     assert_ok(CALL(reserve, pool, BETWEEN(expected.total, expected.total), &taken));
     assert_same_runs(taken.indices, expected);
-    runs_free(&taken.indices);
+    reservation_free(&taken);
 }
 
 void assert_exhausted(const pool_reference *pool)

@@ -12,6 +12,8 @@ typedef struct {
 
 /* $IDMINT_TEST_STORE, or else one scratch SQLite file. */
 const char *test_location(void);
+/* Whether that store has setbacks, tickets and dropped pools. */
+bool has_setbacks(void);
 link_to_store connect_to(const char *location);
 /* A cmocka group's set-up and tear-down, for `tested`. */
 int connect_tested(void **state);
@@ -53,6 +55,8 @@ uint64_t cursor_of(const pool_reference *pool);
 index_state state_of(const pool_reference *pool, uint64_t index);
 /* Reserves exactly `count` and forgets them. */
 void issue(const pool_reference *pool, uint64_t count);
+void reservation_free(reservation *taken);
+void set_back(const pool_reference *pool);
 void give_back(const pool_reference *pool, run_list runs);
 void release(const pool_reference *pool, index_list indices);
 exclusion_counts exclude(const pool_reference *pool, exclusion request);

@@ -30,7 +30,7 @@ TEST(a_reservation_takes_at_least_the_least_or_nothing)
     uint64_t left = 10 - taken.indices.total;
     assert_int_equal(taken.remaining, left);
     assert_int_equal(taken.revision, revision);
-    runs_free(&taken.indices);
+    reservation_free(&taken);
 
     taken = (reservation){0};
     assert_fails(CALL(reserve, &pool, BETWEEN(left + 1, 100), &taken), IDMINT_EXHAUSTED, "");
@@ -40,7 +40,7 @@ TEST(a_reservation_takes_at_least_the_least_or_nothing)
 
     assert_ok(CALL(reserve, &pool, BETWEEN(left, 100), &taken));
     assert_same_runs(taken.indices, RUNS({10 - left, left}));
-    runs_free(&taken.indices);
+    reservation_free(&taken);
     assert_exhausted(&pool);
 }
 
@@ -65,7 +65,7 @@ TEST(released_only_make_up_the_least)
         assert_ok(CALL(reserve, &pool, BETWEEN(1, 100), &taken));
         assert_int_equal(taken.indices.total, 1);
         assert_int_equal(counts_of(&pool).released, 4 - round);
-        runs_free(&taken.indices);
+        reservation_free(&taken);
     }
 }
 
@@ -80,6 +80,20 @@ TEST(only_used_indices_are_given_back)
     assert_int_equal(counts_of(&pool).returned, 6);
     assert_next(&pool, RUNS({2, 1}, {4, 1}, {6, 14}, {5, 1}));
     assert_exhausted(&pool);
+}
+
+TEST(a_ticket_is_handed_in_once)
+{
+    pool_reference pool = new_pool(100);
+    reservation taken = {0};
+    assert_ok(CALL(reserve, &pool, BETWEEN(1, 10), &taken));
+    run_list rest = RUNS({5, 5});
+    give_back_request request = {&rest, taken.ticket, .needs_ticket = true};
+    assert_ok(CALL(give_back, &pool, &request));
+    assert_next(&pool, RUNS({5, 5}));
+    assert_ok(CALL(give_back, &pool, &request));
+    assert_next(&pool, RUNS({10, 1}));
+    reservation_free(&taken);
 }
 
 TEST(a_release_is_whole_or_refused)
@@ -152,7 +166,7 @@ TEST(asking_an_empty_pool_costs_the_next_range_nothing)
     assert_ok(CALL(reserve, &pool, BETWEEN(5, 5), &taken));
     assert_same_runs(taken.indices, RUNS({3, 5}));
     assert_int_equal(taken.revision, record_of(&pool).revision);
-    runs_free(&taken.indices);
+    reservation_free(&taken);
 }
 
 static void assert_stale(const pool_reference *pool, uint64_t revision)
@@ -195,6 +209,7 @@ int check_indices(void)
         cmocka_unit_test(returned_come_first_and_released_last),
         cmocka_unit_test(released_only_make_up_the_least),
         cmocka_unit_test(only_used_indices_are_given_back),
+        unless(!has_setbacks(), cmocka_unit_test(a_ticket_is_handed_in_once)),
         cmocka_unit_test(a_release_is_whole_or_refused),
         cmocka_unit_test(an_exclusion_counts_each_state_and_can_be_repeated),
         cmocka_unit_test(outside_values_wait_for_a_range),

@@ -9,7 +9,9 @@ enum { FIRST_SIZE = 3000, MOST = 9000 };
 
 typedef struct {
     pool_reference pool;
-    uint64_t seed, size, cursor;
+    uint64_t seed, size;
+    uint64_t end_of_reached;
+    bool reached[MOST], deferred[MOST];
     index_state states[MOST]; /* past the size, INDEX_EXCLUDED stands for an outside value */
     uint64_t listed[MOST];
     int64_t values[MOST];
@@ -37,6 +39,14 @@ static uint64_t count_in(const model *twin, index_state state, uint64_t first, u
 static uint64_t count_of(const model *twin, index_state state)
 {
     return count_in(twin, state, 0, twin->size);
+}
+
+static uint64_t count_deferred(const model *twin)
+{
+    uint64_t count = 0;
+    for (uint64_t i = 0; i < twin->size; i++)
+        count += twin->states[i] == INDEX_RETURNED && twin->deferred[i];
+    return count;
 }
 
 static uint64_t remaining(const model *twin)
@@ -69,32 +79,35 @@ static void step_reserve(model *twin)
     assert_fails(status, least <= remaining(twin) ? IDMINT_OK : IDMINT_EXHAUSTED, "");
     assert_in_range(taken.indices.total, status == IDMINT_OK ? least : 0,
                     status == IDMINT_OK ? most : 0);
-    uint64_t returned = count_of(twin, INDEX_RETURNED), fresh = count_of(twin, INDEX_FRESH),
-             place = 0;
+    uint64_t deferred = count_deferred(twin), returned = count_of(twin, INDEX_RETURNED) - deferred,
+             fresh = count_of(twin, INDEX_FRESH), place = 0;
     for (size_t i = 0; i < taken.indices.count; i++) {
         index_run run = taken.indices.items[i];
         assert_true(run.first + run.count <= twin->size);
         for (uint64_t index = run.first; index < run.first + run.count; index++, place++) {
-            index_state due = place < returned           ? INDEX_RETURNED
-                              : place < returned + fresh ? INDEX_FRESH
-                                                         : INDEX_RELEASED;
+            index_state due = place < returned                      ? INDEX_RETURNED
+                              : place < returned + fresh            ? INDEX_FRESH
+                              : place < returned + fresh + deferred ? INDEX_RETURNED
+                                                                    : INDEX_RELEASED;
+            assert_true(due != INDEX_RETURNED || twin->deferred[index] == (place >= returned));
             assert_int_equal(twin->states[index], due);
             assert_true(due != INDEX_RELEASED || place < least);
             twin->states[index] = INDEX_USED;
         }
     }
     assert_int_equal(taken.remaining, remaining(twin));
-    runs_free(&taken.indices);
+    reservation_free(&taken);
 }
 
 static void step_give_back(model *twin)
 {
-    index_list chosen = choose(twin, twin->cursor + 1, 1500);
+    index_list chosen = choose(twin, twin->end_of_reached + 1, 1500);
     run_list runs = {0};
     for (size_t i = chosen.count; i-- > 0;) {
         index_state *state = &twin->states[chosen.items[i]];
         if (*state == INDEX_USED) {
             *state = INDEX_RETURNED;
+            twin->deferred[chosen.items[i]] = false;
             assert_ok(runs_append(&runs, chosen.items[i], 1, &test_error));
         }
     }
@@ -104,13 +117,13 @@ static void step_give_back(model *twin)
 
 static bool can_release(const model *twin, uint64_t index)
 {
-    return index < twin->cursor && !is_available(twin->states[index]);
+    return twin->reached[index] && !is_available(twin->states[index]);
 }
 
 static void step_release(model *twin)
 {
     bool careless = below(twin, 4) == 0, allowed = true;
-    index_list chosen = choose(twin, careless ? twin->size : twin->cursor + 1, 1500);
+    index_list chosen = choose(twin, careless ? twin->size : twin->end_of_reached + 1, 1500);
     size_t kept = 0;
     for (size_t i = 0; i < chosen.count; i++) {
         if (careless || can_release(twin, chosen.items[i])) {
@@ -166,9 +179,17 @@ static void step_extend(model *twin)
     free(outside.items);
 }
 
-static void assert_runs_are(const model *twin, run_list runs, index_state state)
+static void step_set_back(model *twin)
 {
-    assert_int_equal(runs.total, count_of(twin, state));
+    if (!has_setbacks())
+        return;
+    set_back(&twin->pool);
+    memset(twin->deferred, true, sizeof twin->deferred);
+}
+
+static void assert_runs_are(const model *twin, run_list runs, index_state state, uint64_t total)
+{
+    assert_int_equal(runs.total, total);
     for (size_t i = 0; i < runs.count; i++) {
         index_run run = runs.items[i];
         assert_true(i == 0 || run.first >= runs.items[i - 1].first + runs.items[i - 1].count);
@@ -180,9 +201,11 @@ static void step_dump(model *twin)
 {
     pool_image image = {0};
     assert_ok(CALL(dump, twin->pool.name, false, &image));
-    assert_int_equal(image.fresh.current.first, twin->cursor);
-    assert_runs_are(twin, image.returned, INDEX_RETURNED);
-    assert_runs_are(twin, image.released, INDEX_RELEASED);
+    uint64_t deferred = count_deferred(twin);
+    assert_runs_are(twin, image.returned, INDEX_RETURNED,
+                    count_of(twin, INDEX_RETURNED) - deferred);
+    assert_runs_are(twin, image.deferred, INDEX_RETURNED, deferred);
+    assert_runs_are(twin, image.released, INDEX_RELEASED, count_of(twin, INDEX_RELEASED));
     assert_int_equal(image.excluded.count, count_of(twin, INDEX_EXCLUDED));
     assert_int_equal(image.outside.count, count_in(twin, INDEX_EXCLUDED, twin->size, MOST));
     for (size_t index = 0, inside = 0, outside = 0; index < MOST; index++) {
@@ -191,31 +214,49 @@ static void step_dump(model *twin)
         else if (twin->states[index] == INDEX_EXCLUDED)
             assert_int_equal(image.outside.items[outside++], index + 1);
     }
-    if (below(twin, 2)) {
+    uint64_t way = below(twin, 3);
+    if (way == 0) {
         assert_ok(CALL(forget, twin->pool.name));
         assert_ok(CALL(create, &image, POOL_NEW));
+    } else if (way == 1 && has_setbacks()) {
+        assert_ok(CALL(drop, twin->pool.name));
+        assert_ok(CALL(create, &image, POOL_RESTORED));
+        step_set_back(twin);
     }
     image_free(&image);
 }
 
-/* The cursor may lie anywhere among the excluded indices that follow the last one reserved. */
+/* Which excluded indices are reached is the store's choice, but none goes back to being fresh. */
+static void look_at_fresh(model *twin)
+{
+    pool_image image = {0};
+    run_list fresh = {0};
+    assert_ok(CALL(dump, twin->pool.name, false, &image));
+    assert_ok(fresh_indices(&image.fresh, &fresh, &test_error));
+    assert_int_equal(fresh.total, image.fresh.current.count + image.fresh.waiting.total);
+    for (uint64_t i = 0; i < twin->size; i++) {
+        bool reached = !runs_overlap(&fresh, (index_run){i, 1});
+        if (twin->states[i] == INDEX_EXCLUDED ? twin->reached[i] && !reached
+                                              : reached == (twin->states[i] == INDEX_FRESH))
+            fail_msg("index %zu is %s", (size_t)i, reached ? "reached" : "not reached");
+        twin->reached[i] = reached;
+        twin->end_of_reached = reached ? i + 1 : twin->end_of_reached;
+    }
+    runs_free(&fresh);
+    image_free(&image);
+}
+
 static void check_counts(model *twin)
 {
+    look_at_fresh(twin);
     pool_counts counts = counts_of(&twin->pool);
-    uint64_t cursor = cursor_of(&twin->pool);
-    assert_in_range(cursor, twin->cursor, twin->size);
-    twin->cursor = cursor;
-    assert_int_equal(count_in(twin, INDEX_FRESH, 0, twin->cursor), 0);
-    assert_int_equal(count_of(twin, INDEX_FRESH) +
-                         count_in(twin, INDEX_EXCLUDED, twin->cursor, twin->size),
-                     twin->size - twin->cursor);
     assert_int_equal(counts.excluded, count_of(twin, INDEX_EXCLUDED));
     assert_int_equal(counts.outside, count_in(twin, INDEX_EXCLUDED, twin->size, MOST));
     assert_int_equal(counts.returned, count_of(twin, INDEX_RETURNED));
     assert_int_equal(counts.released, count_of(twin, INDEX_RELEASED));
     assert_int_equal(counts.remaining, remaining(twin));
     uint64_t index = below(twin, twin->size);
-    bool passed = twin->states[index] == INDEX_EXCLUDED && index < cursor;
+    bool passed = twin->states[index] == INDEX_EXCLUDED && twin->reached[index];
     assert_int_equal(state_of(&twin->pool, index), passed ? INDEX_PASSED : twin->states[index]);
 }
 
@@ -224,7 +265,7 @@ pool_reference compare_with_model(uint64_t seed, size_t steps)
     static void (*const choices[])(model * twin) = {
         step_reserve,   step_reserve,   step_reserve, step_reserve, step_reserve,
         step_give_back, step_give_back, step_release, step_release, step_exclude,
-        step_exclude,   step_exclude,   step_extend,  step_dump};
+        step_exclude,   step_exclude,   step_extend,  step_dump,    step_set_back};
     static model twin;
     twin = (model){.pool = new_pool(FIRST_SIZE), .seed = seed, .size = FIRST_SIZE};
     for (size_t i = 0; i < steps; i++) {

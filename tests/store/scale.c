@@ -107,7 +107,7 @@ TEST(many_returned_runs_come_back_once_each)
         released.items[place] = UINT64_MAX;
     }
     assert_exhausted(&pool);
-    runs_free(&taken.indices);
+    reservation_free(&taken);
     runs_free(&returned);
     free(released.items);
 }

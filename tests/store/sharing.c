@@ -91,7 +91,7 @@ static idmint_status keep_some(rival *self, uint64_t most, bool give_one_back)
     for (size_t i = 0; i < taken.indices.count; i++)
         for (uint64_t j = 0; j < taken.indices.items[i].count; j++)
             self->shared->kept[taken.indices.items[i].first + j]++;
-    runs_free(&taken.indices);
+    reservation_free(&taken);
     return status;
 }
 

@@ -22,7 +22,7 @@ static void next(sqlite3_context *call, int count, sqlite3_value **arguments)
         sqlite3_result_int64(call, (int64_t)taken.indices.items[0].first);
     else
         sqlite3_result_error(call, test_error.message, -1);
-    runs_free(&taken.indices);
+    reservation_free(&taken);
 }
 
 static void run_on(sqlite3 *database, const char *sql)

@@ -33,7 +33,7 @@ def test_prefixes_keep_stores_apart(cluster, prefix):
     for number, location in enumerate(locations):
         assert lines("pool", "list", "--store", location) == [f"p{number}"]
     assert list(cluster.contents("/idmint/@pools/")) == ["/idmint/@pools/p0"]
-    idmint("pool", "drop", "p1", "--yes", "--store", locations[1])
+    idmint("pool", "drop", "p1", "--yes", "--forget", "--store", locations[1])
     assert list(cluster.contents(f"/{prefix}/@")) == [f"/{prefix}/@pools/p1"]
 
 
@@ -50,7 +50,7 @@ def test_a_long_list_comes_whole(cluster, prefix):
 
 @pytest.mark.parametrize(
     "value, cause",
-    [(json.dumps({"version": 2}), "has format 2"), ("other", "is not as idmint wrote it")],
+    [(json.dumps({"version": 3}), "has format 3"), ("other", "is not as idmint wrote it")],
 )
 def test_a_newer_or_foreign_value_is_left_alone(cluster, prefix, value, cause):
     key = f"/{prefix}/@pools/p"

@@ -9,7 +9,7 @@ from itertools import permutations
 import pytest
 from etcd_server import EtcdCluster, etcd_program
 from mariadb_server import MariaDBServer, MySQLServer
-from pool_commands import draw, draw_rest, exclude, status
+from pool_commands import draw, draw_rest, exclude, figures, status
 from postgres_server import PostgresServer, installation
 from product import BUILD, ROOT, SANITIZED, idmint, run
 
@@ -60,11 +60,11 @@ def test_a_pool_moves(empty_store, kinds):
     exclude("p", [*range(1, 40001, 4), 40001], *old)
     drawn = draw("p", 20000, *old)
     idmint("pool", "release", "p", *drawn[:10], *old)
-    before = status("p", *old)
+    before = figures("p", *old)
 
     idmint("pool", "restore", *new, input=idmint("pool", "dump", "p", "--retire", *old).stdout)
     assert "retired" in idmint("pool", "draw", "p", *old, status=1).stderr
-    assert status("p", *new) == before
+    assert figures("p", *new) == before
     idmint("pool", "extend", "p", "--max=50000", *new)
     rest = draw_rest("p", *new)
     assert sorted(drawn[10:] + rest) == [n for n in range(1, 50001) if n % 4 != 1 or n > 40001]

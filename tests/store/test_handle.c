@@ -147,7 +147,7 @@ static bool reserves_one(idmint_store *store)
         return false;
     idmint_status status = CALL_ON(connection, reserve, NULL, &busy_pool, BETWEEN(1, 1), &taken);
     store_leave(store);
-    runs_free(&taken.indices);
+    reservation_free(&taken);
     return status == IDMINT_OK;
 }
 

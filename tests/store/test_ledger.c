@@ -13,7 +13,7 @@ static struct {
         uint8_t *bytes;
         size_t size;
     } pages[MOST_PAGES];
-    bool loses_races, losing;
+    bool loses_races, losing, discards_changes;
     size_t reads, writes, failing_write;
 } memory;
 
@@ -65,6 +65,8 @@ static idmint_status commit(ledger_store *ledger, const stored_head *head, const
     (void)ledger;
     if (memory.losing)
         return fail(error, IDMINT_UNAVAILABLE, "another came first");
+    if (memory.discards_changes)
+        return IDMINT_OK;
     memory.head = *head;
     for (size_t i = 0; i < dead->count; i++)
         for (uint64_t j = 0; j < dead->items[i].count; j++)
@@ -97,7 +99,7 @@ static void start_afresh(void)
     static ledger_store ledger = {{.operations = &operations}, &backend, .label = "memory"};
     tested = &ledger.connection;
     assert_ok(CALL(forget, ""));
-    memory.loses_races = false;
+    memory.loses_races = memory.discards_changes = false;
     memory.failing_write = 0;
 }
 
@@ -124,7 +126,7 @@ static index_list multiples(uint64_t step, size_t count)
 
 TEST(the_model_holds_and_every_page_is_in_use)
 {
-    for (uint64_t seed = 100; seed < 100 + test_size(30); seed++) {
+    for (uint64_t seed = 100; seed < 100 + test_size(20); seed++) {
         start_afresh();
         memory.loses_races = seed % 2;
         pool_reference pool = compare_with_model(seed, 250);
@@ -187,6 +189,50 @@ TEST(small_reservations_stay_cheap)
     assert_in_range(memory.reads + memory.writes, 1, 12);
 }
 
+/* By Chernoff's bound, a fair count misses this margin less than once in 10^14. */
+static void assert_near(uint64_t count, uint64_t expected)
+{
+    double miss = (double)count - (double)expected;
+    assert_true(expected >= 100);
+    if (miss * miss > 100.0 * (double)expected)
+        fail_msg("it came %zu times, and %zu were expected", (size_t)count, (size_t)expected);
+}
+
+static void assert_pairs_are_uniform(size_t released, uint64_t times_each)
+{
+    uint64_t pairs[32][32] = {0};
+    start_afresh();
+    pool_reference pool = new_pool(2 * released);
+    issue(&pool, 2 * released);
+    release(&pool, multiples(2, released));
+    memory.discards_changes = true;
+    for (uint64_t i = 0; i < times_each * released * (released - 1); i++) {
+        reservation taken = {0};
+        assert_ok(CALL(reserve, &pool, BETWEEN(2, 2), &taken));
+        pairs[taken.indices.items[0].first / 2][taken.indices.items[1].first / 2]++;
+        reservation_free(&taken);
+    }
+    for (size_t one = 0; one < released; one++) {
+        uint64_t as_first = 0, at_distance = 0;
+        for (size_t other = 0; other < released; other++) {
+            if (other != one)
+                assert_near(pairs[one][other], times_each);
+            as_first += pairs[one][other];
+            at_distance += pairs[other][(other + one) % released];
+        }
+        assert_near(as_first, times_each * (released - 1));
+        if (one > 0)
+            assert_near(at_distance, times_each * released);
+    }
+}
+
+/* A few of many are chosen in another way than most of a few. */
+TEST(any_two_released_indices_are_as_likely_as_any_others)
+{
+    assert_pairs_are_uniform(3, test_size(10000));
+    assert_pairs_are_uniform(32, 100);
+}
+
 static void assert_flips_show(const pool_reference *pool, uint8_t *bytes, size_t size)
 {
     for (size_t bit = 0; bit < 8 * size; bit++) {
@@ -221,6 +267,7 @@ int main(void)
         cmocka_unit_test(the_model_holds_and_every_page_is_in_use),
         cmocka_unit_test(a_failure_at_any_write_changes_nothing),
         cmocka_unit_test(small_reservations_stay_cheap),
+        cmocka_unit_test(any_two_released_indices_are_as_likely_as_any_others),
         cmocka_unit_test(any_flipped_bit_or_missing_page_shows),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -207,8 +207,8 @@ def test_the_servers_defaults_for_sessions_change_nothing(server, database, sett
 @pytest.mark.parametrize(
     "change, cause",
     [
-        ("UPDATE idmint_format SET version = 2", "have format 2"),
-        ("UPDATE idmint_heads SET head = CONCAT('63', SUBSTR(head, 3), head)", "has format 99"),
+        ("UPDATE idmint_format SET version = 3", "have format 3"),
+        ("UPDATE idmint_heads SET head = CONCAT('63', SUBSTR(head, 3), 'abcd')", "has format 99"),
         ("UPDATE idmint_heads SET head = 'other'", "damaged"),
         ("UPDATE idmint_heads SET next_page = -1", "damaged"),
         ("UPDATE idmint_pages SET contents = CONCAT('x', contents)", "damaged"),

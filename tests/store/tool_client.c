@@ -55,7 +55,7 @@ static idmint_status obey(const char *line, uint64_t *result)
         test_error = (idmint_error){0};
         status = CALL(reserve, &record.reference, BETWEEN(first, first), &taken);
         *result = taken.indices.count ? taken.indices.items[0].first : 0;
-        runs_free(&taken.indices);
+        reservation_free(&taken);
         /* A try that failed must leave no message behind if a later one succeeded. */
         return status == IDMINT_OK ? test_error.status : status;
     }

@@ -24,6 +24,11 @@ def status(name, *options):
     return json.loads(idmint("pool", "status", name, "--json", *options).stdout)
 
 
+def figures(name, *options):
+    """The status, without what a restore changes."""
+    return {key: value for key, value in status(name, *options).items() if "setback" not in key}
+
+
 def remaining(name, *options):
     return int(status(name, *options)["remaining"])
 
