@@ -15,7 +15,7 @@ static int declare(const char *name)
         status = call_table(pool, "pool.setback", NULL, NULL);
     idmint_handle_release(pool);
     if (status == EXIT_DONE)
-        report_note("pool '%s' goes on elsewhere in its order", name);
+        report_note("declared a setback of pool '%s'; it goes on elsewhere in its order", name);
     return status;
 }
 

@@ -133,6 +133,8 @@ static int time_pool(void)
         return report_failure("cannot make a throw-away store in '%s': %s; set TMPDIR", parent,
                               strerror(errno));
     snprintf(path, sizeof path, "%s/pools.db", directory);
+    /* The pool's witness goes with it. */
+    setenv("IDMINT_STATE", directory, true);
     idmint_error error;
     int status = time_pool_in(path, &error) == IDMINT_OK ? EXIT_DONE : report_error(&error);
     if (nftw(directory, remove_entry, 4, FTW_DEPTH | FTW_PHYS) != 0)

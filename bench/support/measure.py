@@ -1,6 +1,10 @@
 """Timing one piece of work against another, in the same run. Rows print as in measure.c."""
 
 import argparse
+import atexit
+import os
+import shutil
+import tempfile
 import time
 from collections.abc import Callable
 from statistics import median
@@ -14,12 +18,14 @@ class Comparison(NamedTuple):
 
 
 def size_factor(description: str | None) -> float:
-    """Reads --size FACTOR."""
+    """Reads --size FACTOR, and points $IDMINT_STATE at a directory that is removed at the end."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--size", type=float, default=1, metavar="FACTOR", help="scales the work")
     factor: float = parser.parse_args().size
     if not factor > 0:
         parser.error("--size must be above 0")
+    state = os.environ["IDMINT_STATE"] = tempfile.mkdtemp(prefix="idmint-bench-")
+    atexit.register(shutil.rmtree, state, ignore_errors=True)
     return factor
 
 

@@ -53,11 +53,14 @@ def test_containers_of_one_name_need_one_volume(tmp_path):
     assert distinct(("web", "e"), ("web", "f"), ("web", "g")) < 1800
 
 
-def test_a_store_in_an_image_repeats(tmp_path):
-    idmint("pool", "create", "p", "--min=1", "--max=999999", "--store", tmp_path / "image.db")
-    copies = [shutil.copy(tmp_path / "image.db", tmp_path / name) for name in "ab"]
-    first, second = (lines("pool", "draw", "p", "-n5", "--store", copy) for copy in copies)
-    assert first == second != []
+def test_each_copy_of_a_store_in_an_image_starts_elsewhere(tmp_path):
+    idmint("pool", "create", "p", "--min=1", f"--max={2**62}", "--store", tmp_path / "image.db")
+    drawn = []
+    for name in "ab":
+        copy = shutil.copy(tmp_path / "image.db", tmp_path / f"{name}.db")
+        apart = os.environ | {"IDMINT_STATE": str(tmp_path / name)}
+        drawn += lines("pool", "draw", "p", "-n5", "--store", copy, env=apart)
+    assert len(set(drawn)) == 10
 
 
 def test_a_read_only_container(tmp_path):
@@ -69,9 +72,8 @@ def test_a_read_only_container(tmp_path):
 
     draw = ["pool", "draw", "p", "--store"]
     idmint("pool", "create", "p", "--min=7", "--max=7", "--store", tmp_path / "p.db")
-    assert not contained(
-        f"mount --bind -o ro {tmp_path} {tmp_path}", *draw, tmp_path / "p.db", status=1
-    ).stdout
+    read_only = f"mount --bind -o ro {tmp_path} {tmp_path}"
+    assert not contained(read_only, *draw, tmp_path / "p.db", state=tmp_path, status=1).stdout
     with PostgresServer(installation("15"), tcp=True) as server:
         idmint("pool", "create", "p", "--min=7", "--max=7", "--store", server.uri())
         assert contained(READ_ONLY, *draw, server.uri()).stdout == "7\n"

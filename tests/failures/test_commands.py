@@ -54,6 +54,7 @@ CHANGING_POOLS = [
     "pool exclude orders --column no --json used.csv",
     "pool release orders {drawn}",
     "pool export orders -n 3 --format csv",
+    "pool setback orders",
     "pool restore other.json",
     "pool drop spare --yes",
 ]
@@ -72,13 +73,29 @@ def template(tmp_path_factory):
     (folder / "other.json").write_text(
         json.dumps(dump | {"name": "a_pool_with_a_rather_long_name"})
     )
-    return folder, lines("pool", "draw", "orders", "-n", 3, *store)
+    drawn = lines("pool", "draw", "orders", "-n", 3, *store)
+    shutil.copy(folder / "pools.db", folder / "saved.db")
+    return folder, drawn
+
+
+def remove_witnesses():
+    for path in [*Path().glob("pools.db-idmint-*"), *Path("../state").glob("witness-*")]:
+        path.unlink()
+
+
+def rewind():
+    shutil.copy("saved.db", "pools.db")
+    remove_witnesses()
 
 
 @pytest.fixture(autouse=True)
 def workplace(template, tmp_path, monkeypatch):
     shutil.copytree(template[0], tmp_path / "work")
     monkeypatch.chdir(tmp_path / "work")
+    # The very file, since a copy would be a setback.
+    os.remove("pools.db")
+    os.link(template[0] / "pools.db", "pools.db")
+    rewind()
     monkeypatch.setenv("IDMINT_STORE", "pools.db")
     monkeypatch.setenv("IDMINT_FAIL_COUNTS", "counts")
     monkeypatch.setenv("ASAN_OPTIONS", "exitcode=99:verify_asan_link_order=0")
@@ -149,11 +166,11 @@ def test_ids_go_on_ascending(command):
 
 @pytest.mark.parametrize("command", CHANGING_POOLS)
 def test_values_never_repeat(command, template):
-    folder, before = template
+    _, before = template
     listed = None
-    for result in failing_runs(
-        command.format(drawn=before[0]), lambda: shutil.copy(folder / "pools.db", ".")
-    ):
+    for result in failing_runs(command.format(drawn=before[0]), rewind):
+        # They would cover for a store that has lost the command's change.
+        remove_witnesses()
         prints_values = command.split()[1] in ("draw", "export")
         during = re.findall(r"(\d+)\r?$", result.stdout, re.MULTILINE) if prints_values else []
         values = [

@@ -71,9 +71,7 @@ def test_progress_shows_on_a_terminal_and_is_wiped(pool):
 
 
 def test_a_dry_run_reports_and_excludes_nothing(pool):
-    result = idmint("pool", "exclude", pool, "--dry-run", input="1
-2
-")
+    result = idmint("pool", "exclude", pool, "--dry-run", input=as_lines([1, 2]))
     assert "nothing was excluded" in result.stderr
     assert exclude(pool, [1, 2], "--dry-run") == {"read": 2, "added": 2}
     assert remaining(pool) == 1000

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from pool_commands import status
+from pool_commands import figures
 from product import BUILD, IDMINT, SANITIZED, idmint, lines
 
 KEY = "f37fdae86d3446572300f681f3c80a44"
@@ -143,6 +143,6 @@ def test_a_file_that_cannot_be_made_private_gets_nothing(writer):
         os.chmod("out", 0o644)
         refused = subprocess.run(command, stdout=file, stderr=subprocess.PIPE, **options)
         assert refused.returncode == 1 and b"mode 600" in refused.stderr
-        assert os.stat("out").st_size == 0 and status("p", "--store", store) == status("p")
+        assert os.stat("out").st_size == 0 and figures("p", "--store", store) == figures("p")
         os.chmod("out", 0o600)
         subprocess.run(command, stdout=file, check=True, **options)

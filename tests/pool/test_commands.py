@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from pool_commands import draw, draw_rest, remaining, status
+from pool_commands import draw, draw_rest, figures, remaining, status
 from product import idmint, lines
 
 KEY = "000102030405060708090a0b0c0d0e0f"
@@ -110,6 +110,9 @@ def test_status_shows_the_figures(name):
         "warn_below": "100",
         "low": False,
         "retired": False,
+        "setbacks": "0",
+        "setback_time": None,
+        "setback_cause": None,
     }
 
 
@@ -140,10 +143,10 @@ def test_a_new_pool_is_low_at_a_tenth_unless_told_otherwise(name, options, check
     idmint("pool", "status", name, "--check")
     draw(name, 1)
     idmint("pool", "status", name, "--check", status=check)
-    before, dump = status(name), idmint("pool", "dump", name, "--retire").stdout
+    before, dump = figures(name), idmint("pool", "dump", name, "--retire").stdout
     idmint("pool", "drop", name, "--yes")
     idmint("pool", "restore", input=dump)
-    assert status(name) == before
+    assert figures(name) == before
 
 
 def test_extending_releasing_and_locating(name):

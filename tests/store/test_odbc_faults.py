@@ -127,7 +127,7 @@ def test_a_stalled_change_holds_nobody_up_for_long_and_starts_again(scene, stall
     assert drawn == [0] and scene.count("excluded") == MANY - 1
     # Beside the leaves are the record and one branch.
     assert scene.pages() == MANY // 8192 + 1 + 2
-    idmint("pool", "drop", "p", "--yes", "--store", scene.location)
+    idmint("pool", "drop", "p", "--yes", "--forget", "--store", scene.location)
     assert scene.pages() == 0
 
 
@@ -139,9 +139,9 @@ def test_what_a_dead_client_staged_is_cleared(scene):
     assert scene.pages() == 1
 
 
-def test_a_change_to_a_pool_that_is_dropped_meanwhile_misses_its_successor(scene):
+def test_a_change_to_a_pool_that_is_forgotten_meanwhile_misses_its_successor(scene):
     def replace_the_pool(deliver):
-        idmint("pool", "drop", "p", "--yes", "--store", scene.location)
+        idmint("pool", "drop", "p", "--yes", "--forget", "--store", scene.location)
         create_pool(scene.location)
         return deliver()
 

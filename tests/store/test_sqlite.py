@@ -44,7 +44,7 @@ def test_a_file_that_was_cut_short(path):
 @pytest.mark.parametrize(
     "change, cause",
     [
-        ("UPDATE idmint_format SET version = 2", "has format 2"),
+        ("UPDATE idmint_format SET version = 3", "has format 3"),
         ("UPDATE idmint_format SET version = -1", "is damaged"),
         ("DROP TABLE idmint_format", "is damaged"),
         ("UPDATE idmint_heads SET head = substr(head, 1, 200)", "is damaged"),

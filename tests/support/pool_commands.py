@@ -25,7 +25,7 @@ def status(name, *options):
 
 
 def figures(name, *options):
-    """The status, without what a restore changes."""
+    """The status, without what tells of setbacks."""
     return {key: value for key, value in status(name, *options).items() if "setback" not in key}
 
 
