@@ -289,7 +289,9 @@ static void check_set_back(idmint_status status)
 {
     idmint_pool_info info = look();
     expect(info.setbacks == 1 && info.excluded == 1 && info.outside == 1 && info.released == 1 &&
-           info.returned == 2 && info.used <= USED);
+           info.used <= USED);
+    /* A draw that fails late gives its value back. */
+    expect(info.returned == 2 || (info.returned == 3 && status != IDMINT_OK));
     finish(status);
 }
 
@@ -309,6 +311,12 @@ static void check_restore(idmint_status status)
 {
     repeat_if_failed(status, restore, IDMINT_EXISTS);
     check_set_back(status);
+}
+
+static void start_dropped(void)
+{
+    start_closed();
+    assert_ok(idmint_pool_drop(store, "orders", &test_error));
 }
 
 static idmint_status export_values(void)
@@ -353,6 +361,7 @@ int main(void)
         {"dumping", start_closed, dump_pool, check_dump},
         {"recovering", start_in_copy, draw_one, check_set_back},
         {"restoring", start_with_dump, restore, check_restore},
+        {"restoring over a dropped pool", start_dropped, restore, check_restore},
         {"exporting", start_open, export_values, check_export},
         {"dropping", start_closed, drop, check_drop},
     };

@@ -2,6 +2,8 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "os/os.h"
+#include "store/ledger/exclude.h"
+#include "store/ledger/image.h"
 #include "store/ledger/record.h"
 #include "store/ledger/recover.h"
 #include "store/ledger/set.h"
@@ -64,17 +66,11 @@ static idmint_status write_image(session *current, const create_request *request
     return status;
 }
 
-/* Discards every page, and gives how far the pool had come. */
-static idmint_status clear_out(session *current, pool_progress *had)
+/* Discards every page. */
+static idmint_status clear_out(session *current)
 {
     pool_head *head = &current->head;
-    *had = (pool_progress){
-        .steps = head->steps, .reused = head->reused, .last_resort = head->last_resort};
-    fresh_runs fresh;
-    idmint_status status = waiting_read(current, &fresh);
-    if (status == IDMINT_OK)
-        status = fresh_reached(&fresh, head->size, &had->reached, current->error);
-    runs_free(&fresh.waiting);
+    idmint_status status = IDMINT_OK;
     page_set *sets[] = {&head->excluded, &head->outside, &head->returned, &head->deferred,
                         &head->released};
     for (size_t i = 0; status == IDMINT_OK && i < sizeof sets / sizeof sets[0]; i++)
@@ -87,14 +83,36 @@ static idmint_status clear_out(session *current, pool_progress *had)
     return status;
 }
 
+static idmint_status keep_exclusions(session *current, const pool_image *dropped,
+                                     const pool_image *restored)
+{
+    /* A pool that comes back from where it had moved to has them, or has released them there. */
+    if (dropped->record.retired && restored->steps > dropped->steps)
+        return IDMINT_OK;
+    /* A later range took in the outside values that it covers, which cannot be told apart here. */
+    bool has_later_range = restored->record.range_count > dropped->record.range_count;
+    exclusion listed = {dropped->excluded, has_later_range ? (value_list){0} : dropped->outside};
+    return exclude_listed(current, &listed, &(exclusion_counts){0});
+}
+
 /* The dropped pool is a witness for the dump that takes its place. */
 static idmint_status replace_dropped(session *current, const create_request *request)
 {
-    pool_progress had;
+    const pool_head *head = &current->head;
+    pool_progress had = {
+        .steps = head->steps, .reused = head->reused, .last_resort = head->last_resort};
+    pool_image dropped = {0};
     fresh_runs fresh = {0};
-    idmint_status status = clear_out(current, &had);
+    idmint_status status = image_read(current, &dropped);
+    if (status == IDMINT_OK)
+        status = fresh_reached(&dropped.fresh, head->size, &had.reached, current->error);
+    if (status == IDMINT_OK)
+        status = clear_out(current);
     if (status == IDMINT_OK)
         status = write_image(current, request);
+    if (status == IDMINT_OK)
+        status = keep_exclusions(current, &dropped, request->image);
+    image_free(&dropped);
     if (status == IDMINT_OK)
         status = waiting_read(current, &fresh);
     if (status == IDMINT_OK)

@@ -1,3 +1,5 @@
+#include "store/ledger/exclude.h"
+
 #include "store/ledger/set.h"
 #include "store/ledger/waiting.h"
 
@@ -100,6 +102,16 @@ static idmint_status exclude_indices(session *current, index_list rest, exclusio
                                : status;
 }
 
+idmint_status exclude_listed(session *current, const exclusion *listed, exclusion_counts *counts)
+{
+    idmint_status status = IDMINT_OK;
+    if (listed->indices.count > 0)
+        status = exclude_indices(current, listed->indices, counts);
+    return status == IDMINT_OK
+               ? exclude_outside(current, intervals_of_values(&listed->outside), counts)
+               : status;
+}
+
 static idmint_status exclude(session *current, void *context)
 {
     exclude_request *request = context;
@@ -109,13 +121,7 @@ static idmint_status exclude(session *current, void *context)
         return IDMINT_OK;
     /* Even if all are excluded already: whoever did that may have been killed before its sync. */
     current->changed = true;
-    idmint_status status = IDMINT_OK;
-    if (request->listed->indices.count > 0)
-        status = exclude_indices(current, request->listed->indices, request->counts);
-    if (status != IDMINT_OK)
-        return status;
-    return exclude_outside(current, intervals_of_values(&request->listed->outside),
-                           request->counts);
+    return exclude_listed(current, request->listed, request->counts);
 }
 
 idmint_status ledger_exclude(store_connection *connection, const pool_reference *pool,

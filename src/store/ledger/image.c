@@ -1,4 +1,6 @@
 /* Reading whole pools and whole lists. */
+#include "store/ledger/image.h"
+
 #include "base/array.h"
 #include "base/error.h"
 #include "store/ledger/record.h"
@@ -62,27 +64,13 @@ idmint_status ledger_outside(store_connection *connection, const pool_reference 
     return status;
 }
 
-typedef struct {
-    bool retire;
-    pool_image *image;
-} dump_request;
-
-static idmint_status dump(session *current, void *context)
+idmint_status image_read(session *current, pool_image *image)
 {
-    dump_request *request = context;
-    pool_image *image = request->image;
     pool_head *head = &current->head;
     interval_list all = one_interval(0, UINT64_MAX);
-    image_free(image);
     image->steps = head->steps;
     image->reused = head->reused;
     idmint_status status = waiting_read(current, &image->fresh);
-    /* Even if it is retired already: whoever did that may have been killed before its sync. */
-    current->changed = request->retire;
-    if (status == IDMINT_OK && request->retire && !head->retired) {
-        head->retired = true;
-        status = session_raise_revision(current);
-    }
     if (status == IDMINT_OK)
         status = record_read(current, &image->record);
     if (status == IDMINT_OK)
@@ -96,6 +84,25 @@ static idmint_status dump(session *current, void *context)
     if (status == IDMINT_OK)
         status = set_gather(current, &head->released, all, UINT64_MAX, &image->released);
     return status;
+}
+
+typedef struct {
+    bool retire;
+    pool_image *image;
+} dump_request;
+
+static idmint_status dump(session *current, void *context)
+{
+    dump_request *request = context;
+    idmint_status status = IDMINT_OK;
+    image_free(request->image);
+    /* Even if it is retired already: whoever did that may have been killed before its sync. */
+    current->changed = request->retire;
+    if (request->retire && !current->head.retired) {
+        current->head.retired = true;
+        status = session_raise_revision(current);
+    }
+    return status == IDMINT_OK ? image_read(current, request->image) : status;
 }
 
 idmint_status ledger_dump(store_connection *connection, const char *name, bool retire,
