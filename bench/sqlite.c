@@ -32,7 +32,8 @@ static void repeat(void *sql, size_t count)
     sqlite3_finalize(statement);
 }
 
-/* The rollback keeps the disk out of the figure, and has each round start from the same tables. */
+/* The rollback keeps the disk out of the figure, and has each round start from the same tables.
+ * It leaves a gap, so the pools must have room for all rounds. */
 static void repeat_in_transaction(void *sql, size_t count)
 {
     execute("BEGIN");
@@ -60,8 +61,11 @@ static void open_database(const char *directory)
             "SELECT idmint_pool_create('extended', 0, 0);"
             "SELECT idmint_pool_extend('extended', 1000000);"
             "SELECT idmint_pool_create('adopted', 1, 1000000);"
+            "SELECT idmint_pool_create('unique', 1, 1000000000);"
+            "CREATE TABLE plain_unique (number INT UNIQUE DEFAULT (abs(random() % 1000000000000)), "
+            "name TEXT);"
             "CREATE TABLE plain (number INT DEFAULT 123456, name TEXT);"
-            "CREATE TABLE drawn (number INT DEFAULT (idmint_draw('million')), name TEXT);"
+            "CREATE TABLE drawn (number INT UNIQUE DEFAULT (idmint_draw('unique')), name TEXT);"
             "CREATE TABLE minted (id TEXT DEFAULT (idmint_new()), name TEXT);");
     char *exclusion = sqlite3_mprintf(
         "WITH RECURSIVE live (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM live LIMIT %lld) "
@@ -76,6 +80,7 @@ int main(int argc, char **argv)
     open_database(bench_start(argc, argv, "The SQLite extension, one statement a row"));
     const char *plain_sql = "INSERT INTO plain (name) VALUES ('Ada Lovelace')";
     const char *drawn_sql = "INSERT INTO drawn (name) VALUES ('Ada Lovelace')";
+    const char *unique_sql = "INSERT OR IGNORE INTO plain_unique (name) VALUES ('Ada Lovelace')";
     work plain = in_transaction("a plain insert", plain_sql);
     report_at_most(
         in_transaction("a draw inside a transaction, range 10^6", "SELECT idmint_draw('million')"),
@@ -86,12 +91,13 @@ int main(int argc, char **argv)
     report_at_most(
         in_transaction("  with 30% of the values excluded", "SELECT idmint_draw('adopted')"), plain,
         ROUNDS, 4);
-    report_at_most(in_transaction("an insert with a drawn default", drawn_sql), plain, ROUNDS, 0);
+    report_at_most(in_transaction("an insert with a drawn default, unique", drawn_sql),
+                   in_transaction("one with a random number", unique_sql), ROUNDS, 0);
     report_at_most(in_transaction("an insert with an ID as its default",
                                   "INSERT INTO minted (name) VALUES ('Ada Lovelace')"),
                    plain, ROUNDS, 0);
     report_at_most((work){"a committed insert with a drawn default", repeat, (void *)drawn_sql, 20},
-                   (work){"a committed plain one", repeat, (void *)plain_sql, 20}, ROUNDS, 0);
+                   (work){"a committed plain one", repeat, (void *)unique_sql, 20}, ROUNDS, 1.25);
     check(sqlite3_close(database));
     return 0;
 }

@@ -87,18 +87,33 @@ static void give_report(const sql_call *call, const idmint_exclude_report *repor
     sqlite3_result_text(call->context, json, -1, SQLITE_TRANSIENT);
 }
 
+/* Options are words, so that the flags of release 0.2.0 cannot be taken for others. */
+static idmint_status read_option(const sql_call *call, sqlite3_value *option,
+                                 idmint_exclude_options *options, listing *list)
+{
+    const char *word = "";
+    text_of(option, "", &word, NULL);
+    if (word && strcmp(word, "dry_run") == 0)
+        options->dry_run = true;
+    else if (word && strcmp(word, "skip_misfits") == 0)
+        list->skips_misfits = true;
+    else
+        return fail(call->error, IDMINT_INVALID,
+                    "an option is the text 'dry_run' or 'skip_misfits'; there is no advance or "
+                    "force, since a pool notices a restore by itself");
+    return IDMINT_OK;
+}
+
 idmint_status sql_exclude(const sql_call *call, idmint_pool *pool)
 {
-    static const char *const flag_names[] = {"advance", "force", "dry_run", "skip_misfits"};
-    int64_t flags[4] = {0};
     idmint_exclude_report report = IDMINT_EXCLUDE_REPORT;
+    idmint_exclude_options options = IDMINT_EXCLUDE_OPTIONS();
+    listing list = {.pool = pool};
     idmint_status status = IDMINT_OK;
-    for (int i = 0; status == IDMINT_OK && i + 2 < call->count; i++)
-        status = integer_of(call->arguments[i + 2], flag_names[i], &flags[i], call->error);
-    listing list = {.pool = pool, .skips_misfits = flags[3] != 0};
+    for (int i = 2; status == IDMINT_OK && i < call->count; i++)
+        status = read_option(call, call->arguments[i], &options, &list);
     if (status == IDMINT_OK)
         status = read_values(call, &list);
-    idmint_exclude_options options = IDMINT_EXCLUDE_OPTIONS(.dry_run = flags[2] != 0);
     if (status == IDMINT_OK)
         status = idmint_pool_exclude(pool, list.values.items, list.values.count, &options, &report,
                                      call->error);

@@ -42,8 +42,8 @@ static const definition definitions[] = {
     {"idmint_code", 2, 2, PURE, .without_store = sql_code},
     {"idmint_hide", 3, 3, PURE, .without_store = sql_hide},
     {"idmint_reveal", 3, 3, PURE, .without_store = sql_reveal},
-    {"idmint_draw_code", 1, 1, WRITING, .on_pool = sql_draw_code},
-    {"idmint_draw", 1, 1, WRITING, .on_pool = sql_draw},
+    {"idmint_draw_code", 1, 3, WRITING, .on_pool = sql_draw_code},
+    {"idmint_draw", 1, 3, WRITING, .on_pool = sql_draw},
     {"idmint_release", 2, 2, WRITING, .on_pool = sql_release},
     {"idmint_release_code", 2, 2, WRITING, .on_pool = sql_release}, /* as PostgreSQL names it */
     {"idmint_remaining", 1, 1, HARMLESS, .on_pool = sql_remaining},
@@ -53,7 +53,8 @@ static const definition definitions[] = {
     {"idmint_pool_extend", 2, 3, MANAGING, .on_pool = sql_pool_extend},
     {"idmint_pool_warn_below", 2, 2, MANAGING, .on_pool = sql_pool_warn_below},
     {"idmint_pool_grow_to", 2, 2, MANAGING, .on_pool = sql_pool_grow_to},
-    {"idmint_pool_drop", 1, 1, MANAGING, .on_store = sql_pool_drop},
+    {"idmint_pool_setback", 1, 1, MANAGING, .on_pool = sql_pool_setback},
+    {"idmint_pool_drop", 1, 2, MANAGING, .on_store = sql_pool_drop},
 };
 
 /* A function's user data. */
@@ -62,7 +63,7 @@ typedef struct {
     extension_state *state;
 } binding;
 
-static idmint_status run(const definition *function, const sql_call *call)
+static idmint_status run(const definition *function, sql_call *call)
 {
     for (int i = 0; function->flags == PURE && i < call->count; i++)
         if (!is_given(call, i))
@@ -72,7 +73,12 @@ static idmint_status run(const definition *function, const sql_call *call)
     idmint_status status = state_enter_store(call->state, call->error);
     if (status != IDMINT_OK)
         return status;
-    status = function->on_store ? function->on_store(call) : call_on_pool(call, function->on_pool);
+    const char *pool;
+    if (function->flags == WRITING && text_of(call->arguments[0], "", &pool, NULL) == IDMINT_OK)
+        status = find_attached(call, pool, &call->attached);
+    if (status == IDMINT_OK)
+        status =
+            function->on_store ? function->on_store(call) : call_on_pool(call, function->on_pool);
     state_leave_store(call->state);
     return status;
 }
@@ -82,7 +88,7 @@ static void dispatch(sqlite3_context *context, int count, sqlite3_value **argume
     const binding *bound = sqlite3_user_data(context);
     idmint_error error;
     idmint_status status =
-        run(bound->function, &(sql_call){bound->state, context, arguments, count, &error});
+        run(bound->function, &(sql_call){bound->state, context, arguments, count, &error, ""});
     if (status == IDMINT_OK)
         return;
     describe_error(&error, status, "%s: %s", bound->function->name, error.message);
@@ -109,6 +115,12 @@ static int define(extension_state *state, const definition *function, int count)
                                       unbind);
 }
 
+static int define_table(extension_state *state, const char *name, const sqlite3_module *module)
+{
+    state->references++;
+    return sqlite3_create_module_v2(state->database, name, module, state, state_release);
+}
+
 static int define_all(extension_state *state)
 {
     for (size_t i = 0; i < sizeof definitions / sizeof definitions[0]; i++) {
@@ -121,9 +133,8 @@ static int define_all(extension_state *state)
                 return code == SQLITE_BUSY && i == 0 ? SQLITE_OK : code;
         }
     }
-    state->references++;
-    return sqlite3_create_module_v2(state->database, "idmint_pools", &pools_table, state,
-                                    state_release);
+    int code = define_table(state, "idmint_pools", &pools_table);
+    return code == SQLITE_OK ? define_table(state, "idmint_transaction", &transaction_table) : code;
 }
 
 /* After a load that fails SQLite unloads the file, so it must be left with no function of ours.
@@ -137,7 +148,8 @@ static bool undefine_all(sqlite3 *database)
                                         NULL, NULL) != SQLITE_OK)
                 return false;
     }
-    return sqlite3_create_module(database, "idmint_pools", NULL, NULL) == SQLITE_OK;
+    return sqlite3_create_module(database, "idmint_pools", NULL, NULL) == SQLITE_OK &&
+           sqlite3_create_module(database, "idmint_transaction", NULL, NULL) == SQLITE_OK;
 }
 
 /* Only the first load writes the pointer, which other threads' connections read with no lock. */

@@ -9,12 +9,15 @@
 #include <sqlite3ext.h>
 SQLITE_EXTENSION_INIT3
 
-/* What the extension keeps for one connection, whose own mutex guards it. There is no statement
- * here, which would make sqlite3_close fail, and no reserved value, which a rollback would free. */
+/* What the extension keeps for one connection, whose own mutex guards it. There is no reserved
+ * value here, which a rollback would free. */
 typedef struct {
     sqlite3 *database;
     int references;
-    cache layouts, generators, formats, hiders, pools;
+    cache layouts, generators, formats, hiders, pools, surveys;
+    bool has_pools_table;  /* it is connected, so statements may be kept */
+    sqlite3_stmt *joining; /* makes idmint_transaction a part of the transaction */
+    bool has_joined, has_met_authorizer;
     store_connection *connection;
     idmint_store *store;
     bool in_store;
@@ -32,6 +35,7 @@ typedef struct {
     sqlite3_value **arguments;
     int count;
     idmint_error *error;
+    const char *attached; /* from find_attached, if the function draws or releases */
 } sql_call;
 
 /* It sets the call's result, or fails. */
@@ -46,7 +50,7 @@ typedef idmint_status pool_function(const sql_call *call, idmint_pool *pool);
 idmint_status call_on_pool(const sql_call *call, pool_function *run);
 
 pool_function sql_draw, sql_draw_code, sql_release, sql_remaining, sql_exclude;
-pool_function sql_pool_extend, sql_pool_warn_below, sql_pool_grow_to;
+pool_function sql_pool_extend, sql_pool_warn_below, sql_pool_grow_to, sql_pool_setback;
 
 /* The layout stays open until the connection has used many others. */
 idmint_status layout_named(extension_state *state, const char *text, idmint_layout **out,
@@ -59,7 +63,27 @@ idmint_status refuse_other_layouts(const sql_call *call);
 int rebuild_stored_times(extension_state *state, char **message);
 idmint_status refuse_stale_times(const sql_call *call);
 
-extern const sqlite3_module pools_table;
+extern const sqlite3_module pools_table, transaction_table;
+/* A virtual table of either kind. It has a reference to the state, as it can outlast its module. */
+typedef struct {
+    sqlite3_vtab base;
+    extension_state *state;
+} state_table;
+int table_connect(extension_state *state, const char *columns, sqlite3_vtab **out);
+int table_disconnect(sqlite3_vtab *base);
+/* There is only the full scan, and SQLite's default cost keeps it out of inner loops. */
+int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan);
+
+/* Follows a call on a pool that may have moved it on, and takes that call's status. */
+void transaction_join(extension_state *state, idmint_pool *pool, idmint_status status);
+
+/* Any use of `surveys` or `joining` lies between these two. */
+void kept_begin(extension_state *state);
+void kept_end(extension_state *state);
+
+/* The attached databases that the running statement writes to, each as `, "name".sqlite_master`.
+ * Fails if one of them has such a pool. */
+idmint_status find_attached(const sql_call *call, const char *pool, const char **out);
 
 /* A new state has one reference. NULL if there is no memory. */
 extension_state *state_open(sqlite3 *database);
@@ -82,6 +106,7 @@ idmint_status value_of(const idmint_pool *pool, sqlite3_value *value, const char
                        int64_t *out, idmint_error *error);
 /* Makes the code the call's result if `status` is IDMINT_OK, and gives `status`. */
 idmint_status give_code(const sql_call *call, idmint_status status, const char *code);
+idmint_status give_time(sqlite3_context *context, idmint_instant instant, idmint_error *error);
 /* Whether the call has this argument, and it is not NULL. */
 bool is_given(const sql_call *call, int position);
 

@@ -137,22 +137,28 @@ static void write_as_sqlite_does(char *time)
     *(end == point + 1 ? point : end) = '\0';
 }
 
+idmint_status give_time(sqlite3_context *context, idmint_instant instant, idmint_error *error)
+{
+    char time[IDMINT_INSTANT_SIZE];
+    idmint_status status = idmint_instant_format(instant, time, sizeof time, error);
+    if (status != IDMINT_OK)
+        return status;
+    write_as_sqlite_does(time);
+    sqlite3_result_text(context, time, -1, SQLITE_TRANSIENT);
+    return IDMINT_OK;
+}
+
 idmint_status sql_time(const sql_call *call)
 {
     const char *id;
     idmint_layout *layout;
     idmint_fields fields;
-    char time[IDMINT_INSTANT_SIZE];
     idmint_status status = refuse_stale_times(call);
     if (status == IDMINT_OK)
         status = read_id(call, &id, &layout);
     if (status == IDMINT_OK)
         status = idmint_parse(layout, id, strlen(id), &fields, call->error);
-    if (status == IDMINT_OK)
-        status = idmint_instant_format(fields.time, time, sizeof time, call->error);
-    if (status == IDMINT_OK)
-        write_as_sqlite_does(time);
-    return give_text(call, status, time);
+    return status == IDMINT_OK ? give_time(call->context, fields.time, call->error) : status;
 }
 
 static idmint_status give_id(const sql_call *call, const char *delimiter)

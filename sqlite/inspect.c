@@ -14,12 +14,13 @@ int each_row(sqlite3 *database, row_visitor *visit, void *context, const char *f
         code = visit(context, row);
     sqlite3_finalize(row);
     sqlite3_free(query);
-    int kind = code & 0xFF;
-    return kind == SQLITE_DONE || kind == SQLITE_ERROR || kind == SQLITE_AUTH ? SQLITE_OK : code;
+    return code == SQLITE_DONE || is_unsuited(code) ? SQLITE_OK : code;
 }
 
 idmint_status fail_inspecting(const sql_call *call, int code)
 {
+    if (code == INSPECTION_REFUSED)
+        return IDMINT_REFUSED;
     call->state->failure = code;
-    return fail(call->error, IDMINT_SYSTEM, "cannot read the database: %s", sqlite3_errstr(code));
+    return fail(call->error, IDMINT_SYSTEM, "cannot use the database: %s", sqlite3_errstr(code));
 }

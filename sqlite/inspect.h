@@ -4,6 +4,21 @@
 
 #include "extension.h"
 
+/* A visitor's code for having refused the call, and described why. */
+enum { INSPECTION_REFUSED = SQLITE_CONSTRAINT };
+
+/* Whether a query has failed as it does not suit its table, or as the authorizer forbids it. */
+static inline bool is_unsuited(int code)
+{
+    return (code & 0xFF) == SQLITE_ERROR || (code & 0xFF) == SQLITE_AUTH;
+}
+
+static inline void log_unseen(const char *column, const char *reason)
+{
+    sqlite3_log(SQLITE_WARNING, "idmint: draws do not pass over the values in %s: %s", column,
+                reason);
+}
+
 /* Any code but SQLITE_OK ends the query, and is its result. */
 typedef int row_visitor(void *context, sqlite3_stmt *row);
 
@@ -24,7 +39,7 @@ static inline const char *text_in(sqlite3_stmt *row, int column)
     return text ? text : "";
 }
 
-/* Fails the call, which then has this code. */
+/* Fails the call, which then has this code unless it was refused. */
 idmint_status fail_inspecting(const sql_call *call, int code);
 
 #endif

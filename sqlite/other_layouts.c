@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-/* A visitor's code for having refused the call. */
-enum { REFUSED = SQLITE_CONSTRAINT };
 /* Data under a negative number lasts as long as the statement runs. */
 enum { STATEMENT_IS_CLEARED = -1 };
 /* Other text is seldom an ID of the years 1971 to 2099 too. */
@@ -29,7 +27,7 @@ static int refuse(const search *found, const char *layout)
                    "does not suit; name the layout of the column that you compare, as in "
                    "idmint_floor(time, '%s'), or '24' for default IDs",
                    found->table, layout, layout);
-    return REFUSED;
+    return INSPECTION_REFUSED;
 }
 
 /* `strictly` leaves out the IDs that padded numbers resemble, such as back-filled ones of 1970. */
@@ -221,7 +219,7 @@ idmint_status refuse_other_layouts(const sql_call *call)
     int code = search_if_changed(call);
     state->inspecting = false;
     if (code != SQLITE_OK)
-        return code == REFUSED ? IDMINT_REFUSED : fail_inspecting(call, code);
+        return fail_inspecting(call, code);
     sqlite3_set_auxdata(call->context, STATEMENT_IS_CLEARED, state, NULL);
     return IDMINT_OK;
 }

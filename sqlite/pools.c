@@ -23,6 +23,13 @@ static void log_setback(void *context, const char *name, const char *message)
     sqlite3_log(SQLITE_WARNING, "idmint: %s", message);
 }
 
+static idmint_status run_and_join(const sql_call *call, pool_function *run, idmint_pool *pool)
+{
+    idmint_status status = run(call, pool);
+    transaction_join(call->state, pool, status);
+    return status;
+}
+
 idmint_status call_on_pool(const sql_call *call, pool_function *run)
 {
     const char *name;
@@ -32,7 +39,7 @@ idmint_status call_on_pool(const sql_call *call, pool_function *run)
     cache *pools = &call->state->pools;
     idmint_pool *pool = cache_find(pools, name);
     if (pool) {
-        status = run(call, pool);
+        status = run_and_join(call, run, pool);
         if (status != IDMINT_NOT_FOUND && status != IDMINT_BAD_CODE && status != IDMINT_INVALID)
             return status;
         /* If it was dropped or rolled back, the name may be another pool's by now, with another
@@ -45,25 +52,7 @@ idmint_status call_on_pool(const sql_call *call, pool_function *run)
     status = idmint_pool_open(&pool, call->state->store, name, &options, call->error);
     if (status == IDMINT_OK)
         status = cache_add(pools, name, pool, call->error);
-    return status == IDMINT_OK ? run(call, pool) : status;
-}
-
-idmint_status sql_draw(const sql_call *call, idmint_pool *pool)
-{
-    if (idmint_pool_format(pool))
-        return fail(call->error, IDMINT_INVALID, "pool '%s' issues codes; call idmint_draw_code",
-                    sqlite3_value_text(call->arguments[0]));
-    int64_t value;
-    idmint_status status = idmint_draw(pool, &value, call->error);
-    if (status == IDMINT_OK)
-        sqlite3_result_int64(call->context, value);
-    return status;
-}
-
-idmint_status sql_draw_code(const sql_call *call, idmint_pool *pool)
-{
-    char code[IDMINT_CODE_SIZE];
-    return give_code(call, idmint_draw_code(pool, code, sizeof code, call->error), code);
+    return status == IDMINT_OK ? run_and_join(call, run, pool) : status;
 }
 
 idmint_status sql_release(const sql_call *call, idmint_pool *pool)
@@ -197,6 +186,16 @@ idmint_status sql_code_pool_create(const sql_call *call)
 idmint_status sql_pool_drop(const sql_call *call)
 {
     const char *name;
+    int64_t forgets = 0;
     idmint_status status = read_name(call, &name);
-    return status == IDMINT_OK ? idmint_pool_drop(call->state->store, name, call->error) : status;
+    if (status == IDMINT_OK && is_given(call, 1))
+        status = integer_of(call->arguments[1], "forget", &forgets, call->error);
+    if (status != IDMINT_OK)
+        return status;
+    return (forgets ? idmint_pool_forget : idmint_pool_drop)(call->state->store, name, call->error);
+}
+
+idmint_status sql_pool_setback(const sql_call *call, idmint_pool *pool)
+{
+    return idmint_pool_declare_setback(pool, call->error);
 }

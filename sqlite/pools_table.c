@@ -1,6 +1,7 @@
 /* idmint_pools, a read-only virtual table that every connection has, with a row for each pool. */
 #include "base/array.h"
 #include "extension.h"
+#include "pool/record.h"
 
 #include <stdlib.h>
 
@@ -8,7 +9,8 @@
 static const char columns[] =
     "CREATE TABLE x (name TEXT, ranges TEXT, size INT, used INT, excluded INT, returned INT, "
     "remaining INT, percent_full REAL, warn_below INT, grow_to INT, low INT, retired INT, "
-    "format TEXT HIDDEN, guess_chance REAL HIDDEN)";
+    "format TEXT HIDDEN, guess_chance REAL HIDDEN, setbacks INT HIDDEN, "
+    "setback_time TEXT HIDDEN, setback_cause TEXT HIDDEN)";
 enum {
     NAME,
     RANGES,
@@ -23,13 +25,11 @@ enum {
     LOW,
     RETIRED,
     FORMAT,
-    GUESS_CHANCE
+    GUESS_CHANCE,
+    SETBACKS,
+    SETBACK_TIME,
+    SETBACK_CAUSE
 };
-
-typedef struct {
-    sqlite3_vtab base;
-    extension_state *state;
-} table;
 
 typedef struct {
     sqlite3_vtab_cursor base;
@@ -40,31 +40,18 @@ typedef struct {
 static int connect_table(sqlite3 *database, void *state, int count, const char *const *arguments,
                          sqlite3_vtab **out, char **message)
 {
-    (void)count, (void)arguments, (void)message;
-    int code = sqlite3_declare_vtab(database, columns);
-    if (code == SQLITE_OK)
-        code = sqlite3_vtab_config(database, SQLITE_VTAB_INNOCUOUS);
-    if (code != SQLITE_OK)
-        return code;
-    table *connected = malloc(sizeof *connected);
-    if (!connected)
-        return SQLITE_NOMEM;
-    *connected = (table){.state = state};
-    *out = &connected->base;
-    return SQLITE_OK;
+    (void)database, (void)count, (void)arguments, (void)message;
+    int code = table_connect(state, columns, out);
+    ((extension_state *)state)->has_pools_table = code == SQLITE_OK;
+    return code;
 }
 
 static int disconnect_table(sqlite3_vtab *base)
 {
-    free(base);
-    return SQLITE_OK;
-}
-
-/* There is only the full scan, and SQLite's default cost keeps it out of inner loops. */
-static int plan_scan(sqlite3_vtab *base, sqlite3_index_info *plan)
-{
-    (void)base, (void)plan;
-    return SQLITE_OK;
+    extension_state *state = ((state_table *)base)->state;
+    state->has_pools_table = false;
+    kept_end(state);
+    return table_disconnect(base);
 }
 
 static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
@@ -117,7 +104,7 @@ static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *plan_text
                       sqlite3_value **arguments)
 {
     (void)plan, (void)plan_text, (void)count, (void)arguments;
-    extension_state *state = ((table *)base->pVtab)->state;
+    extension_state *state = ((state_table *)base->pVtab)->state;
     scan current = {.store = state->store, .rows = (cursor *)base};
     current.rows->count = current.rows->place = 0;
     idmint_status status = state_enter_store(state, &current.error);
@@ -170,6 +157,15 @@ static double percent_full(const idmint_pool_info *pool)
     return (double)tenths / 10;
 }
 
+static int give_setback(sqlite3_context *context, const idmint_pool_info *pool, int column)
+{
+    if (column == SETBACK_TIME)
+        give_time(context, pool->setback_time, NULL);
+    else
+        sqlite3_result_text(context, setback_cause_name(pool->setback_cause), -1, SQLITE_STATIC);
+    return SQLITE_OK;
+}
+
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
     const idmint_pool_info *pool = &((cursor *)base)->items[((cursor *)base)->place];
@@ -181,10 +177,13 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
                                 [WARN_BELOW] = pool->warn_below,
                                 [GROW_TO] = (uint64_t)pool->grow_to,
                                 [LOW] = pool->low,
-                                [RETIRED] = pool->retired};
+                                [RETIRED] = pool->retired,
+                                [SETBACKS] = pool->setbacks};
     if (column == RANGES)
         return give_ranges(context, pool);
-    if (column >= FORMAT && !*pool->format)
+    if (column > SETBACKS)
+        return pool->setbacks ? give_setback(context, pool, column) : SQLITE_OK;
+    if ((column == FORMAT || column == GUESS_CHANCE) && !*pool->format)
         return SQLITE_OK;
     if (column == NAME || column == FORMAT)
         sqlite3_result_text(context, column == NAME ? pool->name : pool->format, -1,
@@ -200,7 +199,7 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
 
 const sqlite3_module pools_table = {
     .xConnect = connect_table,
-    .xBestIndex = plan_scan,
+    .xBestIndex = table_plan,
     .xDisconnect = disconnect_table,
     .xOpen = open_cursor,
     .xClose = close_cursor,

@@ -1,6 +1,7 @@
 #include "extension.h"
 
 #include "store/sqlite/borrowed.h"
+#include "survey.h"
 
 #include <stdlib.h>
 
@@ -41,7 +42,8 @@ extension_state *state_open(sqlite3 *database)
                                .generators.close = close_generator,
                                .formats.close = close_format,
                                .hiders.close = close_hider,
-                               .pools.close = close_pool};
+                               .pools.close = close_pool,
+                               .surveys.close = survey_close};
     if (sqlite_borrow(&state->connection, database, NULL) == IDMINT_OK) {
         if (store_wrap(&state->store, state->connection, NULL) == IDMINT_OK)
             return state;
@@ -64,6 +66,35 @@ void state_release(void *state)
     idmint_store_close(released->store);
     sqlite3_free(released->searched);
     free(released);
+}
+
+int table_connect(extension_state *state, const char *columns, sqlite3_vtab **out)
+{
+    int code = sqlite3_declare_vtab(state->database, columns);
+    if (code == SQLITE_OK)
+        code = sqlite3_vtab_config(state->database, SQLITE_VTAB_INNOCUOUS);
+    if (code != SQLITE_OK)
+        return code;
+    state_table *connected = malloc(sizeof *connected);
+    if (!connected)
+        return SQLITE_NOMEM;
+    *connected = (state_table){.state = state};
+    state->references++;
+    *out = &connected->base;
+    return SQLITE_OK;
+}
+
+int table_disconnect(sqlite3_vtab *base)
+{
+    state_release(((state_table *)base)->state);
+    free(base);
+    return SQLITE_OK;
+}
+
+int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan)
+{
+    (void)base, (void)plan;
+    return SQLITE_OK;
 }
 
 idmint_status state_enter_store(extension_state *state, idmint_error *error)

@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "ops/operation.h"
 #include "pool/draw/handle.h"
+#include "pool/record.h"
 
 #include <string.h>
 
@@ -95,10 +96,9 @@ OPERATION(pool_status)
     reply_count(out, "warn_below", info.warn_below);
     reply_flag(out, "low", info.low);
     reply_flag(out, "retired", info.retired);
-    static const char *const causes[] = {NULL, "moved", "witnessed", "restored", "declared"};
     reply_count(out, "setbacks", info.setbacks);
     reply_time(out, "setback_time", info.setback_cause ? &info.setback_time : NULL);
-    reply_text(out, "setback_cause", causes[info.setback_cause]);
+    reply_text(out, "setback_cause", setback_cause_name(info.setback_cause));
     if (*info.format) {
         reply_text(out, "format", info.format);
         reply_real(out, "guess_chance", info.guess_chance);

@@ -24,6 +24,13 @@ idmint_status validate_fits_format(const idmint_code_format *format, idmint_rang
 idmint_status validate_new_range(const pool_record *record, const idmint_code_format *format,
                                  idmint_range range, idmint_error *error);
 
+/* The word for it in a status. NULL for none. */
+static inline const char *setback_cause_name(idmint_setback_cause cause)
+{
+    static const char *const names[] = {NULL, "moved", "witnessed", "restored", "declared"};
+    return names[cause];
+}
+
 /* These take a valid record. */
 uint64_t range_size(idmint_range range);
 uint64_t record_size(const pool_record *record);

@@ -110,8 +110,7 @@ typedef struct store_witness {
  */
 typedef struct {
     pool_progress progress;
-    /* 0 if the call has committed. Otherwise it stands for the host's transaction, and `committed`
-     * holds only if this was the first call on the pool in it. */
+    /* 0 if the call has committed. Otherwise it stands for the host's transaction. */
     uint64_t transaction;
 } progress_report;
 

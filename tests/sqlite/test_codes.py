@@ -10,7 +10,7 @@ KEY = "000102030405060708090a0b0c0d0e0f"
 
 
 def exclude(database, codes, skips=False):
-    report = database.call("exclude", "p", json.dumps(codes), 0, 0, 0, skips)
+    report = database.call("exclude", "p", json.dumps(codes), *["skip_misfits"] * skips)
     return {name: count for name, count in json.loads(report).items() if count}
 
 
@@ -57,7 +57,7 @@ def test_the_vectors_hold_in_a_pool(database):
             else:
                 assert exclude(database, [row.text], row.kind == "padded") == {"added": 1}
                 assert exclude(database, [row.result]) == {"known": 1}
-            database.call("pool_drop", "p")
+            database.call("pool_drop", "p", True)
 
 
 def test_a_default_draws_codes_that_the_command_knows(database, path):

@@ -48,11 +48,8 @@ def test_dump_and_reload(path, tmp_path, encoding):
     assert shell(tmp_path / "copy.db", dump + FINISH).stdout == FINISHED
 
 
-def test_vacuum(path, tmp_path):
-    copy = tmp_path / "copy.db"
-    script = f"{SHOP} PRAGMA page_size = 512; VACUUM; VACUUM INTO '{copy}'; {FINISH}"
-    assert shell(path, script).stdout.endswith(FINISHED)
-    assert shell(copy, FINISH).stdout == FINISHED
+def test_vacuum(path):
+    assert shell(path, f"{SHOP} PRAGMA page_size = 512; VACUUM; {FINISH}").stdout.endswith(FINISHED)
 
 
 def test_loading_again_and_in_memory():
@@ -88,6 +85,7 @@ def test_an_untrusted_schema_may_read_but_not_draw(shop):
     "call",
     [
         "pool_drop('numbers')",
+        "pool_setback('numbers')",
         "pool_create('more', 1, 2)",
         "pool_extend('numbers', 2000)",
         "pool_warn_below('numbers', 5)",

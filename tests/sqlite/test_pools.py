@@ -44,18 +44,17 @@ def test_released_values_come_last(shop):
     assert shop.draw_the_rest("numbers")[999:] == [freed]
 
 
-def test_a_value_in_use_blocks_inserts_until_it_is_excluded(database):
+def test_excluding_a_column(database):
     database.executescript(f"""
         SELECT idmint_pool_create('numbers', 1, 1000000, '{KEY}');
         CREATE TABLE customer (number INT UNIQUE DEFAULT (idmint_draw('numbers')));
         INSERT INTO customer VALUES (122724), (NULL), (2000000)""")
-    for _ in range(2):
-        with refused("UNIQUE"):
-            database.execute("INSERT INTO customer DEFAULT VALUES")
-    report = database.value(
-        "SELECT idmint_exclude('numbers', json_group_array(number)) FROM customer"
-    )
-    assert json.loads(report) == dict(added=1, known=0, outside=1, issued=0, skipped=0)
+    for options, remaining in [(", 'skip_misfits', 'dry_run'", 1000000), ("", 999999)]:
+        report = database.value(
+            f"SELECT idmint_exclude('numbers', json_group_array(number){options}) FROM customer"
+        )
+        assert json.loads(report) == dict(added=1, known=0, outside=1, issued=0)
+        assert database.call("remaining", "numbers") == remaining
     assert database.value("INSERT INTO customer DEFAULT VALUES RETURNING number") == 376511
 
 
@@ -109,7 +108,7 @@ def test_a_pool_that_is_made_again_has_its_new_format(database):
         database.call("code_pool_create", "p", f"{letter}#")
         database.call("exclude", "p", f'["{letter}1"]')
         assert database.call("remaining", "p") == 9
-        database.call("pool_drop", "p")
+        database.call("pool_drop", "p", True)
 
 
 def test_low_water_is_logged_once(path):
@@ -125,6 +124,7 @@ def test_the_command_line_shares_the_pools(shop, path):
     idmint("pool", "extend", "numbers", "--max", 1100, "--store", path)
     drawn += map(int, lines("pool", "draw", "numbers", "-n", 1000, "--store", path))
     assert sorted(drawn + shop.draw_the_rest("numbers")) == numbers(1, 1100)
+    shop.execute("DROP TABLE customer")
     idmint("pool", "drop", "numbers", "--yes", "--store", path)
     with refused("no pool 'numbers'"):
         shop.call("draw", "numbers")
@@ -133,7 +133,8 @@ def test_the_command_line_shares_the_pools(shop, path):
 def test_a_name_that_another_pool_has_taken(shop, path):
     shop.call("draw", "numbers")
     other = Database(path)
-    other.call("pool_drop", "numbers")
+    other.execute("DROP TABLE customer")
+    other.call("pool_drop", "numbers", True)
     other.call("pool_create", "numbers", 2001, 2100)
     assert sorted(shop.draw_the_rest("numbers")) == numbers(2001, 2100)
 
@@ -169,6 +170,9 @@ def test_numbers_as_drivers_bind_them(database):
         ("pool_warn_below('numbers', -1)", "0 or more"),
         ("pool_grow_to('numbers', 999)", "below its maximum"),
         ("pool_extend('numbers', 1000)", "1000"),
+        ("exclude('numbers', '[1]', true)", "there is no advance"),
+        ("exclude('numbers', '[1]', 0, 0, 1)", "there is no advance"),
+        ("pool_drop('numbers', 'yes')", "forget must be"),
         ("release('numbers', NULL)", "not NULL"),
     ],
 )

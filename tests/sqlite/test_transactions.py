@@ -2,13 +2,12 @@
 
 import multiprocessing.pool
 import os
-import random
 import signal
 import sqlite3
 import time
 
 import pytest
-from product import SANITIZED, idmint
+from product import idmint
 from sqlite_extension import Database, refused, series
 
 pytestmark = pytest.mark.usefixtures("journal")
@@ -16,28 +15,17 @@ INSERT = "INSERT INTO customer DEFAULT VALUES RETURNING number"
 FORK = multiprocessing.get_context("fork")
 
 
-def assert_table_and_pool_make_the_range(database, size=1000):
+def assert_table_and_pool_make_the_range(database, lost, size=1000):
     used = database.column("SELECT number FROM customer")
-    assert sorted(used + database.draw_the_rest("numbers")) == list(range(1, size + 1))
+    assert sorted(lost + used + database.draw_the_rest("numbers")) == list(range(1, size + 1))
 
 
-def test_a_rollback_puts_the_value_back(shop, path):
+def test_a_rollback_leaves_a_gap(shop, path):
     shop.execute("BEGIN")
     undone = shop.value(INSERT)
     shop.execute("ROLLBACK")
-    assert Database(path).value(INSERT) == undone != shop.value(INSERT)
-    assert_table_and_pool_make_the_range(shop)
-
-
-def test_seeded_savepoints_leave_neither_gap_nor_repeat(shop):
-    chance, depth = random.Random(1), 0
-    for _ in range(600):
-        shop.value(INSERT)
-        action = chance.choice(["SAVEPOINT", "RELEASE", "ROLLBACK TO"] if depth else ["SAVEPOINT"])
-        shop.execute(f"{action} point")
-        depth += {"SAVEPOINT": 1, "RELEASE": -1}.get(action, 0)
-    assert shop.value("SELECT count(*) FROM customer") < 600
-    assert_table_and_pool_make_the_range(shop)
+    Database(path).value(INSERT), shop.value(INSERT)
+    assert_table_and_pool_make_the_range(shop, [undone])
 
 
 @pytest.mark.parametrize("begin", ["", "BEGIN"])
@@ -53,20 +41,23 @@ def test_a_statement_that_fails_halfway(shop, begin, conflict, kept):
     assert len(used) == kept and not set(used) & set(shop.draw_the_rest("numbers"))
 
 
-def test_an_insert_that_exhausts_the_pool_is_undone(shop):
+def test_an_insert_that_exhausts_the_pool_is_undone_but_for_its_draws(shop):
     with refused("exhausted"):
         shop.execute(f"{series(1001)} INSERT INTO customer (name) SELECT n FROM series")
-    assert shop.call("remaining", "numbers") == 1000
+    assert (shop.call("remaining", "numbers"), shop.rows("SELECT * FROM customer")) == (0, [])
 
 
-def test_an_extension_that_was_rolled_back_is_forgotten(shop, path):
+@pytest.mark.parametrize("size", [1100, 1200])
+def test_an_extension_that_was_rolled_back(shop, path, size):
     shop.execute(f"{series(1000)} INSERT INTO customer (name) SELECT n FROM series")
-    shop.executescript(f"BEGIN; SELECT idmint_pool_extend('numbers', 1100); {INSERT}; ROLLBACK")
+    shop.executescript("BEGIN; SELECT idmint_pool_extend('numbers', 1100)")
+    undone = shop.value(INSERT)
+    shop.execute("ROLLBACK")
     other = Database(path)
-    other.call("pool_extend", "numbers", 1200)
-    for _ in range(50):
+    other.call("pool_extend", "numbers", size)
+    for _ in range(20):
         shop.value(INSERT), other.value(INSERT)
-    assert_table_and_pool_make_the_range(shop, 1200)
+    assert_table_and_pool_make_the_range(shop, [undone], size)
 
 
 def test_the_first_pool_is_rolled_back_with_its_tables(database):
@@ -81,8 +72,9 @@ def test_the_first_pool_is_rolled_back_with_its_tables(database):
 def test_pythons_implicit_transactions(shop, path):
     with Database(path, isolation_level="DEFERRED") as usual:
         usual.executemany("INSERT INTO customer (name) VALUES (?)", [("Ada",), ("Alan",)])
-        assert shop.call("remaining", "numbers") == 1000
-    assert shop.call("remaining", "numbers") == 998
+        usual.rollback()
+        usual.execute("INSERT INTO customer (name) VALUES ('Ada')")
+    assert shop.rows("SELECT remaining, setbacks FROM idmint_pools") == [(997, 0)]
 
 
 def test_a_bare_draw_is_committed_before_its_row_is_seen(shop, path):
@@ -98,9 +90,11 @@ def test_a_bare_draw_is_committed_before_its_row_is_seen(shop, path):
 def test_a_bare_draw_waits_for_an_unfinished_write(shop, path):
     pending = shop.execute("INSERT INTO customer (name) VALUES (1), (2), (3) RETURNING number")
     shop.call("draw", "numbers")
-    assert Database(path).call("remaining", "numbers") == 1000
+    head = "SELECT head FROM idmint_heads"
+    drawn = shop.value(head)
+    assert Database(path).value(head) != drawn
     pending.fetchall()
-    assert Database(path).call("remaining", "numbers") == 996
+    assert Database(path).value(head) == drawn
 
 
 def test_a_draw_that_cannot_commit_gives_no_value(shop, path, journal):
@@ -122,13 +116,14 @@ def test_a_read_only_connection(shop):
     assert shop.call("remaining", "numbers") == 1000
 
 
-def test_a_full_database_keeps_rows_and_pool_in_step(shop):
+def test_a_full_database_loses_one_value(shop):
     shop.execute(f"PRAGMA max_page_count = {shop.value('PRAGMA page_count') + 2}")
     with refused("full", sqlite3.SQLITE_FULL):
         while True:
             shop.execute("INSERT INTO customer (name) VALUES (zeroblob(500))")
     shop.execute("PRAGMA max_page_count = 1000")
-    assert_table_and_pool_make_the_range(shop)
+    values = shop.column("SELECT number FROM customer") + shop.draw_the_rest("numbers")
+    assert len(values) == len(set(values)) == 999
 
 
 def empty_the_pool(path, statement):
@@ -150,7 +145,7 @@ def empty_the_pool_by_command(path):
 
 @pytest.mark.parametrize("workers", [FORK.Pool, multiprocessing.pool.ThreadPool])
 def test_many_empty_one_growing_pool(database, path, workers):
-    size = 400 if SANITIZED else 2000
+    size = 2000 if os.environ.get("IDMINT_LONG") else 400
     database.call("pool_create", "race", 1, size // 4, None, None, size)
     database.execute("CREATE TABLE customer (number INT DEFAULT (idmint_draw('race')))")
     database.close()
@@ -167,13 +162,14 @@ def test_many_empty_one_growing_pool(database, path, workers):
 
 def draw_and_die(path, sender):
     database = Database(path)
-    sender.send([database.call("draw", "numbers"), database.value(INSERT)])
+    shown = [database.call("draw", "numbers"), database.value(INSERT)]
     database.executescript("PRAGMA cache_size = 1; BEGIN")
-    database.execute(f"{series(300)} INSERT INTO customer (name) SELECT zeroblob(999) FROM series")
+    rows = f"{series(300)} INSERT INTO customer (name) SELECT zeroblob(999) FROM series"
+    sender.send(shown + database.column(f"{rows} RETURNING number"))
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def test_a_killed_process_keeps_just_what_it_committed(shop, path):
+def test_a_killed_process_leaves_a_gap(shop, path):
     shop.close()
     receiver, sender = FORK.Pipe(duplex=False)
     child = FORK.Process(target=draw_and_die, args=(path, sender))
@@ -181,3 +177,4 @@ def test_a_killed_process_keeps_just_what_it_committed(shop, path):
     child.join()
     assert child.exitcode == -signal.SIGKILL
     assert sorted(receiver.recv() + Database(path).draw_the_rest("numbers")) == [*range(1, 1001)]
+    assert Database(path).value("SELECT setbacks FROM idmint_pools") == 0

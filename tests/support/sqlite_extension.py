@@ -13,7 +13,7 @@ class Database(sqlite3.Connection):
     """In autocommit mode, and with no syncs, unless the test asks otherwise."""
 
     def __init__(self, path, timeout=120, isolation_level=None):
-        super().__init__(path, timeout=timeout, isolation_level=isolation_level)
+        super().__init__(path, timeout=timeout, isolation_level=isolation_level, uri=True)
         self.path = path
         self.enable_load_extension(True)
         self.load_extension(str(EXTENSION))

@@ -4,6 +4,7 @@
 #include "base/bytes.h"
 #include "id/state/choice.h"
 #include "pool/record.h"
+#include "pool/witness/memory.h"
 #include "store/backoff.h"
 
 #include <inttypes.h>
@@ -13,7 +14,7 @@
 
 #define NAME_START "witness-"
 /* A state directory that has the most loses those that were used longest ago. */
-enum { MOST_WITNESSES = 1024, WITNESSES_KEPT = MOST_WITNESSES * 3 / 4 };
+enum { WITNESSES_KEPT = MOST_WITNESSES * 3 / 4 };
 /* Past all that a file holds, since a lock on Windows keeps readers out. */
 enum { LOCKED_BYTE = 1 << 30 };
 #define LONGEST_WAIT (250 * MILLISECOND)
@@ -34,6 +35,7 @@ static char *path_beside(const store_connection *connection, const char *name)
 static void find_places(pool_witness *witness, const store_connection *connection)
 {
     witness->has_places = true;
+    witness->is_in_memory = connection->in_memory;
     state_directory directory;
     if (!connection->in_memory && choose_any_directory(&directory)) {
         char name[STATE_NAME_SIZE];
@@ -136,6 +138,8 @@ static void refresh(store_witness *base, const store_connection *connection, uin
     if (!witness->has_places)
         find_places(witness, connection);
     close_files(witness);
+    if (witness->is_in_memory)
+        witness_memory_exchange(testimony_of(witness));
     for (int i = 0; i < WITNESS_PLACES; i++) {
         os_file file;
         const char *path = witness->places[i].path;
@@ -168,25 +172,27 @@ static void note_ranges(witnessed_ranges *seen, const pool_record *record)
 }
 
 /* A holder of the lock that has been stopped must not stop others, so the wait has an end. */
-static void write_place(pool_witness *witness, int which, const pool_record *record)
+static bool write_place(pool_witness *witness, int which, const pool_record *record)
 {
     witness_place *place = &witness->places[which];
     bool is_locked = false;
     if (!place->is_open) {
         if (!(place->is_open = open_to_write(place, which == IN_STATE_DIRECTORY)))
-            return;
+            return false;
         int64_t deadline = os_monotonic_nanoseconds() + LONGEST_WAIT;
         while (os_try_file_lock(place->file, LOCKED_BYTE) == OS_LOCK_BUSY &&
                back_off(deadline, MILLISECOND / 10))
             continue;
         is_locked = true;
         place->may_write = witness_file_read(place->file, testimony_of(witness));
-        note_ranges(&witness->ranges, record);
+        if (record)
+            note_ranges(&witness->ranges, record);
     }
     if (place->may_write)
         witness_file_write(place->file, testimony_of(witness));
     if (is_locked)
         os_drop_file_lock(place->file, LOCKED_BYTE);
+    return place->may_write;
 }
 
 idmint_status witness_note(pool_witness *witness, progress_report *report,
@@ -195,17 +201,44 @@ idmint_status witness_note(pool_witness *witness, progress_report *report,
     pool_progress *news = &report->progress;
     if (news->steps == 0)
         return IDMINT_OK;
-    if (report->transaction && report->transaction == witness->transaction)
-        news->committed = news->setbacks = 0;
+    witness->pending = (pending_steps){0};
+    if (report->transaction) {
+        witness->pending = (pending_steps){news->steps, news->setbacks};
+        news->setbacks = 0;
+    } else {
+        news->committed = news->steps;
+    }
     witness->transaction = report->transaction;
     idmint_status status = progress_merge(&witness->base.seen, news, error);
     progress_free(news);
     note_ranges(&witness->ranges, record);
-    for (int i = 0; i < WITNESS_PLACES; i++)
-        write_place(witness, i, record);
+    /* Within a transaction one place is enough, and the other follows when that ends. */
+    bool is_noted = write_place(witness, BESIDE_STORE, record);
+    if (witness->is_in_memory)
+        witness_memory_exchange(testimony_of(witness));
+    else if (!is_noted || !witness->transaction)
+        write_place(witness, IN_STATE_DIRECTORY, record);
     if (!witness->transaction)
         close_files(witness);
     return status;
+}
+
+/* The file beside the store is left alone: its next writer may be at work already, with no lock. */
+void witness_settle(pool_witness *witness, bool committed)
+{
+    if (!witness->pending.steps)
+        return;
+    pool_progress *seen = &witness->base.seen;
+    if (committed) {
+        seen->committed = larger(seen->committed, witness->pending.steps);
+        seen->setbacks = larger(seen->setbacks, witness->pending.setbacks);
+    }
+    witness->pending = (pending_steps){0};
+    close_files(witness);
+    if (witness->is_in_memory)
+        witness_memory_exchange(testimony_of(witness));
+    write_place(witness, IN_STATE_DIRECTORY, NULL);
+    close_files(witness);
 }
 
 bool witness_lost_range(const pool_witness *witness, const pool_record *record, idmint_range *out)
@@ -221,6 +254,7 @@ bool witness_lost_range(const pool_witness *witness, const pool_record *record, 
 
 void witness_close(pool_witness *witness)
 {
+    witness_settle(witness, false);
     close_files(witness);
     for (int i = 0; i < WITNESS_PLACES; i++) {
         free(witness->places[i].path);

@@ -16,14 +16,19 @@ typedef struct {
 
 enum { IN_STATE_DIRECTORY, BESIDE_STORE, WITNESS_PLACES };
 
+typedef struct {
+    uint64_t steps, setbacks;
+} pending_steps;
+
 /* All zeros knows nothing. */
 typedef struct {
     store_witness base;
     const pool_reference *pool;
     witnessed_ranges ranges;
     witness_place places[WITNESS_PLACES];
-    bool has_places;
-    uint64_t transaction; /* of the latest report; the files stay open while it is not 0 */
+    bool has_places, is_in_memory;
+    uint64_t transaction;  /* of the latest report; the files stay open while it is not 0 */
+    pending_steps pending; /* the pool in that transaction, until it is settled */
 } pool_witness;
 
 /* For a call to the store. */
@@ -32,6 +37,9 @@ store_witness *witness_for(pool_witness *witness, const pool_reference *pool);
  * `record` must be as the call found it, or later. */
 idmint_status witness_note(pool_witness *witness, progress_report *report,
                            const pool_record *record, idmint_error *error);
+/* Tells whether the host's transaction has committed the latest step. If that is not known, say no:
+ * its loss then counts as a rollback. */
+void witness_settle(pool_witness *witness, bool committed);
 /* The range that would come next in the record, if the witness has seen it or a later one in use.
  */
 bool witness_lost_range(const pool_witness *witness, const pool_record *record, idmint_range *out);

@@ -66,6 +66,7 @@ struct ledger_store {
     /* `begin` sets these two, and `end` sets the second to 0 if it commits. */
     store_home home;
     uint64_t transaction; /* as in a progress_report */
+    bool may_lag;         /* `begin` has read a snapshot, which may be older than others' commits */
 };
 
 idmint_status ledger_no_pool(const ledger_store *ledger, const char *name, idmint_error *error);
@@ -100,11 +101,11 @@ idmint_status ledger_extend(store_connection *connection, const pool_reference *
                             bool *stale, idmint_error *error);
 
 /* For a store_operations, which adds close, list, forget and the claims. */
-#define LEDGER_OPERATIONS                                                                          \
+#define LEDGER_OPERATIONS LEDGER_OPERATIONS_BUT_DROP, .drop = ledger_drop
+#define LEDGER_OPERATIONS_BUT_DROP                                                                 \
     .create = ledger_create, .load = ledger_load, .dump = ledger_dump,                             \
     .configure = ledger_configure, .reserve = ledger_reserve, .give_back = ledger_give_back,       \
     .release = ledger_release, .locate = ledger_locate, .exclude = ledger_exclude,                 \
-    .outside = ledger_outside, .extend = ledger_extend, .drop = ledger_drop,                       \
-    .recover = ledger_recover
+    .outside = ledger_outside, .extend = ledger_extend, .recover = ledger_recover
 
 #endif

@@ -16,8 +16,6 @@ idmint_status run_witnessed(store_connection *connection, session_target target,
     if (status != IDMINT_OK)
         progress_free(&report->progress);
     report->transaction = ledger->transaction;
-    if (!report->transaction)
-        report->progress.committed = report->progress.steps;
     return status;
 }
 
@@ -64,7 +62,6 @@ void take_step(session *current, progress_report *report)
     if (now.age)
         head->home.age = now.age;
     pool_progress *progress = &report->progress;
-    progress->committed = head->steps;
     progress->steps = ++head->steps;
     progress->setbacks = head->setbacks;
     progress->reused = head->reused;
@@ -205,7 +202,8 @@ static idmint_setback_cause cause_of(const session *current, const fresh_runs *f
     bool lost_commits = seen->committed > head->steps ||
                         (seen->committed == seen->steps && lacks_seen(head, fresh, seen));
     bool is_on_record = seen->setbacks < head->setbacks;
-    return lost_commits && !is_on_record ? IDMINT_SETBACK_WITNESSED : IDMINT_SETBACK_NONE;
+    return lost_commits && !is_on_record && !current->ledger->may_lag ? IDMINT_SETBACK_WITNESSED
+                                                                      : IDMINT_SETBACK_NONE;
 }
 
 typedef struct {
@@ -217,7 +215,6 @@ typedef struct {
 static idmint_status catch_up(session *current, fresh_runs *fresh, const pool_progress *seen,
                               recovery *out)
 {
-    uint64_t steps = current->head.steps, setbacks = current->head.setbacks;
     idmint_status status = skip_seen(current, fresh, seen, false, out);
     if (status == IDMINT_OK && out->cause)
         status = go_elsewhere(current, fresh, out);
@@ -225,9 +222,6 @@ static idmint_status catch_up(session *current, fresh_runs *fresh, const pool_pr
         status = waiting_write(current, fresh);
     take_step(current, &out->report);
     pool_progress *progress = &out->report.progress;
-    progress->committed = steps;
-    if (current->ledger->transaction)
-        progress->setbacks = setbacks;
     return status == IDMINT_OK
                ? fresh_reached(fresh, current->head.size, &progress->reached, current->error)
                : status;

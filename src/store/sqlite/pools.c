@@ -6,6 +6,7 @@
 #include "base/minmax.h"
 #include "os/os.h"
 #include "store/sqlite/borrowed.h"
+#include "store/sqlite/defaults.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,6 +99,13 @@ static uint64_t transaction_of(const sqlite_store *store)
     return (uint64_t)version + 1;
 }
 
+static int note_wal(void *is_wal, int count, char **values, char **names)
+{
+    (void)count, (void)names;
+    *(bool *)is_wal = values[0] && strcmp(values[0], "wal") == 0;
+    return 0;
+}
+
 static idmint_status enter_pool(sqlite_store *store, ledger_intent intent, stored_head *head,
                                 idmint_error *error)
 {
@@ -133,6 +141,10 @@ static idmint_status begin(ledger_store *ledger, const char *name, ledger_intent
     if (status == IDMINT_OK) {
         find_home(store);
         ledger->transaction = transaction_of(store);
+        ledger->may_lag = false;
+        if (!store->owner && intent == LEDGER_READ)
+            sqlite3_exec(store->database, "PRAGMA main.journal_mode", note_wal, &ledger->may_lag,
+                         NULL);
     }
     return status;
 }
@@ -236,10 +248,51 @@ static idmint_status delete_pool(sqlite_store *store, const char *name, idmint_e
     return status == IDMINT_OK ? delete_pages(store, (index_run){0, INT64_MAX}, error) : status;
 }
 
+static idmint_status refuse_default(void *name, sqlite3_stmt *row, idmint_error *error)
+{
+    const char *expression = (const char *)sqlite3_column_text(row, 2);
+    if (!expression)
+        return fail_memory(error);
+    if (!find_default_draw(expression, *(const char **)name, &(default_draw){0}))
+        return IDMINT_OK;
+    return fail(error, IDMINT_REFUSED,
+                "pool '%s' is used by the default of column '%s' in table '%s'; remove that first",
+                *(const char **)name, sqlite3_column_text(row, 1), sqlite3_column_text(row, 0));
+}
+
+/* A pool that can no longer be drawn from may go, so that another can be restored in its place. */
+static idmint_status refuse_if_used(sqlite_store *store, const char *name, idmint_error *error)
+{
+    idmint_error cause;
+    idmint_status status = database_enter_tables(store, LEDGER_CHANGE, &cause);
+    if (status == IDMINT_OK && store->tables == TABLES_PRESENT)
+        status = database_query(
+            store, DEFAULTS_QUERY("main", "'main'") " UNION ALL " DEFAULTS_QUERY("temp", "'temp'"),
+            NULL, refuse_default, (void *)&name, &cause);
+    status = database_leave(store, status, &cause);
+    if (status == IDMINT_REFUSED) {
+        pool_record record = {0};
+        idmint_status found = ledger_load(&store->ledger.connection, name, &record, NULL, NULL);
+        os_wipe(record.key, sizeof record.key);
+        if (found == IDMINT_NOT_FOUND || found == IDMINT_DAMAGED || record.retired)
+            return IDMINT_OK;
+    }
+    return status == IDMINT_OK ? status : fail(error, status, "%s", cause.message);
+}
+
+static idmint_status drop(store_connection *connection, const char *name, idmint_error *error)
+{
+    idmint_status status = refuse_if_used((sqlite_store *)connection, name, error);
+    return status == IDMINT_OK ? ledger_drop(connection, name, error) : status;
+}
+
 static idmint_status forget(store_connection *connection, const char *name, idmint_error *error)
 {
     sqlite_store *store = (sqlite_store *)connection;
-    idmint_status status = database_enter_tables(store, LEDGER_CHANGE, error);
+    idmint_status status = refuse_if_used(store, name, error);
+    if (status != IDMINT_OK)
+        return status;
+    status = database_enter_tables(store, LEDGER_CHANGE, error);
     if (status == IDMINT_OK)
         status = delete_pool(store, name, error);
     return database_leave(store, status, error);
@@ -291,9 +344,13 @@ static void close_store(store_connection *connection, bool forked)
 
 void sqlite_store_start(sqlite_store *store, const sqlite_owner *owner, const char *label)
 {
-    static const store_operations operations = {
-        LEDGER_OPERATIONS, .close = close_store,    .list = list,
-        .forget = forget,  .claims = sqlite_claims, .swap_claim = sqlite_swap_claim};
+    static const store_operations operations = {LEDGER_OPERATIONS_BUT_DROP,
+                                                .drop = drop,
+                                                .close = close_store,
+                                                .list = list,
+                                                .forget = forget,
+                                                .claims = sqlite_claims,
+                                                .swap_claim = sqlite_swap_claim};
     static const ledger_backend backend = {begin, read_page, write_page, commit, end, 1024, true};
     *store = (sqlite_store){.ledger = {{.operations = &operations}, &backend, .label = label},
                             .owner = owner};

@@ -97,6 +97,12 @@ class Saving(TestCase):
         customer.save()
         self.assertNotEqual(Customer.objects.create().number, customer.number)
 
+    def test_a_rollback_leaves_a_gap(self):
+        with self.assertRaises(ZeroDivisionError), transaction.atomic():
+            undone = Customer.objects.create()
+            raise ZeroDivisionError
+        self.assertNotEqual(Customer.objects.create().number, undone.number)
+
     def test_bad_values_are_refused(self):
         with self.assertRaises(idmint.BadIdError), transaction.atomic():
             Customer.objects.create(id="undefined")
