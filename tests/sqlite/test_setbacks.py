@@ -1,4 +1,4 @@
-"""A rollback leaves a gap and is no setback. A database that has gone back in another way is one."""
+"""A rollback leaves a gap and is no setback. Any other way of going back is one."""
 
 import contextlib
 import random
