@@ -2,6 +2,7 @@
 #define __STDC_WANT_LIB_EXT1__ 1 /* NOLINT: the standard's way to ask for memset_s */
 #include "os/posix.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <mach-o/dyld.h>
@@ -164,4 +165,22 @@ bool os_has_other_copy(const char *text, void (*own)(void), const char *name)
             return true;
     }
     return false;
+}
+
+os_cause os_is_open_here(os_file_identity file, bool *out, size_t *examined)
+{
+    DEFER_CANCELLING_UNTIL_RETURN;
+    *out = false;
+    *examined = 0;
+    DIR *descriptors = opendir("/dev/fd");
+    if (!descriptors)
+        return cause_unless(!os_is_transient(errno));
+    for (const struct dirent *entry; !*out && (entry = readdir(descriptors)); ++*examined) {
+        struct stat found;
+        *out = entry->d_name[0] != '.' &&
+               fstat((int)strtol(entry->d_name, NULL, 10), &found) == 0 &&
+               os_same_file(file, (os_file_identity){(uint64_t)found.st_dev, found.st_ino});
+    }
+    closedir(descriptors);
+    return OS_OK;
 }

@@ -266,8 +266,10 @@ const void *os_load_symbol(const char *path, const char *symbol, char *problem, 
 
 /* ---- Second copies of a library ---- */
 
-/* Whether the process has the file open. False where the system cannot tell, or need not. */
-os_cause os_is_open_here(os_file_identity file, bool *out);
+/* Whether the process has the file open. False where the system cannot tell, or need not.
+ * It opens no file, since closing one would drop the process's locks on it. `examined` is how many
+ * descriptors it went through. */
+os_cause os_is_open_here(os_file_identity file, bool *out, size_t *examined);
 /* Whether a program or library in the process holds `text` among its constants, other than the one
  * with the function `own`. A shared library whose name has `name` in it does not count if `own` is
  * in the program itself, whose functions then take the place of that library's. */

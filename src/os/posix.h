@@ -9,15 +9,10 @@
 #include <sys/stat.h>
 
 #ifdef __APPLE__
-#define OWN_DESCRIPTORS "/dev/fd"
-#define EXAMINE_DESCRIPTOR(listing, name, out) fstat((int)strtol(name, NULL, 10), out)
 #define MACHINE_DIRECTORY "/Library/Application Support/idmint"
 #define STATE_UNDER_HOME "Library/Application Support/idmint/state"
 #define DATA_UNDER_HOME "Library/Application Support/idmint"
 #else
-#define OWN_DESCRIPTORS "/proc/self/fd"
-/* By name, since ThreadSanitizer takes any use of another thread's descriptor for a race. */
-#define EXAMINE_DESCRIPTOR(listing, name, out) fstatat(dirfd(listing), name, out, 0)
 #define MACHINE_DIRECTORY "/var/lib/idmint"
 #define STATE_UNDER_HOME ".local/state/idmint"
 #define DATA_UNDER_HOME ".local/share/idmint"

@@ -45,21 +45,3 @@ os_cause os_list_directory(const char *path, bool (*visit)(void *context, const 
     free(entries);
     return OS_OK;
 }
-
-/* It opens no file: closing one would drop the process's locks on it. */
-os_cause os_is_open_here(os_file_identity file, bool *out)
-{
-    DEFER_CANCELLING_UNTIL_RETURN;
-    *out = false;
-    DIR *descriptors = opendir(OWN_DESCRIPTORS);
-    if (!descriptors)
-        return cause_unless(!os_is_transient(errno));
-    for (const struct dirent *entry; !*out && (entry = readdir(descriptors));) {
-        struct stat found;
-        *out = entry->d_name[0] != '.' &&
-               EXAMINE_DESCRIPTOR(descriptors, entry->d_name, &found) == 0 &&
-               os_same_file(file, (os_file_identity){(uint64_t)found.st_dev, found.st_ino});
-    }
-    closedir(descriptors);
-    return OS_OK;
-}

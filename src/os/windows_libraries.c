@@ -45,9 +45,10 @@ const void *os_load_symbol(const char *path, const char *symbol, char *problem, 
 
 /* A lock belongs to the handle that took it, so two copies of a library exclude each other as two
  * processes do. */
-os_cause os_is_open_here(os_file_identity file, bool *out)
+os_cause os_is_open_here(os_file_identity file, bool *out, size_t *examined)
 {
     (void)file;
+    *examined = 0;
     *out = false;
     return OS_OK;
 }

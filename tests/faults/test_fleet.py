@@ -6,6 +6,7 @@ import random
 import signal
 import time
 from collections import Counter, defaultdict
+from pathlib import Path
 from statistics import median
 
 import pytest
@@ -13,14 +14,18 @@ from clusters import Etcd, MySQL, Postgres
 from etcd_server import etcd_program
 from fleet import Fleet
 from fleet_failovers import LIBRARY, RETIREMENT, Failovers
+from fleet_setbacks import Setback, SqliteFile
 from mariadb_server import MariaDBServer, MySQLServer
-from product import SANITIZED, idmint
+from pool_commands import status
+from product import SANITIZED
 
 pytestmark = pytest.mark.left_out(SANITIZED, reason="libfaketime does not load beside a sanitizer")
 
 SEED = int(os.environ.get("IDMINT_SEED", "1"))
 # For each store. Faults are dealt in whole rounds, each of which has every kind once.
 LEAST_FAULTS = int(os.environ.get("IDMINT_FAULTS", "1"))
+# Without a witness the guarantee covers 32, and each loses far less here than it allows.
+LEAST_SETBACKS = min(LEAST_FAULTS // 5 + 1, 24)
 # Several times what a busy machine needs. A run that gets here is checked, and then fails.
 MOST_SECONDS = 600 + 10 * LEAST_FAULTS
 
@@ -65,13 +70,13 @@ class ClientFaults:
             client.set_clock(0)
 
 
-def deal(faults, fleet, chance):
+def deal(faults, fleet, chance, least=LEAST_FAULTS):
     """Gives the seconds from each fault's start until all had gone on, by the fault's name."""
     fleet.add(4)
     fleet.await_progress()
     seconds, deadline = defaultdict(list), time.monotonic() + MOST_SECONDS
     for dealt in itertools.count(0, len(faults)):
-        if dealt >= LEAST_FAULTS or time.monotonic() > deadline:
+        if dealt >= least or time.monotonic() > deadline:
             break
         for fault in chance.sample(faults, len(faults)):
             started = time.monotonic()
@@ -103,11 +108,35 @@ def check(store, fleet, seconds, repeats_in_moves=0):
     assert dealt >= LEAST_FAULTS, f"time ran out after {MOST_SECONDS} s"
 
 
+def check_setbacks(store: str, fleet: Fleet, ways: list[tuple], chance: random.Random) -> None:
+    """They come after the other faults: claims go back too, so IDs may repeat from here on."""
+    before = fleet.received()
+    seconds = deal([Setback(fleet, *way) for way in ways], fleet, chance, LEAST_SETBACKS)
+    dealt, repeats = sum(map(len, seconds.values())), fleet.repeated_values()
+    noticed = int(status("fleet", "--store", fleet.store)["setbacks"])
+    print("\n| store | setbacks | on record | values | repeats |")
+    print(f"| {store} | {dealt} | {noticed} | {fleet.received() - before:,} | {repeats} |")
+    print(f"  {sum(map(sum, seconds.values())):.0f} s")
+    assert repeats == 0
+    assert LEAST_SETBACKS <= dealt <= noticed <= 2 * dealt
+
+
+def test_nothing_repeats_on_sqlite(tmp_path: Path) -> None:
+    file = SqliteFile(tmp_path)
+    ways = [(file.file_copied_back, clients) for clients in ("running", "stopped", "replaced")]
+    ways += [(file.file_moved_back, "replaced")]
+    with Fleet(tmp_path / "fleet", file.url) as fleet:
+        check_setbacks("SQLite", fleet, ways, random.Random(SEED))
+
+
 def test_nothing_repeats_on_etcd(tmp_path):
     chance = random.Random(SEED)
     with Etcd(etcd_program("debian")) as cluster, Fleet(tmp_path / "fleet", cluster.url) as fleet:
         faults = cluster.faults + ClientFaults(fleet, chance).faults
         check("etcd 3.4", fleet, deal(faults, fleet, chance))
+        assert status("fleet", "--store", cluster.url)["setbacks"] == "0"
+        ways = [(cluster.snapshot_restored, clients) for clients in ("running", "replaced")]
+        check_setbacks("etcd 3.4", fleet, ways, chance)
 
 
 def test_nothing_repeats_on_postgres(tmp_path):
@@ -135,6 +164,11 @@ def test_nothing_repeats_on_odbc(tmp_path, name):
     with MySQL(ODBC_SERVERS[name]) as cluster, Fleet(tmp_path / "fleet", cluster.url) as fleet:
         faults = cluster.faults + ClientFaults(fleet, chance).faults
         check(name, fleet, deal(faults, fleet, chance))
+        assert status("fleet", "--store", cluster.url)["setbacks"] == "0"
+        ways = [(cluster.dump_loaded, "running"), (cluster.replica_promoted, "replaced")]
+        if LEAST_FAULTS > 1:
+            ways += [(cluster.dump_loaded, "replaced"), (cluster.replica_promoted, "running")]
+        check_setbacks(name, fleet, ways if name == "MariaDB" else ways[::2], chance)
 
 
 def test_a_lagging_standby_repeats_values_until_the_repair(tmp_path):
@@ -151,8 +185,9 @@ def test_a_lagging_standby_repeats_values_until_the_repair(tmp_path):
         repeats = fleet.repeated_values()
         assert repeats > 0
 
-        live = "".join(f"{value}\n" for value in fleet.values())
-        idmint("pool", "exclude", "fleet", "--advance", "--store", cluster.url, input=live)
+        issued = "CREATE TABLE issued AS SELECT unnest(%s::bigint[]) AS value"
+        cluster.primary.execute(issued, [list(fleet.values())])
+        cluster.primary.execute("SELECT idmint_repair('fleet', 'issued', 'value')")
         fleet.add(4)
         fleet.await_progress(5000)
         fleet.stop()

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from etcd_relay import Relay
-from etcd_server import BUILDS, EtcdCluster, encoded, make_certificate
+from etcd_server import EtcdCluster, encoded, make_certificate
 from product import BUILD, idmint, lines
 from servers import free_ports
 from store_client import UNAVAILABLE, Client, StoreError, create_pool
@@ -19,7 +19,6 @@ def complaint(location):
     return failed.stderr
 
 
-@pytest.mark.parametrize("program", BUILDS, indirect=True)
 def test_conformance(program):
     with EtcdCluster(program) as own:
         variables = {**os.environ, "IDMINT_TEST_STORE": own.url()}

@@ -6,7 +6,7 @@ import time
 
 import pytest
 from etcd_relay import Relay
-from etcd_server import BUILDS, EtcdCluster, encoded
+from etcd_server import EtcdCluster, encoded
 from product import idmint, run
 from store_client import UNAVAILABLE, Client, StoreError, create_pool
 
@@ -61,9 +61,7 @@ def test_a_refusal_names_its_cause_and_no_password(program, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["simple", "jwt"])
-@pytest.mark.parametrize("program", BUILDS, indirect=True)
 def test_a_client_outlasts_changes_to_the_users(program, kind, tmp_path):
-    """The two builds have different words for an old token."""
     with (
         guarded_member(program, tmp_path, kind) as member,
         Client(location(member.endpoint), 20_000) as client,
@@ -83,6 +81,16 @@ def test_a_client_outlasts_changes_to_the_users(program, kind, tmp_path):
         as_root(member, "auth/user/changepw", name="app", password="another")
         with pytest.raises(StoreError, match="refused: .*authentication failed"):
             client.ask("reserve 1")
+
+
+def test_a_token_from_before_a_restore_is_replaced(program, tmp_path):
+    with (
+        guarded_member(program, tmp_path) as member,
+        Client(location(member.endpoint), 20_000) as client,
+    ):
+        snapshot = member.cluster.back_up(f"--user=root:{PASSWORD}")
+        member.cluster.restore(snapshot)
+        assert client.ask("claim 1") == 1
 
 
 def test_authentication_can_be_turned_on_under_a_running_client(program, tmp_path):

@@ -47,6 +47,23 @@ def test_a_default_that_cannot_be_used_never_falls_back(tmp_path, state_director
     assert files_under(tmp_path) == ["state"]
 
 
+@pytest.mark.parametrize("dropped", [False, True])
+def test_a_pool_is_not_made_again_in_the_other_default_store(tmp_path, state_directory, dropped):
+    first, second = tmp_path / "home/.local/share/idmint/pools.db", state_directory / "pools.db"
+    first.parent.mkdir(parents=True)
+    create_pool(first)
+    dump = idmint("pool", "dump", "p", "--retire", "--store", first).stdout
+    if dropped:
+        idmint("pool", "drop", "p", "--yes", "--store", first)
+    message = idmint(*CREATE, "--if-not-exists", status=1).stderr
+    assert f"'{first}'" in message and f"'{second}'" in message
+    assert not second.exists()
+
+    idmint("pool", "create", "other", "--min=1", "--max=9")
+    idmint("pool", "restore", input=dump)
+    assert "already exists" in idmint(*CREATE, status=1).stderr
+
+
 def test_reading_creates_no_file(tmp_path):
     assert lines("pool", "list", "--store", "typo.db") == []
     failed = idmint("pool", "draw", "p", "--store", "typo.db", status=1)

@@ -1,11 +1,14 @@
 """Stores behind relays, and the faults that each can be given."""
 
 import contextlib
+import itertools
 import re
 import shutil
 import signal
 import subprocess
 import time
+from collections.abc import Callable
+from functools import partial
 
 from etcd_server import EtcdCluster
 from postgres_extension import installation_with_extension
@@ -86,6 +89,9 @@ class Etcd(Cluster):
         time.sleep(0.5)
         self.isolated = self.isolated_id = None
 
+    def snapshot_restored(self) -> Callable[[], None]:
+        return partial(self.etcd.restore, self.etcd.back_up())
+
 
 class Postgres(Cluster):
     """A primary and a standby, which swap places at a failover."""
@@ -165,12 +171,18 @@ class MySQL(Cluster):
 
     def __init__(self, kind):
         super().__init__()
-        settings = {"log-bin": "binary", "sync-binlog": 1, "max-connect-errors": 10**6}
-        self.server = kind(settings, tcp=True, accounts=True)
+        self.kind, self.server_ids = kind, itertools.count(1)
         self.faults = [self.crashed, self.replies_lost, self.server_paused]
 
+    def _new_server(self) -> Server:
+        server = self.kind(tcp=True, accounts=True)
+        # These do not bear on the installation, so the build's copy of one will do.
+        server.settings |= {"log-bin": "binary", "sync-binlog": 1, "max-connect-errors": 10**6}
+        server.settings["server-id"] = next(self.server_ids)
+        return self.parts.enter_context(server)
+
     def start(self):
-        self.parts.enter_context(self.server)
+        self.server = self._new_server()
         self.relays = [self.relay(self.server.port)]
         self.url = self.server.url(port=self.relays[0].port)
 
@@ -182,3 +194,31 @@ class MySQL(Cluster):
         self.server.process.send_signal(signal.SIGSTOP)
         time.sleep(2.5)
         self.server.process.send_signal(signal.SIGCONT)
+
+    def dump_loaded(self) -> Callable[[], None]:
+        """Clients are cut off meanwhile, since a missing table would end them."""
+        dump, relay = self.server.dump("shop"), self.relays[0]
+
+        def load() -> None:
+            relay.blocks = lambda _: True
+            self.server.execute(dump)
+            relay.blocks = lambda _: False
+
+        return load
+
+    def replica_promoted(self) -> Callable[[], None]:
+        """In MariaDB's words. The replica follows the primary for a moment, and then lags."""
+        primary, replica = self.server, self._new_server()
+        source = f"MASTER_HOST = '127.0.0.1', MASTER_PORT = {primary.port}, MASTER_USER = 'root'"
+        replica.execute(f"CHANGE MASTER TO {source}; {primary.dump('--master-data', 'shop')}")
+        file, position = primary.execute("SHOW MASTER STATUS")[0][:2]
+        waited = replica.execute(f"START SLAVE; SELECT MASTER_POS_WAIT('{file}', {position}, 120)")
+        assert int(waited[0][0]) >= 0
+        replica.execute("STOP SLAVE")
+
+        def promote() -> None:
+            primary.close()
+            replica.execute("RESET SLAVE ALL")
+            self.server, self.relays[0].target_port = replica, replica.port
+
+        return promote

@@ -17,6 +17,7 @@ class Relay(http.server.ThreadingHTTPServer):
         self.plans = []
         self.requests = self.logins = 0
         self.before_read = None
+        self.status = None  # a reply to give in place of the member's status
         # So that a client that tires of waiting cannot overtake a plan.
         self.turn = threading.Lock()
 
@@ -45,6 +46,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
 
         def deliver():
+            if path.endswith("/status") and relay.status:
+                return relay.status
             with contextlib.closing(http.client.HTTPConnection(relay.member.endpoint)) as link:
                 link.request("POST", path, body, headers)
                 reply = link.getresponse()

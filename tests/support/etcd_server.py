@@ -17,19 +17,19 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from product import SANITIZED
+from product import run
 from servers import Server, free_ports, wait_until
 
+# conda-forge's is 3.4.16, which can lose a write. It has the etcdctl that Debian's package lacks.
 PROGRAMS = {"debian": Path("/usr/bin/etcd"), "conda": Path.home() / ".cache/idmint/etcd/bin/etcd"}
-# Sanitizers see nothing of what runs in the server.
-BUILDS = ["debian"] if SANITIZED else list(PROGRAMS)
+ETCDCTL = PROGRAMS["conda"].with_name("etcdctl")
 NO_ANSWER = (OSError, http.client.HTTPException)
 
 
 def etcd_program(build):
     """The "debian" or the "conda" build, or None if it is not installed. $IDMINT_ETCD, where it
-    is set, names a program to test in place of either."""
-    if os.environ.get("IDMINT_ETCD"):
+    is set, names a program to test in place of Debian's."""
+    if build == "debian" and os.environ.get("IDMINT_ETCD"):
         return Path(os.environ["IDMINT_ETCD"])
     return PROGRAMS[build] if PROGRAMS[build].exists() else None
 
@@ -64,20 +64,27 @@ class Member:
         self.process = None
         self.is_paused = False
 
+    def identity(self) -> dict[str, object]:
+        """The flags from which etcd derives the IDs of the member and of its cluster."""
+        cluster = self.cluster
+        peers = ",".join(f"{each.name}={each.advertised_peer_url}" for each in cluster.members)
+        return {
+            "name": self.name,
+            "data-dir": cluster.directory / self.name,
+            "initial-advertise-peer-urls": self.advertised_peer_url,
+            "initial-cluster": peers,
+            "initial-cluster-token": cluster.directory.name,
+        }
+
     def start(self):
         """Starts it on the data that it has, if any, and does not wait."""
         cluster = self.cluster
         client_url = f"{'https' if cluster.tls else 'http'}://{self.endpoint}"
-        peers = ",".join(f"{each.name}={each.advertised_peer_url}" for each in cluster.members)
         settings = {
-            "name": self.name,
-            "data-dir": cluster.directory / self.name,
+            **self.identity(),
             "listen-client-urls": client_url,
             "advertise-client-urls": client_url,
             "listen-peer-urls": self.peer_url,
-            "initial-advertise-peer-urls": self.advertised_peer_url,
-            "initial-cluster": peers,
-            "initial-cluster-token": cluster.directory.name,
             **cluster.settings,
         }
         with self.log.open("a") as log:
@@ -181,6 +188,22 @@ class EtcdCluster(Server):
         for member in self.members:
             member.kill()
         shutil.rmtree(self.directory, ignore_errors=True)
+
+    def back_up(self, *options: str) -> Path:
+        snapshot, leader = self.directory / "snapshot.db", self.leader()
+        run(ETCDCTL, *options, f"--endpoints={leader.endpoint}", "snapshot", "save", snapshot)
+        return snapshot
+
+    def restore(self, snapshot: Path) -> None:
+        """Under the same names, URLs and token, and so with the same cluster ID."""
+        for member in self.members:
+            member.kill()
+        for member in self.members:
+            shutil.rmtree(self.directory / member.name)
+            flags = [f"--{name}={value}" for name, value in member.identity().items()]
+            run(ETCDCTL, "snapshot", "restore", snapshot, *flags)
+        for member in self.members:
+            member.start()
 
     def leader(self):
         """Waits until a member that is running leads, and gives it."""

@@ -12,6 +12,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from product import run
 from servers import Server, free_ports, make_or_copy, memory_or_disk, wait_until
 
 SERVER = shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")
@@ -25,7 +26,7 @@ class MariaDBServer(Server):
     server, without the dashes. Only with `accounts` does it check who connects, since MariaDB needs
     a slow installation step for that; root then has no password."""
 
-    program, client_program = SERVER, CLIENT
+    program, client_program, dump_program = SERVER, CLIENT, "mariadb-dump"
     needs_accounts = False
     own_settings = {"innodb-log-file-size": "8M", "table-open-cache": 400}
 
@@ -104,6 +105,10 @@ class MariaDBServer(Server):
         assert done.returncode == 0, done.stderr
         return [line.split("\t") for line in done.stdout.splitlines()]
 
+    def dump(self, *arguments: str) -> str:
+        program = Path(self.client_program).with_name(self.dump_program)
+        return run(program, "--no-defaults", f"--socket={self.socket}", "--user=root", *arguments)
+
     def new_database(self, options=""):
         name = f"test{next(self._numbers)}"
         self.execute(f"CREATE DATABASE {name} {options}")
@@ -119,7 +124,7 @@ class MariaDBServer(Server):
 class MySQLServer(MariaDBServer):
     """conda-forge's MySQL 8.4, from `scripts/conda-tool mysql`."""
 
-    program, client_program = MYSQL_SERVER, MYSQL_CLIENT
+    program, client_program, dump_program = MYSQL_SERVER, MYSQL_CLIENT, "mysqldump"
     needs_accounts = True
     own_settings = {"innodb-redo-log-capacity": "16M", "mysqlx": "OFF", "performance-schema": "OFF"}
 

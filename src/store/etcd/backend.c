@@ -5,6 +5,7 @@
 #include "store/etcd/etcd.h"
 
 #include "base/error.h"
+#include "store/etcd/cluster.h"
 
 #define LONGEST_BACK_OFF (1000 * MILLISECOND)
 
@@ -29,7 +30,9 @@ static idmint_status read_entry(swap_store *swap, stored_head *head, int64_t *ma
     idmint_status status = pool_key_read(store, error);
     *head = store->stored.head;
     *mark = store->stored.busy ? store->stored.version.modified : 0;
-    return status;
+    if (status != IDMINT_OK)
+        return status;
+    return cluster_find_home(&store->link, ledger_recorded_home(head), &swap->ledger.home, error);
 }
 
 static idmint_status read_page(swap_store *swap, uint64_t number, uint8_t **bytes, size_t *size,

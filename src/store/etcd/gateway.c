@@ -131,7 +131,8 @@ static outcome judge_error(gateway *link, json_int_t code, const char *message)
 {
     if (link->logged_in && asks_to_log_in(code, message))
         return LOGGED_OUT;
-    link->compacted = code == CODE_OUT_OF_RANGE && strstr(message, "compacted");
+    /* After a restore, a revision that was just read may lie in the future. */
+    link->compacted = code == CODE_OUT_OF_RANGE && strstr(message, "required revision");
     if (code == CODE_RESOURCE_EXHAUSTED)
         return strstr(message, "too many requests") ? SILENT : REFUSED;
     return code == CODE_INVALID_ARGUMENT || code == CODE_PERMISSION_DENIED ||
@@ -146,7 +147,11 @@ static void judge_reply(gateway *link, const char *body, size_t size, attempt *t
     long http_status = 0;
     curl_easy_getinfo(link->curl, CURLINFO_RESPONSE_CODE, &http_status);
     json_t *reply = json_loadb(body, size, 0, NULL);
-    if (http_status == 200 && json_is_object(json_object_get(reply, "header"))) {
+    const json_t *header = json_object_get(reply, "header");
+    if (http_status == 200 && json_is_object(header)) {
+        const char *cluster_id = json_string_value(json_object_get(header, "cluster_id"));
+        snprintf(link->cluster_id, sizeof link->cluster_id, "%s", cluster_id ? cluster_id : "");
+        link->term = reply_number(header, "raft_term");
         *tried = (attempt){.result = ANSWERED, .reply = reply};
         return;
     }
@@ -193,6 +198,8 @@ static CURLcode post(gateway *link, const char *method, const char *body, int64_
     long new_connections = 0;
     curl_easy_getinfo(curl, CURLINFO_NUM_CONNECTS, &new_connections);
     link->resent |= new_connections > 0;
+    if (new_connections > 0)
+        link->member.lasts_until = 0;
     return code;
 }
 
@@ -252,7 +259,8 @@ static attempt exchange_as_user(gateway *link, const char *method, const char *b
         tried = log_in(link, wait);
     if (tried.result == ANSWERED)
         tried = exchange(link, method, body, wait);
-    if (tried.result == LOGGED_OUT)
+    /* A token names an index of the log, for which a restored cluster would wait in silence. */
+    if (tried.result == LOGGED_OUT || tried.result == SILENT)
         log_out(link);
     return tried;
 }
@@ -286,6 +294,7 @@ static idmint_status try_endpoints(gateway *link, const char *method, const char
         if (tried.result == REFUSED)
             return fail(error, IDMINT_SYSTEM, "etcd at %s refused: %s", endpoint, tried.cause);
         link->resent = true;
+        link->member.lasts_until = 0;
         link->endpoint = (link->endpoint + 1) % count;
         unusable += tried.result == UNUSABLE;
         if (!link->answered && tries == count && unusable == count)

@@ -9,6 +9,12 @@
 #include <jansson.h>
 
 typedef struct {
+    char release[32];
+    int64_t index, revision;
+    int64_t lasts_until; /* 0 once another connection has been made */
+} member_status;
+
+typedef struct {
     etcd_address address;
     CURL *curl;
     bool logged_in;
@@ -16,11 +22,14 @@ typedef struct {
     size_t endpoint;
     bool answered; /* at some time */
     call_timer timer;
+    member_status member;
     char curl_message[CURL_ERROR_SIZE];
 
     /* About the latest request. */
     bool resent;    /* so an earlier copy may have been applied */
     bool compacted; /* it failed because it asked for a revision that is gone */
+    char cluster_id[24];
+    int64_t term;
 } gateway;
 
 /* `link` starts as zeros, and needs closing even if this fails. Nothing is sent yet. */

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "crypto/crypto.h"
+#include "store/etcd/cluster.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -237,7 +238,9 @@ idmint_status key_swap(gateway *link, const etcd_key *key, key_version *version,
 {
     char *text = NULL;
     *won = false;
-    idmint_status status = stamp_document(document, &text, error);
+    idmint_status status = cluster_permit_write(link, error);
+    if (status == IDMINT_OK)
+        status = stamp_document(document, &text, error);
     if (status == IDMINT_OK)
         status = send_swap(link, key, version, text, operations, won, error);
     free(text);

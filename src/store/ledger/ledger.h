@@ -30,6 +30,8 @@ typedef struct {
 
 /* Hashes one more part of what makes a place into `place`, which starts as 0. */
 uint64_t ledger_place(uint64_t place, const void *bytes, size_t size);
+/* For a store that needs the record to judge by. All zeros if the head has none. */
+store_home ledger_recorded_home(const stored_head *head);
 
 typedef struct ledger_store ledger_store;
 

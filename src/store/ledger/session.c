@@ -86,6 +86,14 @@ static void pack_head(session *current)
     current->stored.size = LEDGER_HEAD_SIZE;
 }
 
+store_home ledger_recorded_home(const stored_head *head)
+{
+    store_home home = {0};
+    if (head->size == LEDGER_HEAD_SIZE)
+        memcpy(&home, head->bytes + offsetof(pool_head, home), sizeof home);
+    return (store_home){little_endian64(home.place), little_endian64(home.age)};
+}
+
 idmint_status ledger_no_pool(const ledger_store *ledger, const char *name, idmint_error *error)
 {
     return fail(error, IDMINT_NOT_FOUND, "there is no pool '%s' in %s", name, ledger->label);

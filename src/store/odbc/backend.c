@@ -37,6 +37,16 @@ static idmint_status read_entry(swap_store *swap, stored_head *head, int64_t *ma
 {
     odbc_store *store = (odbc_store *)swap;
     idmint_status status = row_read(store, &store->row, error);
+    /* Once for the heads of a dump, and once for its pages. */
+    for (int waits = 0; status == IDMINT_OK && swap->intent == LEDGER_CHANGE &&
+                        store->row.too_young_by > 0 && waits < 2;
+         waits++) {
+        int64_t until = os_monotonic_nanoseconds() + store->row.too_young_by * MILLISECOND;
+        while (back_off(until, 100 * MILLISECOND))
+            continue;
+        timer_start(swap->timer);
+        status = row_read(store, &store->row, error);
+    }
     swap->ledger.least_page = (uint64_t)store->row.next_page;
     *head = store->row.head;
     *mark = store->row.staged_from ? store->row.revision : 0;

@@ -44,18 +44,54 @@ static const server_hazard postgres_hazards[] = {
     {0},
 };
 
+static const sql_dialect mysql = {
+    /* A server's default for sql_select_limit would cut lists short, and a time zone would shift a
+     * table's time of creation. */
+    "SET SESSION autocommit = 1, sql_select_limit = 18446744073709551615, time_zone = '+00:00'",
+    "",
+    "MEDIUMTEXT",
+    "ENGINE = InnoDB DEFAULT CHARACTER SET ascii",
+    mysql_hazards,
+    /* MariaDB has no server_uuid, and passes over that comment. */
+    {"CONCAT_WS(' ', @@global.server_id, LOWER(HEX(DATABASE())) /*!50700 , @@global.server_uuid "
+     "*/)",
+     "(SELECT FLOOR(UNIX_TIMESTAMP(MAX(create_time))) FROM information_schema.tables WHERE "
+     "table_schema = DATABASE() AND table_name IN ('idmint_heads', 'idmint_pages'))",
+     "FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000)"},
+    {"SHOW GLOBAL STATUS LIKE 'wsrep_cluster_state_uuid'",
+     "SHOW GLOBAL VARIABLES LIKE 'group_replication_group_name'"},
+};
+
+static const sql_dialect sql_server = {
+    /* NOCOUNT would hide whether a swap was made, and some drivers' TEXTSIZE cuts pages short. */
+    "SET NOCOUNT OFF; SET IMPLICIT_TRANSACTIONS OFF; SET TEXTSIZE 2147483647",
+    "dbo.",
+    "VARCHAR(MAX)",
+    "",
+    sql_server_hazards,
+    {"(SELECT CONCAT(recovery_fork_guid, ' ', OBJECT_ID('dbo.idmint_heads')) FROM "
+     "sys.database_recovery_status WHERE database_id = DB_ID())",
+     "(SELECT DATEDIFF_BIG(millisecond, '20000101', create_date) FROM sys.tables WHERE "
+     "object_id = OBJECT_ID('dbo.idmint_heads'))"},
+    {0},
+};
+
+static const sql_dialect postgres = {
+    "SET client_min_messages = error",
+    "public.",
+    "TEXT",
+    "",
+    postgres_hazards,
+    /* The name of a log file starts with the timeline, which the control file learns only later. */
+    {"(SELECT system_identifier || ' ' || left(pg_walfile_name(pg_current_wal_lsn()), 8) || ' ' || "
+     "oid FROM pg_control_system(), pg_database WHERE datname = current_database() AND "
+     "NOT pg_is_in_recovery())",
+     "to_regclass('public.idmint_heads')::oid::bigint"},
+    {0},
+};
+
 const sql_dialect *dialect_of(const char *product)
 {
-    /* A server's default for sql_select_limit would cut lists short. */
-    static const sql_dialect mysql = {
-        "SET SESSION autocommit = 1, sql_select_limit = 18446744073709551615", "", "MEDIUMTEXT",
-        "ENGINE = InnoDB DEFAULT CHARACTER SET ascii", mysql_hazards};
-    /* NOCOUNT would hide whether a swap was made, and some drivers' TEXTSIZE cuts pages short. */
-    static const sql_dialect sql_server = {
-        "SET NOCOUNT OFF; SET IMPLICIT_TRANSACTIONS OFF; SET TEXTSIZE 2147483647", "dbo.",
-        "VARCHAR(MAX)", "", sql_server_hazards};
-    static const sql_dialect postgres = {"SET client_min_messages = error", "public.", "TEXT", "",
-                                         postgres_hazards};
     if (strcmp(product, "MySQL") == 0 || strcmp(product, "MariaDB") == 0)
         return &mysql;
     if (strcmp(product, "Microsoft SQL Server") == 0)

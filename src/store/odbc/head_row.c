@@ -22,21 +22,30 @@ idmint_status row_read(odbc_store *store, head_row *out, idmint_error *error)
     *out = (head_row){.next_page = 1};
     if (!store->has_tables)
         return IDMINT_OK;
-    idmint_status status = link_run(link, error,
-                                    "SELECT revision, next_page, staged_from, ousted, head "
-                                    "FROM %sidmint_heads WHERE pool = '%s'",
-                                    link->dialect->schema, store->pool.digits);
-    if (status != IDMINT_OK || link->reply.cells.count == 0)
+    /* In one statement, so that no restore comes between the head and the signals. */
+    idmint_status status =
+        link_run(link, error,
+                 "SELECT revision, next_page, staged_from, ousted, head, %s, %s, %s "
+                 "FROM (SELECT 1 AS one) AS one_row LEFT JOIN %sidmint_heads ON pool = '%s'",
+                 link->signals[SIGNAL_SERVER], link->signals[SIGNAL_BIRTH],
+                 link->signals[SIGNAL_CLOCK], link->dialect->schema, store->pool.digits);
+    if (status != IDMINT_OK)
         return status;
     char **cells = link->reply.cells.items;
-    if (link->reply.cells.count != 5 || !cell_as_integer(cells[0], &out->revision) ||
+    bool is_one_row = link->reply.cells.count == 5 + SIGNAL_COUNT;
+    if (is_one_row) {
+        read_head(cells[4], &out->head);
+        out->too_young_by = home_note(store, cells + 5, &out->head);
+        if (!*cells[0])
+            return IDMINT_OK;
+    }
+    if (!is_one_row || !cell_as_integer(cells[0], &out->revision) ||
         !cell_as_integer(cells[1], &out->next_page) ||
         !cell_as_integer(cells[2], &out->staged_from) || !cell_as_integer(cells[3], &out->ousted) ||
         out->revision == 0 || out->next_page < 1 || out->next_page > INT64_MAX / 2 ||
         out->staged_from < 0 || out->staged_from > out->next_page)
         return fail(error, IDMINT_DAMAGED, "the row of pool '%s' in idmint_heads of %s is damaged",
                     store->swap.name, link->label);
-    read_head(cells[4], &out->head);
     return IDMINT_OK;
 }
 

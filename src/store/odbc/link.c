@@ -1,6 +1,7 @@
 #include "store/odbc/link.h"
 
 #include "base/error.h"
+#include "store/ledger/ledger.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -165,6 +166,28 @@ idmint_status link_swap(odbc_link *link, bool *won, idmint_error *error, const c
                                                       : fail(error, status, "%s", cause.message);
 }
 
+/* A signal is only a help, so an account that may not read one does without it. */
+static idmint_status try_signals(odbc_link *link, idmint_error *error)
+{
+    const sql_dialect *dialect = link->dialect;
+    const cell_list *cells = &link->reply.cells;
+    idmint_status status = IDMINT_OK;
+    for (size_t i = 0; status == IDMINT_OK && i < SIGNAL_COUNT; i++) {
+        const char *signal = dialect->signals[i];
+        char query[512];
+        if (signal && snprintf(query, sizeof query, "SELECT %s", signal) > 0)
+            status = ask(link, query, error);
+        link->signals[i] = signal && !link->reply.failed ? signal : "NULL";
+    }
+    link->cluster = 0;
+    for (size_t i = 0; status == IDMINT_OK && i < 2 && dialect->clusters[i]; i++) {
+        status = ask(link, dialect->clusters[i], error);
+        if (cells->count == 2 && *cells->items[1])
+            link->cluster = ledger_place(0, cells->items[1], strlen(cells->items[1]));
+    }
+    return status;
+}
+
 static idmint_status start_session(odbc_link *link, idmint_error *error)
 {
     idmint_status status = ask(link, link->connection_string.bytes, error);
@@ -183,7 +206,8 @@ static idmint_status start_session(odbc_link *link, idmint_error *error)
                     "SQL Server and PostgreSQL",
                     link->label, excerpt_of(product, strlen(product)).text);
     link->dialect = dialect;
-    return run(link, dialect->session, error);
+    status = run(link, dialect->session, error);
+    return status == IDMINT_OK ? try_signals(link, error) : status;
 }
 
 idmint_status link_connect(odbc_link *link, idmint_error *error)

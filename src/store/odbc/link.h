@@ -13,7 +13,9 @@ typedef struct {
     call_timer timer;
     odbc_worker *worker; /* NULL while there is no connection */
     const sql_dialect *dialect;
-    odbc_reply reply; /* to the last statement */
+    const char *signals[SIGNAL_COUNT]; /* the dialect's, with "NULL" for what cannot be read */
+    uint64_t cluster;                  /* a place that all members share, or 0 */
+    odbc_reply reply;                  /* to the last statement */
 } odbc_link;
 
 /* Does not connect. `link` starts as zeros, and needs closing even if this fails. */

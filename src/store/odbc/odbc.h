@@ -13,6 +13,7 @@ typedef struct {
     int64_t staged_from; /* if not 0, the row is marked by the writer of the pages from here */
     int64_t ousted;      /* the revision of the last mark that another writer cleared */
     stored_head head;
+    int64_t too_young_by; /* as home_note gives it */
 } head_row;
 
 typedef struct {
@@ -27,6 +28,10 @@ typedef struct {
 
 extern const swap_server odbc_server;
 
+/* Sets the ledger's home. If the result is positive, a change should wait so many milliseconds. */
+int64_t home_note(odbc_store *store, char *const signals[SIGNAL_COUNT], const stored_head *head);
+
+/* Also sets the ledger's home. */
 idmint_status row_read(odbc_store *store, head_row *out, idmint_error *error);
 /* Writes `next` with a new revision, if the row is still the store's `row`, which it then becomes.
  */

@@ -7,7 +7,6 @@
 #include "store/module.h"
 #include "store/sqlite/file.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,7 +53,7 @@ static idmint_status open_file(idmint_store **out, const char *path, uint64_t ti
 
 static idmint_status open_default(idmint_store **out, uint64_t time_limit, idmint_error *error)
 {
-    char own[OS_PATH_SIZE], path[OS_PATH_SIZE + sizeof "/pools.db"];
+    char own[OS_PATH_SIZE], path[LONGEST_STORE_PATH + 1];
     const char *directory = os_environment("IDMINT_STATE");
     idmint_status status = IDMINT_OK;
     if (!directory) {
@@ -66,8 +65,9 @@ static idmint_status open_default(idmint_store **out, uint64_t time_limit, idmin
     if (status != IDMINT_OK)
         return fail(error, status, "%s; name a store with --store or $IDMINT_STORE",
                     error ? error->message : "");
-    snprintf(path, sizeof path, "%s/pools.db", directory);
-    return open_file(out, path, time_limit, error);
+    status = default_store_path(directory, path, error);
+    store_connect *connect = directory == own ? sqlite_file_connect : sqlite_state_connect;
+    return status == IDMINT_OK ? store_make(out, connect, path, time_limit, error) : status;
 }
 
 static idmint_status open_location(idmint_store **out, const char *location, uint64_t time_limit,

@@ -28,6 +28,7 @@ typedef struct {
     int64_t time_limit, deadline;
     bool holds_forks, is_counted, is_writing; /* within a call */
     file_turn turn;
+    store_operations own_operations;
     char path[LONGEST_STORE_PATH + 1];
     char label[256];
 } file_store;
@@ -191,4 +192,12 @@ idmint_status sqlite_file_connect(store_connection **out, const char *location,
     }
     *out = &file->store.ledger.connection;
     return IDMINT_OK;
+}
+
+store_operations *sqlite_file_own_operations(store_connection *connection)
+{
+    store_operations *own = &((file_store *)connection)->own_operations;
+    *own = *connection->operations;
+    connection->operations = own;
+    return own;
 }

@@ -9,5 +9,12 @@ enum { LONGEST_STORE_PATH = 504 };
 
 /* The location is an absolute path. The file is created by the first pool or claim. */
 store_connect sqlite_file_connect;
+/* Gives the connection a copy of its operations, which the caller may change. */
+store_operations *sqlite_file_own_operations(store_connection *connection);
+
+/* For the default store in $IDMINT_STATE. It makes no pool that the user's other default has. */
+store_connect sqlite_state_connect;
+idmint_status default_store_path(const char *directory, char out[LONGEST_STORE_PATH + 1],
+                                 idmint_error *error);
 
 #endif

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MANY_FILES = 256 };
+
 static _Atomic uint64_t openings, closings;
 
 void note_opening(void)
@@ -48,10 +50,16 @@ idmint_status insist_on_turn(file_turn *turn, const char *path, const char *labe
 idmint_status refuse_second_sqlite(const char *path, const char *label, os_file_identity identity,
                                    int64_t deadline, idmint_error *error)
 {
+    /* The search for a second copy is slow but made once, so it pays only with many open files. */
+    static atomic_bool has_many_files;
+    if (has_many_files && !has_second_sqlite())
+        return IDMINT_OK;
     for (;;) {
         uint64_t closed = closings;
         bool is_open;
-        os_cause cause = os_is_open_here(identity, &is_open);
+        size_t examined;
+        os_cause cause = os_is_open_here(identity, &is_open, &examined);
+        has_many_files = examined > MANY_FILES;
         if (cause != OS_OK)
             return fail_system(error, cause, "cannot tell whether this process has %s open", label);
         if (!is_open || !has_second_sqlite())
