@@ -190,8 +190,8 @@ class EtcdCluster(Server):
         shutil.rmtree(self.directory, ignore_errors=True)
 
     def back_up(self, *options: str) -> Path:
-        snapshot, leader = self.directory / "snapshot.db", self.leader()
-        run(ETCDCTL, *options, f"--endpoints={leader.endpoint}", "snapshot", "save", snapshot)
+        snapshot, member = self.directory / "snapshot.db", self.members[0]
+        run(ETCDCTL, *options, f"--endpoints={member.endpoint}", "snapshot", "save", snapshot)
         return snapshot
 
     def restore(self, snapshot: Path) -> None:
