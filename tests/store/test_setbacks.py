@@ -64,7 +64,9 @@ def test_etcd_is_restored_under_its_old_cluster_id(program: Path, strangers: Str
         assert strangers.draw(store) == 2
 
 
-def test_etcd_that_hides_its_status_is_judged_by_its_term(program: Path, strangers: Strangers) -> None:
+def test_etcd_that_hides_its_status_is_judged_by_its_term(
+    program: Path, strangers: Strangers
+) -> None:
     with EtcdCluster(program) as cluster, Relay(cluster.members[0]) as relay:
         relay.status = (403, json.dumps({"code": 7, "message": "permission denied"}).encode())
         store = cluster.url(endpoints=[relay.endpoint])
@@ -81,7 +83,10 @@ def test_etcd_that_hides_its_status_is_judged_by_its_term(program: Path, strange
 
 def test_a_busy_client_seldom_asks_for_etcds_status(cluster: EtcdCluster, prefix: str) -> None:
     create_pool(cluster.url(prefix))
-    with Relay(cluster.members[0]) as relay, Client(cluster.url(prefix, [relay.endpoint])) as client:
+    with (
+        Relay(cluster.members[0]) as relay,
+        Client(cluster.url(prefix, [relay.endpoint])) as client,
+    ):
         before, start = relay.requests, time.monotonic()
         for _ in range(50):
             client.ask("reserve 1")
