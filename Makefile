@@ -42,6 +42,7 @@ faults: build-tests
 	$(MAKE) faults-odbc
 	IDMINT_LONG=1 pytest-3 --capture=no tests/faults tests/store/test_everywhere.py \
 	    -k "not (nothing_repeats_on or mariadb or mysql)"
+	IDMINT_FAULTS=$(FAULTS) pytest-3 --capture=no tests/faults -k repeats_on_sqlite
 
 # The two stores share the faults, and run side by side: much of a fault's time is waiting.
 faults-etcd faults-postgres:

@@ -187,6 +187,7 @@ def test_a_lagging_standby_repeats_values_until_the_repair(tmp_path):
 
         issued = "CREATE TABLE issued AS SELECT unnest(%s::bigint[]) AS value"
         cluster.primary.execute(issued, [list(fleet.values())])
+        cluster.primary.execute("CREATE EXTENSION idmint")
         cluster.primary.execute("SELECT idmint_repair('fleet', 'issued', 'value')")
         fleet.add(4)
         fleet.await_progress(5000)
