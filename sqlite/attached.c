@@ -50,6 +50,15 @@ static int refuse(void *context, sqlite3_stmt *row)
     return INSPECTION_REFUSED;
 }
 
+static int search_pools(void *context, sqlite3_stmt *row)
+{
+    (void)row;
+    const search *current = context;
+    return each_row(current->call->state->database, refuse, context,
+                    "SELECT 1 FROM \"%w\".idmint_heads WHERE name = %Q", current->schema,
+                    current->pool);
+}
+
 static int search_database(void *context, sqlite3_stmt *row)
 {
     search *current = context;
@@ -65,8 +74,9 @@ static int search_database(void *context, sqlite3_stmt *row)
         return SQLITE_OK;
     current->schema = text_in(row, 1);
     sqlite3_str_appendf(current->names, ", \"%w\".sqlite_master", current->schema);
-    return each_row(database, refuse, current, "SELECT 1 FROM \"%w\".idmint_heads WHERE name = %Q",
-                    current->schema, current->pool);
+    return each_row(database, search_pools, current,
+                    "SELECT 1 FROM \"%w\".sqlite_master WHERE name = 'idmint_heads'",
+                    current->schema);
 }
 
 idmint_status find_attached(const sql_call *call, const char *pool, const char **out)
