@@ -13,19 +13,18 @@ SQLITE_EXTENSION_INIT3
  * value here, which a rollback would free. */
 typedef struct {
     sqlite3 *database;
-    int references;
     cache layouts, generators, formats, hiders, pools, surveys;
-    bool has_pools_table;  /* it is connected, so statements may be kept */
-    sqlite3_stmt *joining; /* makes idmint_transaction a part of the transaction */
-    bool has_joined, has_met_authorizer;
     store_connection *connection;
     idmint_store *store;
-    bool in_store;
     sqlite3_int64 last_rowid;
+    sqlite3_stmt *joining; /* makes idmint_transaction a part of the transaction */
+    char *searched;        /* a stamp of the databases when they last had no other layout */
+    int references;
+    int failure; /* SQLite's code for why a query of ours has just failed, or 0 */
+    bool in_store, has_joined, has_met_authorizer;
+    bool has_pools_table; /* it is connected, so statements may be kept */
     bool inspecting;      /* our own query of the user's tables is running, and may call us */
-    int failure;          /* SQLite's code for why one has just failed, or 0 */
     bool times_are_fresh; /* nothing is stored in an earlier form of idmint_time */
-    char *searched;       /* a stamp of the databases when they last had no other layout */
 } extension_state;
 
 /* One call of an SQL function. */
