@@ -33,7 +33,7 @@ static void report_draws(idmint_store *store, const char *format)
     report_at_most((work){format, draw_codes, pool, ROUND},
                    (work){"a bare draw from that pool", draw_numbers, pool, ROUND}, ROUNDS, 2);
     require(idmint_pool_close(pool, &bench_error));
-    require(idmint_pool_drop(store, "codes", &bench_error));
+    require(idmint_pool_forget(store, "codes", &bench_error));
 }
 
 static void hide(void *hider, size_t count)

@@ -204,6 +204,7 @@ INCONSISTENCIES_OF_VERSION_3 = [
     ({"deferred": ["30"]}, "deferred indices go past the end"),
     ({"lineage": str(2**63)}, "lineage"),
     *(({count: "-1"}, count) for count in ("steps", "reused", "setbacks")),
+    *(({count: str(2**63 - 1)}, "past 2^62") for count in ("steps", "reused", "setbacks")),
 ]
 
 

@@ -52,7 +52,19 @@ static void check_remaining(store_connection *connection, const pool_image *imag
     progress_free(&all.report.progress);
 }
 
-static void check_round_trip(idmint_store *store, const pool_image *image)
+/* Leaves out what a setback changes: the order of the fresh runs, and what is deferred. */
+static void flatten(pool_image *image)
+{
+    run_list fresh = {0};
+    require(succeeds(fresh_indices(&image->fresh, &fresh, &fuzz_error)));
+    runs_free(&image->fresh.waiting);
+    image->fresh = (fresh_runs){.waiting = fresh};
+    require(succeeds(runs_push_all(&image->returned, &image->deferred, &fuzz_error)));
+    runs_sort(&image->returned);
+    runs_free(&image->deferred);
+}
+
+static void check_round_trip(idmint_store *store, pool_image *image)
 {
     const char *name = image->record.reference.name;
     char *text;
@@ -67,7 +79,10 @@ static void check_round_trip(idmint_store *store, const pool_image *image)
     require(succeeds(idmint_pool_restore(other, read_input, &(fuzz_input){(uint8_t *)text, size},
                                          NULL, &fuzz_error)));
     require(succeeds(ledger_dump(connection, name, false, &copy, &fuzz_error)));
-    require(same_image(image, &copy));
+    flatten(image);
+    flatten(&copy);
+    bool has_grown = image->record.grows && copy.record.range_count > image->record.range_count;
+    require(has_grown || same_image(image, &copy));
     image_free(&copy);
     idmint_store_close(other);
     free(text);

@@ -79,6 +79,9 @@ idmint_status dump_validate_image(const pool_image *image, idmint_code_format **
         return fail_state(error,
                           "excluded index %" PRIu64 " is past the end of its %" PRIu64 " values",
                           excluded->items[excluded->count - 1], size);
+    /* No pool gets there, and these must have room to rise. */
+    if ((image->steps | image->reused | image->record.setbacks) > INT64_MAX / 2)
+        return fail_state(error, "%s are past 2^62", "its steps, reused indices or setbacks");
     status = validate_runs(image, size, error);
     return status == IDMINT_OK ? validate_outside(image, error) : status;
 }

@@ -33,20 +33,61 @@ static void add_ranges(arguments *given, const pool_record *record)
     add_integers(given, maxes, record->range_count);
 }
 
+static uint64_t size_of(const pool_record *record)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < record->range_count; i++)
+        size += (uint64_t)record->ranges[i].max - (uint64_t)record->ranges[i].min + 1;
+    return size;
+}
+
+/* The schema has one fresh run, which ends with the pool. Any other counts as returned there. */
+static idmint_status flatten(const pool_image *image, uint64_t *cursor, run_list *returned,
+                             idmint_error *error)
+{
+    run_list excluded = {0};
+    idmint_status status = fresh_indices(&image->fresh, returned, error);
+    *cursor = size_of(&image->record);
+    if (returned->count > 0 && run_end(returned->items[returned->count - 1]) == *cursor) {
+        index_run last = returned->items[--returned->count];
+        returned->total -= last.count;
+        *cursor = last.first;
+    }
+    for (size_t i = 0; status == IDMINT_OK && returned->count && i < image->excluded.count; i++)
+        status = runs_append(&excluded, image->excluded.items[i], 1, error);
+    if (status == IDMINT_OK)
+        status = runs_subtract(returned, &excluded, error);
+    if (status == IDMINT_OK)
+        status = runs_push_all(returned, &image->returned, error);
+    if (status == IDMINT_OK)
+        status = runs_push_all(returned, &image->deferred, error);
+    runs_sort(returned);
+    runs_free(&excluded);
+    return status;
+}
+
 idmint_status postgres_create(store_connection *connection, const pool_image *image,
                               pool_origin origin, idmint_error *error)
 {
     (void)origin;
+    uint64_t cursor;
+    run_list returned = {0};
+    idmint_status status = flatten(image, &cursor, &returned, error);
+    if (status != IDMINT_OK) {
+        runs_free(&returned);
+        return status;
+    }
     const pool_record *record = &image->record;
     arguments given = pool_arguments(&record->reference);
     add_bytes(&given, record->key, sizeof record->key);
     add_count(&given, record->permutation_version);
     add_settings(&given, record);
     add_ranges(&given, record);
-    add_count(&given, image->fresh.current.first);
+    add_count(&given, cursor);
     add_indices(&given, &image->excluded);
     add_integers(&given, image->outside.items, image->outside.count);
-    add_runs(&given, &image->returned);
+    add_runs(&given, &returned);
+    runs_free(&returned);
     add_runs(&given, &image->released);
     add_boolean(&given, record->retired);
     add_text(&given, record->format);
@@ -183,9 +224,7 @@ idmint_status postgres_dump(store_connection *connection, const char *name, bool
     if (status != IDMINT_OK)
         return status;
     read_record(&row, &image->record);
-    uint64_t cursor = read_count(&row), size = 0;
-    for (size_t i = 0; i < image->record.range_count; i++)
-        size += (uint64_t)image->record.ranges[i].max - (uint64_t)image->record.ranges[i].min + 1;
+    uint64_t cursor = read_count(&row), size = size_of(&image->record);
     image->fresh.current = (index_run){cursor, size - smaller(cursor, size)};
     image->excluded = read_indices(&row);
     image->outside = read_integers(&row);
