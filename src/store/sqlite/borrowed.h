@@ -1,6 +1,6 @@
 /* A store in the main database of a connection that belongs to someone else.
  *
- * To use it in an extension, compile this folder's files other than file.c with
+ * To use it in an extension, compile this folder's files other than file*.c with
  * IDMINT_SQLITE_EXTENSION defined.
  *
  * A call joins the host's transaction, or that of its running statement, and otherwise commits by
