@@ -52,7 +52,9 @@ def driver(request, tmp_path_factory):
 
 def is_beyond_postgres(parameters):
     actions = [step.action.removeprefix("library ") for step in TABLE[parameters["title"]]]
-    return "postgres" in parameters["driver"] and bool({"setback", "forget", "restore"} & {*actions})
+    return "postgres" in parameters["driver"] and bool(
+        {"setback", "forget", "restore"} & {*actions}
+    )
 
 
 @pytest.mark.left_out(is_beyond_postgres, reason="it has no setbacks, and keeps no dropped pool")
