@@ -2,7 +2,6 @@
 #include "os/posix.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +14,6 @@
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
 #endif
-
-enum { DESCRIPTOR_BATCH = 64 };
 
 void os_describe(os_cause cause, char *out, size_t size)
 {
@@ -101,24 +98,7 @@ os_cause os_path_birth(const char *path, uint64_t out[OS_BIRTH_WORDS])
     return birth_at(AT_FDCWD, path, out);
 }
 
-/* A regular file is always ready both ways, so one poll passes over a batch of idle sockets. */
-static bool is_open_among(os_file_identity file, int first)
-{
-    struct pollfd batch[DESCRIPTOR_BATCH];
-    for (int i = 0; i < DESCRIPTOR_BATCH; i++)
-        batch[i] = (struct pollfd){.fd = first + i, .events = POLLIN | POLLOUT};
-    bool is_polled = poll(batch, DESCRIPTOR_BATCH, 0) >= 0;
-    for (int i = 0; i < DESCRIPTOR_BATCH; i++) {
-        struct stat found;
-        /* Not fstat: ThreadSanitizer takes that, on another thread's descriptor, for a race. */
-        if ((!is_polled || batch[i].revents == (POLLIN | POLLOUT)) &&
-            fstatat(first + i, "", &found, AT_EMPTY_PATH) == 0 &&
-            os_same_file(file, (os_file_identity){(uint64_t)found.st_dev, found.st_ino}))
-            return true;
-    }
-    return false;
-}
-
+/* To try each slot is several times as quick as to list /proc/self/fd. */
 os_cause os_is_open_here(os_file_identity file, bool *out, size_t *examined)
 {
     DEFER_CANCELLING_UNTIL_RETURN;
@@ -130,8 +110,12 @@ os_cause os_is_open_here(os_file_identity file, bool *out, size_t *examined)
     const char *line = strstr(status, label);
     size_t slots = line ? strtoul(line + strlen(label), NULL, 10) : 0;
     *out = false;
-    for (*examined = 0; !*out && *examined < slots; *examined += DESCRIPTOR_BATCH)
-        *out = is_open_among(file, (int)*examined);
+    for (*examined = 0; !*out && *examined < slots; ++*examined) {
+        struct stat found;
+        /* Not fstat: ThreadSanitizer takes that, on another thread's descriptor, for a race. */
+        *out = fstatat((int)*examined, "", &found, AT_EMPTY_PATH) == 0 &&
+               os_same_file(file, (os_file_identity){(uint64_t)found.st_dev, found.st_ino});
+    }
     return os_is_transient(cause) ? cause : OS_OK;
 }
 

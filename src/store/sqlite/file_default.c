@@ -27,7 +27,7 @@ static idmint_status refuse_twin(store_connection *connection, const char *name,
     char directory[OS_PATH_SIZE], path[LONGEST_STORE_PATH + 1];
     store_connection *other;
     bool is_here = false, is_there = false;
-    /* A store that this user cannot read is none that the user's programs have drawn from. */
+    /* This user's programs cannot be drawing from a store that cannot be read. */
     if (user_directory(os_data_place(), directory, sizeof directory, NULL) != IDMINT_OK ||
         default_store_path(directory, path, NULL) != IDMINT_OK ||
         os_examine(path, &(os_file_facts){0}) != OS_OK)
