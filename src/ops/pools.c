@@ -2,6 +2,7 @@
 #include "base/array.h"
 #include "ops/operation.h"
 #include "pool/draw/handle.h"
+#include "pool/record.h"
 
 #include <string.h>
 
@@ -49,7 +50,8 @@ OPERATION(open_pool)
 {
     idmint_pool *pool;
     idmint_pool_options options =
-        IDMINT_POOL_OPTIONS(.largest_block = in->largest_block.count, .on_low = ops_note_low);
+        IDMINT_POOL_OPTIONS(.largest_block = in->largest_block.count, .on_low = ops_note_low,
+                            .on_setback = ops_note_setback);
     idmint_status status = idmint_pool_open(&pool, call->object, in->name.text, &options, error);
     call->opened = pool;
     if (status == IDMINT_OK)
@@ -94,10 +96,9 @@ OPERATION(pool_status)
     reply_count(out, "warn_below", info.warn_below);
     reply_flag(out, "low", info.low);
     reply_flag(out, "retired", info.retired);
-    static const char *const causes[] = {NULL, "moved", "witnessed", "restored", "declared"};
     reply_count(out, "setbacks", info.setbacks);
     reply_time(out, "setback_time", info.setback_cause ? &info.setback_time : NULL);
-    reply_text(out, "setback_cause", causes[info.setback_cause]);
+    reply_text(out, "setback_cause", setback_cause_name(info.setback_cause));
     if (*info.format) {
         reply_text(out, "format", info.format);
         reply_real(out, "guess_chance", info.guess_chance);

@@ -98,6 +98,27 @@ os_cause os_path_birth(const char *path, uint64_t out[OS_BIRTH_WORDS])
     return birth_at(AT_FDCWD, path, out);
 }
 
+/* To try each slot is several times as quick as to list /proc/self/fd. */
+os_cause os_is_open_here(os_file_identity file, bool *out, size_t *examined)
+{
+    DEFER_CANCELLING_UNTIL_RETURN;
+    static const char label[] = "\nFDSize:";
+    char status[1024];
+    size_t length;
+    os_cause cause = read_small_file("/proc/self/status", status, sizeof status - 1, &length);
+    status[length] = '\0';
+    const char *line = strstr(status, label);
+    size_t slots = line ? strtoul(line + strlen(label), NULL, 10) : 0;
+    *out = false;
+    for (*examined = 0; !*out && *examined < slots; ++*examined) {
+        struct stat found;
+        /* Not fstat: ThreadSanitizer takes that, on another thread's descriptor, for a race. */
+        *out = fstatat((int)*examined, "", &found, AT_EMPTY_PATH) == 0 &&
+               os_same_file(file, (os_file_identity){(uint64_t)found.st_dev, found.st_ino});
+    }
+    return os_is_transient(cause) ? cause : OS_OK;
+}
+
 int sync_to_disk(int file)
 {
     return fsync(file);

@@ -110,8 +110,7 @@ typedef struct store_witness {
  */
 typedef struct {
     pool_progress progress;
-    /* 0 if the call has committed. Otherwise it stands for the host's transaction, and `committed`
-     * holds only if this was the first call on the pool in it. */
+    /* 0 if the call has committed. Otherwise it stands for the host's transaction. */
     uint64_t transaction;
 } progress_report;
 
@@ -144,6 +143,7 @@ typedef enum { RECOVERY_LOOK, RECOVERY_APPLY, RECOVERY_DECLARE } recovery_mode;
 typedef struct {
     bool behind;
     idmint_setback_cause cause; /* none after a rollback, or a setback that is on record */
+    uint64_t setbacks;          /* with this one, if there is a cause */
     /* What the witness takes out of the pool's counts. */
     uint64_t skipped, skipped_returned, skipped_released;
     progress_report report;

@@ -292,13 +292,19 @@ static void a_handle_tells_a_new_pool_from_its_own(void **state)
     (void)state;
     static int64_t values[1000];
     const char *name = create_pool(1, 1000000, NULL);
-    idmint_pool *old = open_pool(name, 0);
+    idmint_pool *old = open_pool(name, 100);
     for (int i = 0; i < 10; i++)
         draw_one(old);
     assert_true(is_listed(name));
     assert_ok(idmint_pool_drop(test_store(), name, &test_error));
     assert_false(is_listed(name));
     assert_fails(idmint_pool_drop(test_store(), name, &test_error), IDMINT_NOT_FOUND, name);
+    assert_fails(idmint_draw_many(old, values, 1000, &test_error), IDMINT_NOT_FOUND, "dropped");
+    assert_ok(idmint_pool_create(test_store(), name, 1, 1000000, NULL, &test_error));
+    assert_ok(idmint_draw_many(old, values, 1000, &test_error));
+    assert_int_equal(location_of(old, values[0]).position, 10);
+
+    assert_ok(idmint_pool_forget(test_store(), name, &test_error));
     assert_ok(idmint_pool_create(test_store(), name, 1, 1000000, NULL, &test_error));
     assert_fails(idmint_draw_many(old, values, 1000, &test_error), IDMINT_NOT_FOUND, name);
     assert_fails(idmint_pool_extend_to(old, 2000000, &test_error), IDMINT_NOT_FOUND, "dropped");
@@ -311,11 +317,12 @@ static void a_newer_permutation_is_refused(void **state)
     (void)state;
     pool_image image = {.record = {.permutation_version = PERMUTATION_VERSION + 1,
                                    .range_count = 1,
-                                   .ranges = {{1, 10}}}};
+                                   .ranges = {{1, 10}}},
+                        .fresh.current = {0, 10}};
     char *name = image.record.reference.name;
     snprintf(name, IDMINT_NAME_SIZE, "%s", new_name());
     assert_ok(random_bytes(image.record.reference.identity, IDENTITY_SIZE, &test_error));
-    assert_ok(call_store(test_store(), &test_error, create, &image));
+    assert_ok(call_store(test_store(), &test_error, create, &image, POOL_NEW));
     idmint_pool *pool;
     assert_fails(idmint_pool_open(&pool, test_store(), name, NULL, &test_error), IDMINT_TOO_NEW,
                  "upgrade");

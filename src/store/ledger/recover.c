@@ -16,8 +16,6 @@ idmint_status run_witnessed(store_connection *connection, session_target target,
     if (status != IDMINT_OK)
         progress_free(&report->progress);
     report->transaction = ledger->transaction;
-    if (!report->transaction)
-        report->progress.committed = report->progress.steps;
     return status;
 }
 
@@ -64,7 +62,6 @@ void take_step(session *current, progress_report *report)
     if (now.age)
         head->home.age = now.age;
     pool_progress *progress = &report->progress;
-    progress->committed = head->steps;
     progress->steps = ++head->steps;
     progress->setbacks = head->setbacks;
     progress->reused = head->reused;
@@ -172,15 +169,14 @@ static idmint_status undefer_below(session *current, const fresh_runs *fresh)
                         &current->head.returned);
 }
 
-static idmint_status go_elsewhere(session *current, fresh_runs *fresh, idmint_setback_cause cause,
-                                  const pool_progress *seen)
+static idmint_status go_elsewhere(session *current, fresh_runs *fresh, const recovery *found)
 {
     pool_head *head = &current->head;
     idmint_instant now;
     os_read_coarse_clock(&now);
-    head->setbacks = larger(head->setbacks, seen->setbacks) + 1;
+    head->setbacks = found->setbacks;
     head->setback_seconds = (uint64_t)now.seconds;
-    head->setback_cause = cause;
+    head->setback_cause = found->cause;
     head->home.age = 0;
     uint64_t chance = 0;
     bool from_bottom = false;
@@ -206,7 +202,8 @@ static idmint_setback_cause cause_of(const session *current, const fresh_runs *f
     bool lost_commits = seen->committed > head->steps ||
                         (seen->committed == seen->steps && lacks_seen(head, fresh, seen));
     bool is_on_record = seen->setbacks < head->setbacks;
-    return lost_commits && !is_on_record ? IDMINT_SETBACK_WITNESSED : IDMINT_SETBACK_NONE;
+    return lost_commits && !is_on_record && !current->ledger->may_lag ? IDMINT_SETBACK_WITNESSED
+                                                                      : IDMINT_SETBACK_NONE;
 }
 
 typedef struct {
@@ -218,17 +215,13 @@ typedef struct {
 static idmint_status catch_up(session *current, fresh_runs *fresh, const pool_progress *seen,
                               recovery *out)
 {
-    uint64_t steps = current->head.steps, setbacks = current->head.setbacks;
     idmint_status status = skip_seen(current, fresh, seen, false, out);
     if (status == IDMINT_OK && out->cause)
-        status = go_elsewhere(current, fresh, out->cause, seen);
+        status = go_elsewhere(current, fresh, out);
     if (status == IDMINT_OK)
         status = waiting_write(current, fresh);
     take_step(current, &out->report);
     pool_progress *progress = &out->report.progress;
-    progress->committed = steps;
-    if (current->ledger->transaction)
-        progress->setbacks = setbacks;
     return status == IDMINT_OK
                ? fresh_reached(fresh, current->head.size, &progress->reached, current->error)
                : status;
@@ -245,6 +238,7 @@ static idmint_status recover(session *current, void *context)
     idmint_status status = waiting_read(current, &fresh);
     out->cause = request->mode == RECOVERY_DECLARE ? IDMINT_SETBACK_DECLARED
                                                    : cause_of(current, &fresh, seen);
+    out->setbacks = larger(current->head.setbacks, seen->setbacks) + 1;
     out->behind = out->cause || is_behind(current, &fresh, seen);
     if (status == IDMINT_OK && out->behind)
         status = request->mode == RECOVERY_LOOK ? skip_seen(current, &fresh, seen, true, out)

@@ -1,13 +1,13 @@
 """behaviours.py STORE: answers as tests/behaviours/tool_library.c does, through the package."""
 
-import io
 import sys
 from datetime import timedelta
 
 import idmint
 
-COUNTS = "added known outside issued skipped repeated strays misfits"
-STATUS = "used excluded returned remaining released outside room warn_below low retired"
+COUNTS = "added known outside issued repeated misfits"
+CAUSES = [None, "moved", "witnessed", "restored", "declared"]
+STATUS = "used excluded returned remaining released outside room warn_below low retired setbacks"
 
 store = idmint.Store(sys.argv[1], timedelta(minutes=2))
 
@@ -34,7 +34,8 @@ def status(pool):
     found = pool.status()
     ranges = ",".join(f"{low}..{high}" for low, high in found.ranges)
     limit = "off" if found.grow_to is None else found.grow_to
-    return [f"size={found.values} grow_to={limit} ranges={ranges}", *shown(found, STATUS)]
+    cause = f"setback_cause={CAUSES.index(found.setback_cause)}"
+    return [f"size={found.values} grow_to={limit} ranges={ranges}", cause, *shown(found, STATUS)]
 
 
 def on_pool(verb, name, words):
@@ -51,14 +52,15 @@ def on_pool(verb, name, words):
                 return warnings
             case "status", []:
                 return status(pool)
+            case "setback", []:
+                return pool.declare_setback()
             case "configure", _:
                 return pool.configure(**settings(*given))
             case "extend", [*low, high]:
                 return pool.extend(high, min=low[0] if low else None)
-            case "exclude", [advance, force, dry_run, *values]:
-                report = pool.exclude(values, advance=advance, force=force, dry_run=dry_run)
-                return shown(report, COUNTS)
-            case "exclude_codes", [skips, _, _, *codes]:
+            case "exclude", [dry_run, *values]:
+                return shown(pool.exclude(values, dry_run=dry_run), COUNTS)
+            case "exclude_codes", [skips, *codes]:
                 return shown(pool.exclude(codes, skip_misfits=skips == "1"), COUNTS)
             case "release" | "release_code", _:
                 return pool.release(given)
@@ -71,10 +73,8 @@ def on_pool(verb, name, words):
 def obey(verb, name, *words):
     if verb == "create":
         return create(name, *words)
-    if verb == "drop":
-        return store.drop_pool(name)
-    if verb == "retire":
-        return store.dump_pool(name, io.BytesIO(), retire=True)
+    if verb in ("drop", "forget"):
+        return store.drop_pool(name, forget=verb == "forget")
     return on_pool(verb, name, words)
 
 
