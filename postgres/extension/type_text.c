@@ -71,16 +71,19 @@ static int32 modifier_of(FunctionCallInfo fcinfo)
 }
 
 /* In coalesce(id, 'n/a') the server reads the text as an ID, and would give NA. Few IDs lack a
- * digit, so such text is only changed if it has a preset's length, or the column's. */
+ * digit, and those are known by their length, or after a prefix by ending in capitals. */
 static bool is_changed_word(const char *input, size_t input_length, const char *characters,
                             size_t length, int32 modifier)
 {
     for (size_t i = 0; i < length; i++)
         if (characters[i] <= '9')
             return false;
-    return (length != input_length || memcmp(input, characters, length) != 0) &&
-           length != SHORT_LENGTH && length != 20 && length != LONG_LENGTH &&
-           (int32)length != modifier;
+    size_t capitals = 0;
+    while (capitals < input_length && input[input_length - capitals - 1] >= 'A' &&
+           input[input_length - capitals - 1] <= 'Z')
+        capitals++;
+    return capitals < Min(input_length, 4) && length != SHORT_LENGTH && length != 20 &&
+           length != LONG_LENGTH && (int32)length != modifier;
 }
 
 static Datum read_id(FunctionCallInfo fcinfo, const char *input, size_t input_length,

@@ -63,7 +63,7 @@ BEGIN
         CREATE SCHEMA idmint_internal;
     END IF;
 
-    before := ARRAY(SELECT oid || ' ' || xmin FROM pg_proc WHERE starts_with(proname, 'idmint_'));
+    before := ARRAY(SELECT oid || ' ' || ctid FROM pg_proc WHERE starts_with(proname, 'idmint_'));
 \ir replace/begin.sql
     FOREACH home IN ARRAY homes LOOP
         PERFORM set_config('search_path', home || ', pg_temp', true);
@@ -81,7 +81,7 @@ BEGIN
         SELECT made.oid::regprocedure AS name, first.proowner::regrole AS owner
         FROM pg_proc AS first JOIN pg_proc AS made USING (pronamespace)
         WHERE pronamespace = ANY (homes) AND first.oid = to_regprocedure(pronamespace::regnamespace || '.idmint_new(text)')
-          AND starts_with(made.proname, 'idmint_') AND made.oid || ' ' || made.xmin <> ALL (before)
+          AND starts_with(made.proname, 'idmint_') AND made.oid || ' ' || made.ctid <> ALL (before)
     LOOP
         EXECUTE format('COMMENT ON FUNCTION %1$s IS %2$L; ALTER FUNCTION %1$s OWNER TO %3$s',
                        object.name, 'part of the plain SQL edition of idmint', object.owner);

@@ -161,14 +161,16 @@ def test_a_script_later_than_the_library_is_noticed(db):
     version = db.value("SELECT extversion FROM pg_extension WHERE extname = 'idmint'")
     update = control.with_name(f"idmint--{version}--99.0.sql")
     try:
-        update.write_text("SELECT idmint_version();")
+        later = """CREATE OR REPLACE FUNCTION idmint_internal.code_version() RETURNS integer
+                   LANGUAGE sql AS 'SELECT 99';"""
+        update.write_text(f"{later} SELECT idmint_version();")
         shutil.copymode(control, update)
-        with refused("IDM01", "99.0"):
+        with refused("IDM01", "later release"):
             db.run("ALTER EXTENSION idmint UPDATE TO '99.0'")
         db.run("SELECT idmint_new(), idmint_draw('p')")
 
         # As a standby sees an update that the primary's library allowed.
-        update.write_text("CREATE FUNCTION idmint_later() RETURNS int RETURN 1;")
+        update.write_text(later)
         db.run("ALTER EXTENSION idmint UPDATE TO '99.0'")
         with refused("IDM01"):
             db.run("SELECT idmint_draw('p')")

@@ -63,7 +63,7 @@ def test_the_vectors_of_mangled_codes(db):
         else:
             assert db.row(exclude, [row.text], row.kind == "padded") == (1, 0), row
             assert db.value("SELECT idmint_locate('p', %s)", row.result) == "excluded", row
-        db.run("SELECT idmint_pool_drop('p')")
+        db.run("SELECT idmint_pool_drop('p', forget => true)")
 
 
 def test_hiding_needs_a_key_and_a_format_without_chance(db):

@@ -108,7 +108,9 @@ def test_removal_takes_the_edition_from_every_schema_and_nothing_else(fresh):
 
 
 @pytest.mark.parametrize("edition", VERSIONS, indirect=True)
-def test_a_database_that_is_switched_either_way_equals_one_that_never_was(edition, switchable, fresh):
+def test_a_database_that_is_switched_either_way_equals_one_that_never_was(
+    edition, switchable, fresh
+):
     clerk = edition.server.new_role()
 
     def build_on(db):

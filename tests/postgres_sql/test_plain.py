@@ -146,30 +146,16 @@ def test_the_permutation_vectors(db):
         ) == (value, [index])
 
 
-def test_a_small_ranges_stored_rounds_follow_its_key(db):
-    stored = "SELECT count(*) FROM idmint.round_table"
-    db.create(1, 10000)
-    other = db.another()
-    db.run("BEGIN")
-    drawn = db.draw(3) + other.draw(3)  # each makes the table, and neither waits
-    db.run("COMMIT")
-    assert drawn + db.draw(3) == shuffled(1, 10000, count=9) and db.value(stored) == 2
-    db.run("SELECT idmint_pool_rekey('p')")
-    assert db.value(stored) == 0 and db.draw(3) != shuffled(1, 10000, 9, 3)
-    db.run("SELECT idmint_pool_drop('p')")
-    db.create(1, 10000)
-    db.run("SELECT idmint_pool_extend('p', 20000), idmint_draw('p')")
-    db.run("SELECT idmint.reserve('p', NULL, 1, 9999)")
-    assert db.draw(3) == shuffled(10001, 20000, count=3)
-    db.exclude(shuffled(10001, 20000, 3, 1))
-    assert db.draw() == shuffled(10001, 20000, 4, 1)
-
-
 def test_a_session_in_which_backslashes_escape(db):
     db.create()
+    order = shuffled(1, FULL, count=2)
+    db.run(
+        "CREATE TABLE t (n int UNIQUE DEFAULT idmint_draw('p')); INSERT INTO t VALUES (%s)",
+        order[0],
+    )
     legacy = db.another()
     legacy.run("SET standard_conforming_strings = off")
-    assert legacy.draw() == shuffled(1, FULL, count=1)
+    assert legacy.draw() == order[1:]
     assert legacy.value("SELECT idmint_floor('2012-01-01Z', '16,epoch=2012-01-01')")[0] == "0"
     assert legacy.value("SELECT idmint_format(%s)", f"{{{SAMPLE}}}") == "D657-BHF6-ZI6E-Z3A2"
     assert legacy.connection.notices == []

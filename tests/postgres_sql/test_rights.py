@@ -2,6 +2,7 @@
 
 import contextlib
 
+import psycopg2.errors
 from postgres_editions import FULL, KEY, extension_only, shuffled
 from postgres_extension import refused
 from postgres_server import SUPERUSER
@@ -54,18 +55,19 @@ def test_managers(db):
         manager.run("SELECT idmint_pool_drop('p')")
 
 
-def test_a_manager_advances_checks_repairs_and_rekeys(db):
-    db.create(1, 10000)
-    manager = db.another(db.server.new_role())
-    db.run("SELECT idmint.set_manager(%s, true)", manager.user)
-    order = shuffled(1, 10000, count=10)
-    db.run("SELECT idmint.reserve('p', NULL, 5, 5)")  # as a client: it stores no round table
-    db.run("CREATE TABLE t AS SELECT unnest(%s) AS n; GRANT SELECT ON t TO PUBLIC", order)
-    assert manager.exclude(order[5:8], advance=True) == {"added": 3}
-    assert manager.value("SELECT at_risk FROM idmint_check('p', 't', 'n')") == 2
-    assert manager.value("SELECT added FROM idmint_repair('p', 't', 'n')") == 2
-    manager.run("SELECT idmint_pool_rekey('p')")
-    assert db.column("SELECT DISTINCT idmint_locate('p', n) FROM t") == ["excluded"]
+def test_a_member_inherits_and_a_dropped_role_can_be_revoked(db):
+    db.create()
+    group, member = db.server.new_role(), db.server.new_role()
+    db.server.execute(f"GRANT {group} TO {member}")
+    db.run("SELECT idmint_grant('p', %s)", group)
+    clerk = db.another(member)
+    assert clerk.draw() == shuffled(1, FULL, count=1)
+    db.server.execute(f"DROP ROLE {group}")
+    with refused(DENIED):
+        clerk.draw()
+    db.run("SELECT idmint_revoke('p', %s)", group)
+    with refused(NO_POOL, "no role"):
+        db.run("SELECT idmint_grant('p', %s)", group)
 
 
 def test_a_client_that_may_only_draw(fresh, tmp_path, monkeypatch):
@@ -77,8 +79,9 @@ def test_a_client_that_may_only_draw(fresh, tmp_path, monkeypatch):
     def run(command, status=0):
         return idmint(*command.split(), "--store", clerk.uri, input="5\n", status=status)
 
-    for command in ("pool draw p", "pool status p", "pool list", "hosts claim"):
+    for command in ("pool draw p", "pool status p", "hosts claim"):
         assert "may not draw" in run(command, 1).stderr
+    assert run("pool list").stdout == ""
     fresh.run("SELECT idmint_grant('p', %s)", clerk.user)
     drawn = run("pool draw p -n 5").stdout.split()
     assert list(map(int, drawn)) == left + shuffled(FULL + 1, 2 * FULL, count=2)
@@ -96,12 +99,12 @@ def test_a_client_that_may_only_draw(fresh, tmp_path, monkeypatch):
         "set p --warn-below 1",
     ):
         assert run(f"pool {command}", None).returncode != 0, command
-    assert clerk.value("SELECT key FROM idmint.load_for(current_user, 'p')") is None
+    assert clerk.value("SELECT (record).key FROM idmint.load(current_user, 'p', true)") is None
     assert fresh.remaining() == FULL - 2
 
     fresh.run("SELECT idmint_grant('q', 'public'), idmint_pool_grow_to('p', NULL)")
     assert [int(run("pool draw q").stdout)] == shuffled(-2000000, -1, count=1)
-    fresh.run("SELECT idmint.reserve('p', NULL, %s, %s)", FULL - 4, FULL - 4)
+    fresh.skip_to(2 * FULL - 2)
     assert "has 2 values left" in run("pool draw p -n 3", 3).stderr and fresh.remaining() == 2
 
 
@@ -115,7 +118,7 @@ def test_a_monitor_checks_every_pool_with_one_command(db, tmp_path, monkeypatch)
     assert idmint(*check).stderr == ""
     db.run("SELECT idmint_pool_warn_below('q', 10)")
     assert "'q' is low" in idmint(*check, status=4).stderr
-    db.run("SELECT idmint.reserve('p', NULL, 1, 1e9::bigint)")
+    db.skip_to(FULL)
     assert "'p' is exhausted" in idmint(*check, status=3).stderr
     for command in (["pool", "draw", "q"], ["hosts", "claim"]):
         assert "may not draw" in idmint(*command, "--store", monitor.uri, status=1).stderr
@@ -154,11 +157,8 @@ def test_an_ordinary_role_never_sees_a_key(edition):
     for table in db.column(f"{tables} AND relkind IN ('r', 'S')"):
         with refused(DENIED):
             clerk.run(f"TABLE {table}")
-    for call in ("idmint.enter('p', NULL, 'read')", "idmint_internal.draw('p', current_user)"):
-        with refused(DENIED):
-            clerk.run(f"SELECT {call}")
     with refused("23514"):
-        clerk.run("SELECT idmint.status(%s, NULL)", db.user)
+        clerk.run("SELECT idmint.names(%s)", db.user)
 
     clerk.connection.notices = seen = []
     clerk.run("SET client_min_messages = debug5; SET debug_print_plan = on")
@@ -180,12 +180,19 @@ def test_an_ordinary_role_never_sees_a_key(edition):
 @extension_only("the plain edition is itself the owner's code")
 def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
     tell = "RETURNS void LANGUAGE plpgsql AS $$ BEGIN RAISE NOTICE '%', current_user; END $$"
-    fresh.run(f"CREATE SCHEMA idmint; CREATE FUNCTION idmint.hand_over(text, regrole) {tell}")
+    fresh.run(f"CREATE SCHEMA idmint; CREATE FUNCTION idmint.tell() {tell}")
     superuser = fresh.another(SUPERUSER)
     superuser.connection.notices = seen = []
     superuser.create()
-    assert len(seen) == 1
-    fresh.run(f"CREATE OR REPLACE FUNCTION idmint.require_version(known integer) {tell}")
+    definers = """SELECT oid::regprocedure FROM pg_proc
+                  WHERE pronamespace = 'idmint'::regnamespace AND prosecdef"""
+    for function in fresh.column(definers):
+        fresh.run(f"ALTER FUNCTION {function} SECURITY INVOKER")
+    fresh.run("""
+        CREATE OR REPLACE FUNCTION idmint.is_manager(role name) RETURNS boolean
+            RETURN idmint.tell() IS NOT NULL;
+        CREATE OR REPLACE FUNCTION idmint.may(caller name, roles name[]) RETURNS boolean
+            RETURN idmint.is_manager(caller)""")
     superuser.run("CREATE TABLE t (n int)")
     for query in (
         "* FROM idmint_pools",
@@ -234,7 +241,7 @@ def test_the_extension_uses_no_overload_from_its_schema(edition):
         edition.install(db.database)
         db.run("SELECT idmint_code_pool_create('c', '###'); CREATE TABLE t (n int)")
         db.create()
-        db.run("SELECT idmint_adopt('p', 't', 'n'), idmint_watch('p', 't', 'n')")
+        db.run("SELECT idmint_adopt('p', 't', 'n')")
         assert db.rows("SELECT name, guess_chance FROM idmint_pools") == [("c", 0), ("p", None)]
 
 
@@ -247,10 +254,9 @@ def test_the_owners_code_leaves_nothing_in_the_callers_session(edition):
         path = superuser.value("SHOW search_path")
 
         def call_with(statement, function):
-            db.run(f"""CREATE OR REPLACE FUNCTION idmint.version() RETURNS int LANGUAGE plpgsql
-                       AS $$ BEGIN {statement}; RETURN 1; END $$;
-                       ALTER FUNCTION idmint.require_version VOLATILE""")
-            superuser.run(f"SELECT idmint_{function}('p')")
+            db.run(f"""CREATE OR REPLACE FUNCTION idmint.may(caller name, roles name[]) RETURNS bool
+                       LANGUAGE plpgsql AS $$ BEGIN {statement}; RETURN true; END $$""")
+            superuser.run(f"SELECT idmint_{function}('p') FROM generate_series(1, 300)")
 
         for function in ("remaining", "draw"):
             call_with("PERFORM set_config('search_path', 'elsewhere', false)", function)
@@ -268,6 +274,29 @@ def test_growth_where_new_functions_are_private_by_default(edition):
         edition.install(db.database)
         left = superuser.create_with_few_left(1, f", grow_to => {2 * FULL}")
         assert superuser.draw(2) == left + shuffled(FULL + 1, 2 * FULL, count=1)
+
+
+def test_functions_with_the_owners_rights_check_their_caller(db):
+    db.create()
+    db.run("SELECT idmint_hider_create('p', '###', if_not_exists => true)")
+    stranger = db.another(db.server.new_role())
+    definers = db.rows("""SELECT proname, oid::regproc, proargtypes::oid[]::regtype[]::text[]
+                          FROM pg_proc WHERE prosecdef AND prolang <> 13""")
+    samples = {"idmint.caller": "current_user", "text": "'p'", "bigint": "1", "boolean": "true"}
+    # These show nothing that is secret, and change no pool.
+    unchecked = {"is_manager", "new_id", "planned_format", "refuse", "hide_for"}
+    for name, function, types in definers:
+        if name in unchecked:
+            continue
+        assert "idmint.caller" in types, name
+        arguments = ", ".join(f"{samples.get(kind, 'NULL')}::{kind}" for kind in types)
+        for call in (arguments, arguments.replace("current_user", "NULL")):
+            try:
+                rows = stranger.rows(f"SELECT * FROM {function}({call})")
+            except psycopg2.errors.InsufficientPrivilege:
+                continue
+            assert all(value is None for row in rows for value in row), name
+            assert name in {"names", "level", "problems", "reveal_for"}
 
 
 def test_functions_with_the_owners_rights_pin_their_path(db):

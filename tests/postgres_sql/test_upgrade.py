@@ -91,7 +91,9 @@ def check(db):
 
 
 @pytest.mark.parametrize("edition", every_edition(*KINDS), indirect=True)
-def test_an_upgraded_database_equals_a_new_one_and_refuses_earlier_releases(edition, empty, release):
+def test_an_upgraded_database_equals_a_new_one_and_refuses_earlier_releases(
+    edition, empty, release
+):
     manager, stranger = edition.server.new_role(), edition.server.new_role()
 
     def prepare(db, install):
@@ -136,8 +138,8 @@ def test_a_client_upgrades_nothing_unasked_and_the_pool_goes_on(edition, old):
     assert (check(old).returncode, check(old).stdout) == (0, "")
     assert "up to date" in idmint("store", "upgrade", "--store", old.uri).stdout
     assert pool(old, "draw", "-n", 2) == shuffled(1, FULL, 300, 2)
-    states = [lines("pool", "locate", "p", drawn[n], "--store", old.uri)[0] for n in (199, 200)]
-    assert "released" in states[0] and "used" in states[1]
+    for value, state in zip(drawn[199:201], ("released", "used"), strict=True):
+        assert state in idmint("pool", "locate", "p", value, "--store", old.uri).stdout
 
 
 @pytest.mark.parametrize("edition", every_edition("plain", "extension"), indirect=True)

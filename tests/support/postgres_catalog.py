@@ -12,7 +12,7 @@ def description(db):
     """All of a database's definitions, with those that pg_dump leaves to the extension."""
     functions = db.rows("""
         SELECT oid::regprocedure::text, pg_get_functiondef(oid), proowner::regrole,
-               ARRAY(SELECT unnest(proacl)::text ORDER BY 1),
+               ARRAY(SELECT unnest(coalesce(proacl, acldefault('f', proowner)))::text ORDER BY 1),
                (SELECT count(*) FROM pg_depend WHERE objid = pg_proc.oid AND deptype = 'e')
         FROM pg_proc WHERE oid >= 16384 AND prokind = 'f'
           AND proname NOT IN ('host_seed', 'is_taken') ORDER BY 1""")

@@ -7,7 +7,7 @@
 CREATE OR REPLACE FUNCTION idmint.columns(pool_name text)
 RETURNS TABLE (pool text, relation regclass, attribute name, owner oid, index oid, is_bare boolean,
                is_native boolean, look text)
-LANGUAGE plpgsql STABLE AS $$
+LANGUAGE plpgsql STABLE SET standard_conforming_strings = on AS $$
 DECLARE
     space constant text := '(?:"(?:[^"]|"")+"|[\w$]+)\.';
     call constant text := space || 'idmint_draw(_code|_watched)?\(\(?''([^'']+)''::(?:character varying\)::)?text\)';
@@ -112,7 +112,7 @@ END $$;
 
 -- Why a column cannot hold all that the pool may issue, or NULL.
 CREATE OR REPLACE FUNCTION idmint.narrowness(pool idmint.pool, relation regclass, attribute name) RETURNS text
-LANGUAGE plpgsql AS $$
+LANGUAGE plpgsql SET standard_conforming_strings = on AS $$
 DECLARE
     type record;
     extreme text;
