@@ -107,7 +107,8 @@ def test_a_role_that_reads_everything_dumps_the_keys_or_fails(source):
 def test_logical_replication_carries_the_tables(source, copy):
     server, admin, subscriber = source.server, source.another(SUPERUSER), copy.another(SUPERUSER)
     server.psql(server.run("pg_dump", "-s", source.uri).stdout, copy.database)
-    admin.run("""CREATE ROLE carrier LOGIN REPLICATION; CREATE PUBLICATION everything FOR ALL TABLES;
+    admin.run("""CREATE ROLE carrier LOGIN REPLICATION;
+                 CREATE PUBLICATION everything FOR ALL TABLES;
                  GRANT SELECT ON ALL TABLES IN SCHEMA public, idmint, idmint_internal TO carrier""")
     admin.run("SELECT pg_create_logical_replication_slot('everything', 'pgoutput')")
     subscriber.run(

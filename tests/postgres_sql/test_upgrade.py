@@ -194,6 +194,24 @@ def test_what_holds_a_key_goes_on_and_a_hider_takes_it_over(edition, old):
     assert old.value("SELECT warn_below FROM idmint_pools") == 0
 
 
+@with_an_edition
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_a_watched_column_goes_on_in_place_and_through_a_dump(edition, old):
+    order = shuffled(1, FULL, count=4)
+    old.run("""CREATE TABLE t (n int UNIQUE DEFAULT idmint_draw_watched('p'));
+               SELECT idmint_watch('p', 't', 'n')""")
+    old.run("INSERT INTO t VALUES (%s)", order[0])
+    with contextlib.closing(edition.new_session(install=False)) as copy:
+        copy.server.psql(dump_of(old), copy.database)
+        edition.upgrade(old)
+        copy.run(plain_script() if edition.kind == "plain" else "SELECT idmint_upgrade()")
+        for db in (old, copy):
+            assert db.rows("SELECT FROM pg_trigger WHERE tgrelid = 't'::regclass") == []
+            db.run("INSERT INTO t VALUES (%s)", order[2])
+            drawn = db.column("INSERT INTO t SELECT FROM generate_series(1, 2) RETURNING n")
+            assert db is copy or drawn == order[1::2]
+
+
 @only("extension")
 @pytest.mark.left_out(SANITIZED, reason="that build has none")
 def test_the_upgraded_store_is_no_part_of_the_extension(edition, old):
