@@ -162,7 +162,7 @@ BEGIN
     END IF;
 END $$;
 
--- What functions/codes.sql asks of recover_code.
+-- What pools of codes ask of recover_code.
 CREATE OR REPLACE FUNCTION idmint_internal.recover(format idmint_internal.code_format, given text,
                                                    may_pad boolean, must_fit boolean)
 RETURNS bigint LANGUAGE plpgsql IMMUTABLE STRICT AS $$

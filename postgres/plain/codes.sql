@@ -53,7 +53,7 @@ CREATE OR REPLACE FUNCTION idmint_reveal(code text, format text, key_hex text) R
 LANGUAGE sql IMMUTABLE PARALLEL UNSAFE
 RETURN idmint_internal.reveal(idmint_internal.read_code_format(format), key_hex, code);
 
--- What functions/codes.sql asks of an edition.
+-- What pools of codes ask of an edition.
 
 CREATE OR REPLACE FUNCTION idmint_internal.describe_format(
     format text, OUT capacity bigint, OUT variants double precision, OUT digits integer)

@@ -10,7 +10,7 @@ LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_hide';
 CREATE OR REPLACE FUNCTION idmint_reveal(code text, name text) RETURNS bigint
 LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_reveal';
 
--- What functions/codes.sql asks of an edition.
+-- What pools of codes ask of an edition.
 CREATE OR REPLACE FUNCTION idmint_internal.describe_format(
     format text, OUT capacity bigint, OUT variants double precision, OUT digits integer)
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'sql_describe_format';
