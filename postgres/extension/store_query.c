@@ -67,11 +67,3 @@ bool run_store_query(store_query *query, Oid role, Datum *arguments, Datum *row)
     stop_running_as(caller);
     return found;
 }
-
-void refuse_name(const char *kind, Datum name)
-{
-    char *start = TextDatumGetCString(DirectFunctionCall2(text_left, name, Int32GetDatum(80)));
-    ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-            errmsg("there is no %s named %s", kind, quote_literal_cstr(start)));
-    pg_unreachable();
-}

@@ -23,7 +23,4 @@ bool is_manager(Oid role, Oid owner);
  * else copies the first to the current memory context. */
 bool run_store_query(store_query *query, Oid role, Datum *arguments, Datum *row);
 
-/* Says that there is no such pool or hider, in the words of the store's SQL. */
-_Noreturn void refuse_name(const char *kind, Datum name);
-
 #endif
