@@ -44,7 +44,7 @@ enum {
 };
 
 static const Oid column_types[COLUMN_COUNT] = {
-    TEXTOID, INT8OID,     INT8OID, INT8OID,     INT8ARRAYOID, INT8ARRAYOID,
+    TEXTOID, INT8OID,     INT8OID, INT8OID,     INT4ARRAYOID, INT8ARRAYOID,
     INT8OID, XIDARRAYOID, OIDOID,  REGCLASSOID, TEXTOID,      NAMEARRAYOID,
     INT8OID, INT8OID,     TEXTOID, JSONBOID,    OIDARRAYOID};
 
@@ -238,17 +238,21 @@ void make_page(Oid owner, Datum name, bool of_codes, pool_page *out)
 
 static int place_after(const pool_page *page, int64 stood)
 {
-    int place = 0;
-    while (place < page->count && page->stops[place] <= stood)
-        place++;
-    return stood < page->first || place == page->count ? -1 : place;
+    int64 passed = stood - page->first;
+    if (passed < 0 || passed >= page->stops[page->count - 1])
+        return -1;
+    /* Only exclusions put a value's place before its distance. */
+    int place = (int)Min(passed, page->count - 1);
+    while (place > 0 && page->stops[place - 1] > passed)
+        place--;
+    return place;
 }
 
 static int64 stop_after(const void *context, int64 stood)
 {
     const pool_page *page = context;
     int place = place_after(page, stood);
-    return place < 0 ? 0 : page->stops[place];
+    return place < 0 ? 0 : page->first + page->stops[place];
 }
 
 int take_from_page(Oid owner, const pool_page *page)

@@ -10,7 +10,7 @@
 typedef struct {
     int64 first;
     int count;
-    const int64 *stops; /* NULL for one value that is taken already */
+    const int32 *stops; /* from `first`; NULL for one value that is taken already */
     const int64 *numbers;
     Oid counter;
     const text *format, *look; /* either may be NULL */

@@ -1,14 +1,17 @@
--- For a value that came with looks that only the caller can take: draws until they find nothing. Reading a table runs its
--- owner's code, so it reads only the caller's own tables and those that this transaction is writing to.
-CREATE OR REPLACE FUNCTION idmint_internal.look_as_caller(pool_name text, of_codes boolean, drawn text) RETURNS text
+-- Draws until the looks that only the caller can take find nothing. Reading a table runs its owner's code, so it reads only
+-- the caller's own tables and those that this transaction is writing to.
+CREATE OR REPLACE FUNCTION idmint_internal.draw(pool_name text, of_codes boolean) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    drawn text;
     value text;
     look text;
     is_taken boolean;
 BEGIN
     LOOP
+        drawn := idmint.draw(current_user, pool_name, of_codes);
         value := split_part(drawn, chr(10), 1);
+        EXIT WHEN value = drawn;
         is_taken := false;
         FOR look IN
             SELECT each.value FROM jsonb_each_text(nullif(split_part(drawn, chr(10), 2), '')::jsonb) AS each
@@ -21,21 +24,50 @@ BEGIN
             END;
         END LOOP;
         EXIT WHEN NOT is_taken;
-        drawn := idmint.draw(current_user, pool_name, of_codes);
     END LOOP;
     RETURN value;
 END $$;
 
--- It has the caller's search_path, and so names everything in full.
-CREATE OR REPLACE FUNCTION idmint_internal.looked_at(pool_name text, of_codes boolean, drawn text) RETURNS text
-LANGUAGE plpgsql AS $$
+-- PL/pgSQL prepares each expression anew in every transaction, so the usual draw of a number is made here with few. It gives
+-- NULL for all else, and leaves that to idmint.draw. A check that is added there belongs here too.
+CREATE OR REPLACE FUNCTION idmint_internal.draw_quickly(caller idmint.caller, pool_name text) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_sort = off AS $$
+DECLARE
+    page record;
+    place bigint;
+    value bigint;
 BEGIN
-    RETURN CASE WHEN pg_catalog.strpos(drawn, pg_catalog.chr(10)) OPERATOR(pg_catalog.=) 0 THEN drawn
-                ELSE idmint_internal.look_as_caller(pool_name, of_codes, drawn) END;
+    place := (pg_advisory_xact_lock_shared(idmint.gate(pool_name)) IS NULL)::integer;
+    SELECT first, stops, numbers, counter, look, left_over, warn_below,
+           signs = idmint.signs() AND format IS NULL AND callers_looks IS NULL
+           AND (caller = current_user OR caller = ANY (drawers) OR idmint.is_among(caller, drawers))
+           AND versions = ARRAY(SELECT xmin FROM idmint.pool WHERE name = pool_name)
+           AND last_default IS NOT DISTINCT FROM (SELECT oid FROM pg_attrdef ORDER BY oid DESC LIMIT 1)
+           AND idmint.commit_synchronously() IS DISTINCT FROM '' AS is_sound
+    INTO page FROM idmint.page WHERE name = pool_name AND current_setting('transaction_isolation') = 'read committed'
+    ORDER BY exclusions DESC, turn DESC, first DESC LIMIT 1;
+    IF page.is_sound THEN
+        -- As idmint.move. A counter that is not within the page gives a place that has no stop.
+        place := CASE WHEN pg_advisory_lock(1768189289, page.counter::oid::integer) IS NOT NULL
+                      THEN idmint.peek(page.counter) - page.first END;
+        place := CASE WHEN place >= 0 THEN width_bucket(least(place, 2147483647)::integer, page.stops) + 1 END;
+        value := page.numbers[CASE WHEN (setval(page.counter, page.first + page.stops[place]) IS NOT NULL)
+                                        = pg_advisory_unlock(1768189289, page.counter::oid::integer) THEN place END];
+        IF page.left_over - place < page.warn_below AND value IS NOT NULL THEN
+            place := idmint.warn_low(pool_name, page.left_over - place)::integer;
+        END IF;
+        RETURN CASE WHEN page.look IS NULL OR NOT idmint.is_taken(page.look, value, NULL) THEN value END;
+    END IF;
+    RETURN NULL;
+EXCEPTION WHEN OTHERS OR query_canceled THEN
+    PERFORM idmint.unlock_sequences();
+    IF SQLSTATE !~ '^(22|42|3F)' OR value IS NULL THEN
+        RAISE;
+    END IF;
+    RETURN CASE WHEN NOT idmint.finds(pool_name, page.look, value, NULL) THEN value END;
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_draw(name text) RETURNS bigint LANGUAGE sql
-RETURN idmint_internal.looked_at(name, false, idmint.draw(current_user, name, false))::bigint;
+RETURN coalesce(idmint_internal.draw_quickly(current_user, name), idmint_internal.draw(name, false)::bigint);
 
-CREATE OR REPLACE FUNCTION idmint_draw_code(name text) RETURNS text LANGUAGE sql
-RETURN idmint_internal.looked_at(name, true, idmint.draw(current_user, name, true));
+CREATE OR REPLACE FUNCTION idmint_draw_code(name text) RETURNS text LANGUAGE sql RETURN idmint_internal.draw(name, true);

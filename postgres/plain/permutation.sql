@@ -105,27 +105,21 @@ CREATE OR REPLACE FUNCTION idmint_internal.walk_all(key bytea, min bigint, max b
 RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE STRICT AS $$
 DECLARE
     count constant integer := cardinality(numbers);
-    rounds idmint_internal.rounds;
-    results bigint[] := '{}';
-    number bigint;
 BEGIN
-    -- A value takes 2^20 / size steps, and making a table costs about as much as 200 single ones.
-    IF max - min < 1048576 AND count::bigint * 1048576 / (CASE WHEN count < 8 THEN 200 ELSE 400 END) > max - min THEN
-        rounds := idmint_internal.round_table(key, min, max);
+    -- A value takes 2^20 / size steps, and making a table costs about as much as 40 single ones.
+    IF max - min < 1048576 AND count::bigint * 1048576 / 40 > max - min THEN
+        RETURN idmint_internal.walk_table(idmint_internal.round_table(key, min, max), max - min, numbers, forward);
     ELSIF count >= 32 THEN
         RETURN ARRAY(SELECT unnest(idmint_internal.walk_together(key, min, max, numbers[first:first + 4095], forward))
                      FROM generate_series(1, count, 4096) AS first);
     END IF;
-    FOREACH number IN ARRAY numbers LOOP
-        results := array_append(results, CASE WHEN rounds.results IS NULL THEN idmint_internal.walk_any_width(key, min, max, number, forward)
-                                              WHEN forward THEN idmint_internal.walk_table(rounds, max - min, number)
-                                              ELSE idmint_internal.walk_table_back(rounds, max - min, number) END);
-    END LOOP;
-    RETURN results;
+    RETURN ARRAY(SELECT idmint_internal.walk_any_width(key, min, max, unnest(numbers), forward));
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.permute(key bytea, min bigint, max bigint, index bigint)
-RETURNS bigint LANGUAGE sql IMMUTABLE RETURN min + (idmint_internal.walk_all(key, min, max, ARRAY[index], true))[1];
+RETURNS bigint LANGUAGE sql IMMUTABLE
+RETURN min + CASE WHEN max - min >= 32768 THEN idmint_internal.walk_any_width(key, min, max, index, true)
+                  ELSE (idmint_internal.walk_all(key, min, max, ARRAY[index], true))[1] END;
 
 CREATE OR REPLACE FUNCTION idmint_internal.permute_all(key bytea, min bigint, max bigint, indices bigint[])
 RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$

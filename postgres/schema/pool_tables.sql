@@ -51,9 +51,12 @@ CREATE TABLE idmint.ceiling (pool_id bigint, last bigint, writer xid8, first big
 -- The excluded indices, in buckets that reach from `low` to below `high`.
 CREATE TABLE idmint.excluded (pool_id bigint, low bigint, high bigint NOT NULL, count bigint NOT NULL,
                               indices int8multirange NOT NULL, PRIMARY KEY (pool_id, low));
--- The excluded values that no range covered. Each call that adds some is a `turn`.
-CREATE TABLE idmint.outside (pool_id bigint, value bigint, turn bigint NOT NULL, PRIMARY KEY (pool_id, value));
-CREATE INDEX ON idmint.outside (pool_id, turn);
+-- The excluded values that no range covered.
+CREATE TABLE idmint.outside (pool_id bigint, value bigint, PRIMARY KEY (pool_id, value));
+
+-- Rewritten by each transaction that changes what a draw must not miss, and never locked. `additions` counts those that
+-- added outside values.
+CREATE TABLE idmint.last_change (pool_id bigint PRIMARY KEY, writer xid8, last_to_add xid8, additions bigint NOT NULL DEFAULT 0);
 
 -- Indices that came back; see returned.sql. `setbacks` is the pool's count when a client gave them back, or -1
 -- for one that was released.
@@ -64,9 +67,10 @@ CREATE TABLE idmint.returned (
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
 CREATE INDEX ON idmint.returned (pool_id, setbacks, rank);
 
--- What clients' witnesses are compared with, as in src/store/progress.h, and the tickets of their blocks.
+-- What clients' witnesses are compared with, as in src/store/progress.h, the tickets of their blocks, and
+-- their latest count of released indices.
 CREATE TABLE idmint.visit (pool_id bigint PRIMARY KEY, steps bigint NOT NULL, reused bigint NOT NULL,
-                           last_resort bigint NOT NULL, tickets bigint[] NOT NULL);
+                           last_resort bigint NOT NULL, tickets bigint[] NOT NULL, released bigint, counted timestamptz);
 
 -- As pool_record in src/store/store.h.
 CREATE TYPE idmint.pool_record AS (
@@ -81,7 +85,7 @@ CREATE UNLOGGED TABLE idmint.page (
     exclusions bigint NOT NULL, -- of a pool's pages, only the greatest in these three is used
     turn bigint NOT NULL,
     first bigint NOT NULL,
-    stops bigint[], -- where the sequence stands after each of the `numbers`
+    stops integer[], -- how far past `first` the counter stands after each of the `numbers`
     numbers bigint[],
     signs bigint, -- what must still hold for the page to be used
     versions xid[],
@@ -94,7 +98,7 @@ CREATE UNLOGGED TABLE idmint.page (
     look text, -- see columns.sql
     callers_looks jsonb,
     indexes oid[]
-);
+) WITH (toast_tuple_target = 8160);
 ALTER TABLE idmint.page ALTER stops SET STORAGE PLAIN, ALTER numbers SET STORAGE PLAIN;
 CREATE INDEX page_order ON idmint.page (name, exclusions, turn, first);
 

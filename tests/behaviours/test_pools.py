@@ -50,14 +50,6 @@ def driver(request, tmp_path_factory):
         made.close()
 
 
-def is_beyond_postgres(parameters):
-    actions = [step.action.removeprefix("library ") for step in TABLE[parameters["title"]]]
-    return "postgres" in parameters["driver"] and bool(
-        {"setback", "forget", "restore"} & {*actions}
-    )
-
-
-@pytest.mark.left_out(is_beyond_postgres, reason="it has no setbacks, and keeps no dropped pool")
 @pytest.mark.parametrize("title", TABLE)
 def test_behaviour(driver, title):
     if wrong := failures(driver, title):

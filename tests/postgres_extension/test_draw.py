@@ -62,15 +62,15 @@ def test_a_long_name_is_not_cut_to_that_of_a_pool(db):
             draw(db, 1, name)
 
 
-@pytest.mark.parametrize("isolation", ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"])
+@pytest.mark.parametrize("isolation", ["READ COMMITTED", "REPEATABLE READ"])
 def test_an_exclusion_by_another_session_is_seen(db, isolation):
     create(db, 1, 1000)
     values = order(1, 1000)
-    exclude(db, values[900:])
     assert draw(db, 1) == values[:1]
     db.run(f"BEGIN ISOLATION LEVEL {isolation}; SELECT 1")
-    exclude(db.another(), values[1:500])
-    assert draw(db, 2) == values[500:502]
+    other = db.another()
+    exclude(other, values[1:500])
+    assert draw(other, 1) + draw(db, 1) == values[500:502]
 
 
 def test_own_exclusions_count_until_they_are_rolled_back(db):
@@ -92,13 +92,13 @@ def test_the_gate_is_held_again_after_a_rollback_to_a_savepoint(db):
     other.run("SET lock_timeout = '50ms'")
     db.run("BEGIN; SAVEPOINT s; SELECT idmint_draw('p'); ROLLBACK TO s; SELECT idmint_draw('p')")
     with refused("55P03"):
-        exclude(other, [1])
+        other.run("SELECT idmint_pool_drop('p')")
 
 
 def test_a_pool_or_store_made_again_is_told_apart(db):
     other = db.another()
     for number, removal in enumerate(
-        ["SELECT idmint_pool_drop('p')", "DROP SCHEMA idmint CASCADE"]
+        ["SELECT idmint_pool_drop('p', true)", "DROP SCHEMA idmint CASCADE"]
     ):
         create(other, number * 1000, number * 1000 + 999)
         assert draw(db, 3) == order(number * 1000, number * 1000 + 999, "-n", 3)

@@ -59,10 +59,10 @@ def test_each_kind_of_pool_has_its_own_draw(db):
     with refused(BAD_ARGUMENT, "Use idmint_draw_code"):
         db.draw()
     assert draw(db) == invoices(1)
-    db.run("BEGIN; SELECT idmint_pool_drop('p')")
+    db.run("BEGIN; SELECT idmint_pool_drop('p', true)")
     create(db, "A######")
     assert draw(db)[0] == "A" + invoices(1)[0][4:]
-    db.run("COMMIT; SELECT idmint_pool_drop('p')")
+    db.run("COMMIT; SELECT idmint_pool_drop('p', true)")
     db.create()
     with refused(BAD_ARGUMENT, "issues numbers"):
         draw(db)
@@ -83,10 +83,9 @@ def test_ranges_and_growth_stay_within_the_format(db):
         with refused(OUT_OF_RANGE, "holds 0 to 999999"):
             db.run(f"SELECT idmint_pool_{call}")
     db.run("SELECT idmint_pool_extend('p', 599999), idmint_pool_grow_to('p', 999999)")
-    take_the_rest = "SELECT idmint.reserve('p', NULL, 1, 1e9::bigint)"
-    db.run(take_the_rest)
+    db.reserve()
     assert draw(db, 3) == [f"INV-{value}" for value in shuffled(600000, 999999, count=3)]
-    db.run(take_the_rest)
+    db.reserve()
     with refused("2200H"):
         draw(db)
 
@@ -154,7 +153,7 @@ def test_calls_on_numbers_keep_their_types(db):
     for call, types in [
         ("exclude($1, $2)", "{text,bigint[]}"),
         ("exclude($1::varchar, $2)", '{"character varying",bigint[]}'),
-        ("exclude($1, $2, dry_run => true)", '{"character varying",bigint[]}'),
+        ("exclude($1, $2, dry_run => true)", "{text,bigint[]}"),
         ("release($1, $2)", "{text,bigint}"),
     ]:
         db.run(f"DEALLOCATE ALL; PREPARE call AS SELECT idmint_{call}")
@@ -174,7 +173,7 @@ def test_adopting_a_column_of_vouchers(db):
         "INSERT INTO t SELECT lower(idmint_draw_code('p')) FROM generate_series(1, 50) "
         "RETURNING code"
     )
-    db.run("INSERT INTO t VALUES (NULL), ('SUMMER19'); SELECT idmint_pool_drop('p')")
+    db.run("INSERT INTO t VALUES (NULL), ('SUMMER19'); SELECT idmint_pool_drop('p', true)")
     create(db, code_format)
     with refused(BAD_CODE, "number 52 of the 52"):
         db.run("SELECT idmint_adopt('p', 't', 'code')")
@@ -182,7 +181,7 @@ def test_adopting_a_column_of_vouchers(db):
     assert found == {"added": 50, "misfits": 1}
     new = db.column("INSERT INTO t SELECT FROM generate_series(1, 50) RETURNING code")
     assert len({code[:7].upper() for code in old + new}) == 100
-    assert db.rows("SELECT * FROM idmint_check()") == [("p", "t", "code", 0)]
+    assert db.rows("SELECT * FROM idmint_check()") == []
 
     shown = db.row("SELECT format, guess_chance FROM idmint_pools")
     assert shown == (code_format, pytest.approx(100 / 27**6 / 10, rel=1e-9, abs=0))
@@ -192,8 +191,6 @@ def test_adopting_a_column_of_vouchers(db):
     db.run("SELECT idmint_release_code('p', %s)", new[0])
     with refused(REFUSED, f"take back {new[0][:7]}-???:"):
         db.run("SELECT idmint_release_code('p', %s)", new[0])
-    with refused("0A000", "Use idmint_adopt"):
-        db.run("SELECT idmint_watch('p', 't', 'code')")
 
 
 @pytest.mark.parametrize("kind", ["integer", "numeric(9, 2)", "real", "double precision"])
@@ -204,13 +201,12 @@ def test_adopting_a_column_of_numbers(db, kind):
         create(db, code_format)
         with refused("42804", "not only digits"):
             db.run("SELECT idmint_adopt('p', 't', 'code')")
-        db.run("SELECT idmint_pool_drop('p')")
+        db.run("SELECT idmint_pool_drop('p', true)")
     create(db, "######,check=luhn")
     assert counts(db, "idmint_adopt('p', 't', 'code')") == {"added": 2}
     assert states(db, "0000018", "4000006") == ["excluded"] * 2
     drawn = db.value("INSERT INTO t DEFAULT VALUES RETURNING code::bigint")
     assert drawn // 10 == int(invoices(1)[0][4:])
-    assert db.value("SELECT at_risk FROM idmint_check()") == 0
 
 
 @pytest.mark.parametrize(
@@ -226,30 +222,31 @@ def test_adopting_a_column_of_numbers(db, kind):
 def test_a_column_that_has_lost_a_code_is_refused(db, code_format, value, state):
     create(db, code_format)
     db.run(f"CREATE TABLE t AS SELECT {value} AS code")
-    for call in ("adopt('p', 't', 'code', skip_misfits => true)", "check('p', 't', 'code')"):
-        with refused(state):
-            db.run(f"SELECT idmint_{call}")
+    with refused(state):
+        db.run("SELECT idmint_adopt('p', 't', 'code', skip_misfits => true)")
     assert db.value("SELECT excluded FROM idmint_pools") == 0
 
 
-@pytest.mark.parametrize("default", ["{}", f"idmint_code({{}}, '{INVOICE}')"])
-def test_checking_and_repairing(db, default):
+def test_a_new_key_keeps_the_format_and_what_is_in_use(db):
     create(db)
-    default = default.format("idmint_draw_code('p')")
-    db.run(f"CREATE TABLE t (code text UNIQUE DEFAULT {default})")
-    (stray,) = invoices(1, 600000)
-    db.run("INSERT INTO t SELECT unnest(%s)", [*invoices(30), "old-1", stray])
-    assert db.rows("SELECT * FROM idmint_check()") == [("p", "t", "code", 31)]
-    with refused(REFUSED, f"to reach {stray},"):
-        db.run("SELECT idmint_repair()")
-    db.run("SELECT idmint_exclude('p', %s)", [stray])
-    assert db.rows("SELECT * FROM idmint_repair()") == [("p", 30, 0)]
-    assert db.column("INSERT INTO t DEFAULT VALUES RETURNING code") == invoices(1, 30)
-
+    drawn = draw(db, 30)
     db.run("SELECT idmint_pool_rekey('p')")
-    assert states(db, *invoices(31)) == ["excluded"] * 31 and draw(db)[0].startswith("INV-")
-    db.run("UPDATE t SET code = 'X' || code; SELECT idmint_check()")
-    assert "none of the 33 codes fits" in db.connection.notices[-1]
+    assert states(db, *drawn) == ["excluded"] * 30 and draw(db)[0].startswith("INV-")
+    db.run("SELECT idmint_exclude('p', ARRAY['X1'], skip_misfits => true)")
+    assert "none of the 1 codes fits" in db.connection.notices[-1]
+
+
+def test_a_release_reads_its_code_by_the_format_of_the_pool_that_it_changes(db):
+    create(db)
+    (code,) = draw(db)
+    db.run("BEGIN; SELECT idmint_pool_drop('p', true)")
+    create(db, "A######")
+    draw(db)
+    late = db.another()
+    release = late.waiting_for(late.run, "SELECT idmint_release_code('p', %s)", code)
+    db.run("COMMIT")
+    with refused(BAD_CODE):
+        release.result()
 
 
 def test_a_dump_of_the_database_keeps_the_format(edition, fresh):
@@ -261,22 +258,16 @@ def test_a_dump_of_the_database_keeps_the_format(edition, fresh):
     with contextlib.closing(edition.new_session(install=False)) as copy:
         copy.server.psql(dump, copy.database)
         copy.run("INSERT INTO t DEFAULT VALUES")
-        assert copy.column("TABLE t") == invoices(2)
+        first, second = copy.column("TABLE t")
+        assert [first] == invoices(1) and second.startswith("INV-")
         assert f'"{INVOICE}"' in idmint("pool", "dump", "p", "--store", copy.uri).stdout
-
-
-def test_the_call_of_an_old_client_does_not_retire_it(db):
-    create(db)
-    with refused("IDM01", "upgrade idmint"):
-        db.run("SELECT idmint.retire('p')")
-    assert draw(db) == invoices(1)
 
 
 @extension_only("the plain edition is itself the owner's code")
 def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
     fresh.create()
-    fresh.run("""CREATE OR REPLACE FUNCTION idmint.require_version(known integer) RETURNS void
-                 LANGUAGE plpgsql AS $$ BEGIN RAISE NOTICE '%', current_user; END $$""")
+    fresh.run("""CREATE OR REPLACE FUNCTION idmint.require_manager(caller name) RETURNS void
+                 LANGUAGE plpgsql AS $$ BEGIN RAISE NOTICE '%', caller; END $$""")
     superuser = fresh.another(SUPERUSER)
     superuser.connection.notices = seen = []
     superuser.run("""

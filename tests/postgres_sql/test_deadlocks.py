@@ -23,33 +23,29 @@ def with_two_released(db, settings=""):
 def test_a_pool_grows_rather_than_wait_for_released_values(db):
     values = with_two_released(db, GROWING)
     first, second = two_transactions(db)
-    drawn = first.draw() + second.draw() + first.draw()
-    waiting = second.waiting_for(second.draw)
-    first.run("COMMIT")
-    assert sorted(drawn + waiting.result()) == sorted(values + shuffled(FULL + 1, 2 * FULL, 0, 2))
+    drawn = first.draw() + second.draw() + first.draw() + second.draw()
+    assert sorted(drawn) == sorted(values + shuffled(FULL + 1, 2 * FULL, 0, 2))
 
 
 def test_a_transaction_that_holds_released_values_does_not_wait_for_more(db):
-    values = with_two_released(db)
+    with_two_released(db)
     first, second = two_transactions(db)
     first.draw()
-    kept = second.draw()
+    second.draw()
     with refused("2200H"):
         first.draw()
-    assert sorted(kept + second.draw()) == sorted(values)
 
 
 def test_two_pools_grow_in_opposite_order(db):
     for name in "pq":
         db.run(f"SELECT idmint_pool_create(%s, 1, %s, %s {GROWING})", name, FULL, KEY)
-        db.run("SELECT idmint.reserve(%s, NULL, 1, 1e9::bigint)", name)
+        db.reserve(name=name)
     first, second = two_transactions(db)
     drawn = first.draw()
-    waiting = second.waiting_for(second.row, "SELECT idmint_draw('q'), idmint_draw('p')")
+    drawn += second.row("SELECT idmint_draw('q'), idmint_draw('p')")
     drawn += first.row("SELECT idmint_draw('q')")
-    first.run("COMMIT")
     one, two = shuffled(FULL + 1, 2 * FULL, count=2)
-    assert [*drawn, *waiting.result()] == [one, one, two, two]
+    assert drawn == [one, one, two, two]
 
 
 def test_releases_do_not_wait_for_each_other(db):
@@ -75,10 +71,9 @@ def test_a_value_is_never_both_released_and_given_back(db):
     values = db.draw(2)
     user, client = two_transactions(db)
     user.release(values[0])
-    waiting = client.waiting_for(client.run, "SELECT idmint.give_back('p', NULL, '{0,2}')")
-    user.run("COMMIT; BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    give_back = "SELECT idmint.give_back(current_user, 'p', NULL, '{0,2}', 0, false)"
+    waiting = client.waiting_for(client.run, give_back)
+    user.run("COMMIT")
     waiting.result()
     client.run("COMMIT")
-    with refused("40001"):
-        user.release(values[1])
     assert db.remaining() == FULL

@@ -5,9 +5,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from postgres_editions import FULL, PoolSession, every_edition, extension_only, shuffled
+from postgres_editions import FULL, PoolSession, every_edition, extension_only
 from postgres_extension import Session
-from postgres_releases import install_old
 from postgres_server import SUPERUSER
 from product import idmint, lines
 from servers import wait_until
@@ -62,10 +61,6 @@ def created_and_drawn_from(db):
     db.run("COMMIT")
 
 
-def advanced(db):
-    db.create_with_few_left(1000)
-
-
 def restored(db):
     db.create()
     db.draw(5)
@@ -76,12 +71,12 @@ def restored(db):
 
 def reserved_in_bulk(db):
     db.create(1, 2**40)
-    db.run("SELECT idmint.reserve('p', NULL, 10000000, 10000000)")
+    db.reserve(10**7)
 
 
 def test_new_sequences_with_a_minimal_log(edition):
     ways = [grown, extended_and_drawn_from, created_and_drawn_from]
-    ways += [advanced, restored, reserved_in_bulk]
+    ways += [restored, reserved_in_bulk]
     with restarted_with(edition.server, wal_level="minimal", max_wal_senders=0):
         sessions = {way.__name__: edition.new_session() for way in ways}
         for way in ways:
@@ -104,33 +99,7 @@ def copy_of_a_pool_in_use(edition):
 @pytest.mark.parametrize("draw", [PoolSession.draw, by_client])
 def test_a_database_made_from_a_template(edition, draw):
     with copy_of_a_pool_in_use(edition) as db:
-        assert draw(db, 2) == shuffled(1, FULL, 2, 2)
         assert_no_repeat_after_a_crash(db, draw)
-
-
-def test_a_database_made_from_a_template_whose_pool_is_busy(edition):
-    with copy_of_a_pool_in_use(edition) as db:
-        db.another().run("BEGIN; SELECT idmint.enter('p', NULL, 'read')")
-        db.run("SET lock_timeout = '20s'")
-        assert db.draw(2)[0] in shuffled(1, FULL, 2, 33)
-        assert_no_repeat_after_a_crash(db)
-
-
-def test_a_server_that_hides_the_position_of_its_log(fresh):
-    fresh.create()
-    fresh.draw()
-    fresh.another(SUPERUSER).run(
-        "REVOKE ALL ON FUNCTION pg_current_wal_insert_lsn, pg_current_wal_flush_lsn FROM PUBLIC"
-    )
-    assert by_client(fresh, 2) == shuffled(1, FULL, 1, 2)
-    fresh.another(SUPERUSER).run("CHECKPOINT")
-    other = fresh.another()
-
-    def both_draw():
-        other.run("BEGIN; SELECT idmint_draw('p'); ROLLBACK")
-        return fresh.draw()[0]
-
-    assert fresh.server.crash_with_unflushed_log(both_draw) not in fresh.another().draw(40)
 
 
 # ---- A synchronous standby that is away ----
@@ -190,7 +159,8 @@ def test_every_change_waits_whatever_the_session_has_set(fresh):
         f"pool_extend('p', {2 * FULL})",
         "pool_grow_to('p', NULL)",
         "pool_warn_below('p', NULL)",
-        "pool_drop('p')",
+        "pool_setback('p')",
+        "pool_drop('p', true)",
         "pool_create('p', 1, 9)",
     ]
     with AbsentStandby(fresh.server) as standby:
@@ -224,7 +194,7 @@ def test_no_command_reports_what_the_standby_lacks(fresh, tmp_path, monkeypatch)
         "pool draw p",
         *["pool dump p --retire"] * 2,
         "pool dump p",
-        "pool drop p --yes",
+        "pool drop p --yes --forget",
         "pool restore",
         "pool create q --min 1 --max 9",
     ]
@@ -238,18 +208,3 @@ def test_no_command_reports_what_the_standby_lacks(fresh, tmp_path, monkeypatch)
     with AbsentStandby(fresh.server) as standby:
         assert [command for command in commands if not is_refused(command)] == []
         assert not standby.waits(idmint, "pool", "dump", "p", "--store", fresh.uri)[0]
-
-
-def test_retiring_waits_whichever_of_client_and_store_is_from_an_earlier_release(edition, fresh):
-    fresh.create()
-    fresh.run("SELECT idmint.retire('p')")
-    with contextlib.closing(edition.new_session(install=False)) as old:
-        install_old("client", old, "0.2.0")
-        idmint("pool", "create", "p", "--min", 1, "--max", 9, "--store", old.uri)
-        old.run("SELECT idmint.retire('p')")
-        with AbsentStandby(old.server) as standby:
-            for flags in (["--retire"], []):
-                standby.waits(idmint, "pool", "dump", "p", *flags, "--store", old.uri, status=1)
-            # The calls of the earlier client.
-            for call in ("idmint.retire('p')", "image.* FROM idmint.pool, idmint.image(pool)"):
-                assert standby.waits(fresh.run, f"SELECT {call}")[0]

@@ -19,12 +19,15 @@ HIGHEST = 2**63 - 1
 
 
 @pytest.mark.parametrize(
-    "low, high", [(100000, 999999), (-5000, 5000), (0, FULL), (1, HIGHEST), (-HIGHEST - 1, -2)]
+    "low, high", [(100000, 999999), (-5000, 5000), (1, 200), (0, FULL), (1, HIGHEST), (-HIGHEST - 1, -2)]
 )
 def test_values_are_those_of_the_library(db, low, high):
     db.create(low, high)
-    assert db.draw(10) == shuffled(low, high, count=10)
-    assert db.remaining() == high - low + 1 - 10
+    count = min(80, (high - low) // 20)  # past the first page, which is worked out in another way
+    order = shuffled(low, high, count=2 * count)
+    assert db.draw(count) == order[:count]
+    assert db.exclude(order[1:-1]) == {"issued": count - 1, "added": count - 1}
+    assert db.draw() == order[-1:] and db.remaining() == high - low + 1 - 2 * count
 
 
 def test_pools_without_a_key_differ(db):
@@ -112,6 +115,31 @@ def test_a_rollback_leaves_a_gap(db):
     db.create()
     db.run("BEGIN; SELECT idmint_draw('p'); ROLLBACK")
     assert db.draw() == shuffled(1, FULL, 1, 1)
+
+
+def test_a_rollback_across_growth_leaves_a_gap(db):
+    db.create_with_few_left(1, f", grow_to => {4 * FULL}")
+    db.run("BEGIN")
+    db.draw(4)
+    db.run("ROLLBACK")
+    assert db.draw() == shuffled(FULL + 1, 2 * FULL, 3, 1)
+
+
+def test_a_rollback_of_a_released_value_leaves_a_gap(db):
+    left = db.create_with_few_left(5)
+    for value in db.draw(5):
+        db.release(value)
+    db.run("BEGIN")
+    undone = db.draw(2)
+    db.run("ROLLBACK")
+    assert db.remaining() == 3
+    drawn = db.draw()
+    db.run("VACUUM (FULL, FREEZE) idmint.returned")
+    assert sorted(drawn + db.draw(2) + undone) == sorted(left)
+    with refused(EXHAUSTED):
+        db.draw()
+    db.release(undone[0])
+    assert db.draw() == undone[:1]
 
 
 # ---- Excluding, adopting and releasing ----
@@ -264,11 +292,13 @@ def draw_until_exhausted(session):
     return values
 
 
-def test_eight_sessions_empty_a_pool(db, edition):
-    db.create(1, 200)
+def test_eight_sessions_empty_a_pool(db):
+    left = db.create_with_few_left(200)
     db.run("CREATE TABLE t (n int DEFAULT idmint_draw('p'))")
     drawn = at_once(draw_until_exhausted, [db.another() for _ in range(8)])
-    assert sorted(sum(drawn, [])) == list(range(1, 201))
+    assert sorted(sum(drawn, [])) == sorted(left)
+    db.run("SELECT idmint_pool_extend('p', %s)", 2 * FULL)
+    assert db.remaining() == FULL
 
 
 def test_clients_and_column_defaults_share_a_pool(db):
@@ -322,7 +352,8 @@ def test_draws_amid_exclusions_and_releases(db):
         ],
     )
     kept += db.draw(db.remaining())
-    assert sorted(kept + excluded) == sorted(left[1::2] + freed)
+    # A draw that runs beside an exclusion may still take its value.
+    assert len(set(kept)) == len(kept) and {*kept, *excluded} == {*left[1::2], *freed}
 
 
 def test_open_transactions_hold_up_neither_draws_nor_extending_nor_releasing(db):
@@ -346,6 +377,58 @@ def test_a_setback_and_a_drop_wait_for_open_draws(db, change):
     changing.result()
 
 
+def test_an_exclusion_and_draws_do_not_wait_for_each_other(db):
+    db.create()
+    order = shuffled(1, FULL, count=6)
+    drawer = db.another()
+    for session in (db, drawer):
+        session.run("SET lock_timeout = '20s'; BEGIN")
+        session.draw()
+    db.exclude([order[3], order[4]])
+    assert drawer.draw() == [order[2]]
+    db.run("COMMIT")
+    assert drawer.draw() == [order[5]]
+
+
+def test_excluding_row_by_row_is_linear(db):
+    db.create()
+    reads = """SELECT sum(pg_stat_get_xact_blocks_fetched(oid)) FROM pg_class
+               WHERE relnamespace = 'idmint'::regnamespace"""
+    exclude = "SELECT count(idmint_exclude('p', ARRAY[n, -n])) FROM generate_series(%s, %s) AS n"
+    db.run("BEGIN")
+    costs = []
+    for start in range(1, 1200, 300):
+        before = db.value(reads)
+        db.run(exclude, start, start + 299)
+        costs.append(db.value(reads) - before)
+    db.run("COMMIT")
+    assert 2 * costs[3] < 3 * costs[1] and db.remaining() == FULL - 1200
+
+
+@pytest.mark.parametrize("change", ["exclude('p', '{%s}')", "pool_setback('p')"])
+def test_an_old_snapshot_fails_rather_than_miss_a_change(db, change):
+    db.create()
+    first, second = shuffled(1, FULL, count=2)
+    drawer = db.another()
+    drawer.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    db.run(f"BEGIN; SELECT idmint_{change.replace('%s', str(first))}; ROLLBACK")
+    db.run("SELECT idmint_pool_extend('p', %s)", 2 * FULL)
+    assert drawer.draw() == [first]
+    drawer.run("ROLLBACK; BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    db.run(f"SELECT idmint_{change.replace('%s', str(second))}")
+    with refused("40001"):
+        drawer.draw()
+
+
+def test_serializable_draws_do_not_conflict(db):
+    db.create()
+    sessions = [db.another(), db.another()]
+    for step in ("BEGIN ISOLATION LEVEL SERIALIZABLE", "SELECT idmint_draw('p')", "COMMIT"):
+        for session in sessions:
+            session.run(step)
+    assert db.remaining() == FULL - 2
+
+
 def test_an_old_snapshot_cannot_release_or_draw_a_value_twice(db):
     (value,) = db.create_with_few_left(1)
     db.draw()
@@ -356,7 +439,7 @@ def test_an_old_snapshot_cannot_release_or_draw_a_value_twice(db):
         late.release(value)
     late.run("ROLLBACK; BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
     assert db.draw() == [value]
-    with refused("40001"):
+    with refused(EXHAUSTED):
         late.draw()
 
 

@@ -1,5 +1,7 @@
 """Noticing a setback, in both editions. test_durability.py has what needs a second server."""
 
+import json
+
 import pytest
 from postgres_editions import FULL, at_once, shuffled
 from postgres_extension import refused
@@ -67,7 +69,7 @@ def test_migrations_and_then_the_data_alone(edition, fresh, options):
     assert not set(copy.column(insert)) & set(drawn)
     assert copy.remaining() == 900000 - 650
     assert copy.value("SELECT idmint_draw('later')") != later
-    assert copy.value("SELECT idmint_remaining('later')") == 10**9 - 129
+    assert copy.value("SELECT idmint_remaining('later')") == 10**9 - 9
 
 
 def test_a_counter_that_was_reset_goes_on_from_its_ceiling(db):
@@ -128,14 +130,18 @@ def test_the_plan_is_that_of_the_library(db, tmp_path, monkeypatch):
     dump = idmint("pool", "dump", "p", "--store", db.uri).stdout
     elsewhere = ("--store", tmp_path / "pools.db")
     idmint("pool", "restore", *elsewhere, input=dump)
-    idmint("pool", "setback", "p", *elsewhere)
-    # A restore is a setback, so the two start from one plan only if that is put in place.
-    plan = idmint("pool", "dump", "p", *elsewhere).stdout
-    db.run("SELECT idmint_pool_drop('p', forget => true)")
-    idmint("pool", "restore", "--store", db.uri, input=plan)
-    db.run("UPDATE idmint.pool SET home = 0; UPDATE idmint.pool SET home = idmint.home('p')")
+    # A restore is a setback, so the plan that it chose is put in place here too.
+    plan = json.loads(idmint("pool", "dump", "p", *elsewhere).stdout)
+    runs = [int(number) for run in plan["waiting"] for number in run.split("..")]
+    db.run(
+        """UPDATE idmint.pool SET (taken, run_start, run_first, run_end, waiting)
+               = (21, 21, %s, %s, ARRAY(SELECT int8range(lower(run), upper(run) - lower(run) + 1)
+                                        FROM unnest(idmint.from_runs(%s::bigint[])) AS run));
+           UPDATE idmint.pool SET home = idmint.home('p')""",
+        *(plan["cursor"], plan["run_end"], runs),
+    )
     order = lines("pool", "draw", "p", "-n", 70000 - 21, *elsewhere)
-    monkeypatch.setenv("IDMINT_STATE", str(tmp_path / "with no witness"))
+    monkeypatch.setenv("IDMINT_STATE", str(tmp_path))  # which has no witness
     assert lines("pool", "draw", "p", "-n", 70000 - 21, "--store", db.uri) == order
 
 

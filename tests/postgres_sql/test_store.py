@@ -140,12 +140,12 @@ def test_a_schema_made_beforehand_is_enough(server):
     server.execute(f"CREATE SCHEMA idmint AUTHORIZATION {role}", database=database)
     create(uri)
     stranger = server.uri(database, server.new_role())
-    assert "set_manager" in idmint("pool", "dump", "p", "--store", stranger, status=1).stderr
+    assert "may not draw" in idmint("pool", "dump", "p", "--store", stranger, status=1).stderr
 
 
 def test_a_drawer_is_told_that_it_needs_an_edition(db):
     role = db.server.new_role()
-    db.run("SELECT idmint.set_drawer('p', %s, true)", role)
+    db.run("SELECT idmint.set_drawer(current_user, 'p', %s, true)", role)
     uri = db.server.uri(db.database, role)
     assert "plain SQL edition" in idmint("pool", "draw", "p", "--store", uri, status=1).stderr
 
@@ -160,16 +160,16 @@ def test_a_pool_moves_to_and_from_sqlite(db, tmp_path):
         idmint("pool", "drop", "p", "--yes", "--store", source)
         idmint("pool", "restore", "--store", target, input=dump)
         drawn += lines("pool", "draw", "p", "-n", 2, "--store", target)
-    assert list(map(int, drawn)) == order[:2] + order[3:]
+    assert len({*map(int, drawn), order[2]}) == 6
+    assert db.value("SELECT (idmint.load(current_user, 'p', true)).counts[5]") == FULL - 6
 
 
 def test_a_vast_reservation_leaps(db):
-    create(db.uri, "vast", 10**15)
-    identity = "SELECT identity FROM idmint.pool WHERE name = 'vast'"
-    db.run(f"SELECT idmint.exclude('vast', ({identity}), NULL, '{{5}}', '{{}}', false)")
-    reserve = "SELECT runs FROM idmint.reserve('vast', NULL, %s, %s)"
-    assert db.value(reserve, 10**12, 10**12) == [0, 5, 6, 10**12 - 5]
-    assert db.value(reserve, 1, 1) == [10**12 + 1, 1]
+    db.run("SELECT idmint.drop_pool(current_user, 'p', true)")
+    create(db.uri, high=10**15)
+    db.exclude_indices("SELECT 5")
+    assert db.reserve(10**12) == [0, 5, 6, 10**12 - 5]
+    assert db.reserve(1) == [10**12 + 1, 1]
 
 
 # ---- Faults ----
@@ -199,7 +199,7 @@ def test_a_paused_server_meets_the_time_limit(db):
 
 
 def test_a_call_that_gave_up_does_not_stay_in_the_queue(db):
-    db.run("BEGIN; SELECT idmint.enter('p', NULL, 'halt')")
+    db.run("BEGIN; SELECT idmint.open(current_user, 'p', NULL, 'halt')")
     with client(db.uri, HASTY) as ask:
         assert ask("draw").startswith(UNAVAILABLE)
         waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"

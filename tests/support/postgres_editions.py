@@ -114,6 +114,18 @@ class PoolSession(Session):
     def skip_to(self, position):
         self.run("""SELECT setval('idmint."pool:p"', %s)""", position)
 
+    def reserve(self, most=10**9, name="p"):
+        """As a client does. Gives the runs, each as its first index and its count."""
+        call = "idmint.reserve(current_user, %s, NULL, false, 1, %s, 0, '{0,0,0,0}', '{}')"
+        return self.value(f"SELECT runs FROM {call}", name, most)
+
+    def release_indices(self, indices):
+        self.run("SELECT idmint.release_indices(current_user, 'p', NULL, %s)", list(indices))
+
+    def exclude_indices(self, query):
+        pool = "idmint.open(current_user, 'p', NULL, 'draw')"
+        self.run(f"SELECT idmint.exclude({pool}, idmint.set_of(ARRAY({query})), '{{}}', false)")
+
     def draw(self, count=1):
         return self.column("SELECT idmint_draw('p') FROM generate_series(1, %s)", count)
 

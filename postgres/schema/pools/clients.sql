@@ -45,9 +45,8 @@ CREATE OR REPLACE FUNCTION idmint.image(caller idmint.caller, pool_name text, OU
                                         OUT returned bigint[], OUT deferred bigint[], OUT released bigint[])
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' AS $$
 DECLARE
-    pool constant idmint.pool := idmint.open(caller, pool_name, NULL, 'read');
+    pool constant idmint.pool := idmint.open_at(caller, pool_name, NULL, 'read', '{}');
 BEGIN
-    PERFORM idmint.require_manager(caller);
     record := idmint.record_of(caller, pool);
     counts := (SELECT ARRAY[idmint.cursor(pool), pool.run_end - idmint.cursor(pool), steps, reused]
                FROM idmint.visit WHERE pool_id = pool.id);
@@ -73,7 +72,8 @@ RETURN seen[1] > visit.steps OR seen[3] > visit.reused
 CREATE OR REPLACE FUNCTION idmint.take_step(pool idmint.pool, visit idmint.visit) RETURNS bigint[] LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE idmint.visit AS kept
-    SET (steps, reused, last_resort, tickets) = (visit.steps + 1, visit.reused, visit.last_resort, visit.tickets)
+    SET (steps, reused, last_resort, tickets, released, counted)
+      = (visit.steps + 1, visit.reused, visit.last_resort, visit.tickets, visit.released, visit.counted)
     WHERE pool_id = pool.id;
     RETURN ARRAY[visit.steps + 1, pool.setbacks, visit.reused, visit.last_resort];
 END $$;
@@ -112,7 +112,13 @@ BEGIN
         pool := idmint.open(caller, pool_name, pool_identity, 'draw');
         behind := idmint.is_behind(pool, visit, seen, seen_reached);
     END IF;
-    remaining := (idmint.counts(pool)).remaining;
+    -- Counting released indices means reading them, so a count of many serves for a few seconds.
+    IF (visit.released > 1000 + 2.0 * fewest AND visit.counted > now() - interval '5 s') IS NOT TRUE THEN
+        SELECT count(*), now() INTO visit.released, visit.counted FROM idmint.returned
+        WHERE pool_id = pool.id AND setbacks = -1 AND xmax = 0;
+    END IF;
+    remaining := idmint.count_fresh(pool) + visit.released
+                 + (SELECT coalesce(sum(count), 0) FROM idmint.returned WHERE pool_id = pool.id AND setbacks >= 0 AND xmax = 0);
     revision := idmint.revision(pool);
     IF behind OR remaining < fewest THEN
         RETURN;
@@ -123,7 +129,9 @@ BEGIN
     pool := fresh.pool;
     total := idmint.size_of(int8multirange(VARIADIC returned || fresh.taken));
     last := idmint.take_returned(pool, most - total, 0, pool.setbacks, true);
-    last := last || idmint.take_returned(pool, fewest - total - idmint.size_of(int8multirange(VARIADIC last)), -1, -1, false);
+    total := total + idmint.size_of(int8multirange(VARIADIC last));
+    last := last || idmint.take_returned(pool, fewest - total, -1, -1, false);
+    visit.released := visit.released - greatest(fewest - total, 0);
     taken := returned || fresh.taken || last;
     total := idmint.size_of(int8multirange(VARIADIC taken));
     IF total < fewest THEN
@@ -158,32 +166,42 @@ END $$;
 -- the runs that the witness saw reused last. `skipped` counts all that goes, and the returned and released among it.
 CREATE OR REPLACE FUNCTION idmint.recover(
     caller idmint.caller, pool_name text, pool_identity bytea, mode bigint, seen bigint[], seen_reached bigint[],
-    recent bigint[], OUT behind boolean, OUT cause bigint, OUT skipped bigint[], OUT progress bigint[], OUT reached bigint[])
+    recent bigint[], OUT behind boolean, OUT cause bigint, OUT new_setbacks bigint, OUT skipped bigint[],
+    OUT progress bigint[], OUT reached bigint[])
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     passed constant int8multirange := int8multirange(VARIADIC idmint.from_runs(seen_reached));
-    pool idmint.pool := idmint.open(caller, pool_name, pool_identity, 'read');
-    noticed constant bigint := greatest(-pool.setback_cause, 0);
+    pool idmint.pool;
+    noticed bigint;
     visit idmint.visit;
-    halts boolean := false;
+    purpose text := 'read';
+    needed text;
     reused int8multirange := '{}';
     unknown bigint;
-    known_setbacks bigint;
 BEGIN
     PERFORM idmint.require_manager(caller) WHERE mode = 2;
-    -- It halts the pool only if the current run must change, which it knows only once it has looked.
-    FOR pass IN 1..3 LOOP
-        SELECT * INTO visit FROM idmint.visit WHERE pool_id = pool.id;
-        behind := idmint.is_behind(pool, visit, seen, seen_reached);
-        known_setbacks := pool.setbacks + (pool.setback_cause < 0)::integer;
-        cause := CASE WHEN mode = 2 THEN 4 WHEN behind AND noticed = 0 AND seen[2] >= known_setbacks THEN 2 ELSE 0 END;
-        EXIT WHEN mode = 0 OR halts OR pass = 1 AND NOT behind AND cause + noticed = 0;
-        halts := cause > 0 OR pass > 1 AND int8range(idmint.cursor(pool), pool.run_end) && passed;
-        EXIT WHEN pass > 1 AND NOT halts;
-        PERFORM idmint.open(caller, pool_name, pool_identity, 'draw') WHERE NOT idmint.may(caller, pool.drawers);
-        pool := idmint.open(current_user, pool_name, pool_identity, CASE WHEN halts THEN 'halt' ELSE 'change' END);
+    -- It halts the pool only if the current run must change, which it knows only once it has looked. Before it takes a
+    -- stronger lock it gives up the others, or two that recover at once would deadlock.
+    LOOP
+        BEGIN
+            PERFORM FROM idmint.visit WHERE pool_id = pool.id AND purpose = 'change' FOR UPDATE;
+            pool := idmint.open(CASE purpose WHEN 'read' THEN caller ELSE current_user END, pool_name, pool_identity, purpose);
+            noticed := coalesce(noticed, greatest(-pool.setback_cause, 0));
+            SELECT * INTO visit FROM idmint.visit WHERE pool_id = pool.id;
+            behind := idmint.is_behind(pool, visit, seen, seen_reached);
+            cause := CASE WHEN mode = 2 THEN 4 WHEN behind AND noticed = 0 AND seen[2] >= pool.setbacks THEN 2 ELSE 0 END;
+            behind := behind OR cause + noticed > 0;
+            EXIT WHEN mode = 0 OR NOT behind OR purpose = 'halt';
+            PERFORM idmint.require_manager(caller) WHERE NOT idmint.may(caller, pool.drawers);
+            needed := CASE WHEN cause > 0 OR pool.setback_cause >= 0 AND int8range(idmint.cursor(pool), pool.run_end) && passed
+                           THEN 'halt' ELSE 'change' END;
+            EXIT WHEN needed = purpose;
+            purpose := needed;
+            RAISE SQLSTATE 'IDM02';
+        EXCEPTION WHEN SQLSTATE 'IDM02' THEN
+        END;
     END LOOP;
-    behind := behind OR cause + noticed > 0;
+    new_setbacks := greatest(pool.setbacks, seen[2]) + 1;
 
     -- Where the witness knows how many were reused but not which, all that can be among them go.
     IF seen[3] > visit.reused THEN
@@ -199,18 +217,19 @@ BEGIN
     INTO skipped FROM (SELECT coalesce(idmint.size_of(range_agg(run) FILTER (WHERE setbacks >= 0) * reused), 0) AS returned,
                               count(*) FILTER (WHERE setbacks < 0) AS released
                        FROM idmint.pieces(pool.id, reused) WHERE NOT is_taken) AS counts;
-    IF mode > 0 AND behind THEN
+    IF purpose <> 'read' THEN
         PERFORM idmint.remove_returned(pool, reused);
         pool := idmint.plan_at(idmint.without(pool, passed), pool.taken, false);
         pool.setbacks := greatest(pool.setbacks, seen[2] + (noticed > 0)::integer);
         IF cause > 0 THEN
             pool := idmint.set_back(pool, idmint.random_number(), cause::integer);
         END IF;
-        PERFORM idmint.save(pool, halts);
+        PERFORM idmint.save(pool, purpose = 'halt');
         SELECT pool_id, greatest(steps, seen[1]), greatest(kept.reused, seen[3]), greatest(last_resort, seen[4]), tickets
-        INTO visit FROM idmint.visit AS kept WHERE pool_id = pool.id FOR UPDATE;
+        INTO visit FROM idmint.visit AS kept WHERE pool_id = pool.id;
         progress := idmint.take_step(pool, visit);
         reached := idmint.to_runs(int8multirange(int8range(0, pool.size)) - idmint.ahead(pool));
+        new_setbacks := pool.setbacks;
     END IF;
     cause := CASE cause WHEN 0 THEN noticed ELSE cause END;
 END $$;
@@ -223,7 +242,7 @@ DECLARE
     indices int8multirange := int8multirange(VARIADIC idmint.from_runs(runs));
     has_ticket boolean;
 BEGIN
-    PERFORM idmint.require_manager(caller);
+    PERFORM idmint.require_manager(caller), pg_advisory_xact_lock(hashtextextended(pool.name, 5)); -- see idmint.release
     SELECT ticket = ANY (tickets) INTO has_ticket FROM idmint.visit WHERE pool_id = pool.id FOR UPDATE;
     UPDATE idmint.visit SET tickets = array_remove(tickets, ticket) WHERE pool_id = pool.id AND has_ticket;
     pool := idmint.open(caller, pool_name, pool_identity, 'draw');
@@ -263,6 +282,9 @@ DECLARE
     pool idmint.pool;
 BEGIN
     PERFORM idmint.require_manager(caller), pg_advisory_xact_lock(idmint.exclusion_lock(pool_name));
+    -- Other clients wait, so that the counts are exact.
+    pool := idmint.open(caller, pool_name, pool_identity, 'read');
+    PERFORM FROM idmint.visit WHERE pool_id = pool.id FOR UPDATE;
     IF idmint.revision(idmint.open(caller, pool_name, pool_identity, 'draw')) = seen_revision THEN
         pool := idmint.open_at(caller, pool_name, pool_identity, 'draw', indices);
         RETURN QUERY SELECT * FROM idmint.exclude(pool, idmint.set_of(indices), numbers, false);

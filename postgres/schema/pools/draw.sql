@@ -1,4 +1,4 @@
--- A draw in SQL. One in a hundred or so makes a page of the next values, and the others only move the counter along it.
+-- A draw in SQL. Now and then one makes a page of the next values, and the others only move the counter along it.
 
 CREATE OR REPLACE FUNCTION idmint.values_at(pool idmint.pool, indices bigint[]) RETURNS bigint[]
 LANGUAGE plpgsql STABLE AS $$
@@ -11,7 +11,8 @@ BEGIN
         SELECT value FROM (
             SELECT unnest(array_agg(turn)) AS turn, unnest(idmint_internal.permute_all(
                 pool.key, pool.mins[place], pool.maxes[place], array_agg(index - pool.starts[place]))) AS value
-            FROM unnest(indices) WITH ORDINALITY AS each (index, turn), width_bucket(index, pool.starts) AS place
+            FROM (SELECT index, turn, width_bucket(index, pool.starts) AS place
+                  FROM unnest(indices) WITH ORDINALITY AS each (index, turn)) AS placed
             GROUP BY place) AS by_range ORDER BY turn);
 END $$;
 
@@ -46,8 +47,10 @@ DECLARE
     versions constant xid[] := ARRAY(SELECT xmin FROM idmint.pool WHERE name = pool_name);
     pool idmint.pool := idmint.open(caller, pool_name, NULL, 'draw');
     page idmint.page;
+    fresh int8multirange;
     indices bigint[];
     known bigint;
+    wanted integer := 1;
 BEGIN
     IF of_codes <> (pool.format IS NOT NULL) THEN
         RAISE 'pool ''%'' %', pool_name, CASE WHEN of_codes THEN 'has no code format: it issues numbers' ELSE 'issues codes' END
@@ -56,22 +59,26 @@ BEGIN
     END IF;
     -- Before the exclusions are read.
     IF is_shared THEN
-        SELECT exclusions, turn INTO page.exclusions, page.turn FROM idmint.page WHERE name = pool_name
+        -- Pages lengthen while they are used up, so that little work is lost where exclusions keep outdating them.
+        SELECT exclusions, turn, CASE WHEN first + stops[cardinality(stops)] <= pool.taken THEN 8 * cardinality(stops) END
+        INTO page.exclusions, page.turn, wanted FROM idmint.page WHERE name = pool_name
         ORDER BY exclusions DESC, turn DESC LIMIT 1;
+        wanted := least(coalesce(wanted, 8), 512, pool.size / 32 + 1);
     END IF;
     page.counter := idmint.counter(pool_name);
     LOOP
-        indices := ARRAY(SELECT idmint.members(idmint.next_fresh(
-            pool, CASE WHEN is_shared THEN least(128, pool.size / 64 + 1) ELSE 1 END)));
-        page.stops := nullif(ARRAY(SELECT pool.run_start + (unnest(indices) - pool.run_first) + 1), '{}');
+        fresh := idmint.next_fresh(pool, wanted);
+        indices := ARRAY(SELECT idmint.members(fresh));
+        page.stops := nullif(ARRAY(SELECT unnest(indices) - (SELECT idmint.cursor(pool) - 1)), '{}');
         EXIT WHEN indices <> '{}';
         IF idmint.cursor(pool) < pool.run_end THEN
             known := pool.run_start + (pool.run_end - pool.run_first);
-            PERFORM idmint.move(page.counter, pool.taken, known - 1, ARRAY[known]);
+            PERFORM idmint.move(page.counter, pool.taken, known - 1, known);
             pool := idmint.open(caller, pool_name, NULL, 'draw');
             CONTINUE;
         END IF;
         indices := ARRAY(SELECT lower(unnest(idmint.take_returned(pool, 1, -1, pool.setbacks, false))));
+        EXIT WHEN indices[1] < pool.size; -- else it is of a range that was added meanwhile
         known := pool.size;
         pool := idmint.open(caller, pool_name, NULL, CASE indices WHEN '{}' THEN 'grow' ELSE 'draw' END);
         EXIT WHEN indices <> '{}';
@@ -92,16 +99,13 @@ BEGIN
     page.drawers := pool.drawers;
     page.warn_below := least(pool.warn_below, 9223372036854775807);
     page.left_over := CASE WHEN pool.warn_below > 0 THEN idmint.count_fresh(pool) + idmint.room(pool) END;
-    -- Counting those that came back means reading them, so with many of them only a share of the draws does.
-    page.left_over := CASE WHEN page.left_over - cardinality(indices) < pool.warn_below
-                                AND idmint.random_number() % (pg_relation_size('idmint.returned') / 65536 + 1)
-                                    <= 16 * cardinality(indices)
+    page.left_over := CASE WHEN page.left_over - cardinality(indices) < pool.warn_below AND idmint.is_worth_reading(pool, cardinality(indices))
         THEN page.left_over + (page.stops IS NULL)::integer
              + (SELECT coalesce(sum(count), 0) FROM idmint.returned WHERE pool_id = pool.id AND xmax = 0) END;
     page := idmint.with_looks(page);
     -- Others see the page only once its ceiling, and the plan that it follows, are committed.
     IF page.stops IS NOT NULL THEN
-        PERFORM idmint.raise_ceiling(pool, page.first, page.stops[cardinality(page.stops)]);
+        PERFORM idmint.raise_ceiling(pool, page.first, page.first + page.stops[cardinality(page.stops)]);
         INSERT INTO idmint.page SELECT (page).* WHERE is_shared;
     END IF;
     RETURN page;
@@ -121,22 +125,20 @@ BEGIN
 END $$;
 
 -- Gives a number or a code. If there are columns that only the caller can look at, their looks follow on a second line.
---
--- PL/pgSQL prepares each expression anew in every transaction, so the usual way through has few, and assignments in place
--- of PERFORM. The settings rule out plans that were made while a table was small.
+-- The settings rule out plans that were made while a table was small.
 CREATE OR REPLACE FUNCTION idmint.draw(caller idmint.caller, pool_name text, of_codes boolean)
 RETURNS text LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
 SET enable_sort = off AS $$
 DECLARE
     page idmint.page;
-    done boolean := (pg_advisory_xact_lock_shared(idmint.gate(pool_name)) IS NULL) = (idmint.commit_synchronously() IS NULL);
     place integer;
     value bigint;
     code text;
 BEGIN
-    IF current_setting('transaction_isolation') LIKE 'r%' THEN
+    PERFORM pg_advisory_xact_lock_shared(idmint.gate(pool_name)), idmint.commit_synchronously();
+    IF current_setting('transaction_isolation') <> 'serializable' THEN
         IF current_setting('transaction_isolation') = 'repeatable read' THEN
-            PERFORM FROM idmint.pool WHERE name = pool_name FOR KEY SHARE; -- as in idmint.open
+            PERFORM idmint.require_snapshot(pool_name);
         END IF;
         SELECT name, exclusions, turn, first, stops, numbers,
                CASE WHEN versions = ARRAY(SELECT xmin FROM idmint.pool WHERE name = pool_name)
@@ -150,8 +152,9 @@ BEGIN
         page := idmint.next_page(caller, pool_name, of_codes);
     END IF;
     LOOP
-        place := CASE WHEN page.stops IS NULL THEN 1 ELSE 1 + width_bucket(
-            idmint.move(page.counter, page.first, page.stops[cardinality(page.stops)] - 1, page.stops), page.stops) END;
+        place := CASE WHEN page.stops IS NULL THEN 1 ELSE 1 + width_bucket((idmint.move(
+            page.counter, page.first, page.first + page.stops[cardinality(page.stops)] - 1, NULL, page.stops) - page.first)::integer,
+            page.stops) END;
         IF place IS NOT NULL THEN
             value := page.numbers[place];
             IF of_codes THEN
@@ -164,7 +167,7 @@ BEGIN
         END IF;
     END LOOP;
     IF page.left_over - place < page.warn_below THEN
-        done := idmint.warn_low(pool_name, page.left_over - place);
+        PERFORM idmint.warn_low(pool_name, page.left_over - place);
     END IF;
     RETURN coalesce(code, value::text) || coalesce(chr(10) || page.callers_looks, '');
 END $$;

@@ -112,13 +112,12 @@ BEGIN
     outside := cardinality(new_numbers);
     known := idmint.size_of(old) + cardinality(numbers) - outside;
     issued := idmint.size_of(asked - old) - added;
+    PERFORM idmint.note_change(pool, outside > 0) WHERE NOT dry_run;
     IF dry_run OR added + outside = 0 THEN
         RETURN;
     END IF;
     PERFORM idmint.add_excluded(pool, new), idmint.remove_returned(pool, back);
-    INSERT INTO idmint.outside
-    SELECT pool.id, unnest(new_numbers), (SELECT coalesce(max(turn), 0) + 1 FROM idmint.outside WHERE pool_id = pool.id)
-    ON CONFLICT DO NOTHING;
+    INSERT INTO idmint.outside SELECT pool.id, unnest(new_numbers);
     -- An empty page, which outranks all that were made without knowing of this.
     INSERT INTO idmint.page (name, exclusions, turn, first)
     SELECT pool.name, coalesce(max(exclusions), 0) + 1, 0, 0 FROM idmint.page WHERE name = pool.name;

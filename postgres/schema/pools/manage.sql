@@ -65,7 +65,8 @@ BEGIN
         pool.setback_cause := counts[5];
     END IF;
     INSERT INTO idmint.visit VALUES (pool.id, counts[1], counts[2], counts[2], '{}');
-    INSERT INTO idmint.outside SELECT pool.id, unnest(outside), 0;
+    INSERT INTO idmint.outside SELECT pool.id, unnest(outside);
+    INSERT INTO idmint.last_change VALUES (pool.id);
     PERFORM idmint.add_excluded(pool, idmint.set_of(excluded)),
             idmint.add_returned(pool, int8multirange(VARIADIC idmint.from_runs(returned)), pool.setbacks),
             idmint.add_returned(pool, int8multirange(VARIADIC idmint.from_runs(deferred)), greatest(pool.setbacks - 1, 0)),
@@ -94,6 +95,7 @@ BEGIN
     DELETE FROM idmint.excluded WHERE pool_id = pool.id;
     DELETE FROM idmint.outside WHERE pool_id = pool.id;
     DELETE FROM idmint.returned WHERE pool_id = pool.id;
+    DELETE FROM idmint.last_change WHERE pool_id = pool.id;
     DELETE FROM idmint.visit WHERE pool_id = pool.id;
 END $$;
 

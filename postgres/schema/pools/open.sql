@@ -33,6 +33,26 @@ BEGIN
     RETURN pool;
 END $$;
 
+CREATE OR REPLACE FUNCTION idmint.note_change(pool idmint.pool, adds_outside boolean) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE idmint.last_change SET writer = pg_current_xact_id(), additions = additions + adds_outside::integer,
+                                  last_to_add = CASE WHEN adds_outside THEN pg_current_xact_id() END
+    WHERE pool_id = pool.id AND CASE WHEN adds_outside THEN last_to_add ELSE writer END IS DISTINCT FROM pg_current_xact_id();
+END $$;
+
+-- For a transaction with one snapshot. A row that it sees has a committed xmax only if it has missed a change.
+CREATE OR REPLACE FUNCTION idmint.require_snapshot(pool_name text) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    oldest constant bigint := pg_snapshot_xmin(pg_current_snapshot())::text;
+BEGIN
+    IF EXISTS (SELECT FROM idmint.last_change, LATERAL (SELECT (last_change.xmax::text::bigint - oldest) & 4294967295 AS later) AS age
+               WHERE pool_id = ANY (ARRAY(SELECT id FROM idmint.pool WHERE name = pool_name))
+                 AND CASE WHEN NOT last_change.xmax = 0 AND later < 2147483648
+                          THEN pg_xact_status((oldest + later)::text::xid8) = 'committed' END) THEN
+        RAISE 'pool ''%'' was changed after this transaction''s snapshot', pool_name USING ERRCODE = 'serialization_failure';
+    END IF;
+END $$;
+
 -- Gives the pool as it is now, to a manager or to whom the purpose allows. A NULL identity matches any.
 --
 --   read     writes nothing; also for drawers and pg_monitor
@@ -58,7 +78,7 @@ BEGIN
     ELSE
         PERFORM pg_advisory_xact_lock_shared(idmint.gate(pool_name));
         IF purpose <> 'read' AND current_setting('transaction_isolation') NOT LIKE 'read%' THEN
-            PERFORM FROM idmint.pool WHERE name = pool_name FOR KEY SHARE; -- fails if the snapshot misses a halt
+            PERFORM idmint.require_snapshot(pool_name);
         END IF;
     END IF;
     LOOP
@@ -80,7 +100,7 @@ BEGIN
         END IF;
         IF pool.home = kept.home OR is_locked THEN
             IF pool.home <> kept.home THEN
-                PERFORM idmint.move('idmint.era', 0, 0, ARRAY[idmint.random_number()]), idmint.make_sequences(pool_name);
+                PERFORM idmint.move('idmint.era', 0, 0, idmint.random_number()), idmint.make_sequences(pool_name);
                 CONTINUE WHEN idmint.home(pool_name) <> kept.home;
                 pool := idmint.notice(pool, kept.home);
             END IF;
@@ -104,28 +124,28 @@ END $$;
 CREATE OR REPLACE FUNCTION idmint.revision(pool idmint.pool) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN pool.revision + cardinality(pool.mins) + pool.setbacks
-           + (SELECT coalesce(max(turn), 0) FROM idmint.outside WHERE pool_id = pool.id);
+           + (SELECT coalesce(max(additions), 0) FROM idmint.last_change WHERE pool_id = pool.id);
 END $$;
 
--- After a halt it replaces the row, which fails the draws of older snapshots.
 CREATE OR REPLACE FUNCTION idmint.save(pool idmint.pool, halted boolean) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     -- By a random amount: after a restore, a revision that a client remembers must not stand for other ranges.
     pool.revision := idmint.revision(pool) + 1 + idmint.random_number() % 16777216;
     DELETE FROM idmint.step WHERE id = pool.id;
-    IF halted OR (SELECT count(*) FROM idmint.pool AS kept WHERE name = pool.name) <> 1 THEN
+    PERFORM idmint.note_change(pool, false) WHERE halted;
+    IF (SELECT count(*) FROM idmint.pool AS kept WHERE name = pool.name) <> 1 THEN
         DELETE FROM idmint.pool AS kept WHERE name = pool.name;
         INSERT INTO idmint.pool SELECT (pool).*;
     ELSE
         UPDATE idmint.pool AS kept
         SET (warn_below, grow_to, drawers, revision, mins, maxes, starts, size, taken, run_start, run_first, run_end,
-             waiting, setbacks, setback_time, setback_cause)
+             waiting, setbacks, setback_time, setback_cause, retired, dropped)
           = (pool.warn_below, pool.grow_to, pool.drawers, pool.revision, pool.mins, pool.maxes, pool.starts, pool.size,
              pool.taken, pool.run_start, pool.run_first, pool.run_end, pool.waiting, pool.setbacks, pool.setback_time,
-             pool.setback_cause)
+             pool.setback_cause, pool.retired, pool.dropped)
         WHERE name = pool.name;
     END IF;
-    PERFORM idmint.move('idmint.era', 0, 0, ARRAY[idmint.random_number()]), idmint.commit_synchronously();
+    PERFORM idmint.move('idmint.era', 0, 0, idmint.random_number()), idmint.commit_synchronously();
     pool.home := idmint.home(pool.name);
     UPDATE idmint.pool AS kept SET home = pool.home WHERE name = pool.name;
 END $$;

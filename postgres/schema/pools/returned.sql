@@ -56,35 +56,42 @@ BEGIN
     END LOOP;
 END $$;
 
+-- Whether to read all of a pool's rows for the sake of so many values: always if they are few, and else at random.
+CREATE OR REPLACE FUNCTION idmint.is_worth_reading(pool idmint.pool, wanted bigint) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN idmint.random_number() / 2 % (pg_relation_size('idmint.returned') / 8192 + 1) / 2 < wanted
+           OR NOT EXISTS (SELECT FROM idmint.returned WHERE pool_id = pool.id ORDER BY setbacks, rank OFFSET 200);
+END $$;
+
 -- Takes up to `wanted` of those that came back from `oldest` to `newest` setbacks: the lowest, or else ones that
 -- cannot be guessed, by starting at a random rank. It never waits. The settings rule out a plan that was made while
 -- the table was small.
 CREATE OR REPLACE FUNCTION idmint.take_returned(pool idmint.pool, wanted bigint, oldest bigint, newest bigint,
                                                 lowest_first boolean)
-RETURNS int8range[] LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off
-SET jit = off AS $$
+RETURNS int8range[] LANGUAGE plpgsql SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     taken int8range[] := '{}';
     start integer := uuid_hash(gen_random_uuid());
     places tid[];
-    live bigint[];
     piece record;
     kept int8multirange;
 BEGIN
+    -- Freezing would clear what rollbacks have left, so those rows go soon. With many rows, only a share of the calls looks.
+    IF wanted > 0 AND current_setting('transaction_isolation') LIKE 'read%' AND idmint.is_worth_reading(pool, wanted) THEN
+        DELETE FROM idmint.returned WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM idmint.returned WHERE pool_id = pool.id AND setbacks BETWEEN oldest AND newest AND NOT xmax = 0
+            FOR UPDATE SKIP LOCKED));
+    END IF;
     WHILE wanted > 0 AND oldest <= newest LOOP
-        -- The xmax is read before this transaction's own lock sets it.
         IF lowest_first THEN
-            SELECT array_agg(ctid), array_agg(first) FILTER (WHERE is_live) INTO places, live FROM (
-                SELECT ctid, first, xmax = 0 AS is_live FROM idmint.returned WHERE ctid = ANY (ARRAY(
-                    SELECT ctid FROM (SELECT ctid, sum(count) OVER (ORDER BY first) - count AS before
-                                      FROM (SELECT ctid, first, count FROM idmint.returned
-                                            WHERE pool_id = pool.id AND setbacks BETWEEN oldest AND newest AND xmax = 0
-                                            ORDER BY first LIMIT wanted) AS front) AS counted WHERE before < wanted))
-                FOR UPDATE SKIP LOCKED) AS locked;
+            SELECT array_agg(ctid) INTO places FROM (
+                SELECT ctid FROM idmint.returned WHERE xmax = 0 AND ctid = ANY (ARRAY(
+                    SELECT ctid FROM (SELECT ctid, sum(count) OVER (ORDER BY first + 0) - count AS before FROM idmint.returned
+                                      WHERE pool_id = pool.id AND setbacks BETWEEN oldest AND newest AND xmax = 0) AS counted
+                    WHERE before < wanted)) FOR UPDATE SKIP LOCKED) AS locked;
         ELSE
-            SELECT array_agg(ctid), array_agg(first) FILTER (WHERE is_live) INTO places, live FROM (
-                SELECT ctid, first, xmax = 0 AS is_live FROM idmint.returned
-                WHERE pool_id = pool.id AND setbacks = newest AND rank >= start
+            SELECT array_agg(ctid) INTO places FROM (
+                SELECT ctid FROM idmint.returned WHERE pool_id = pool.id AND setbacks = newest AND rank >= start AND xmax = 0
                 ORDER BY rank LIMIT wanted FOR UPDATE SKIP LOCKED) AS locked;
         END IF;
         IF places IS NULL AND NOT lowest_first AND start > -2147483648 THEN
@@ -97,7 +104,7 @@ BEGIN
         FOR piece IN
             WITH removed AS (DELETE FROM idmint.returned WHERE ctid = ANY (places) RETURNING *)
             SELECT setbacks, range_agg(int8range(first, first + count)) AS indices FROM removed
-            WHERE first IN (SELECT unnest(live)) GROUP BY setbacks ORDER BY min(first)
+            GROUP BY setbacks ORDER BY min(first)
         LOOP
             -- An exclusion passes over a piece that is being taken from.
             piece.indices := piece.indices - idmint.excluded_among(pool, piece.indices);
@@ -126,7 +133,7 @@ BEGIN
         fresh := idmint.next_fresh(pool, greatest(wanted, 1));
         EXIT WHEN wanted = 0 AND NOT isempty(fresh);
         stop := pool.run_start + (coalesce(upper(fresh), pool.run_end) - pool.run_first);
-        stood := idmint.move(idmint.counter(pool.name), pool.taken, stop - 1, ARRAY[stop]);
+        stood := idmint.move(idmint.counter(pool.name), pool.taken, stop - 1, stop);
         IF stood IS NOT NULL THEN
             fresh := fresh * int8multirange(int8range(pool.run_first + (stood - pool.run_start), NULL));
             taken := taken || ARRAY(SELECT unnest(fresh));
@@ -143,6 +150,8 @@ LANGUAGE plpgsql AS $$
 DECLARE
     refused int8multirange;
 BEGIN
+    -- Shared, since the table's key keeps releases apart. A client that gives indices back has it alone.
+    PERFORM pg_advisory_xact_lock_shared(hashtextextended(pool.name, 5));
     IF asked && idmint.ahead(pool) THEN
         pool := (idmint.take_fresh(caller, pool, 0)).pool;
     END IF;

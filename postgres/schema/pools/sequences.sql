@@ -33,22 +33,26 @@ CREATE OR REPLACE FUNCTION idmint.commit_synchronously() RETURNS text LANGUAGE s
 RETURN CASE WHEN current_setting('synchronous_commit') IN ('off', 'local')
             THEN set_config('synchronous_commit', 'on', true) END;
 
--- If the sequence stands from `low` to `high`, moves it to the next of the ascending stops, or else to the first, and
--- gives where it stood. Otherwise it gives NULL.
+CREATE OR REPLACE FUNCTION idmint.unlock_sequences() RETURNS void LANGUAGE sql AS $$
+    SELECT pg_advisory_unlock(1768189289, objid::integer) FROM pg_locks
+    WHERE (locktype, classid, objsubid, pid) = ('advisory', 1768189289, 2, pg_backend_pid())
+$$;
+
+-- If the sequence stands from `low` to `high`, moves it to `target` and gives where it stood. Otherwise it gives NULL.
+-- With `stops`, it moves to the next of those ascending distances from `low` instead.
 --
 -- Unlike nextval, setval leaves lastval() alone, goes any distance, and is logged each time, so the commit waits
--- until it is durable. The lock is held for these few statements only. The extension's draws take the same one.
-CREATE OR REPLACE FUNCTION idmint.move(sequence regclass, low bigint, high bigint, stops bigint[]) RETURNS bigint
-LANGUAGE plpgsql AS $$
+-- until it is durable. The lock is held for these few statements only. The editions' draws take the same one.
+CREATE OR REPLACE FUNCTION idmint.move(sequence regclass, low bigint, high bigint, target bigint, stops integer[] DEFAULT NULL)
+RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
     stood bigint;
 BEGIN
     stood := CASE WHEN pg_advisory_lock(1768189289, sequence::oid::integer) IS NOT NULL THEN idmint.peek(sequence) END;
     stood := CASE WHEN stood BETWEEN low AND high
-                  THEN stood + 0 * setval(sequence, coalesce(stops[width_bucket(stood, stops) + 1], stops[1])) END;
+                  THEN stood + 0 * setval(sequence, coalesce(target, low + stops[width_bucket((stood - low)::integer, stops) + 1])) END;
     RETURN CASE WHEN pg_advisory_unlock(1768189289, sequence::oid::integer) THEN stood END;
 EXCEPTION WHEN OTHERS OR query_canceled THEN
-    PERFORM pg_advisory_unlock(1768189289, sequence::oid::integer) FROM pg_locks
-    WHERE (locktype, classid, objid, objsubid, pid) = ('advisory', 1768189289, sequence, 2, pg_backend_pid());
+    PERFORM idmint.unlock_sequences();
     RAISE;
 END $$;

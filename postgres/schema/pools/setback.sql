@@ -46,7 +46,7 @@ BEGIN
         target := idmint.true_position(pool, taken);
     END IF;
     IF target > taken THEN
-        PERFORM idmint.move(counter, taken, taken, ARRAY[target]);
+        PERFORM idmint.move(counter, taken, taken, target);
         RETURN idmint.catch_up(pool);
     END IF;
     RETURN taken;
@@ -64,7 +64,7 @@ BEGIN
         noted := idmint.peek(anchor);
         taken := idmint.catch_up(pool);
         EXIT WHEN noted # home BETWEEN pool.taken AND taken;
-        IF idmint.move(anchor, noted, noted, ARRAY[taken # home]) IS NOT NULL THEN
+        IF idmint.move(anchor, noted, noted, taken # home) IS NOT NULL THEN
             RAISE WARNING 'pool ''%'' may have been set back, and goes on elsewhere in its order', pool.name
                 USING DETAIL = 'The database was restored, copied or promoted, or it has recovered from a crash.',
                       HINT = 'Nothing needs to be done.';

@@ -24,7 +24,6 @@ static void read_progress(row_reader *row, pool_progress *progress)
     if (!skip_null(row))
         read_counts(row, counts, 4);
     *progress = (pool_progress){.steps = counts[0],
-                                .committed = counts[0],
                                 .setbacks = counts[1],
                                 .reached = read_runs(row, true),
                                 .reused = counts[2],
@@ -92,6 +91,7 @@ idmint_status postgres_recover(store_connection *connection, const pool_referenc
         return status;
     out->behind = read_boolean(&row);
     out->cause = (idmint_setback_cause)read_count_up_to(&row, IDMINT_SETBACK_DECLARED);
+    out->setbacks = read_count(&row);
     uint64_t skipped[3];
     read_counts(&row, skipped, 3);
     out->skipped = skipped[0];
