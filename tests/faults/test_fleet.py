@@ -16,8 +16,8 @@ from fleet import Fleet
 from fleet_failovers import LIBRARY, RETIREMENT, Failovers
 from fleet_setbacks import Setback, SqliteFile
 from mariadb_server import MariaDBServer, MySQLServer
-from pool_commands import status
-from product import SANITIZED
+from postgres_server import PostgresServer, installation
+from product import SANITIZED, idmint, run
 
 pytestmark = pytest.mark.left_out(SANITIZED, reason="libfaketime does not load beside a sanitizer")
 
@@ -110,10 +110,10 @@ def check(store, fleet, seconds, repeats_in_moves=0):
 
 def check_setbacks(store: str, fleet: Fleet, ways: list[tuple], chance: random.Random) -> None:
     """They come after the other faults: claims go back too, so IDs may repeat from here on."""
-    before = fleet.received()
+    before, false_alarms = fleet.received(), fleet.setbacks()
     seconds = deal([Setback(fleet, *way) for way in ways], fleet, chance, LEAST_SETBACKS)
     dealt, repeats = sum(map(len, seconds.values())), fleet.repeated_values()
-    noticed = int(status("fleet", "--store", fleet.store)["setbacks"])
+    noticed = fleet.setbacks() - false_alarms
     print("\n| store | setbacks | on record | values | repeats |")
     print(f"| {store} | {dealt} | {noticed} | {fleet.received() - before:,} | {repeats} |")
     print(f"  {sum(map(sum, seconds.values())):.0f} s")
@@ -134,7 +134,7 @@ def test_nothing_repeats_on_etcd(tmp_path):
     with Etcd(etcd_program("debian")) as cluster, Fleet(tmp_path / "fleet", cluster.url) as fleet:
         faults = cluster.faults + ClientFaults(fleet, chance).faults
         check("etcd 3.4", fleet, deal(faults, fleet, chance))
-        assert status("fleet", "--store", cluster.url)["setbacks"] == "0"
+        assert fleet.setbacks() == 0
         ways = [(cluster.snapshot_restored, clients) for clients in ("running", "replaced")]
         check_setbacks("etcd 3.4", fleet, ways, chance)
 
@@ -145,14 +145,23 @@ def test_nothing_repeats_on_postgres(tmp_path):
         failovers = Failovers(cluster, fleet)
         faults = cluster.faults + failovers.faults + ClientFaults(fleet, chance).faults
         seconds = deal(faults, fleet, chance)
-        commits = Counter({session.name: session.commits["safe"] for session in fleet.sessions})
+        commits = Counter({session.name: session.commits for session in fleet.sessions})
         print(
             f"\n{commits.total():,} safe commits, {failovers.cancelled.total():,} cancelled waits"
         )
         for name in sorted(commits | failovers.cancelled):
             print(f"  {name:26} {commits[name]:7,} commits; {failovers.cancelled[name]} cancelled")
         check("PostgreSQL 15", fleet, seconds, failovers.repeats_in_moves)
-    assert set(failovers.cancelled) == {*commits, LIBRARY, RETIREMENT}
+        assert set(failovers.cancelled) == {*commits, LIBRARY, RETIREMENT}
+        # A server cannot tell these from a recovery that lost something.
+        recoveries = [cluster.crashed, *failovers.faults]
+        assert fleet.setbacks() == sum(len(seconds[fault.__name__]) for fault in recoveries)
+
+        cluster.become_asynchronous()
+        for session in fleet.sessions:
+            session.start()
+        ways = [(cluster.lagging_standby_promoted, clients) for clients in ("running", "replaced")]
+        check_setbacks("PostgreSQL 15", fleet, ways, chance)
 
 
 ODBC_SERVERS = {"MariaDB": MariaDBServer} | ({"MySQL": MySQLServer} if LEAST_FAULTS > 1 else {})
@@ -164,33 +173,35 @@ def test_nothing_repeats_on_odbc(tmp_path, name):
     with MySQL(ODBC_SERVERS[name]) as cluster, Fleet(tmp_path / "fleet", cluster.url) as fleet:
         faults = cluster.faults + ClientFaults(fleet, chance).faults
         check(name, fleet, deal(faults, fleet, chance))
-        assert status("fleet", "--store", cluster.url)["setbacks"] == "0"
+        assert fleet.setbacks() == 0
         ways = [(cluster.dump_loaded, "running"), (cluster.replica_promoted, "replaced")]
         if LEAST_FAULTS > 1:
             ways += [(cluster.dump_loaded, "replaced"), (cluster.replica_promoted, "running")]
         check_setbacks(name, fleet, ways if name == "MariaDB" else ways[::2], chance)
 
 
-def test_a_lagging_standby_repeats_values_until_the_repair(tmp_path):
-    with Postgres(synchronous=False) as cluster, Fleet(tmp_path / "fleet", cluster.url) as fleet:
-        fleet.add(4)
-        fleet.await_progress()
-        cluster.cut_standby_off()
-        fleet.await_progress(5000)
-        fleet.stop()
-        cluster.promote_standby()
-        fleet.add()
-        fleet.await_progress()
-        fleet.stop()
-        repeats = fleet.repeated_values()
-        assert repeats > 0
+def test_the_check_finds_the_repeats_of_a_setback_that_leaves_no_sign(tmp_path: Path) -> None:
+    """A server's files are copied while it is shut down, and put back for hosts with no witness."""
+    with (
+        PostgresServer(installation("15")) as server,
+        Fleet(tmp_path / "fleet", server.uri()) as fleet,
+    ):
 
-        issued = "CREATE TABLE issued AS SELECT unnest(%s::bigint[]) AS value"
-        cluster.primary.execute(issued, [list(fleet.values())])
-        cluster.primary.execute("CREATE EXTENSION idmint")
-        cluster.primary.execute("SELECT idmint_repair('fleet', 'issued', 'value')")
-        fleet.add(4)
-        fleet.await_progress(5000)
-        fleet.stop()
-        print(f"\na lagging standby: {repeats:,} repeats before the repair")
-        assert fleet.repeated_values() == repeats
+        def repeats_after_drawing() -> int:
+            fleet.add(2)
+            fleet.await_progress()
+            fleet.stop()
+            return fleet.repeated_values()
+
+        backup = server.directory / "backup"
+        server.stop()
+        run("cp", "-a", server.data, backup)
+        server.start()
+        assert repeats_after_drawing() == 0
+        server.stop()
+        server.data = backup
+        server.start()
+        repeats = repeats_after_drawing()
+        print(f"\nwith no sign and no witness: {repeats:,} repeats until the setback was declared")
+        idmint("pool", "setback", "fleet", "--store", fleet.store)
+        assert repeats_after_drawing() == repeats > 0

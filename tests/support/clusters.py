@@ -98,14 +98,13 @@ class Postgres(Cluster):
 
     writes = rb"idmint\.(reserve|give_back|swap_claim)"
 
-    def __init__(self, synchronous=True):
+    def __init__(self):
         super().__init__()
-        self.synchronous = synchronous
         self.lagging = False
         self.faults = [self.crashed, self.replies_lost]
 
     def start(self):
-        settings = {"synchronous_standby_names": "*" if self.synchronous else ""}
+        settings = {"synchronous_standby_names": "*"}
         settings |= {"wal_keep_size": "256MB", "wal_retrieve_retry_interval": "50ms"}
         # A session that waits for the standby stays after its client has given up.
         settings |= {"max_prepared_transactions": 20, "max_connections": 300}
@@ -162,6 +161,22 @@ class Postgres(Cluster):
         self.lagging = False
         self.primary, self.standby = self.standby, self.primary
         self._rebuild_standby()
+
+    def become_asynchronous(self) -> None:
+        for server in (self.standby, self.primary):
+            server.settings["synchronous_standby_names"] = ""
+            server.restart()
+        self._await_streaming()
+
+    def lagging_standby_promoted(self) -> Callable[[], None]:
+        self.cut_standby_off()
+
+        def promote() -> None:
+            reached = 'SELECT last_value FROM idmint."pool:fleet"'
+            assert self.standby.execute(reached) < self.primary.execute(reached), "nothing is lost"
+            self.promote_standby()
+
+        return promote
 
 
 class MySQL(Cluster):

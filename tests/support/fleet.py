@@ -148,10 +148,16 @@ class Fleet:
     def repeated_values(self):
         return count_repeats(self.values()) + count_repeats(self._values_apart())
 
+    def _status(self, figure: str) -> int:
+        status = idmint("pool", "status", "fleet", "--json", "--store", self.store).stdout
+        return int(json.loads(status)[figure])
+
+    def setbacks(self) -> int:
+        return self._status("setbacks")
+
     def gaps(self):
         """In the clients' pool."""
-        status = idmint("pool", "status", "fleet", "--json", "--store", self.store).stdout
-        return int(json.loads(status)["used"]) - self.received() + len(self._values_apart())
+        return self._status("used") - self.received() + len(self._values_apart())
 
     def check_ids(self):
         """The number of IDs, of those that repeat, and of codes that several hosts have used."""

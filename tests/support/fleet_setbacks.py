@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from fleet import Fleet
-from pool_commands import status
 from product import run
 
 # It notes the store's present state, and gives a function that returns to it.
@@ -22,14 +21,11 @@ class Setback:
         self.fleet, self.back_up, self.clients = fleet, back_up, clients
         self.__name__ = f"{back_up.__name__}, {clients}"
 
-    def _on_record(self) -> int:
-        return int(status("fleet", "--store", self.fleet.store)["setbacks"])
-
     def __call__(self) -> None:
-        fleet, hosts, before = self.fleet, self.fleet.running, self._on_record()
+        fleet, hosts, before = self.fleet, self.fleet.running, self.fleet.setbacks()
         go_back = self.back_up()
         fleet.await_progress()
-        assert self._on_record() == before, "a false alarm"
+        assert fleet.setbacks() == before, "a false alarm"
         if self.clients != "running":
             for host in hosts:
                 host.kill()
@@ -41,7 +37,7 @@ class Setback:
             fleet.running = []
             fleet.add(len(hosts))
         fleet.await_progress()
-        assert self._on_record() > before, "the status does not show the setback"
+        assert fleet.setbacks() > before, "the status does not show the setback"
 
 
 class SqliteFile:

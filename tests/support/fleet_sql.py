@@ -3,26 +3,30 @@
 import contextlib
 import itertools
 import threading
-from collections import Counter
 
 import psycopg2
 
-# More than the 32 that one log record of a sequence covers, so a lost commit cannot go unnoticed.
 VALUES_IN_A_COMMIT = 40
 PAUSE = 0.05
 
 
-class SqlClient(threading.Thread):
-    """Keeps a value only if its commit was reported as safe: with no error, and no warning."""
+class SqlClient:
+    """Keeps a value only if its commit was reported as safe: with no error, and no warning
+    other than that of a setback."""
 
     def __init__(self, url, name, two_phase, synchronous_commit):
-        super().__init__(name=name, daemon=True)
+        self.name = name
         self.url, self.two_phase, self.synchronous_commit = url, two_phase, synchronous_commit
-        self.values, self.commits = [], Counter()
+        self.values, self.commits = [], 0
         self.stopping, self.latest_error = threading.Event(), None
         self._numbers = itertools.count()
 
-    def run(self):
+    def start(self):
+        self.stopping.clear()
+        self.thread = threading.Thread(target=self._run, daemon=True)
+        self.thread.start()
+
+    def _run(self):
         while not self.stopping.wait(PAUSE):
             try:
                 with contextlib.closing(self._connect()) as connection:
@@ -62,9 +66,9 @@ class SqlClient(threading.Thread):
                 cursor.execute("COMMIT PREPARED %s", [transaction])
             else:
                 cursor.execute("COMMIT")
-            if not connection.notices:
+            if all("set back" in notice for notice in connection.notices):
                 self.values += drawn
-            self.commits["with a warning" if connection.notices else "safe"] += 1
+                self.commits += 1
 
     def _finish_prepared(self, cursor):
         """What a fault left prepared would keep its locks for good."""
@@ -75,12 +79,12 @@ class SqlClient(threading.Thread):
                 cursor.execute("COMMIT PREPARED %s", [transaction])
 
     def progress(self):
-        assert self.is_alive(), f"{self.name} ended: {self.latest_error}"
-        return self.commits["safe"]
+        assert self.thread.is_alive(), f"{self.name} ended: {self.latest_error}"
+        return self.commits
 
     def stop(self):
         self.stopping.set()
-        self.join(60)
+        self.thread.join(60)
 
 
 def sql_clients(url, edition):
