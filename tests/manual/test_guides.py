@@ -20,7 +20,6 @@ ELSEWHERE = {
     "sqlalchemy.md": "packages/check_frameworks.py",
     "node-orms.md": "packages/check_node_orms.py",
     "postgres-ids.md": "postgres_sql/test_id_jobs.py",
-    "postgres-operations.md": "postgres_sql/test_pool_jobs.py",
 }
 END = "--end of step--"
 
@@ -103,6 +102,12 @@ def test_the_mysql_guide(shell):
         follow(shell, [(f'mysql() {{ command {client} "$@"; }}', ""), *steps_in(text)])
 
 
+def test_running_pools_in_postgres(shell):
+    follow(shell, steps_in((GUIDES / "postgres.md").read_text()))
+    health = follow(shell, steps_in((GUIDES / "postgres-operations.md").read_text()))[0]
+    assert health == ""
+
+
 def test_idmint_in_a_schema_of_its_own(shell):
     schema = ";".join(sql_under("guides/postgres-operations.md", "Migration tools"))
     install = "(echo 'SET search_path = ext;'; idmint sql postgres) | psql -v ON_ERROR_STOP=1 shop"
@@ -112,7 +117,8 @@ def test_idmint_in_a_schema_of_its_own(shell):
 
 
 def test_every_guide_is_run_somewhere():
-    assert {page.name for page in GUIDES.iterdir()} == {*HERE, "mysql.md", *ELSEWHERE}
+    apart = ["mysql.md", "postgres-operations.md"]
+    assert {page.name for page in GUIDES.iterdir()} == {*HERE, *ELSEWHERE, *apart}
     for page, test in ELSEWHERE.items():
         assert page in (ROOT / "tests" / test).read_text()
 

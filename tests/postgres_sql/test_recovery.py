@@ -68,7 +68,9 @@ class Shop:
         def insert(app: PoolSession) -> dict[str, list]:
             with contextlib.closing(app):
                 query = "INSERT INTO {} DEFAULT VALUES RETURNING n"
-                return {pool: [app.value(query.format(pool)) for _ in range(each)] for pool in pools}
+                return {
+                    pool: [app.value(query.format(pool)) for _ in range(each)] for pool in pools
+                }
 
         for inserted in at_once(insert, [self.db.another("app") for _ in range(3)]):
             for pool, values in inserted.items():
@@ -247,7 +249,9 @@ def test_a_logical_cut_over(shop: Shop, prepared_by: str) -> None:
     def has_caught_up() -> bool:
         publisher.run("UPDATE cards SET n = n WHERE n = (SELECT min(n) FROM cards)")
         copying = subscriber.rows("SELECT FROM pg_subscription_rel WHERE srsubstate <> 'r'")
-        return not copying and db.value("SELECT count(*) FROM cards") == len(shop.committed["cards"])
+        return not copying and db.value("SELECT count(*) FROM cards") == len(
+            shop.committed["cards"]
+        )
 
     wait_until(has_caught_up, "the tables were copied")
     shop.db.run("SELECT idmint_pool_warn_below('sessions', 1)")
