@@ -98,6 +98,25 @@ def test_a_dump_that_is_restored_twice_issues_nothing_twice(machine, tmp_path):
     assert_distinct(drawn)
 
 
+def test_a_pool_that_retires_takes_along_what_its_witness_saw(machine):
+    backup = machine.store.read_bytes()
+    drawn = draw("p", SIZE * 7 // 10)
+    machine.store.write_bytes(backup)
+    dump = idmint("pool", "dump", "p", "--retire").stdout
+    machine.move()
+    idmint("pool", "restore", input=dump)
+    assert sorted(drawn + draw_rest("p")) == list(range(1, SIZE + 1))
+
+
+def test_all_names_of_a_store_share_the_witness_beside_it(machine, tmp_path):
+    backup, link = machine.store.read_bytes(), tmp_path / "link.db"
+    link.symlink_to(machine.store)
+    drawn = draw("p", 10)
+    machine.store.write_bytes(backup)
+    machine.lose_state()
+    assert_distinct(drawn + draw("p", 10, "--store", link))
+
+
 def test_a_store_that_is_moved_loses_nothing(machine):
     drawn = draw("p", 100)
     old = machine.store

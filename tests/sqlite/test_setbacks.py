@@ -141,3 +141,10 @@ def test_vacuum_and_a_deleted_witness_are_no_setback_but_a_declared_one_is(shop,
     shop.call("pool_setback", "numbers")
     assert shop.rows(status) == [(1, "declared", 1)]
     assert sorted(shown + shop.draw_the_rest("numbers")) == [*range(1, 1001)]
+
+
+def test_a_pool_that_is_forgotten_leaves_no_witness_beside_the_database(path):
+    shell(path, "SELECT idmint_pool_create('p', 1, 9); SELECT idmint_draw('p');")
+    assert len([*path.parent.glob("*-idmint-p")]) == 1
+    shell(path, "SELECT idmint_pool_drop('p', true);")
+    assert not [*path.parent.glob("*-idmint-p")]

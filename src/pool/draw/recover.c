@@ -65,6 +65,17 @@ idmint_status pool_recover(idmint_pool *pool, bool declared, idmint_error *error
     return witness_note(&state->witness, &found.report, &state->order.record, error);
 }
 
+void pool_try_recover(idmint_store *store, const char *name)
+{
+    idmint_pool *pool;
+    if (idmint_pool_open(&pool, store, name, NULL, NULL) != IDMINT_OK)
+        return;
+    pool_lock(pool);
+    pool_recover(pool, false, NULL);
+    pool_unlock(pool);
+    idmint_pool_close(pool, NULL);
+}
+
 idmint_status idmint_pool_declare_setback(idmint_pool *pool, idmint_error *error)
 {
     pool_lock(pool);

@@ -8,6 +8,8 @@
 idmint_status pool_look_back(idmint_pool *pool, recovery *out, idmint_error *error);
 /* Does nothing to a pool that is in order, unless the setback is `declared`. */
 idmint_status pool_recover(idmint_pool *pool, bool declared, idmint_error *error);
+/* The same with no handle, where a failure is no reason to stop. */
+void pool_try_recover(idmint_store *store, const char *name);
 
 /* The last values of a pool that was set back may have been issued. So if it can grow, it does that
  * once half are gone. */

@@ -5,6 +5,7 @@
 #include "crypto/crypto.h"
 #include "os/os.h"
 #include "pool/call.h"
+#include "pool/draw/recover.h"
 #include "pool/record.h"
 
 #include <inttypes.h>
@@ -187,6 +188,9 @@ idmint_status idmint_pool_dump(idmint_store *store, const char *name, bool retir
     idmint_status status = validate_pool_name(name, error);
     if (status == IDMINT_OK)
         status = validate_size(store, name, error);
+    /* The witnesses stay behind. A plain dump writes nothing, as it may be a backup's. */
+    if (status == IDMINT_OK && retire)
+        pool_try_recover(store, name);
     if (status == IDMINT_OK)
         status = call_store(store, error, dump, name, retire, &image);
     if (status != IDMINT_OK)

@@ -303,14 +303,8 @@ static idmint_status create_pool(idmint_store *store, pool_image *image, idmint_
         status = call_store(store, error, create, image, POOL_RESTORED);
     /* At once, so that the next dump starts from elsewhere. If this fails, the first draw does it.
      */
-    idmint_pool *pool = NULL;
-    if (status == IDMINT_OK &&
-        idmint_pool_open(&pool, store, image->record.reference.name, NULL, NULL) == IDMINT_OK) {
-        pool_lock(pool);
-        pool_recover(pool, false, NULL);
-        pool_unlock(pool);
-    }
-    idmint_pool_close(pool, NULL);
+    if (status == IDMINT_OK)
+        pool_try_recover(store, image->record.reference.name);
     return status;
 }
 

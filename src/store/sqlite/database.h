@@ -28,7 +28,7 @@ struct sqlite_store {
     const sqlite_owner *owner; /* NULL on a borrowed connection */
     sqlite3 *database;
     int failure;
-    char file[OS_PATH_SIZE]; /* of a borrowed connection */
+    char file[OS_PATH_SIZE]; /* as SQLite names it */
 
     /* Within a call. An open blob keeps the transaction open, even inside a running statement,
      * where BEGIN and SAVEPOINT are refused; closing it commits if nothing else is under way. */

@@ -78,7 +78,8 @@ static void find_home(sqlite_store *store)
     store_connection *connection = &store->ledger.connection;
     if (!store->owner && (connection->file || connection->in_memory))
         return;
-    if (!store->owner) {
+    /* SQLite's name for the file has no links, so all programs agree on what lies beside it. */
+    if (store->database) {
         const char *file = sqlite3_db_filename(store->database, "main");
         connection->in_memory = !file || !os_is_absolute(file);
         if (!connection->in_memory && snprintf(store->file, sizeof store->file, "%s", file) > 0)
@@ -243,6 +244,7 @@ static idmint_status delete_pool(sqlite_store *store, const char *name, idmint_e
         return status;
     if (!found)
         return ledger_no_pool(&store->ledger, name, error);
+    find_home(store); /* for the witness to be removed */
     status = database_query(store, "DELETE FROM main.idmint_heads WHERE id = ?",
                             (parameter[]){INTEGER_PARAMETER(store->row)}, NULL, NULL, error);
     return status == IDMINT_OK ? delete_pages(store, (index_run){0, INT64_MAX}, error) : status;
