@@ -65,6 +65,23 @@ idmint_status fresh_set_back(fresh_runs *fresh, uint64_t chance, bool *from_bott
     return status;
 }
 
+idmint_status fresh_set_back_again(fresh_runs *fresh, const run_list *reached, bool *found,
+                                   idmint_error *error)
+{
+    /* A chance of 0 gives the lowest place, and the others lie in the third that follows it. */
+    fresh_runs lowest = {.current = fresh->current};
+    idmint_status status = runs_push_all(&lowest.waiting, &fresh->waiting, error);
+    if (status == IDMINT_OK)
+        status = fresh_set_back(&lowest, 0, &(bool){false}, error);
+    runs_free(&lowest.waiting);
+    for (size_t i = 0; status == IDMINT_OK && i < reached->count; i++) {
+        uint64_t chance = reached->items[i].first - lowest.current.first;
+        if ((*found = chance <= lowest.current.count / 3))
+            return fresh_set_back(fresh, chance, &(bool){false}, error);
+    }
+    return status;
+}
+
 idmint_status fresh_extend(fresh_runs *fresh, index_run added, bool was_set_back,
                            idmint_error *error)
 {
@@ -83,12 +100,18 @@ idmint_status fresh_extend(fresh_runs *fresh, index_run added, bool was_set_back
     return runs_push(&fresh->waiting, added, error);
 }
 
-idmint_status fresh_subtract(fresh_runs *fresh, const run_list *reached, idmint_error *error)
+idmint_status fresh_subtract(fresh_runs *fresh, const run_list *reached, bool follows,
+                             idmint_error *error)
 {
     run_list pieces = {0};
-    idmint_status status = runs_push(&pieces, fresh->current, error);
-    if (status == IDMINT_OK)
-        status = runs_subtract(&pieces, reached, error);
+    idmint_status status;
+    for (;; fresh_move_on(fresh)) {
+        status = runs_push(&pieces, fresh->current, error);
+        if (status == IDMINT_OK)
+            status = runs_subtract(&pieces, reached, error);
+        if (status != IDMINT_OK || !follows || pieces.count > 0 || fresh->waiting.count == 0)
+            break;
+    }
     if (status == IDMINT_OK)
         status = runs_subtract(&fresh->waiting, reached, error);
     fresh->current = pieces.count > 0 ? take_out(&pieces, pieces.items)

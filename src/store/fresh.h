@@ -25,11 +25,17 @@ void fresh_move_on(fresh_runs *fresh);
  * whether that is the bottom of the oldest run. */
 idmint_status fresh_set_back(fresh_runs *fresh, uint64_t chance, bool *from_bottom,
                              idmint_error *error);
+/* Repeats a setback that was rolled back, if `reached` shows where it went. A second place would
+ * cut the runs shorter, and so lead nearer to what was lost. */
+idmint_status fresh_set_back_again(fresh_runs *fresh, const run_list *reached, bool *found,
+                                   idmint_error *error);
 /* Adds the indices of a new range. */
 idmint_status fresh_extend(fresh_runs *fresh, index_run added, bool was_set_back,
                            idmint_error *error);
-/* Takes out indices, which are sorted. */
-idmint_status fresh_subtract(fresh_runs *fresh, const run_list *reached, idmint_error *error);
+/* Takes out indices, which are sorted. With `follows` it moves on as their draws did, and goes on
+ * right behind them, which is safe only if no draw came after those. */
+idmint_status fresh_subtract(fresh_runs *fresh, const run_list *reached, bool follows,
+                             idmint_error *error);
 
 /* Each of these two fills an empty list with sorted runs, and the caller frees it either way. */
 idmint_status fresh_indices(const fresh_runs *fresh, run_list *out, idmint_error *error);

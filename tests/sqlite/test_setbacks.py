@@ -1,10 +1,12 @@
 """A rollback leaves a gap and is no setback. Any other way of going back is one."""
 
 import contextlib
+import json
 import random
 import shutil
 
 import pytest
+from product import idmint
 from sqlite_extension import Database, refused, series, shell
 
 SETBACKS = "SELECT sum(setbacks) FROM idmint_pools"
@@ -148,3 +150,26 @@ def test_a_pool_that_is_forgotten_leaves_no_witness_beside_the_database(path):
     assert len([*path.parent.glob("*-idmint-p")]) == 1
     shell(path, "SELECT idmint_pool_drop('p', true);")
     assert not [*path.parent.glob("*-idmint-p")]
+
+
+@pytest.mark.parametrize(("committed", "undone"), [(0, 1), (390, 211)])
+def test_rollbacks_keep_a_pool_away_from_what_no_witness_saw(
+    path, tmp_path, state_directory, committed, undone
+):
+    """They undo the setback itself, or the step from one run into the next."""
+    old, copy = Database(path), Database(tmp_path / "copy.db")
+    old.call("pool_create", "p", 1, 1000)
+    old.backup(copy)
+    lost = old.draw("p", 160)
+    next(state_directory.glob("witness-*")).unlink()
+    shown = copy.draw("p", committed)
+    for count in [undone] + [1] * 5:
+        copy.execute("BEGIN")
+        shown += copy.draw("p", count)
+        copy.execute("ROLLBACK")
+    shown += copy.draw("p", 610 - len(shown))
+    dump = json.loads(idmint("pool", "dump", "p", "--store", copy.path).stdout)
+    assert len(" ".join(dump["waiting"]).split()) == 1
+    assert not {*lost} & {*shown}
+    assert sorted(shown + copy.draw_the_rest("p")) == [*range(1, 1001)]
+    assert copy.value(SETBACKS) == 1

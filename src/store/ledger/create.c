@@ -99,8 +99,10 @@ static idmint_status keep_exclusions(session *current, const pool_image *dropped
 static idmint_status replace_dropped(session *current, const create_request *request)
 {
     const pool_head *head = &current->head;
-    pool_progress had = {
-        .steps = head->steps, .reused = head->reused, .last_resort = head->last_resort};
+    pool_progress had = {.steps = head->steps,
+                         .committed = head->steps,
+                         .reused = head->reused,
+                         .last_resort = head->last_resort};
     pool_image dropped = {0};
     fresh_runs fresh = {0};
     idmint_status status = image_read(current, &dropped);

@@ -48,6 +48,11 @@ static bool lacks_seen(const pool_head *head, const fresh_runs *fresh, const poo
     return lacks;
 }
 
+static bool was_rolled_back(const pool_head *head, const pool_progress *seen)
+{
+    return seen->committed <= head->steps && head->steps < seen->steps;
+}
+
 bool is_behind(const session *current, const fresh_runs *fresh, const pool_progress *seen)
 {
     return has_moved(current) || lacks_seen(&current->head, fresh, seen);
@@ -127,7 +132,7 @@ idmint_status skip_seen(session *current, fresh_runs *fresh, const pool_progress
     run_list kept = {0};
     idmint_status status = fresh_indices(fresh, &skipped.waiting, current->error);
     if (status == IDMINT_OK)
-        status = fresh_subtract(fresh, &seen->reached, current->error);
+        status = fresh_subtract(fresh, &seen->reached, was_rolled_back(head, seen), current->error);
     if (status == IDMINT_OK)
         status = fresh_indices(fresh, &kept, current->error);
     if (status == IDMINT_OK)
@@ -169,7 +174,8 @@ static idmint_status undefer_below(session *current, const fresh_runs *fresh)
                         &current->head.returned);
 }
 
-static idmint_status go_elsewhere(session *current, fresh_runs *fresh, const recovery *found)
+static idmint_status go_elsewhere(session *current, fresh_runs *fresh, const recovery *found,
+                                  bool is_there)
 {
     pool_head *head = &current->head;
     idmint_instant now;
@@ -183,7 +189,7 @@ static idmint_status go_elsewhere(session *current, fresh_runs *fresh, const rec
     page_set returned = head->returned;
     head->returned = (page_set){0};
     idmint_status status = random_bytes(&chance, sizeof chance, current->error);
-    if (status == IDMINT_OK)
+    if (status == IDMINT_OK && !is_there)
         status = fresh_set_back(fresh, chance, &from_bottom, current->error);
     if (status == IDMINT_OK && from_bottom)
         status = undefer_below(current, fresh);
@@ -215,9 +221,15 @@ typedef struct {
 static idmint_status catch_up(session *current, fresh_runs *fresh, const pool_progress *seen,
                               recovery *out)
 {
-    idmint_status status = skip_seen(current, fresh, seen, false, out);
+    bool is_there = false;
+    idmint_status status = IDMINT_OK;
+    if (has_moved(current) && out->cause != IDMINT_SETBACK_DECLARED &&
+        was_rolled_back(&current->head, seen))
+        status = fresh_set_back_again(fresh, &seen->reached, &is_there, current->error);
+    if (status == IDMINT_OK)
+        status = skip_seen(current, fresh, seen, false, out);
     if (status == IDMINT_OK && out->cause)
-        status = go_elsewhere(current, fresh, out);
+        status = go_elsewhere(current, fresh, out, is_there);
     if (status == IDMINT_OK)
         status = waiting_write(current, fresh);
     take_step(current, &out->report);
