@@ -72,20 +72,36 @@ def test_no_grant_gives_a_key_or_a_right(source, copy, options):
     for kind in ("TABLES", "SEQUENCES", "FUNCTIONS"):
         copy.another(SUPERUSER).run(f"ALTER DEFAULT PRIVILEGES GRANT ALL ON {kind} TO app")
     copy.server.psql(dump, copy.database)
-    if options:
-        copy.another(SUPERUSER).run("GRANT USAGE ON SCHEMA idmint, idmint_internal TO PUBLIC")
     check_roles(copy, secrets(source))
 
-    app, tables = copy.another("app"), copy.column(TABLES)
-    assert set(tables) <= set(copy.column("SELECT object FROM idmint.wide_rights()"))
-    for table in tables:
-        assert app.rows(f"TABLE {table}") == app.rows(f"DELETE FROM {table} RETURNING 1") == []
-        with refused(DENIED):
-            app.run(f"TRUNCATE {table}")
+    app = copy.another("app")
+    with refused(DENIED):
+        app.run("""SELECT setval('idmint."pool:p"', 1)""")
+    for table in copy.column(TABLES):
+        assert not app.value("SELECT has_table_privilege(%s, 'TRIGGER')", table)
+        # Also where no row matches, or the error would tell that one does.
+        for statement in (f"SELECT FROM {table} WHERE ctid = '(99,1)'", f"TRUNCATE {table}"):
+            with refused(DENIED):
+                app.run(statement)
+        app.run(f"DELETE FROM {table}")
+        assert app.cursor.rowcount == 0
     with refused(DENIED, "row-level security"):
         app.run("INSERT INTO idmint.manager VALUES ('app')")
     copy.run("SELECT idmint.hand_over('idmint', %s)", copy.user)
     assert copy.rows("SELECT FROM idmint.wide_rights() WHERE object LIKE 'idmint.%'") == []
+
+
+def test_a_granted_trigger_never_runs_with_the_owners_rights(edition, copy):
+    edition.install(copy.database)
+    copy.run(f"{MIGRATION}; GRANT ALL ON ALL TABLES IN SCHEMA idmint TO app")
+    app = copy.another("app")
+    app.run("""CREATE FUNCTION pg_temp.audit() RETURNS trigger LANGUAGE plpgsql
+               AS $$ BEGIN RAISE 'ran as %', current_user; END $$;
+               CREATE TRIGGER audit BEFORE INSERT ON idmint.page EXECUTE FUNCTION pg_temp.audit()""")
+    with refused(DENIED, "trigger audit"):
+        app.draw()
+    copy.run("DROP TRIGGER audit ON idmint.page")
+    assert app.draw()
 
 
 def test_data_alone_is_restored_after_the_migrations(edition, source, copy):
@@ -96,12 +112,43 @@ def test_data_alone_is_restored_after_the_migrations(edition, source, copy):
     check_roles(copy, secrets(source))
 
 
-def test_a_role_that_reads_everything_dumps_the_keys_or_fails(source):
+def test_a_backup_role_dumps_the_keys_or_fails(source):
     reader = source.server.new_role()
-    source.server.execute(f"GRANT pg_read_all_data TO {reader}")
     uri = source.server.uri(source.database, reader)
+    dump = ["pg_dump", "--enable-row-security", "--schema=idmint", uri]
+    for kind in ("TABLES", "SEQUENCES"):
+        source.run(f"GRANT SELECT ON ALL {kind} IN SCHEMA idmint TO {reader}")
+    assert "pg_read_all_data" in source.server.run(*dump, check=False).stderr
+    source.server.execute(f"GRANT pg_read_all_data TO {reader}")
     assert "row-level security" in source.server.run("pg_dump", uri, check=False).stderr
-    assert secrets(source)[0] in source.server.run("pg_dump", "--enable-row-security", uri).stdout
+    assert secrets(source)[0] in source.server.run(*dump).stdout
+
+
+def test_rights_follow_a_renamed_role_and_end_with_a_dropped_one(edition, copy):
+    server, role = edition.server, edition.server.new_role()
+    grant = f"""SELECT idmint_grant('p', '{role}'), idmint_hider_grant('h', '{role}')"""
+    calls = ["idmint_draw('p')", "idmint_reveal('000000', 'h')", "idmint_hider_key('h')"]
+
+    def check(db: PoolSession, name: str, allowed: int) -> None:
+        session = db.another(name)
+        for place, call in enumerate(calls):
+            with contextlib.nullcontext() if place < allowed else refused(DENIED):
+                session.run(f"SELECT {call}")
+
+    with contextlib.closing(edition.new_session()) as db:
+        db.run(f"{MIGRATION}; {grant}, idmint.set_manager('{role}', true)")
+        server.execute(f"ALTER ROLE {role} RENAME TO renamed; CREATE ROLE {role} LOGIN")
+        server.psql(server.run("pg_dump", db.uri).stdout, copy.database)
+        for each in (db, copy):
+            check(each, role, 0)
+            check(each, "renamed", 3)
+        db.run(grant)
+        check(db, role, 2)
+        db.run(f"{grant.replace('grant', 'revoke')}")
+        for each in (db, copy):
+            each.another(SUPERUSER).run("DROP OWNED BY renamed")
+        server.execute(f"DROP ROLE renamed, {role}; CREATE ROLE {role} LOGIN")
+        check(db, role, 0)
 
 
 def test_logical_replication_carries_the_tables(source, copy):

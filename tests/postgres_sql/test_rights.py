@@ -55,17 +55,16 @@ def test_managers(db):
         manager.run("SELECT idmint_pool_drop('p')")
 
 
-def test_a_member_inherits_and_a_dropped_role_can_be_revoked(db):
+def test_a_member_inherits_and_a_role_can_be_dropped_after_its_pool(db):
     db.create()
     group, member = db.server.new_role(), db.server.new_role()
     db.server.execute(f"GRANT {group} TO {member}")
     db.run("SELECT idmint_grant('p', %s)", group)
     clerk = db.another(member)
     assert clerk.draw() == shuffled(1, FULL, count=1)
+    db.run("SELECT idmint_pool_drop('p', forget => true)")
     db.server.execute(f"DROP ROLE {group}")
-    with refused(DENIED):
-        clerk.draw()
-    db.run("SELECT idmint_revoke('p', %s)", group)
+    db.create()
     with refused(NO_POOL, "no role"):
         db.run("SELECT idmint_grant('p', %s)", group)
 
@@ -217,6 +216,13 @@ def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
         superuser.run("SELECT idmint_pool_drop('q')")
     assert superuser.value("ROLLBACK TO early; SELECT current_user") == SUPERUSER
 
+    superuser.run("COMMIT")
+    fresh.run("""CREATE OR REPLACE FUNCTION idmint.make_private(relation regclass) RETURNS void
+                 RETURN idmint.tell();
+                 CREATE FUNCTION idmint.hand_over(oid, oid) RETURNS void RETURN idmint.tell()""")
+    superuser.run(idmint("sql", "postgres", "--replace-extension").stdout)
+    assert f"NOTICE:  {SUPERUSER}\n" not in seen
+
 
 @extension_only("the plain edition is itself the owner's code")
 def test_the_extension_uses_no_overload_from_its_schema(edition):
@@ -243,6 +249,7 @@ def test_the_extension_uses_no_overload_from_its_schema(edition):
         db.create()
         db.run("SELECT idmint_adopt('p', 't', 'n')")
         assert db.rows("SELECT name, guess_chance FROM idmint_pools") == [("c", 0), ("p", None)]
+        db.another(SUPERUSER).run(idmint("sql", "postgres", "--replace-extension").stdout)
 
 
 @extension_only("the plain edition is itself the owner's code")
