@@ -160,7 +160,7 @@ static Oid last_default(void)
     return found;
 }
 
-/* As the store's idmint.may. */
+/* As in the store's idmint.draw. */
 static bool may_draw(Oid owner, const page_row *row)
 {
     int count;

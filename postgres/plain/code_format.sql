@@ -95,7 +95,7 @@ END $$;
 
 -- Each draw reads its pool's format, so a pattern is gone through by the character only to name a fault.
 CREATE OR REPLACE FUNCTION idmint_internal.read_code_format(given text) RETURNS idmint_internal.code_format
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     description constant text COLLATE "C" := given;
     pattern constant text COLLATE "C" := split_part(description, ',', 1);

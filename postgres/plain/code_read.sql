@@ -119,7 +119,7 @@ END $$;
 -- The code as it is printed, and its value. Text that is no code gives NULLs, or an error if `must_fit`.
 CREATE OR REPLACE FUNCTION idmint_internal.read_code(format idmint_internal.code_format, given text,
                                                      must_fit boolean, OUT code text, OUT value bigint)
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     typed text COLLATE "C" := translate(given COLLATE "C", '-_.:/ ', '');
     plain text COLLATE "C";

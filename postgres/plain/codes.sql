@@ -21,7 +21,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.hide(format idmint_internal.code_format, key_hex text, number bigint)
-RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     key constant bytea := idmint_internal.hiding_key(format, key_hex);
 BEGIN
@@ -32,7 +32,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.reveal(format idmint_internal.code_format, key_hex text, code text)
-RETURNS bigint LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+RETURNS bigint LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     key constant bytea := idmint_internal.hiding_key(format, key_hex);
     value constant bigint := (idmint_internal.read_code(format, code, true)).value;

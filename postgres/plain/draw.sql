@@ -1,15 +1,14 @@
 -- Draws until the looks that only the caller can take find nothing. Reading a table runs its owner's code, so it reads only
 -- the caller's own tables and those that this transaction is writing to.
-CREATE OR REPLACE FUNCTION idmint_internal.draw(pool_name text, of_codes boolean) RETURNS text
+-- The first draw is an argument: a RETURN body needs no USAGE on the schema, and that draw restores it.
+CREATE OR REPLACE FUNCTION idmint_internal.draw(pool_name text, of_codes boolean, drawn text) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    drawn text;
     value text;
     look text;
     is_taken boolean;
 BEGIN
     LOOP
-        drawn := idmint.draw(current_user, pool_name, of_codes);
         value := split_part(drawn, chr(10), 1);
         EXIT WHEN value = drawn;
         is_taken := false;
@@ -24,6 +23,7 @@ BEGIN
             END;
         END LOOP;
         EXIT WHEN NOT is_taken;
+        drawn := idmint.draw(current_user, pool_name, of_codes);
     END LOOP;
     RETURN value;
 END $$;
@@ -68,6 +68,8 @@ EXCEPTION WHEN OTHERS OR query_canceled THEN
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_draw(name text) RETURNS bigint LANGUAGE sql
-RETURN coalesce(idmint_internal.draw_quickly(current_user, name), idmint_internal.draw(name, false)::bigint);
+RETURN coalesce(idmint_internal.draw_quickly(current_user, name),
+                idmint_internal.draw(name, false, idmint.draw(current_user, name, false))::bigint);
 
-CREATE OR REPLACE FUNCTION idmint_draw_code(name text) RETURNS text LANGUAGE sql RETURN idmint_internal.draw(name, true);
+CREATE OR REPLACE FUNCTION idmint_draw_code(name text) RETURNS text LANGUAGE sql
+RETURN idmint_internal.draw(name, true, idmint.draw(current_user, name, true));

@@ -87,7 +87,7 @@ BEGIN
                        object.name, 'part of the plain SQL edition of idmint', object.owner);
     END LOOP;
     -- A draw has the rights of the store's owner and no more, whoever installed the edition.
-    PERFORM idmint.hand_over(oid, (SELECT nspowner FROM pg_namespace WHERE nspname = 'idmint'))
+    PERFORM idmint.hand_over(oid::regnamespace, (SELECT nspowner::regrole FROM pg_namespace WHERE nspname = 'idmint'))
     FROM pg_namespace WHERE nspname IN ('idmint', 'idmint_internal');
     PERFORM set_config('search_path', callers_path, true), set_config('check_function_bodies', callers_checks, true);
 EXCEPTION WHEN OTHERS THEN

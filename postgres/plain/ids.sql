@@ -1,4 +1,7 @@
 -- The ID functions. Each hands the work on with its layout read, which the planner does just once.
+--
+-- Here and for codes, what they call is SECURITY DEFINER only so that a default or an index needs no USAGE on this
+-- schema, which a restore may leave out.
 
 -- A UUID comes from the server's strong source, and costs less than pgcrypto's bytes.
 CREATE OR REPLACE FUNCTION idmint_internal.random_below(bound bigint) RETURNS bigint LANGUAGE sql
@@ -39,7 +42,7 @@ END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.id_at(layout idmint_internal.layout, moment timestamptz,
                                                  key bigint)
-RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF NOT isfinite(moment) THEN
         RAISE 'no ID has the time %', moment USING ERRCODE = 'numeric_value_out_of_range';
@@ -55,7 +58,7 @@ END $$;
 -- Each era starts again from zero, so the bound of a time in a coming one would fall among the IDs that
 -- exist today. The clock only ever turns that refusal into an answer, so the function can be IMMUTABLE.
 CREATE OR REPLACE FUNCTION idmint_internal.floor_at(layout idmint_internal.layout, moment timestamptz)
-RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     id constant text := idmint_internal.id_at(layout, moment, 0);
     elapsed constant numeric := extract(epoch FROM moment) * 1000000000 - layout.epoch;
@@ -70,7 +73,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.time_of(layout idmint_internal.layout, id text)
-RETURNS timestamptz LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE
+RETURNS timestamptz LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     body constant text := substr(idmint_internal.read_id(layout, id),
@@ -86,7 +89,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.grouped(layout idmint_internal.layout, id text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     rest text := substr(idmint_internal.read_id(layout, id),
         length(idmint_internal.prefix_of(layout)) + 1);

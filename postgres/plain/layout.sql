@@ -11,7 +11,7 @@ BEGIN
     END IF;
     -- Release 0.1.0 made the type without it. The length counts the prefix.
     IF NOT EXISTS (SELECT FROM pg_attribute
-                   WHERE attrelid = 'idmint_internal.layout'::text::regclass AND attname = 'prefix') THEN
+                   WHERE attrelid = 'idmint_internal.layout'::text::regclass::oid AND attname = 'prefix') THEN
         ALTER TYPE idmint_internal.layout ADD ATTRIBUTE prefix text;
     END IF;
 END $$;
@@ -117,7 +117,7 @@ END $$;
 
 -- IMMUTABLE, so that a statement reads a constant layout once, when it is planned.
 CREATE OR REPLACE FUNCTION idmint_internal.read_layout(description text) RETURNS idmint_internal.layout
-LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     settings jsonb;
     layout idmint_internal.layout;

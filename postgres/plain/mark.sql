@@ -4,10 +4,10 @@ DO $$
 BEGIN
     IF to_regproc('idmint_internal.host_seed') IS NULL THEN
         EXECUTE (SELECT string_agg('CREATE SEQUENCE idmint_internal.mark_' || unit || ' MINVALUE 0;', '')
-                 FROM unnest('{day,hour,minute,s,ms,us,100ns}'::text[]) AS unit);
+                 FROM pg_catalog.unnest('{day,hour,minute,s,ms,us,100ns}'::text[]) AS unit);
         -- SQL cannot read the host's name, so each database draws its default host code.
-        EXECUTE format('CREATE FUNCTION idmint_internal.host_seed() RETURNS bigint LANGUAGE sql '
-                       'IMMUTABLE RETURN %s', idmint_internal.random_below(9223372036854775807));
+        EXECUTE pg_catalog.format('CREATE FUNCTION idmint_internal.host_seed() RETURNS bigint LANGUAGE sql '
+                                  'IMMUTABLE RETURN %s', idmint_internal.random_below(9223372036854775807));
     END IF;
 END $$;
 

@@ -18,7 +18,7 @@ CREATE OR REPLACE FUNCTION idmint.swap_claim(caller idmint.caller, code_space te
     new_holder bytea, new_hostname bytea, new_from bigint, new_until bigint, seen_revision bigint)
 RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    PERFORM idmint.require_any_pool(caller);
+    PERFORM idmint.require_any_pool(caller), idmint.mend_privileges();
     IF seen_revision = 0 THEN
         INSERT INTO idmint.claim VALUES (code_space, host_code, new_holder, new_hostname, new_from, new_until, 1)
         ON CONFLICT DO NOTHING;

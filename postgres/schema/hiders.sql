@@ -49,11 +49,13 @@ RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
     SELECT idmint.require_manager(caller), idmint.find_hider(hider_name, caller, true);
     UPDATE idmint.hider
     SET users = idmint.with_role(users, role, allowed), is_open = CASE role WHEN 'public' THEN allowed ELSE is_open END
-    WHERE name = hider_name
+    WHERE name = hider_name;
+    SELECT idmint.untie()
 $$;
 
 CREATE OR REPLACE FUNCTION idmint.drop_hider(caller idmint.caller, hider_name text) RETURNS void
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     SELECT idmint.require_manager(caller), idmint.find_hider(hider_name, caller, true);
-    DELETE FROM idmint.hider WHERE name = hider_name
+    DELETE FROM idmint.hider WHERE name = hider_name;
+    SELECT idmint.untie()
 $$;

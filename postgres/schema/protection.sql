@@ -9,16 +9,20 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- Lets a restore of data alone replace a row that a migration has made. The arguments are the key's columns.
-CREATE OR REPLACE FUNCTION idmint.replace_row() RETURNS trigger
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+-- Roles that can copy the whole database anyway may read the tables.
+CREATE OR REPLACE FUNCTION idmint.may_copy() RETURNS boolean LANGUAGE sql STABLE
+RETURN pg_has_role('pg_read_all_data', 'USAGE') OR (SELECT rolreplication FROM pg_roles WHERE rolname = current_user);
+
+-- Others get an error, or their dumps would lack the pools without a word. IMMUTABLE so that the planner raises it:
+-- an error that came only when a row matched would tell the key, bit by bit.
+CREATE OR REPLACE FUNCTION idmint.require_copier() RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    EXECUTE format('DELETE FROM %s WHERE %s', TG_RELID::regclass,
-                   (SELECT string_agg(format('%I = ($1).%1$I', part), ' AND ') FROM unnest(TG_ARGV) AS part)) USING NEW;
-    RETURN NEW;
+    IF idmint.may_copy() THEN
+        RETURN true;
+    END IF;
+    RAISE 'role "%" may not read the tables of idmint, which hold keys', current_user
+        USING ERRCODE = 'insufficient_privilege', HINT = 'Make a role for backups a member of pg_read_all_data.';
 END $$;
-CREATE OR REPLACE TRIGGER restored BEFORE INSERT ON idmint.manager
-FOR EACH ROW EXECUTE FUNCTION idmint.replace_row('role');
 
 -- Each table and sequence on which another role has a privilege.
 CREATE OR REPLACE FUNCTION idmint.wide_rights(OUT object text, OUT role text) RETURNS SETOF record
@@ -29,11 +33,44 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
 $$;
 
 -- Takes back what ALTER DEFAULT PRIVILEGES gave on a table or a sequence.
-CREATE OR REPLACE FUNCTION idmint.make_private(relation regclass) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION idmint.make_private(relation regclass, privileges text DEFAULT 'ALL') RETURNS void
+LANGUAGE plpgsql AS $$
 BEGIN
-    EXECUTE (SELECT coalesce('REVOKE ALL ON ' || relation || ' FROM ' || string_agg(DISTINCT
+    EXECUTE (SELECT coalesce(format('REVOKE %s ON %s FROM ', privileges, relation) || string_agg(DISTINCT
                              CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ') || ' CASCADE', '')
              FROM pg_class, aclexplode(relacl) WHERE oid = relation AND grantee <> relowner);
+END $$;
+
+-- Comes before the owner's functions write. Row security keeps nobody from moving a sequence, or from adding a trigger,
+-- which would run as the owner. So it takes back those privileges after a restore or a GRANT ON ALL, which two
+-- relations are enough to show. It also gives back what a restore without privileges has left out.
+CREATE OR REPLACE FUNCTION idmint.mend_privileges() RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    spaces oid[];
+    stray text;
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_class, aclexplode(relacl)
+                   WHERE oid IN ('idmint.pool'::regclass, 'idmint.era'::regclass) AND grantee <> relowner
+                     AND (privilege_type = 'TRIGGER' OR relkind = 'S' AND privilege_type <> 'SELECT')
+                   UNION ALL SELECT FROM pg_namespace WHERE nspname = 'idmint' AND nspacl IS NULL)
+       OR current_setting('transaction_read_only')::boolean THEN
+        RETURN;
+    END IF;
+    spaces := ARRAY(SELECT oid FROM pg_namespace WHERE nspname IN ('idmint', 'idmint_internal') AND pg_has_role(nspowner, 'USAGE'));
+    SELECT format('%I on %s', tgname, tgrelid::regclass) INTO stray
+    FROM pg_trigger JOIN pg_class AS class ON class.oid = tgrelid JOIN pg_proc AS called ON called.oid = tgfoid
+    WHERE relnamespace = ANY (spaces) AND NOT tgisinternal AND (tgqual IS NOT NULL OR NOT pg_has_role(proowner, relowner, 'USAGE'));
+    IF FOUND THEN
+        RAISE 'the trigger % could give its author the keys; have the table''s owner drop it', stray
+            USING ERRCODE = 'insufficient_privilege';
+    END IF;
+    -- One session is enough, and the others do not wait for it.
+    IF pg_try_advisory_xact_lock(hashtextextended('idmint', 0)) THEN
+        PERFORM idmint.make_private(oid, CASE relkind WHEN 'S' THEN 'USAGE, UPDATE' ELSE 'TRIGGER' END)
+        FROM pg_class WHERE relnamespace = ANY (spaces) AND relkind IN ('r', 'S') AND relacl IS NOT NULL;
+        EXECUTE (SELECT coalesce('GRANT USAGE ON SCHEMA ' || string_agg(nspname, ', ') || ' TO PUBLIC', '')
+                 FROM pg_namespace WHERE oid = ANY (spaces) AND nspacl IS NULL);
+    END IF;
 END $$;
 
 -- Gives a schema and what is in it to one role. Others can only call its functions.
@@ -55,15 +92,13 @@ BEGIN
     LOOP
         EXECUTE format('ALTER %s OWNER TO %s', object, keeper);
     END LOOP;
-    -- The policy is for roles that can copy the whole database anyway. Without it, theirs would lack the pools.
     FOR object IN SELECT oid::regclass FROM pg_class WHERE relnamespace = space AND relkind = 'r' AND NOT relrowsecurity
     LOOP
         EXECUTE format($sql$ALTER TABLE %1$s ENABLE ROW LEVEL SECURITY;
-            CREATE POLICY backups ON %1$s FOR SELECT USING (pg_has_role('pg_read_all_data', 'USAGE')
-                OR (SELECT rolreplication FROM pg_roles WHERE rolname = current_user));
+            CREATE POLICY backups ON %1$s FOR SELECT USING (idmint.require_copier() AND idmint.may_copy());
             CREATE TRIGGER guard BEFORE TRUNCATE ON %1$s EXECUTE FUNCTION idmint.guard_truncate()$sql$, object);
     END LOOP;
-    PERFORM idmint.make_private(oid) FROM pg_class WHERE relnamespace = space AND relacl IS NOT NULL;
+    PERFORM idmint.make_private(oid::regclass, 'ALL'::text) FROM pg_class WHERE relnamespace = space AND relacl IS NOT NULL;
     EXECUTE format('REVOKE ALL ON SCHEMA %s FROM PUBLIC%s; GRANT USAGE ON SCHEMA %1$s TO PUBLIC; '
                    'GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA %1$s TO PUBLIC', space,
                    (SELECT string_agg(DISTINCT ', ' || grantee::regrole, '') FROM pg_namespace, aclexplode(nspacl)

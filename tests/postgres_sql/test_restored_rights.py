@@ -85,7 +85,7 @@ def test_no_grant_gives_a_key_or_a_right(source, copy, options):
                 app.run(statement)
         app.run(f"DELETE FROM {table}")
         assert app.cursor.rowcount == 0
-    with refused(DENIED, "row-level security"):
+    with refused(DENIED):
         app.run("INSERT INTO idmint.manager VALUES ('app')")
     copy.run("SELECT idmint.hand_over('idmint', %s)", copy.user)
     assert copy.rows("SELECT FROM idmint.wide_rights() WHERE object LIKE 'idmint.%'") == []

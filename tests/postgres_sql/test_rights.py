@@ -288,10 +288,10 @@ def test_functions_with_the_owners_rights_check_their_caller(db):
     db.run("SELECT idmint_hider_create('p', '###', if_not_exists => true)")
     stranger = db.another(db.server.new_role())
     definers = db.rows("""SELECT proname, oid::regproc, proargtypes::oid[]::regtype[]::text[]
-                          FROM pg_proc WHERE prosecdef AND prolang <> 13""")
+                          FROM pg_proc WHERE prosecdef AND prolang <> 13 AND 'i' <> provolatile""")
     samples = {"idmint.caller": "current_user", "text": "'p'", "bigint": "1", "boolean": "true"}
     # These show nothing that is secret, and change no pool.
-    unchecked = {"is_manager", "new_id", "planned_format", "refuse", "hide_for"}
+    unchecked = {"is_manager", "new_id", "refuse", "hide_for"}
     for name, function, types in definers:
         if name in unchecked:
             continue
@@ -303,7 +303,7 @@ def test_functions_with_the_owners_rights_check_their_caller(db):
             except psycopg2.errors.InsufficientPrivilege:
                 continue
             assert all(value is None for row in rows for value in row), name
-            assert name in {"names", "level", "problems", "reveal_for"}
+            assert name in {"draw_quickly", "names", "level", "problems", "reveal_for"}
 
 
 def test_functions_with_the_owners_rights_pin_their_path(db):

@@ -45,7 +45,6 @@ def test_a_restored_dump_goes_on_elsewhere_and_loses_nothing(fresh, options):
     fresh.server.psql(dump, copy.database)
     assert copy.row(SETBACKS) == (1, "moved")
     assert copy.column("SELECT problem FROM idmint_check()").count("setback") == 1
-    copy.run("GRANT USAGE ON SCHEMA idmint TO PUBLIC")
     drawn = copy.draw(200)
     assert not set(drawn) & set(lost) and len(warnings_of(copy)) == 1
     assert sorted(drawn + copy.draw(300)) == sorted(left[100:])

@@ -20,7 +20,7 @@ END $$;
 CREATE OR REPLACE FUNCTION idmint.drawers(caller idmint.caller, pool_name text) RETURNS SETOF text
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
     SELECT idmint.require_manager(caller);
-    SELECT unnest(drawers)::text COLLATE "C" FROM idmint.open(caller, pool_name, NULL, 'read') ORDER BY 1
+    SELECT unnest(idmint.holders(drawers))::text COLLATE "C" FROM idmint.open(caller, pool_name, NULL, 'read') ORDER BY 1
 $$;
 
 -- It writes even if the pool is retired already: that commit may have given up waiting for its standby, and the dump

@@ -96,7 +96,7 @@ BEGIN
     page.signs := idmint.signs();
     page.versions := versions;
     page.format := pool.format;
-    page.drawers := pool.drawers;
+    page.drawers := idmint.holders(pool.drawers);
     page.warn_below := least(pool.warn_below, 9223372036854775807);
     page.left_over := CASE WHEN pool.warn_below > 0 THEN idmint.count_fresh(pool) + idmint.room(pool) END;
     page.left_over := CASE WHEN page.left_over - cardinality(indices) < pool.warn_below AND idmint.is_worth_reading(pool, cardinality(indices))
@@ -147,7 +147,8 @@ BEGIN
                versions, last_default, counter, format, drawers, left_over, warn_below, look, callers_looks
         INTO page FROM idmint.page WHERE name = pool_name ORDER BY exclusions DESC, turn DESC, first DESC LIMIT 1;
     END IF;
-    IF (page.signs = idmint.signs() AND (page.format IS NOT NULL) = of_codes AND idmint.may(caller, page.drawers))
+    IF (page.signs = idmint.signs() AND (page.format IS NOT NULL) = of_codes
+        AND (caller = current_user OR idmint.is_among(caller, page.drawers) OR idmint.is_manager(caller)))
        IS NOT TRUE THEN
         page := idmint.next_page(caller, pool_name, of_codes);
     END IF;

@@ -103,6 +103,7 @@ CREATE OR REPLACE FUNCTION idmint.drop_pool(caller idmint.caller, pool_name text
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, NULL, CASE WHEN forget THEN 'any' ELSE 'end' END);
+    was_granted constant boolean := pool.drawers <> '{}';
 BEGIN
     IF forget THEN
         PERFORM idmint.discard(pool);
@@ -113,6 +114,7 @@ BEGIN
         pool.drawers := '{}';
         PERFORM idmint.save(pool, true);
     END IF;
+    PERFORM idmint.untie() WHERE was_granted;
 END $$;
 
 -- Any of the bounds may be NULL.
@@ -221,7 +223,7 @@ DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, NULL, 'change');
 BEGIN
     pool.drawers := idmint.with_role(pool.drawers, role, allowed);
-    PERFORM idmint.save(pool, false);
+    PERFORM idmint.save(pool, false), idmint.untie();
 END $$;
 
 -- Makes the pool again with a random key, and excludes every value that it could not have issued. Its identity changes

@@ -76,7 +76,7 @@ BEGIN
                              ELSE pg_advisory_xact_lock(idmint.gate(pool_name)) END;
         PERFORM FROM idmint.pool WHERE name = pool_name FOR NO KEY UPDATE;
     ELSE
-        PERFORM pg_advisory_xact_lock_shared(idmint.gate(pool_name));
+        PERFORM pg_advisory_xact_lock_shared(idmint.gate(pool_name)), CASE WHEN purpose <> 'read' THEN idmint.mend_privileges() END;
         IF purpose <> 'read' AND current_setting('transaction_isolation') NOT LIKE 'read%' THEN
             PERFORM idmint.require_snapshot(pool_name);
         END IF;
