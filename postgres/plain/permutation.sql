@@ -108,7 +108,7 @@ DECLARE
 BEGIN
     -- A value takes 2^20 / size steps, and making a table costs about as much as 40 single ones.
     IF max - min < 1048576 AND count::bigint * 1048576 / 40 > max - min THEN
-        RETURN idmint_internal.walk_table(idmint_internal.round_table(key, min, max), max - min, numbers, forward);
+        RETURN idmint_internal.walk_table(idmint_internal.round_blocks(key, min, max), max - min, numbers, forward);
     ELSIF count >= 32 THEN
         RETURN ARRAY(SELECT unnest(idmint_internal.walk_together(key, min, max, numbers[first:first + 4095], forward))
                      FROM generate_series(1, count, 4096) AS first);

@@ -2,7 +2,7 @@
 -- small range, which takes many steps for each.
 
 -- Block 1024 * round + input is that round's CBC-MAC, which goes on from the one of the header and the tweak.
-CREATE OR REPLACE FUNCTION idmint_internal.round_table(key bytea, min bigint, max bigint) RETURNS bytea
+CREATE OR REPLACE FUNCTION idmint_internal.round_blocks(key bytea, min bigint, max bigint) RETURNS bytea
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     state constant bytea := substr(idmint_internal.encrypt_round(key, idmint_internal.round_prefix(20, min, max), 0), 17, 16);
