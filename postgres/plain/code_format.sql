@@ -17,33 +17,28 @@ BEGIN
     END IF;
 END $$;
 
--- Users' text made fit for a message: cut short, with control bytes and all but ASCII as \xNN.
-CREATE OR REPLACE FUNCTION idmint_internal.excerpt(bytes bytea) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
+-- Users' text made fit for a message: in quotes, cut short, with control bytes and all but ASCII as \xNN.
+CREATE OR REPLACE FUNCTION idmint_internal.quoted(typed text, most_bytes integer DEFAULT 99) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    bytes constant bytea := convert_to(left(typed, 99), 'UTF8');
     shown text := '';
     byte integer;
 BEGIN
-    FOR at IN 0..length(bytes) - 1 LOOP
+    FOR at IN 0..least(length(bytes), most_bytes) - 1 LOOP
         IF length(shown) > 88 THEN
-            RETURN shown || '...';
+            RETURN '''' || shown || '...''';
         END IF;
         byte := get_byte(bytes, at);
         shown := shown || CASE WHEN byte BETWEEN 32 AND 126 THEN chr(byte)
                                ELSE chr(92) || 'x' || idmint_internal.capitals(lpad(to_hex(byte), 2, '0')) END;
     END LOOP;
-    RETURN shown;
+    RETURN '''' || shown || '''';
 END $$;
-
-CREATE OR REPLACE FUNCTION idmint_internal.quoted(typed text, most_bytes integer DEFAULT 99) RETURNS text
-LANGUAGE sql STABLE
-RETURN '''' || idmint_internal.excerpt(substr(convert_to(left(typed, 99), 'UTF8'), 1, most_bytes)) || '''';
 
 CREATE OR REPLACE FUNCTION idmint_internal.refuse_format(description text, at integer, cause text)
-RETURNS void LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    PERFORM idmint_internal.refuse(
-        '22023', format('bad code format %s: at position %s, %s', idmint_internal.quoted(description), at, cause));
-END $$;
+RETURNS void LANGUAGE sql STABLE RETURN idmint_internal.refuse(
+    '22023', pg_catalog.format('bad code format %s: at position %s, %s', idmint_internal.quoted(description), at, cause));
 
 -- `at` is where the characters begin in the description.
 CREATE OR REPLACE FUNCTION idmint_internal.check_own_alphabet(description text, at integer, characters text)

@@ -1,18 +1,6 @@
 -- Telling a code that was typed from one that a program took for a number or a date, as src/code/mangled.c
 -- does. docs/reference/code-format.md has the rules. `plain` is an outline, with the collation "C".
 
--- With ASCII in place of full-width characters and dashes.
-CREATE OR REPLACE FUNCTION idmint_internal.narrowed(typed text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    IF typed !~ '[^ -~]' THEN
-        RETURN typed;
-    END IF;
-    RETURN (SELECT string_agg(CASE WHEN point BETWEEN 65281 AND 65374 THEN chr(point - 65248)
-                                   WHEN point BETWEEN 8208 AND 8213 OR point IN (8722, 12540, 65123) THEN '-'
-                                   ELSE one END, '' ORDER BY at)
-            FROM string_to_table(typed, NULL) WITH ORDINALITY AS each (one, at), ascii(one) AS point);
-END $$;
-
 CREATE OR REPLACE FUNCTION idmint_internal.outline(typed text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN ltrim(rtrim(upper(regexp_replace(idmint_internal.narrowed(typed COLLATE "C"),
                                         '[^-+.,/:#0-9A-Za-z]', ' ', 'g')), '-+.,/: '));

@@ -52,11 +52,7 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.refuse_layout(description text, cause text) RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-    RAISE 'bad layout %: %', quote_literal(left(description, 90)), cause
-        USING ERRCODE = 'invalid_parameter_value';
-END $$;
+LANGUAGE sql RETURN idmint_internal.refuse('22023', 'bad layout ' || quote_literal(left(description, 90)) || ': ' || cause);
 
 -- The settings by name. A later one has replaced an earlier, and `era` and `reserved` each other.
 CREATE OR REPLACE FUNCTION idmint_internal.settings(description text) RETURNS jsonb

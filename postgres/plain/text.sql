@@ -90,30 +90,35 @@ CREATE OR REPLACE FUNCTION idmint_internal.spelt(radix integer, letters text) RE
 LANGUAGE sql IMMUTABLE
 RETURN translate(idmint_internal.capitals(letters), CASE radix WHEN 32 THEN 'OIL' ELSE '' END, '011');
 
+-- With ASCII in place of dashes, and of the wider forms that keyboards for Chinese and Japanese type.
+CREATE OR REPLACE FUNCTION idmint_internal.narrowed(typed text) RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF typed !~ '[^ -~]' THEN
+        RETURN typed;
+    END IF;
+    RETURN (SELECT string_agg(CASE WHEN point BETWEEN 65281 AND 65374 THEN chr(point - 65248)
+                                   WHEN point BETWEEN 8208 AND 8213 OR point IN (8722, 12540, 65123) THEN '-'
+                                   ELSE one END, '' ORDER BY at)
+            FROM string_to_table(typed, NULL) WITH ORDINALITY AS each (one, at), ascii(one) AS point);
+END $$;
+
 -- The plain ID in text that was typed or pasted.
 CREATE OR REPLACE FUNCTION idmint_internal.read_id(layout idmint_internal.layout, typed text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    -- Delimiters, white space and dashes. In plain quotes, a session's settings could alter backslashes.
+    -- Delimiters, white space and the dashes that narrowing leaves.
+    -- In plain quotes, a session's settings could alter backslashes.
     ignored constant text := $re$[-./:_ \t-\r\u0085\u00A0\u2000-\u200B\u2028\u2029\u202F\u205F\u2060$re$
-                             || $re$\u3000\uFEFF\u00AD\u2010-\u2015\u2212\u2E3A\u2E3B\uFE58\uFE63\u30FC]$re$;
+                             || $re$\u3000\uFEFF\u00AD\u2E3A\u2E3B\uFE58]$re$;
     wrapped constant text := $re$^(\{.*\}|".*"|'.*'|`.*`|\u2018.*\u2019|\u201C.*\u201D|\u201E.*\u201C$re$
                              || $re$|\u00AB.*\u00BB)\Z$re$;
     prefix constant text := idmint_internal.prefix_of(layout);
     id text COLLATE "C" := idmint_internal.spelt(layout.radix, substr(typed, length(prefix) + 1));
     prefix_letters text COLLATE "C";
-    wide text[];
     fault text;
 BEGIN
     IF ltrim(id, layout.alphabet) <> '' OR NOT starts_with(typed COLLATE "C", prefix) THEN
-        id := typed;
-        -- Keyboards for Chinese and Japanese type ASCII in these wider forms.
-        LOOP
-            wide := regexp_match(id, $re$[\uFF01-\uFF5E]$re$);
-            EXIT WHEN wide IS NULL;
-            id := replace(id, wide[1], chr(ascii(wide[1]) - x'FF01'::integer + ascii('!')));
-        END LOOP;
-        id := regexp_replace(idmint_internal.capitals(id), ignored, '', 'g');
+        id := regexp_replace(idmint_internal.capitals(idmint_internal.narrowed(typed COLLATE "C")), ignored, '', 'g');
         FOR depth IN 1..4 LOOP
             EXIT WHEN id !~ wrapped;
             id := substr(id, 2, length(id) - 2);
