@@ -75,6 +75,9 @@ BEGIN
         DROP EXTENSION idmint;
     END IF;
 \ir replace/end.sql
+    IF to_regtype('idmint_internal.rounds') IS NOT NULL THEN
+        DROP TYPE idmint_internal.rounds; -- of release 0.2.0
+    END IF;
 
     -- What the script has made, and not users' own with such names. Its owner must be able to upgrade it next time.
     FOR object IN
