@@ -41,9 +41,9 @@ BEGIN
              FROM pg_class, aclexplode(relacl) WHERE oid = relation AND grantee <> relowner);
 END $$;
 
--- Comes before the owner's functions write. Row security keeps nobody from moving a sequence, or from adding a trigger,
--- which would run as the owner. So it takes back those privileges after a restore or a GRANT ON ALL, which two
--- relations are enough to show. It also gives back what a restore without privileges has left out.
+-- Comes before the owner's functions write. Row security keeps nobody from moving a sequence, or from adding a trigger or
+-- an overload, which would run as the owner. So this takes back those privileges after a restore or a GRANT ON ALL, which
+-- three objects are enough to show. It also gives back what a restore without privileges has left out.
 CREATE OR REPLACE FUNCTION idmint.mend_privileges() RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     spaces oid[];
@@ -52,7 +52,8 @@ BEGIN
     IF NOT EXISTS (SELECT FROM pg_class, aclexplode(relacl)
                    WHERE oid IN ('idmint.pool'::regclass, 'idmint.era'::regclass) AND grantee <> relowner
                      AND (privilege_type = 'TRIGGER' OR relkind = 'S' AND privilege_type <> 'SELECT')
-                   UNION ALL SELECT FROM pg_namespace WHERE nspname = 'idmint' AND nspacl IS NULL)
+                   UNION ALL SELECT FROM pg_namespace LEFT JOIN aclexplode(nspacl) ON true
+                   WHERE nspname = 'idmint' AND (nspacl IS NULL OR privilege_type = 'CREATE' AND grantee <> nspowner))
        OR current_setting('transaction_read_only')::boolean THEN
         RETURN;
     END IF;
@@ -70,6 +71,9 @@ BEGIN
         FROM pg_class WHERE relnamespace = ANY (spaces) AND relkind IN ('r', 'S') AND relacl IS NOT NULL;
         EXECUTE (SELECT coalesce('GRANT USAGE ON SCHEMA ' || string_agg(nspname, ', ') || ' TO PUBLIC', '')
                  FROM pg_namespace WHERE oid = ANY (spaces) AND nspacl IS NULL);
+        EXECUTE (SELECT coalesce(string_agg(format('REVOKE CREATE ON SCHEMA %s FROM %s CASCADE', nspname,
+                                 CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END), ';'), '')
+                 FROM pg_namespace, aclexplode(nspacl) WHERE oid = ANY (spaces) AND grantee <> nspowner);
     END IF;
 END $$;
 

@@ -11,13 +11,21 @@ RETURN 'role:' || CASE WHEN octet_length(entry) <= 58 THEN entry::text
 
 -- The names that the entries' roles have now. Where a restore has left out the tie, an entry is taken for the name.
 CREATE OR REPLACE FUNCTION idmint.holders(entries name[]) RETURNS name[] LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    names name[] := '{}';
+    entry name;
+    tie oid;
 BEGIN
-    RETURN ARRAY(
-        SELECT CASE WHEN has_type_privilege('public', tie.oid, 'USAGE') IS NOT FALSE THEN entry ELSE pg_get_userbyid(grantee) END
-        FROM unnest(entries) AS entry
-        LEFT JOIN pg_type AS tie ON (typname, typnamespace) = (idmint.tie_name(entry), 'idmint'::text::regnamespace)
-        LEFT JOIN aclexplode(typacl) ON is_grantable AND grantor = typowner
-        WHERE grantee IS NOT NULL OR has_type_privilege('public', tie.oid, 'USAGE') IS NOT FALSE);
+    FOREACH entry IN ARRAY entries LOOP
+        tie := to_regtype('idmint.' || quote_ident(idmint.tie_name(entry)));
+        IF has_type_privilege('public', tie, 'USAGE') IS NOT FALSE THEN
+            names := names || entry;
+        ELSE
+            names := names || ARRAY(SELECT pg_get_userbyid(grantee) FROM pg_type, aclexplode(typacl)
+                                    WHERE oid = tie AND is_grantable AND grantor = typowner);
+        END IF;
+    END LOOP;
+    RETURN names;
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint.is_among(caller name, roles name[]) RETURNS boolean

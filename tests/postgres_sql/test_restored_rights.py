@@ -69,7 +69,7 @@ def check_roles(db: PoolSession, expected: tuple) -> None:
 @pytest.mark.parametrize("options", [[], ["-x"]], ids=["whole", "no-privileges"])
 def test_no_grant_gives_a_key_or_a_right(source, copy, options):
     dump = source.server.run("pg_dump", *options, source.uri).stdout
-    for kind in ("TABLES", "SEQUENCES", "FUNCTIONS"):
+    for kind in ["TABLES", "SEQUENCES", "FUNCTIONS", "TYPES"] + ["SCHEMAS"] * (not options):
         copy.another(SUPERUSER).run(f"ALTER DEFAULT PRIVILEGES GRANT ALL ON {kind} TO app")
     copy.server.psql(dump, copy.database)
     check_roles(copy, secrets(source))
@@ -77,6 +77,7 @@ def test_no_grant_gives_a_key_or_a_right(source, copy, options):
     app = copy.another("app")
     with refused(DENIED):
         app.run("""SELECT setval('idmint."pool:p"', 1)""")
+    assert not app.value("SELECT has_schema_privilege('idmint', 'CREATE')")
     for table in copy.column(TABLES):
         assert not app.value("SELECT has_table_privilege(%s, 'TRIGGER')", table)
         # Also where no row matches, or the error would tell that one does.
