@@ -98,7 +98,8 @@ def test_a_granted_trigger_never_runs_with_the_owners_rights(edition, copy):
     app = copy.another("app")
     app.run("""CREATE FUNCTION pg_temp.audit() RETURNS trigger LANGUAGE plpgsql
                AS $$ BEGIN RAISE 'ran as %', current_user; END $$;
-               CREATE TRIGGER audit BEFORE INSERT ON idmint.page EXECUTE FUNCTION pg_temp.audit()""")
+               CREATE TRIGGER audit BEFORE INSERT ON idmint.page
+               EXECUTE FUNCTION pg_temp.audit()""")
     with refused(DENIED, "trigger audit"):
         app.draw()
     copy.run("DROP TRIGGER audit ON idmint.page")
