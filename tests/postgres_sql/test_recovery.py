@@ -216,9 +216,10 @@ def test_a_dump_is_restored(shop: Shop, way: str) -> None:
     else:
         shop.restore(db := shop.empty(), *[way] * (way == "-x"))
     if way == "-x":
-        # Only the owner has any privilege now, on the application's tables too.
-        assert db.value("SELECT idmint_draw_code('cards')") not in shop.committed["cards"]
-        db.run(GRANTS + "; GRANT USAGE ON SCHEMA idmint, idmint_internal TO PUBLIC")
+        db.run(GRANTS)  # on the application's own tables
+        # A client that may only draw gets back into the schema with the first draw in SQL.
+        card = db.another("app").value("SELECT idmint_draw_code('cards')")
+        assert card not in shop.committed["cards"]
     shop.go_on_in(db)
 
 
