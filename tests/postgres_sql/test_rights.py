@@ -161,7 +161,10 @@ def test_an_ordinary_role_never_sees_a_key(edition):
 
     clerk.connection.notices = seen = []
     clerk.run("SET client_min_messages = debug5; SET debug_print_plan = on")
-    clerk.run("INSERT INTO t SELECT FROM generate_series(1, 2); RESET ALL")
+    clerk.run("""INSERT INTO t SELECT FROM generate_series(1, 2); TABLE idmint_pools;
+                 SELECT idmint.load(current_user, 'p', true),
+                        idmint.recover(current_user, 'p', NULL, 0, '{0,0,0,0}', '{}', '{}');
+                 RESET ALL""")
     for catalog in (
         "pg_attrdef",
         "pg_proc",

@@ -8,7 +8,7 @@ RETURN ROW(pool.name, pool.identity, pool.lineage, CASE WHEN idmint.is_manager(c
 
 CREATE OR REPLACE FUNCTION idmint.load(caller idmint.caller, pool_name text, with_counts boolean,
                                        OUT record idmint.pool_record, OUT counts bigint[])
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off AS $$
 DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, NULL, 'read');
 BEGIN
@@ -168,7 +168,7 @@ CREATE OR REPLACE FUNCTION idmint.recover(
     caller idmint.caller, pool_name text, pool_identity bytea, mode bigint, seen bigint[], seen_reached bigint[],
     recent bigint[], OUT behind boolean, OUT cause bigint, OUT new_setbacks bigint, OUT skipped bigint[],
     OUT progress bigint[], OUT reached bigint[])
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off AS $$
 DECLARE
     passed constant int8multirange := int8multirange(VARIADIC idmint.from_runs(seen_reached));
     pool idmint.pool;
@@ -236,7 +236,7 @@ END $$;
 
 CREATE OR REPLACE FUNCTION idmint.give_back(caller idmint.caller, pool_name text, pool_identity bytea, runs bigint[],
                                             ticket bigint, needs_ticket boolean)
-RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off AS $$
 DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, pool_identity, 'read');
     indices int8multirange := int8multirange(VARIADIC idmint.from_runs(runs));

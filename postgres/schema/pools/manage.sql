@@ -173,7 +173,8 @@ END $$;
 -- on; unless it lacks the key, it also gives the indices of the outside values in the range.
 CREATE OR REPLACE FUNCTION idmint.extend(caller idmint.caller, pool_name text, pool_identity bytea, seen_revision bigint,
                                          min bigint, max bigint, excluded bigint[])
-RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET jit = off AS $$
+RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET jit = off
+SET debug_print_plan = off AS $$
 DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, pool_identity, 'read');
 BEGIN

@@ -53,7 +53,8 @@ BEGIN
     END IF;
 END $$;
 
--- Gives the pool as it is now, to a manager or to whom the purpose allows. A NULL identity matches any.
+-- Gives the pool as it is now, to a manager or to whom the purpose allows. A NULL identity matches any. A function that
+-- holds a pool for one who is no manager must turn debug_print_plan off, since a plan would show the key.
 --
 --   read     writes nothing; also for drawers and pg_monitor
 --   draw     notices a setback, and records the plan that it gives; also for drawers

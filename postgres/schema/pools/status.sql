@@ -52,7 +52,7 @@ CREATE OR REPLACE FUNCTION idmint.level(
     OUT returned bigint, OUT remaining bigint, OUT percent_full numeric, OUT warn_below numeric, OUT grow_to bigint,
     OUT low boolean, OUT retired boolean, OUT format text, OUT guess_chance double precision, OUT setbacks bigint,
     OUT setback_time timestamptz, OUT setback_cause text)
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET debug_print_plan = off AS $$
 DECLARE
     pool constant idmint.pool := idmint.glance(caller, pool_name);
 BEGIN
@@ -70,7 +70,7 @@ END $$;
 -- It reads no user's table.
 CREATE OR REPLACE FUNCTION idmint.problems(caller idmint.caller)
 RETURNS TABLE (problem text, pool text, table_name regclass, column_name name, detail text)
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET debug_print_plan = off AS $$
 DECLARE
     has_extension constant boolean := EXISTS (SELECT FROM pg_extension WHERE extname = 'idmint');
 BEGIN
