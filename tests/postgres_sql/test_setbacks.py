@@ -121,6 +121,14 @@ def test_many_sessions_notice_at_once_and_drain_the_pool(db):
     assert sorted(drawn) == sorted(left) and len(warnings_of(*sessions)) == 1
 
 
+def test_a_second_change_in_a_transaction_outdates_its_pages(db):
+    left = db.create_with_few_left(40)
+    db.run("BEGIN; SELECT idmint_pool_warn_below('p', 0)")
+    drawn = db.draw(1)
+    db.run("SELECT idmint_pool_setback('p'); COMMIT")
+    assert sorted(drawn + db.draw(39)) == sorted(left)
+
+
 def test_the_plan_is_that_of_the_library(db, tmp_path, monkeypatch):
     db.create(1, 70000)
     for _ in range(3):

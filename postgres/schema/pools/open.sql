@@ -149,4 +149,7 @@ BEGIN
     PERFORM idmint.move('idmint.era', 0, 0, idmint.random_number()), idmint.commit_synchronously();
     pool.home := idmint.home(pool.name);
     UPDATE idmint.pool AS kept SET home = pool.home WHERE name = pool.name;
+    -- A second change in one transaction leaves the xmin as it was, so the pages made in between would pass for sound.
+    UPDATE idmint.page SET versions = NULL
+    WHERE name = pool.name AND versions = ARRAY(SELECT xmin FROM idmint.pool AS kept WHERE name = pool.name);
 END $$;
