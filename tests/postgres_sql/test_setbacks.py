@@ -67,6 +67,10 @@ def test_migrations_and_then_the_data_alone(edition, fresh, options):
     fresh.server.psql(dump, copy.database)
     assert not set(copy.column(insert)) & set(drawn)
     assert copy.remaining() == 900000 - 650
+    # As a dump of this database brings both rows at once, here with the migration's ahead.
+    copy.run("""UPDATE idmint.pool SET revision = revision
+                    + CASE id WHEN ((idmint.find(name)).pool).id THEN 0 ELSE 1e9 END""")
+    assert copy.remaining() == 900000 - 650
     assert copy.value("SELECT idmint_draw('later')") != later
     assert copy.value("SELECT idmint_remaining('later')") == 10**9 - 9
 

@@ -5,13 +5,17 @@ CREATE OR REPLACE FUNCTION idmint.gate(pool_name text) RETURNS bigint LANGUAGE s
 RETURN hashtextextended(pool_name COLLATE "C", 1);
 
 -- The pool's latest recorded plan, and where it lives now. Of two pools with one name, the later to arrive counts.
+-- A dump of both brings them at once, and then it is the one that was drawn from last.
 CREATE OR REPLACE FUNCTION idmint.find(pool_name text, OUT pool idmint.pool, OUT home bigint)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     later idmint.pool;
 BEGIN
     SELECT kept.* INTO pool FROM idmint.pool AS kept WHERE name = pool_name
-    ORDER BY min(age(xmin)) OVER (PARTITION BY id), revision DESC LIMIT 1;
+    ORDER BY min(age(xmin)) OVER (PARTITION BY id),
+             CASE WHEN count(*) OVER (PARTITION BY age(xmin)) > 1
+                  THEN (SELECT max(last) FROM idmint.ceiling WHERE pool_id = kept.id) END DESC NULLS LAST,
+             revision DESC LIMIT 1;
     SELECT * INTO later FROM idmint.step WHERE (id, revision) = (pool.id, pool.revision)
     ORDER BY setbacks DESC, run_start DESC, size DESC LIMIT 1;
     IF FOUND THEN
