@@ -201,6 +201,15 @@ def test_a_crash_is_a_false_alarm_that_loses_nothing(fresh):
     assert after.remaining() == FULL - 6
 
 
+def test_old_and_new_sessions_agree_once_the_servers_identity_is_hidden(fresh):
+    fresh.create()
+    fresh.draw()
+    fresh.another(SUPERUSER).run("REVOKE EXECUTE ON FUNCTION pg_control_system() FROM PUBLIC")
+    for session in [fresh.another(), fresh] * 2:
+        session.draw()
+    assert fresh.row(SETBACKS) == (1, "moved")
+
+
 def test_a_dropped_pool_goes_on_where_it_was(db):
     db.create()
     db.draw(3)

@@ -3,13 +3,16 @@
 CREATE OR REPLACE FUNCTION idmint.random_number() RETURNS bigint LANGUAGE sql
 RETURN uuid_hash_extended(gen_random_uuid(), 0) & 9223372036854775807 | 1;
 
--- IMMUTABLE so that the planner asks, once in a session.
+-- Both are IMMUTABLE so that the planner asks, once in a session.
+CREATE OR REPLACE FUNCTION idmint.this_server() RETURNS bigint LANGUAGE plpgsql IMMUTABLE
+AS $$ BEGIN RETURN (pg_control_system()).system_identifier; END $$;
+
 CREATE OR REPLACE FUNCTION idmint.this_database() RETURNS bigint LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     server bigint := 0;
 BEGIN
     IF has_function_privilege('pg_control_system()', 'EXECUTE') THEN
-        server := (pg_control_system()).system_identifier;
+        server := idmint.this_server();
     END IF;
     RETURN (SELECT hashint8extended(oid::bigint, server) FROM pg_database WHERE datname = current_database());
 END $$;
@@ -21,9 +24,16 @@ RETURN idmint.this_database() # idmint.peek('idmint.era');
 -- Where a pool lives. Its row comes from another transaction, and so has another xmin, after a logical restore or
 -- logical replication. A pool whose `home` is not this has been set back.
 CREATE OR REPLACE FUNCTION idmint.home(pool_name text) RETURNS bigint LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    signs bigint := idmint.peek('idmint.era');
 BEGIN
-    RETURN hashtextextended((SELECT concat(idmint.counter(pool_name)::oid, ' ', sum(xmin::text::bigint))
-                             FROM idmint.pool WHERE name = pool_name), idmint.signs()) & 9223372036854775807;
+    -- Not idmint.signs, on which old and new sessions disagree once this right has been revoked or granted.
+    IF has_function_privilege('pg_control_system()', 'EXECUTE') THEN
+        signs := signs # idmint.this_server();
+    END IF;
+    RETURN hashtextextended((SELECT concat_ws(' ', (SELECT oid FROM pg_database WHERE datname = current_database()),
+                                              idmint.counter(pool_name)::oid, sum(xmin::text::bigint))
+                             FROM idmint.pool WHERE name = pool_name), signs) & 9223372036854775807;
 END $$;
 
 -- The position to go on from, where the counter says `taken`: that, unless rows prove it to be behind.
