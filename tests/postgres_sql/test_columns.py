@@ -1,9 +1,12 @@
 """A draw looks at its column, and idmint_check() says where it cannot."""
 
+import re
+
 import pytest
 from postgres_editions import FULL, KEY, extension_only, shuffled
 from postgres_extension import refused
 from postgres_server import SUPERUSER
+from product import ROOT
 
 INSERT = "INSERT INTO t SELECT FROM generate_series(1, %s) RETURNING n"
 ORDER_SIZE = 12
@@ -136,3 +139,14 @@ def test_the_health_report(fresh):
         ("no pool", "q", "t", "gone"),
         ("rights", None, None, None),
     ]
+
+
+def test_the_manual_draws_in_a_form_that_no_proxy_caches():
+    """Such a proxy keeps the answer to a SELECT unless it names a function that it knows of."""
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*/postgres*.md")]
+    draws = [
+        statement
+        for page in pages
+        for statement in re.findall(r"^SELECT [^;]*idmint_draw[^;]*;", page.read_text(), re.M)
+    ]
+    assert draws and [statement for statement in draws if "random()" not in statement] == []

@@ -1,17 +1,11 @@
 """The jobs of docs/guides/postgres-operations.md. IDMINT_LONG=1 runs them at full size."""
 
-import contextlib
 import random
-import subprocess
 import time
 
-import psycopg2.errors
-from jobs import LONG, beside, run_patiently, timed
+from jobs import LONG, beside, timed
 from manual import sql_under
-from postgres_editions import FULL, KEY, Edition, PoolSession, new_server, shuffled
-from postgres_extension import refused
-from postgres_server import AS_SERVER_USER, SUPERUSER, PostgresServer
-from servers import wait_until
+from postgres_editions import FULL, Edition, PoolSession, new_server
 
 INSERT = "INSERT INTO customer DEFAULT VALUES RETURNING number"
 

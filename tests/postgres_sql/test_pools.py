@@ -19,7 +19,8 @@ HIGHEST = 2**63 - 1
 
 
 @pytest.mark.parametrize(
-    "low, high", [(100000, 999999), (-5000, 5000), (1, 200), (0, FULL), (1, HIGHEST), (-HIGHEST - 1, -2)]
+    "low, high",
+    [(100000, 999999), (-5000, 5000), (1, 200), (0, FULL), (1, HIGHEST), (-HIGHEST - 1, -2)],
 )
 def test_values_are_those_of_the_library(db, low, high):
     db.create(low, high)

@@ -3,11 +3,9 @@
 import collections
 import random
 
-import pytest
 from postgres_editions import FULL, at_once, shuffled
 from postgres_extension import refused
 from product import idmint, lines
-
 
 
 def use_up_and_release(db, count):

@@ -48,9 +48,7 @@ def test_sessions_that_pass_long_runs_together_lose_and_repeat_nothing(db):
 
 def test_a_client_passes_over_a_million_excluded_values_in_few_steps(db):
     db.create(1, 2 * FULL)
-    db.exclude_indices(
-        "SELECT n FROM generate_series(0::bigint, 1200000) n WHERE n % 100000 > 0"
-    )
+    db.exclude_indices("SELECT n FROM generate_series(0::bigint, 1200000) n WHERE n % 100000 > 0")
     before = db.value("SELECT pg_current_wal_insert_lsn()")
     drawn = lines("pool", "draw", "p", "-n", 13, "--store", db.uri)
     assert db.value("SELECT pg_current_wal_insert_lsn() - %s", before) < 500000

@@ -143,13 +143,12 @@ def test_the_plan_is_that_of_the_library(db, tmp_path, monkeypatch):
     idmint("pool", "restore", *elsewhere, input=dump)
     # A restore is a setback, so the plan that it chose is put in place here too.
     plan = json.loads(idmint("pool", "dump", "p", *elsewhere).stdout)
-    runs = [int(number) for run in plan["waiting"] for number in run.split("..")]
+    runs = [(run + ".." + run).split("..")[:2] for run in " ".join(plan["waiting"]).split()]
     db.run(
-        """UPDATE idmint.pool SET (taken, run_start, run_first, run_end, waiting)
-               = (21, 21, %s, %s, ARRAY(SELECT int8range(lower(run), upper(run) - lower(run) + 1)
-                                        FROM unnest(idmint.from_runs(%s::bigint[])) AS run));
+        """UPDATE idmint.pool
+           SET (taken, run_start, run_first, run_end, waiting) = (21, 21, %s, %s, %s::int8range[]);
            UPDATE idmint.pool SET home = idmint.home('p')""",
-        *(plan["cursor"], plan["run_end"], runs),
+        *(plan["cursor"], plan["run_end"], [f"[{first},{last}]" for first, last in runs]),
     )
     order = lines("pool", "draw", "p", "-n", 70000 - 21, *elsewhere)
     monkeypatch.setenv("IDMINT_STATE", str(tmp_path))  # which has no witness

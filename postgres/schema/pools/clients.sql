@@ -126,6 +126,7 @@ BEGIN
 
     returned := idmint.take_returned(pool, most, pool.setbacks, pool.setbacks, true);
     fresh := idmint.take_fresh(caller, pool, most - idmint.size_of(int8multirange(VARIADIC returned)));
+    remaining := remaining + ((fresh.pool).size - pool.size); -- it may have grown
     pool := fresh.pool;
     total := idmint.size_of(int8multirange(VARIADIC returned || fresh.taken));
     last := idmint.take_returned(pool, most - total, 0, pool.setbacks, true);

@@ -47,7 +47,7 @@ DECLARE
     versions constant xid[] := ARRAY(SELECT xmin FROM idmint.pool WHERE name = pool_name);
     pool idmint.pool := idmint.open(caller, pool_name, NULL, 'draw');
     page idmint.page;
-    fresh int8multirange;
+    back int8range[];
     indices bigint[];
     known bigint;
     wanted integer := 1;
@@ -67,8 +67,7 @@ BEGIN
     END IF;
     page.counter := idmint.counter(pool_name);
     LOOP
-        fresh := idmint.next_fresh(pool, wanted);
-        indices := ARRAY(SELECT idmint.members(fresh));
+        indices := ARRAY(SELECT * FROM idmint.members(idmint.next_fresh(pool, wanted)));
         page.stops := nullif(ARRAY(SELECT unnest(indices) - (SELECT idmint.cursor(pool) - 1)), '{}');
         EXIT WHEN indices <> '{}';
         IF idmint.cursor(pool) < pool.run_end THEN
@@ -77,7 +76,8 @@ BEGIN
             pool := idmint.open(caller, pool_name, NULL, 'draw');
             CONTINUE;
         END IF;
-        indices := ARRAY(SELECT lower(unnest(idmint.take_returned(pool, 1, -1, pool.setbacks, false))));
+        back := CASE WHEN idmint.has_few_returned(pool) THEN idmint.take_returned(pool, 1, 0, pool.setbacks, true) END;
+        indices := array_remove(ARRAY[lower(coalesce(back[1], (idmint.take_returned(pool, 1, -1, pool.setbacks, false))[1]))], NULL);
         EXIT WHEN indices[1] < pool.size; -- else it is of a range that was added meanwhile
         known := pool.size;
         pool := idmint.open(caller, pool_name, NULL, CASE indices WHEN '{}' THEN 'grow' ELSE 'draw' END);

@@ -56,12 +56,14 @@ BEGIN
     END LOOP;
 END $$;
 
--- Whether to read all of a pool's rows for the sake of so many values: always if they are few, and else at random.
-CREATE OR REPLACE FUNCTION idmint.is_worth_reading(pool idmint.pool, wanted bigint) RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION idmint.has_few_returned(pool idmint.pool) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN idmint.random_number() / 2 % (pg_relation_size('idmint.returned') / 8192 + 1) / 2 < wanted
-           OR NOT EXISTS (SELECT FROM idmint.returned WHERE pool_id = pool.id ORDER BY setbacks, rank OFFSET 200);
+    RETURN NOT EXISTS (SELECT FROM idmint.returned WHERE pool_id = pool.id ORDER BY setbacks, rank OFFSET 200);
 END $$;
+
+-- Whether to read all of a pool's rows for the sake of so many values: always if they are few, and else at random.
+CREATE OR REPLACE FUNCTION idmint.is_worth_reading(pool idmint.pool, wanted bigint) RETURNS boolean LANGUAGE sql
+RETURN idmint.random_number() / 2 % (pg_relation_size('idmint.returned') / 8192 + 1) / 2 < wanted OR idmint.has_few_returned(pool);
 
 -- Takes up to `wanted` of those that came back from `oldest` to `newest` setbacks: the lowest, or else ones that
 -- cannot be guessed, by starting at a random rank. It never waits. The settings rule out a plan that was made while
@@ -77,7 +79,8 @@ DECLARE
     kept int8multirange;
 BEGIN
     -- Freezing would clear what rollbacks have left, so those rows go soon. With many rows, only a share of the calls looks.
-    IF wanted > 0 AND current_setting('transaction_isolation') LIKE 'read%' AND idmint.is_worth_reading(pool, wanted) THEN
+    IF wanted > 0 AND current_setting('transaction_isolation') LIKE 'read%'
+       AND (lowest_first OR idmint.is_worth_reading(pool, wanted)) THEN
         DELETE FROM idmint.returned WHERE ctid = ANY (ARRAY(
             SELECT ctid FROM idmint.returned WHERE pool_id = pool.id AND setbacks BETWEEN oldest AND newest AND NOT xmax = 0
             FOR UPDATE SKIP LOCKED));
@@ -86,7 +89,7 @@ BEGIN
         IF lowest_first THEN
             SELECT array_agg(ctid) INTO places FROM (
                 SELECT ctid FROM idmint.returned WHERE xmax = 0 AND ctid = ANY (ARRAY(
-                    SELECT ctid FROM (SELECT ctid, sum(count) OVER (ORDER BY first + 0) - count AS before FROM idmint.returned
+                    SELECT ctid FROM (SELECT ctid, sum(count) OVER (ORDER BY setbacks DESC, first) - count AS before FROM idmint.returned
                                       WHERE pool_id = pool.id AND setbacks BETWEEN oldest AND newest AND xmax = 0) AS counted
                     WHERE before < wanted)) FOR UPDATE SKIP LOCKED) AS locked;
         ELSE
@@ -104,7 +107,7 @@ BEGIN
         FOR piece IN
             WITH removed AS (DELETE FROM idmint.returned WHERE ctid = ANY (places) RETURNING *)
             SELECT setbacks, range_agg(int8range(first, first + count)) AS indices FROM removed
-            GROUP BY setbacks ORDER BY min(first)
+            GROUP BY setbacks ORDER BY setbacks DESC
         LOOP
             -- An exclusion passes over a piece that is being taken from.
             piece.indices := piece.indices - idmint.excluded_among(pool, piece.indices);

@@ -69,7 +69,7 @@ DECLARE
 BEGIN
     PERFORM idmint.require_manager(caller);
     PERFORM pg_advisory_xact_lock(idmint.exclusion_lock(pool_name)) WHERE dry_run IS NOT TRUE;
-    pool := idmint.open(caller, pool_name, NULL, CASE WHEN dry_run THEN 'read' ELSE 'draw' END);
+    pool := idmint.open(caller, pool_name, NULL, 'draw');
     SELECT * INTO numbers, misfits FROM idmint.read_values(pool.format, given, are_integers, skip_misfits);
     SELECT * INTO added, known, outside, issued FROM idmint.exclude_numbers(pool, numbers, dry_run);
 END $$;
