@@ -56,7 +56,9 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint.has_few_returned(pool idmint.pool) RETURNS boolean LANGUAGE plpgsql AS $$
+-- The setting rules out a plan that reads all the rows to sort them.
+CREATE OR REPLACE FUNCTION idmint.has_few_returned(pool idmint.pool) RETURNS boolean LANGUAGE plpgsql
+SET enable_sort = off AS $$
 BEGIN
     RETURN NOT EXISTS (SELECT FROM idmint.returned WHERE pool_id = pool.id ORDER BY setbacks, rank OFFSET 200);
 END $$;
