@@ -40,7 +40,7 @@ if(IDMINT_SQLITE_EXTENSION)
   add_subdirectory(sqlite)
 endif()
 if(IDMINT_POSTGRES_EXTENSION)
-  add_subdirectory(postgres/extension)
+  add_subdirectory(postgres/native)
 endif()
 
 include(cmake/Install.cmake)

@@ -1,12 +1,12 @@
 # Assembles the SQL of the PostgreSQL store, the extension and the plain SQL edition.
 
-# Each release that changes any SQL raises this, and adds a version in extension/CMakeLists.txt.
+# Each release that changes any SQL raises this, and adds a version in native/CMakeLists.txt.
 set(postgres_code_version 3)
 
-# idmint_postgres_sql(VARIABLE FILE) reads a file of this folder, with each line `\ir OTHER`
+# idmint_postgres_sql(VARIABLE FILE) reads a file of the folder sql, with each line `\ir OTHER`
 # replaced by that file, and @code_version@ by the number above.
 function(idmint_postgres_sql variable name)
-  set(path ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name})
+  set(path ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/sql/${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)
   string(REGEX MATCHALL "\\\\ir [a-z0-9_/]+\\.sql" lines "${text}")

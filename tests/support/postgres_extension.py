@@ -17,7 +17,7 @@ from postgres_server import SUPERUSER, PostgresServer, scratch_copy
 from product import BUILD
 
 LIBRARIES = BUILD / "lib" / "postgres"
-SCRIPTS = BUILD / "postgres" / "extension"
+SCRIPTS = BUILD / "postgres" / "native"
 
 
 def _folder(major, question):

@@ -1,4 +1,4 @@
-/* All that the client knows of earlier releases' schemas. The steps: postgres/schema/steps. */
+/* All that the client knows of earlier releases' schemas. The steps: postgres/sql/schema/steps. */
 #ifndef IDMINT_STORE_POSTGRES_MIGRATIONS_H
 #define IDMINT_STORE_POSTGRES_MIGRATIONS_H
 

@@ -1,4 +1,4 @@
-/* The PostgreSQL store. Its rules are in the schema (see postgres/schema), which column defaults
+/* The PostgreSQL store. Its rules are in the schema (see postgres/sql/schema), which column defaults
  * use too; this side only carries calls there. */
 #include "base/error.h"
 #include "store/postgres/link.h"

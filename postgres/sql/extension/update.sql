@@ -26,11 +26,11 @@ CREATE OR REPLACE FUNCTION idmint_internal.refresh_caches() RETURNS void
     LANGUAGE c AS 'MODULE_PATHNAME', 'sql_refresh_caches';
 
 \ir functions/secrets.sql
-\ir extension/sql/type_update.sql
-\ir extension/sql/ids.sql
-\ir extension/sql/codes.sql
-\ir extension/sql/between.sql
-\ir extension/sql/pool_functions.sql
+\ir extension/type_update.sql
+\ir extension/ids.sql
+\ir extension/codes.sql
+\ir extension/between.sql
+\ir extension/pool_functions.sql
 \ir functions/editions.sql
 
 DO $$

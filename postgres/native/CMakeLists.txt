@@ -65,7 +65,7 @@ configure_file(idmint.control.in ${control} @ONLY)
 
 include(${PROJECT_SOURCE_DIR}/postgres/Scripts.cmake)
 function(write_script versions source)
-  idmint_postgres_sql(text extension/sql/${source})
+  idmint_postgres_sql(text extension/${source})
   string(REPLACE @managing@ idmint_plpgsql text "${text}")
   set(script ${CMAKE_CURRENT_BINARY_DIR}/idmint--${versions}.sql)
   file(WRITE ${script} "${text}")
