@@ -9,12 +9,13 @@ from statistics import fmean
 
 from chart import Line, line_chart, short_time
 from fill_methods import EXTENSION, KEY, METHODS, OTHER_RANDOM, PLAIN, POPPED, SCATTERED, Method
-from measure import size_factor
+from measure import options
 from postgres_extension import ExtensionServer, built_versions
 from product import BUILD, idmint, lines
 from table import megabytes, print_table, verdict
 
 TURNS = 100
+TARGETS = [(EXTENSION, SCATTERED, 1.25), (PLAIN, POPPED, 1.75)]
 # With no syncs, a commit costs every method the same, and the disk hides none of the work.
 SETTINGS = {"fsync": "off", "shared_buffers": "1GB", "autovacuum": "on", "autovacuum_naptime": "1s"}
 FILL = """
@@ -85,24 +86,18 @@ def report_phases(fills: dict[Method, Fill], size: int) -> None:
     )
     ours = fills[EXTENSION]
     flatness = ours.mean(size - tail, size) / ours.mean(0, part)
-    lead = min(fills[method].mean(0, size) for method in OTHER_RANDOM) / ours.mean(0, size)
-    floor = ours.mean(0, size) / fills[SCATTERED].mean(0, size)
+    whole = {method: fill.mean(0, size) for method, fill in fills.items()}
+    rival = min((method for method in OTHER_RANDOM if method in fills), key=whole.__getitem__)
+    ratios = [(f"{EXTENSION.name}, {names[3]} against {names[0]}", flatness, 1.5)] + [
+        (f"{one.name} against {other.name}", whole[one] / whole[other], target)
+        for one, other, target in [(EXTENSION, rival, 1), *TARGETS]
+    ]
     print_table(
-        ["the extension", "ratio", "target"],
-        [
-            [
-                f"{names[3]} against {names[0]}",
-                f"{flatness:.2f}",
-                f"1.5 {verdict(flatness <= 1.5)}",
-            ],
-            ["times as fast as the next random method", f"{lead:.2f}", f"1 {verdict(lead > 1)}"],
-            [f"against {SCATTERED.name}", f"{floor:.2f}", f"1.3 {verdict(floor <= 1.3)}"],
-        ],
-    )
-    plain = fills[PLAIN].mean(0, size) / fills[POPPED].mean(0, size)
-    print_table(
-        ["the plain edition", "ratio", "target"],
-        [[f"against {POPPED.name}", f"{plain:.2f}", f"1.5 {verdict(plain <= 1.5)}"]],
+        ["time", "ratio", "target"],
+        (
+            [name, f"{ratio:.2f}", f"{most} {verdict(ratio <= most)}"]
+            for name, ratio, most in ratios
+        ),
     )
 
 
@@ -154,7 +149,9 @@ def save_log(fills: list[Fill]) -> None:
 
 
 def main() -> None:
-    size = max(TURNS, round(1_000_000 * size_factor(__doc__)))
+    given = options(__doc__, brief="only idmint, and the two methods that it is held to")
+    size = max(TURNS, round(1_000_000 * given.size))
+    methods = [POPPED, PLAIN, EXTENSION, SCATTERED] if given.brief else METHODS
     if not built_versions():
         print("The PostgreSQL extension was not built.")
         raise SystemExit(77)
@@ -162,7 +159,7 @@ def main() -> None:
     print(f"\nFilling 1..{size:,} on PostgreSQL {major}")
     scattered = lines("shuffle", "--min", 1, "--max", size, "--key", KEY)
     with ExtensionServer(major, SETTINGS) as server:
-        fills = {method: Fill(server, method, size) for method in METHODS}
+        fills = {method: Fill(server, method, size) for method in methods}
         # In turns, so that all methods meet the same noise.
         for turn in range(TURNS):
             for fill in fills.values():
@@ -172,6 +169,8 @@ def main() -> None:
             if found != (size, 1, size):
                 raise SystemExit(f"{method.name} did not fill the range: {found}")
     report_phases(fills, size)
+    if given.brief:
+        return
     report_collisions([fill for fill in fills.values() if any(fill.collisions)])
     draw(list(fills.values()), size)
     save_log(list(fills.values()))

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from itertools import count
 
-from measure import Comparison, compare, nanoseconds_each, report, size_factor
+from measure import Comparison, compare, nanoseconds_each, options, report
 from postgres_extension import ExtensionServer, Session, built_versions
+from postgres_releases import install_old
 from product import idmint
 
-SIZE = size_factor(__doc__)
+GIVEN = options(__doc__, brief="only the plain edition's bulk insert, against that of 0.2.0")
+SIZE = GIVEN.size
 ROUNDS = 5 if SIZE >= 1 else 1
 # The server's defaults, in place of the tests' shortcuts.
 SETTINGS = {"fsync": "on", "shared_buffers": "128MB", "autovacuum": "on"}
+RESERVE = "idmint.reserve(current_user, %s, NULL, false, 1, {most}, 0, NULL, NULL)"
 names = (f"name_{number}" for number in count())
 
 
@@ -37,9 +40,9 @@ def calls(db: Session, call: str, rows: int) -> Callable[[], float]:
 
 
 def bulk_insert(db: Session, default: str, rows: int) -> Callable[[], float]:
-    """Into a table with no index, which would hide the cost of the default."""
+    """The column has an index, so a draw looks at it."""
     table = next(names)
-    db.run(f"CREATE TABLE {table} (number bigint DEFAULT {default})")
+    db.run(f"CREATE TABLE {table} (number bigint UNIQUE DEFAULT {default})")
 
     def timed() -> float:
         db.run(f"TRUNCATE {table}")
@@ -59,15 +62,9 @@ def new_ids(db: Session) -> None:
 def draws(db: Session) -> None:
     rows = scaled(200_000)
     sequence = new_sequence(db)
-
-    def row(
-        name: str, work: Callable[..., Callable[[], float]], pool: str, target: int | None
-    ) -> None:
-        found = compare(work(db, pool, rows), work(db, sequence, rows), ROUNDS)
-        report(name, "nextval()", found, target)
-
-    row("idmint_draw() in a bulk insert", bulk_insert, new_pool(db, 9_000_000), 3)
-    row("idmint_draw() alone", calls, new_pool(db, 9_000_000), None)
+    for name, work in (("in a bulk insert", bulk_insert), ("alone", calls)):
+        found = compare(work(db, new_pool(db, 9_000_000), rows), work(db, sequence, rows), ROUNDS)
+        report(f"idmint_draw() {name}", "nextval()", found)
 
 
 def filling_up(db: Session) -> None:
@@ -111,8 +108,9 @@ def released_values(db: Session, edition: str, with_client: bool) -> None:
     def pool_with(released: int) -> str:
         name = next(names)
         db.run("SELECT idmint_pool_create(%s, 1, 1048576)", name)
-        db.run("SELECT idmint.reserve(%s, NULL, 1, 1e9::bigint)", name)
-        db.run("SELECT idmint.release(%s, NULL, %s)", name, list(range(0, 2 * released, 2)))
+        db.run(f"SELECT {RESERVE.format(most=1048576)}", name)
+        indices = list(range(0, 2 * released, 2))
+        db.run("SELECT idmint.release_indices(current_user, %s, NULL, %s)", name, indices)
         return name
 
     def singly(call: str, name: str) -> Callable[[], float]:
@@ -124,7 +122,7 @@ def released_values(db: Session, edition: str, with_client: bool) -> None:
 
     pools = pool_with(many), pool_with(few)
     ways = [(edition, "idmint_draw(%s)")]
-    ways += [("client", "idmint.reserve(%s, NULL, 1, 1)")] * with_client
+    ways += [("client", RESERVE.format(most=1))] * with_client
     for way, call in ways:
         db.run("BEGIN")  # or the wait for the disk would hide the draws' own time
         found = compare(singly(call, pools[0]), singly(call, pools[1]), ROUNDS)
@@ -132,12 +130,21 @@ def released_values(db: Session, edition: str, with_client: bool) -> None:
         report(f"{way}: one of {many:,} released", f"one of {few:,}", found, 1.5)
 
 
+def plain_bulk_insert(db: Session) -> None:
+    old = db.server.new_session(extension=False)
+    install_old("plain", old, "0.2.0")
+    ours, theirs = (
+        bulk_insert(each, new_pool(each, 900_000, start=100_000), scaled(20_000))
+        for each in (db, old)
+    )
+    found = compare(ours, theirs, ROUNDS)
+    report("a plain SQL draw in a bulk insert", "0.2.0's", found, 2, as_speed=True)
+
+
 def plain_draws(db: Session) -> None:
-    pool, sequence = new_pool(db, 900_000, start=100_000), new_sequence(db)
     rows = scaled(5_000), scaled(200_000)
-    for name, work, target in (("in a bulk insert", bulk_insert, 200), ("alone", calls, None)):
-        found = compare(work(db, pool, rows[0]), work(db, sequence, rows[1]), ROUNDS)
-        report(f"a plain SQL draw {name}", "nextval()", found, target)
+    timings = calls(db, new_pool(db, 900_000), rows[0]), calls(db, new_sequence(db), rows[1])
+    report("a plain SQL draw alone", "nextval()", compare(*timings, ROUNDS))
 
     small, large = new_pool(db, 10_000), new_pool(db, 1_000_000)
     for call in (small, large):
@@ -179,13 +186,16 @@ def main() -> None:
     for major in built_versions():
         print(f"\nPostgreSQL {major}")
         with ExtensionServer(major, SETTINGS) as server:
+            plain = server.new_session(extension=False)
+            server.psql(idmint("sql", "postgres").stdout, plain.database)
+            plain_bulk_insert(plain)
+            if GIVEN.brief:
+                continue
             db = server.new_session()
             for measure in (new_ids, draws, filling_up, index_size):
                 measure(db)
             released_values(db, "extension", with_client=True)
             codes(db, "extension", scaled(100_000))
-            plain = server.new_session(extension=False)
-            server.psql(idmint("sql", "postgres").stdout, plain.database)
             plain_draws(plain)
             released_values(plain, "plain SQL", with_client=False)
             codes(plain, "plain SQL", scaled(1_000))

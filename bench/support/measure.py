@@ -17,16 +17,22 @@ class Comparison(NamedTuple):
     ratio: float  # ours over theirs
 
 
-def size_factor(description: str | None) -> float:
-    """Reads --size FACTOR, and points $IDMINT_STATE at a directory that is removed at the end."""
+def options(description: str | None, **switches: str) -> argparse.Namespace:
+    """Reads --size and the switches, and points $IDMINT_STATE at a temporary directory."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--size", type=float, default=1, metavar="FACTOR", help="scales the work")
-    factor: float = parser.parse_args().size
-    if not factor > 0:
+    for name, meaning in switches.items():
+        parser.add_argument(f"--{name}", action="store_true", help=meaning)
+    given = parser.parse_args()
+    if not given.size > 0:
         parser.error("--size must be above 0")
     state = os.environ["IDMINT_STATE"] = tempfile.mkdtemp(prefix="idmint-bench-")
     atexit.register(shutil.rmtree, state, ignore_errors=True)
-    return factor
+    return given
+
+
+def size_factor(description: str | None) -> float:
+    return float(options(description).size)
 
 
 def nanoseconds_each(run: Callable[[], object], count: int) -> float:
