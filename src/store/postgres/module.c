@@ -1,5 +1,5 @@
-/* The PostgreSQL store. Its rules are in the schema (see postgres/sql/schema), which column defaults
- * use too; this side only carries calls there. */
+/* The PostgreSQL store. Its rules are in the schema (see postgres/sql/schema), which column
+ * defaults use too; this side only carries calls there. */
 #include "base/error.h"
 #include "store/postgres/link.h"
 #include "store/postgres/location.h"
