@@ -11,7 +11,6 @@ from product import IDMINT, idmint, lines
 # Frozen: every later release must restore it.
 VERSION_1 = (Path(__file__).parent / "dump_version_1.json").read_text()
 KEY = json.loads(VERSION_1)["key"]
-IN_POSTGRES = os.environ.get("IDMINT_TEST_STORE", "").startswith("postgres")
 
 
 def sealed(document, **changes):
@@ -52,10 +51,10 @@ def test_version_1_restores_whole(name, document):
     order = lines("shuffle", "--min", 1, "--max", 20, "--key", KEY)
     order += lines("shuffle", "--min", 101, "--max", 110, "--key", KEY)
     left = [index for index in (1, 5, 6, 7, *range(10, 30)) if index not in (12, 25)]
+    idmint("pool", "set", name, "--no-grow")
     assert sorted(draw_rest(name)) == sorted(int(order[index]) for index in left)
 
 
-@pytest.mark.left_out(IN_POSTGRES, reason="it has no setbacks")
 def test_waiting_and_deferred_runs_outlast_a_dump(name, document, tmp_path):
     idmint("pool", "restore", input=json.dumps(document))
     drawn = draw(name, 3)
@@ -117,7 +116,6 @@ def test_a_name_that_exists_is_refused(pool):
     assert remaining(pool) == 990
 
 
-@pytest.mark.left_out(IN_POSTGRES, reason="it has no setbacks")
 def test_an_old_backup_warns_and_repeats_nothing(pool):
     live = draw(pool, 100)
     dump = idmint("pool", "dump", pool).stdout

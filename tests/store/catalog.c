@@ -277,7 +277,7 @@ int check_catalog(void)
         cmocka_unit_test(a_taken_name_is_refused),
         cmocka_unit_test(a_missing_pool_is_not_found),
         cmocka_unit_test(a_pool_that_took_a_forgotten_ones_name_is_another_pool),
-        unless(!has_setbacks(), cmocka_unit_test(a_dropped_pool_is_kept_for_its_name)),
+        cmocka_unit_test(a_dropped_pool_is_kept_for_its_name),
         cmocka_unit_test(names_are_listed_in_byte_order),
         cmocka_unit_test(configuring_stores_only_the_settings),
         cmocka_unit_test(a_restored_pool_goes_on_where_it_was),

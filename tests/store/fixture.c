@@ -20,11 +20,6 @@ const char *test_location(void)
     return named ? named : scratch;
 }
 
-bool has_setbacks(void)
-{
-    return strncmp(test_location(), "postgres", strlen("postgres")) != 0;
-}
-
 link_to_store connect_to(const char *location)
 {
     link_to_store link;

@@ -12,8 +12,6 @@ typedef struct {
 
 /* $IDMINT_TEST_STORE, or else one scratch SQLite file. */
 const char *test_location(void);
-/* Whether that store has setbacks, tickets and dropped pools. */
-bool has_setbacks(void);
 link_to_store connect_to(const char *location);
 /* A cmocka group's set-up and tear-down, for `tested`. */
 int connect_tested(void **state);

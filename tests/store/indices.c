@@ -209,7 +209,7 @@ int check_indices(void)
         cmocka_unit_test(returned_come_first_and_released_last),
         cmocka_unit_test(released_only_make_up_the_least),
         cmocka_unit_test(only_used_indices_are_given_back),
-        unless(!has_setbacks(), cmocka_unit_test(a_ticket_is_handed_in_once)),
+        cmocka_unit_test(a_ticket_is_handed_in_once),
         cmocka_unit_test(a_release_is_whole_or_refused),
         cmocka_unit_test(an_exclusion_counts_each_state_and_can_be_repeated),
         cmocka_unit_test(outside_values_wait_for_a_range),

@@ -181,8 +181,6 @@ static void step_extend(model *twin)
 
 static void step_set_back(model *twin)
 {
-    if (!has_setbacks())
-        return;
     set_back(&twin->pool);
     memset(twin->deferred, true, sizeof twin->deferred);
 }
@@ -218,7 +216,7 @@ static void step_dump(model *twin)
     if (way == 0) {
         assert_ok(CALL(forget, twin->pool.name));
         assert_ok(CALL(create, &image, POOL_NEW));
-    } else if (way == 1 && has_setbacks()) {
+    } else if (way == 1) {
         assert_ok(CALL(drop, twin->pool.name));
         assert_ok(CALL(create, &image, POOL_RESTORED));
         step_set_back(twin);

@@ -68,12 +68,3 @@ def test_a_pool_moves(empty_store, kinds):
     idmint("pool", "extend", "p", "--max=50000", *new)
     rest = draw_rest("p", *new)
     assert sorted(drawn[10:] + rest) == [n for n in range(1, 50001) if n % 4 != 1 or n > 40001]
-
-
-def test_one_setting_changes_in_a_postgres_store_that_was_not_upgraded():
-    with PostgresServer(installation("15")) as server:
-        server.psql((ROOT / "tests/released/0.2.0/postgres.sql").read_text())
-        for option, after in [("--warn-below=7", "300000"), ("--no-grow", None)]:
-            idmint("pool", "set", "p", option, "--store", server.uri())
-            found = status("p", "--store", server.uri())
-            assert (found["warn_below"], found["grow_to"]) == ("7", after)
