@@ -17,6 +17,7 @@
 #include <utils/acl.h>
 #include <utils/builtins.h>
 #include <utils/fmgroids.h>
+#include <utils/inval.h>
 #include <utils/lsyscache.h>
 #include <utils/rel.h>
 #include <utils/snapmgr.h>
@@ -151,12 +152,29 @@ static bool has_versions(Oid store, Datum name, const page_row *row)
     return same && found == count && count > 0;
 }
 
+static bool knows_defaults;
+static void forget_defaults(Datum context, Oid table)
+{
+    (void)context, (void)table;
+    knows_defaults = false;
+}
+
+/* The server announces a change to a default as one to its table. */
 static Oid last_default(void)
 {
+    static bool is_registered;
+    static Oid found;
+    if (!is_registered)
+        CacheRegisterRelcacheCallback(forget_defaults, 0);
+    is_registered = true;
+    AcceptInvalidationMessages();
+    if (knows_defaults)
+        return found;
     table_scan defaults = start_scan(AttrDefaultOidIndexId, 0);
     HeapTuple last = systable_getnext_ordered(defaults.scan, BackwardScanDirection);
-    Oid found = last ? ((Form_pg_attrdef)GETSTRUCT(last))->oid : InvalidOid;
+    found = last ? ((Form_pg_attrdef)GETSTRUCT(last))->oid : InvalidOid;
     end_scan(defaults);
+    knows_defaults = true;
     return found;
 }
 

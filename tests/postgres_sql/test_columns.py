@@ -44,6 +44,15 @@ def test_taking_over_a_live_column_is_one_command(db, order, column, default, sh
     assert problems(db) == []
 
 
+def test_a_default_that_another_session_sets_during_a_transaction(db, order):
+    db.run("CREATE TABLE t (n int UNIQUE); INSERT INTO t VALUES (%s)", order[2])
+    db.run("BEGIN")
+    assert [db.value("SELECT idmint_draw('p')") for _ in range(2)] == order[:2]
+    db.another().run("ALTER TABLE t ALTER n SET DEFAULT idmint_draw('p')")
+    assert db.value("SELECT idmint_draw('p')") == order[3]
+    db.run("COMMIT")
+
+
 def test_codes(db):
     db.run("SELECT idmint_code_pool_create('p', 'C-######', %s)", KEY)
     order = [f"C-{value:06}" for value in shuffled(0, 999999, count=2)]

@@ -33,20 +33,21 @@ END $$;
 CREATE OR REPLACE FUNCTION idmint_internal.draw_quickly(caller idmint.caller, pool_name text) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_sort = off AS $$
 DECLARE
-    page record;
+    page idmint.page;
+    is_sound boolean;
     place bigint;
     value bigint;
 BEGIN
-    place := (pg_advisory_xact_lock_shared(idmint.gate(pool_name)) IS NULL)::integer;
-    SELECT first, stops, numbers, counter, look, left_over, warn_below,
-           signs = idmint.signs() AND format IS NULL AND callers_looks IS NULL
-           AND (caller = current_user OR caller = ANY (drawers) OR idmint.is_among(caller, drawers))
-           AND versions = ARRAY(SELECT xmin FROM idmint.pool WHERE name = pool_name)
-           AND last_default IS NOT DISTINCT FROM (SELECT oid FROM pg_attrdef ORDER BY oid DESC LIMIT 1)
-           AND idmint.commit_synchronously() IS DISTINCT FROM '' AS is_sound
-    INTO page FROM idmint.page WHERE name = pool_name AND current_setting('transaction_isolation') = 'read committed'
-    ORDER BY exclusions DESC, turn DESC, first DESC LIMIT 1;
-    IF page.is_sound THEN
+    IF pg_advisory_xact_lock_shared(idmint.gate(pool_name)) IS NULL OR current_setting('transaction_isolation') <> 'read committed' THEN
+        RETURN NULL;
+    END IF;
+    -- A query's expressions are prepared for each draw, so the queries have as few as can be.
+    SELECT * INTO page FROM idmint.page WHERE name = pool_name ORDER BY exclusions DESC, turn DESC, first DESC LIMIT 1;
+    is_sound := page.versions = ARRAY(SELECT xmin FROM idmint.pool WHERE name = pool_name)
+                AND page.last_default IS NOT DISTINCT FROM (SELECT oid FROM pg_attrdef ORDER BY oid DESC LIMIT 1);
+    IF is_sound AND page.signs = idmint.signs() AND page.format IS NULL AND page.callers_looks IS NULL
+       AND (caller = current_user OR caller = ANY (page.drawers) OR idmint.is_among(caller, page.drawers) OR idmint.is_manager(caller))
+       AND idmint.commit_synchronously() IS DISTINCT FROM '' THEN
         -- As idmint.move. A counter that is not within the page gives a place that has no stop.
         place := CASE WHEN pg_advisory_lock(1768189289, page.counter::oid::integer) IS NOT NULL
                       THEN idmint.peek(page.counter) - page.first END;

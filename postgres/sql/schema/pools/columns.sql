@@ -56,10 +56,12 @@ END $$;
 -- Whether the store's owner can look for every role. Reading a table runs its owner's code, so that role must be one
 -- that has these rights anyway.
 CREATE OR REPLACE FUNCTION idmint.sees_all(relation regclass, attribute name, owner oid) RETURNS boolean
-LANGUAGE sql STABLE
-RETURN pg_has_role(owner, current_user, 'MEMBER') AND has_column_privilege(relation, attribute, 'SELECT')
-       AND NOT row_security_active(relation)
-       AND has_schema_privilege((SELECT relnamespace FROM pg_class WHERE oid = relation), 'USAGE');
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN pg_has_role(owner, current_user, 'MEMBER') AND has_column_privilege(relation, attribute, 'SELECT')
+           AND NOT row_security_active(relation)
+           AND has_schema_privilege((SELECT relnamespace FROM pg_class WHERE oid = relation), 'USAGE');
+END $$;
 
 -- Whether a look finds a row. Planning one for each draw would cost more than the draw, and only a query that is written
 -- in a function keeps its plan. So draws write this function anew, with a branch for each of the looks in use.

@@ -6,6 +6,8 @@ BEGIN
     IF pool.permutation_version <> 1 THEN
         RAISE 'pool ''%'' uses permutation %, and this release knows only 1; upgrade idmint',
             pool.name, pool.permutation_version USING ERRCODE = 'IDM01';
+    ELSIF pool.starts = '{0}' AND indices <> '{}' THEN
+        RETURN idmint_internal.permute_all(pool.key, pool.mins[1], pool.maxes[1], indices);
     END IF;
     RETURN ARRAY(
         SELECT value FROM (
@@ -47,6 +49,7 @@ DECLARE
     versions constant xid[] := ARRAY(SELECT xmin FROM idmint.pool WHERE name = pool_name);
     pool idmint.pool := idmint.open(caller, pool_name, NULL, 'draw');
     page idmint.page;
+    fresh int8multirange;
     back int8range[];
     indices bigint[];
     known bigint;
@@ -67,7 +70,8 @@ BEGIN
     END IF;
     page.counter := idmint.counter(pool_name);
     LOOP
-        indices := ARRAY(SELECT * FROM idmint.members(idmint.next_fresh(pool, wanted)));
+        fresh := idmint.next_fresh(pool, wanted); -- as an argument, it would have idmint.members planned each time
+        indices := ARRAY(SELECT * FROM idmint.members(fresh));
         page.stops := nullif(ARRAY(SELECT unnest(indices) - (SELECT idmint.cursor(pool) - 1)), '{}');
         EXIT WHEN indices <> '{}';
         IF idmint.cursor(pool) < pool.run_end THEN
