@@ -9,7 +9,7 @@ from itertools import permutations
 import pytest
 from etcd_server import EtcdCluster, etcd_program
 from mariadb_server import MariaDBServer, MySQLServer
-from pool_commands import draw, draw_rest, exclude, figures, status
+from pool_commands import draw, draw_rest, exclude, figures
 from postgres_server import PostgresServer, installation
 from product import BUILD, ROOT, SANITIZED, idmint, run
 
