@@ -210,6 +210,7 @@ static void each_call_tells_of_a_setback_once_even_if_it_fails(void **state)
     int64_t value;
     for (int kind = 0; kind < 5; kind++) {
         move_store();
+        idmint_exchange_clear(&last);
         last.input = &value;
         last.input_size = sizeof value;
         /* The second release of the value fails. */
