@@ -81,6 +81,8 @@ if(IDMINT_SANITIZE)
   set(clients ${scripts})
   list(FILTER clients INCLUDE REGEX "^postgres_sql/test_(code_pools|durability|rights|store|upgrade)")
   list(FILTER scripts EXCLUDE REGEX "^(postgres_|manual/|model/)|test_(export_scripts|columns)")
+  # These start the command thousands of times, for readers that the fuzzers and code/pools reach.
+  list(FILTER scripts EXCLUDE REGEX "^code/test_(commands|lists)")
   list(APPEND scripts ${clients})
 endif()
 foreach(script ${scripts})

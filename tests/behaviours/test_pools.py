@@ -24,8 +24,8 @@ def server():
         yield running
 
 
-# The extensions' own tests run under sanitizers.
-@pytest.fixture(scope="module", params=LIBRARY if SANITIZED else LIBRARY + SQL)
+# The servers' stores and the extensions have tests of their own that run under sanitizers.
+@pytest.fixture(scope="module", params=LIBRARY[:1] if SANITIZED else LIBRARY + SQL)
 def driver(request, tmp_path_factory):
     name, path = request.param, tmp_path_factory.mktemp("store") / "pools.db"
     with contextlib.ExitStack() as stack:
