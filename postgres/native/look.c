@@ -7,6 +7,7 @@
 #include <catalog/pg_index.h>
 #include <catalog/pg_inherits.h>
 #include <catalog/pg_type_d.h>
+#include <storage/bufmgr.h>
 #include <utils/builtins.h>
 #include <utils/lsyscache.h>
 #include <utils/rel.h>
@@ -83,7 +84,10 @@ bool is_in_index(Oid index_id, int64 number, const char *code)
     Oid equals = get_opfamily_member(index->rd_opfamily[0], index->rd_opcintype[0], type,
                                      BTEqualStrategyNumber);
     bool found = false;
-    if (OidIsValid(equals) && index->rd_rel->relkind == RELKIND_INDEX) {
+    /* ALTER TABLE builds a new index only after it has filled the column. */
+    if (OidIsValid(equals) && index->rd_rel->relkind == RELKIND_INDEX &&
+        (index->rd_createSubid == InvalidSubTransactionId ||
+         RelationGetNumberOfBlocks(index) > 0)) {
         ScanKeyData key;
         ScanKeyEntryInitialize(&key, 0, index->rd_index->indkey.values[0], BTEqualStrategyNumber,
                                type, index->rd_indcollation[0], get_opcode(equals), value);

@@ -19,7 +19,7 @@ BEGIN
         LOOP
             BEGIN
                 is_taken := is_taken OR idmint.is_taken(look, CASE WHEN NOT of_codes THEN value::bigint END, value);
-            EXCEPTION WHEN data_exception OR syntax_error_or_access_rule_violation OR invalid_schema_name THEN
+            EXCEPTION WHEN data_exception OR data_corrupted OR syntax_error_or_access_rule_violation OR invalid_schema_name THEN
             END;
         END LOOP;
         EXIT WHEN NOT is_taken;
@@ -62,7 +62,7 @@ BEGIN
     RETURN NULL;
 EXCEPTION WHEN OTHERS OR query_canceled THEN
     PERFORM idmint.unlock_sequences();
-    IF SQLSTATE !~ '^(22|42|3F)' OR value IS NULL THEN
+    IF SQLSTATE !~ '^(22|42|3F|XX001)' OR value IS NULL THEN
         RAISE;
     END IF;
     RETURN CASE WHEN NOT idmint.finds(pool_name, page.look, value, NULL) THEN value END;

@@ -102,8 +102,8 @@ CREATE OR REPLACE FUNCTION idmint.finds(pool_name text, look text, value bigint,
 LANGUAGE plpgsql AS $$
 BEGIN
     RETURN idmint.is_taken(look, value, code);
-EXCEPTION WHEN data_exception THEN
-    RETURN false; -- the column could not hold the value
+EXCEPTION WHEN data_exception OR data_corrupted THEN
+    RETURN false; -- the column could not hold the value, or ALTER TABLE is filling it and has yet to build its index
 WHEN syntax_error_or_access_rule_violation OR invalid_schema_name THEN
     -- A table has changed since the page was made, so an empty page takes its place.
     INSERT INTO idmint.page (name, exclusions, turn, first)
