@@ -124,7 +124,11 @@ def test_two_copies_in_each_of_two_processes(installed, node):
         outputs = [threads.submit(output_of, *program) for _ in range(2)]
         # Wine's file locks are not those of a Linux program.
         values = command_draws("pools.db", 30 if node == "system" else 0)
-    made = [line.split() for output in outputs for line in output.result().splitlines()]
+    printed = [line for output in outputs for line in output.result().splitlines()]
+    # Nor is its name for the file, so the pool seems to have moved there.
+    warned = [line for line in printed if "IDMINT_SETBACK" in line or "--trace-warnings" in line]
+    assert len(warned) == (2 if node == "windows" else 0)
+    made = [line.split() for line in printed if line not in warned]
     assert_distinct([id for id, _ in made], 2000)
     assert_distinct(values + [value for _, value in made], 2000 + len(values))
     assert used() == 2000 + len(values)
