@@ -82,16 +82,18 @@ def test_a_role_that_sees_no_row(db, order):
 
 @pytest.mark.parametrize("default", ["idmint_draw('p')", "idmint_draw('p') + 0"])
 @pytest.mark.parametrize("partitioned", [False, True])
-def test_a_unique_column_is_added_to_a_table_with_rows(db, order, default, partitioned):
+def test_a_unique_column_is_added_to_a_table_with_rows(db, default, partitioned):
     """While the rows are filled in, the index is in the catalog but not yet built."""
+    db.create()
+    order = shuffled(1, FULL, count=102)
     db.run(f"CREATE TABLE t (old int) {'PARTITION BY LIST (old)' * partitioned}")
     if partitioned:
         db.run("CREATE TABLE part PARTITION OF t DEFAULT")
-    db.run("INSERT INTO t SELECT generate_series(1, 3)")
+    db.run("INSERT INTO t SELECT generate_series(1, 100)")
     db.run(f"ALTER TABLE t ADD n int DEFAULT {default}, ADD UNIQUE (n, old)")
-    db.run("INSERT INTO t (n) VALUES (%s)", order[3])
+    db.run("INSERT INTO t (n) VALUES (%s)", order[100])
     db.run(INSERT, 1)
-    assert sorted(db.column("SELECT n FROM t")) == sorted(order[:5])
+    assert sorted(db.column("SELECT n FROM t")) == sorted(order)
 
 
 def test_a_table_that_the_stores_owner_cannot_read(fresh):

@@ -57,7 +57,7 @@ BEGIN
         IF page.left_over - place < page.warn_below AND value IS NOT NULL THEN
             place := idmint.warn_low(pool_name, page.left_over - place)::integer;
         END IF;
-        RETURN CASE WHEN page.look IS NULL OR NOT idmint.is_taken(page.look, value, NULL) THEN value END;
+        RETURN CASE WHEN value IS NULL OR page.look IS NULL OR NOT idmint.is_taken(page.look, value, NULL) THEN value END;
     END IF;
     RETURN NULL;
 EXCEPTION WHEN OTHERS OR query_canceled THEN
