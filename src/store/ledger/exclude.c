@@ -23,32 +23,19 @@ static size_t count_below(const index_list *indices, uint64_t bound)
     return low;
 }
 
-/* Moves the listed indices that are in a set of those that came back to the excluded ones. */
-static idmint_status exclude_among(session *current, page_set *set, interval_list listed,
-                                   exclusion_counts *counts)
-{
-    run_list found = {0};
-    idmint_status status = set_gather(current, set, listed, UINT64_MAX, &found);
-    if (status == IDMINT_OK)
-        status = set_remove(current, set, intervals_of_runs(&found));
-    if (status == IDMINT_OK)
-        status = set_add(current, &current->head.excluded, intervals_of_runs(&found));
-    counts->added += found.total;
-    runs_free(&found);
-    return status;
-}
-
 static idmint_status exclude_reached(session *current, interval_list listed,
                                      exclusion_counts *counts)
 {
     pool_head *head = &current->head;
-    uint64_t known = 0, added = counts->added;
+    uint64_t known = 0, before = head->excluded.total;
     idmint_status status = set_count(current, &head->excluded, listed, &known);
     page_set *free_sets[] = {&head->returned, &head->deferred, &head->released};
     for (size_t i = 0; status == IDMINT_OK && i < sizeof free_sets / sizeof free_sets[0]; i++)
-        status = exclude_among(current, free_sets[i], listed, counts);
+        status = set_move(current, free_sets[i], listed, &head->excluded);
+    uint64_t added = head->excluded.total - before;
+    counts->added += added;
     counts->known += known;
-    counts->used += listed.count - known - (counts->added - added);
+    counts->used += listed.count - known - added;
     return status;
 }
 

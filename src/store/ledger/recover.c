@@ -74,20 +74,6 @@ void take_step(session *current, progress_report *report)
     current->changed = true;
 }
 
-/* The fresh indices among these runs. */
-static idmint_status count_fresh(session *current, const fresh_runs *fresh, uint64_t *out)
-{
-    run_list indices = {0};
-    uint64_t excluded = 0;
-    idmint_status status = fresh_indices(fresh, &indices, current->error);
-    if (status == IDMINT_OK)
-        status =
-            set_count(current, &current->head.excluded, intervals_of_runs(&indices), &excluded);
-    *out = indices.total - excluded;
-    runs_free(&indices);
-    return status;
-}
-
 static idmint_status skip_in(session *current, page_set *set, interval_list indices, bool dry_run,
                              uint64_t *skipped)
 {
@@ -128,37 +114,25 @@ idmint_status skip_seen(session *current, fresh_runs *fresh, const pool_progress
                         bool dry_run, recovery *counts)
 {
     pool_head *head = &current->head;
-    fresh_runs skipped = {0};
-    run_list kept = {0};
-    idmint_status status = fresh_indices(fresh, &skipped.waiting, current->error);
+    run_list skipped = {0}, kept = {0};
+    uint64_t excluded = 0;
+    idmint_status status = fresh_indices(fresh, &skipped, current->error);
     if (status == IDMINT_OK)
         status = fresh_subtract(fresh, &seen->reached, was_rolled_back(head, seen), current->error);
     if (status == IDMINT_OK)
         status = fresh_indices(fresh, &kept, current->error);
     if (status == IDMINT_OK)
-        status = runs_subtract(&skipped.waiting, &kept, current->error);
+        status = runs_subtract(&skipped, &kept, current->error);
     if (status == IDMINT_OK)
-        status = count_fresh(current, &skipped, &counts->skipped);
-    runs_free(&skipped.waiting);
+        status = set_count(current, &head->excluded, intervals_of_runs(&skipped), &excluded);
+    counts->skipped = status == IDMINT_OK ? skipped.total - excluded : 0;
+    runs_free(&skipped);
     runs_free(&kept);
     head->fresh -= counts->skipped;
     head->steps = larger(head->steps, seen->steps);
     if (status == IDMINT_OK && seen->reused > head->reused)
         status = skip_reused(current, seen, dry_run, counts);
     counts->skipped += counts->skipped_returned + counts->skipped_released;
-    return status;
-}
-
-static idmint_status move_members(session *current, page_set *from, interval_list within,
-                                  page_set *to)
-{
-    run_list members = {0};
-    idmint_status status = set_gather(current, from, within, UINT64_MAX, &members);
-    if (status == IDMINT_OK)
-        status = set_remove(current, from, intervals_of_runs(&members));
-    if (status == IDMINT_OK)
-        status = set_add(current, to, intervals_of_runs(&members));
-    runs_free(&members);
     return status;
 }
 
@@ -170,18 +144,16 @@ static idmint_status undefer_below(session *current, const fresh_runs *fresh)
     for (size_t i = 0; i < fresh->waiting.count; i++)
         if (fresh->waiting.items[i].first < end)
             first = larger(first, run_end(fresh->waiting.items[i]));
-    return move_members(current, &current->head.deferred, one_interval(first, end),
-                        &current->head.returned);
+    return set_move(current, &current->head.deferred, one_interval(first, end),
+                    &current->head.returned);
 }
 
 static idmint_status go_elsewhere(session *current, fresh_runs *fresh, const recovery *found,
                                   bool is_there)
 {
     pool_head *head = &current->head;
-    idmint_instant now;
-    os_read_coarse_clock(&now);
     head->setbacks = found->setbacks;
-    head->setback_seconds = (uint64_t)now.seconds;
+    head->setback_seconds = (uint64_t)os_seconds();
     head->setback_cause = found->cause;
     head->home.age = 0;
     uint64_t chance = 0;
@@ -194,7 +166,7 @@ static idmint_status go_elsewhere(session *current, fresh_runs *fresh, const rec
     if (status == IDMINT_OK && from_bottom)
         status = undefer_below(current, fresh);
     if (status == IDMINT_OK)
-        status = move_members(current, &returned, one_interval(0, UINT64_MAX), &head->deferred);
+        status = set_move(current, &returned, one_interval(0, UINT64_MAX), &head->deferred);
     return status == IDMINT_OK ? session_raise_revision(current) : status;
 }
 

@@ -22,5 +22,7 @@ idmint_status set_select(session *current, const page_set *set, index_list ranks
 
 idmint_status set_add(session *current, page_set *set, interval_list numbers);
 idmint_status set_remove(session *current, page_set *set, interval_list numbers);
+/* Moves the members that are also in the list to another set. */
+idmint_status set_move(session *current, page_set *from, interval_list within, page_set *to);
 
 #endif

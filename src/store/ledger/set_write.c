@@ -239,3 +239,15 @@ idmint_status set_remove(session *current, page_set *set, interval_list numbers)
 {
     return edit_set(current, set, numbers, false);
 }
+
+idmint_status set_move(session *current, page_set *from, interval_list within, page_set *to)
+{
+    run_list members = {0};
+    idmint_status status = set_gather(current, from, within, UINT64_MAX, &members);
+    if (status == IDMINT_OK)
+        status = set_remove(current, from, intervals_of_runs(&members));
+    if (status == IDMINT_OK)
+        status = set_add(current, to, intervals_of_runs(&members));
+    runs_free(&members);
+    return status;
+}

@@ -1,5 +1,7 @@
 #include "store/sqlite/defaults.h"
 
+#include "base/bytes.h"
+
 #include <string.h>
 
 #define SPACES " \t\n\f\r"
@@ -16,7 +18,7 @@ static const char *past(const char *text, const char *mark)
 
 static bool is_in_word(unsigned char c)
 {
-    return c == '_' || c >= 0x80 || (c >= '0' && c <= '9') || ((c | 32) >= 'a' && (c | 32) <= 'z');
+    return c == '_' || c >= 0x80 || is_letter_or_digit((char)c);
 }
 
 /* Empty at the end. A doubled quote makes two tokens of one, which does no harm here. */
@@ -41,7 +43,7 @@ static bool is_among(token found, const char *words)
     for (const char *c = found.start + quotes; c < found.end - quotes; c++) {
         if (length == sizeof word - 2 || *c == ' ')
             return false;
-        word[length++] = (char)(*c >= 'A' && *c <= 'Z' ? *c | 32 : *c);
+        word[length++] = lower_case(*c);
     }
     word[length] = ' ';
     return strstr(words, word);
