@@ -1,11 +1,9 @@
 """pg_upgrade, which makes the extension's objects one by one instead of running its script."""
 
 import contextlib
-import subprocess
 
 import pytest
 from postgres_extension import ExtensionServer, Session, built_versions, plan, refused
-from postgres_server import AS_SERVER_USER, SUPERUSER
 
 
 @pytest.mark.parametrize("major", built_versions()[-1:], indirect=True)
@@ -19,12 +17,7 @@ def test_the_type_with_its_length_and_operators_is_carried_over(major):
                        INSERT INTO t DEFAULT VALUES;
                        CREATE VIEW joined AS SELECT id FROM t JOIN t u USING (id)""")
         before = old.execute("TABLE joined")
-        old.stop()
-        as_server = {"cwd": new.directory, "check": True, **AS_SERVER_USER}
-        options = ["--no-sync", "--encoding=UTF8", "--locale=C", "--wal-segsize=1", "-U", SUPERUSER]
-        subprocess.run([new.binaries / "initdb", *options, new.data], **as_server)
-        places = ["-b", old.binaries, "-B", new.binaries, "-d", old.data, "-D", new.data]
-        subprocess.run([new.binaries / "pg_upgrade", "-N", "-U", SUPERUSER, *places], **as_server)
+        new.upgrade_from(old)
         new.start()
 
         db = Session(new, "postgres")

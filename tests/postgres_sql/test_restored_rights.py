@@ -1,13 +1,12 @@
 """Keys, hiders and rights through each kind of dump and copy, in both editions."""
 
 import contextlib
-import subprocess
 from collections.abc import Iterator
 
 import pytest
 from postgres_editions import KEY, Edition, PoolSession, every_edition, new_server
 from postgres_extension import refused
-from postgres_server import AS_SERVER_USER, SUPERUSER
+from postgres_server import SUPERUSER
 from servers import wait_until
 
 DENIED = "42501"
@@ -184,12 +183,7 @@ def test_pg_upgrade(edition):
         with contextlib.closing(Edition(edition.kind, old).new_session()) as db:
             db.run(f"{MIGRATION}; {INSERT}")
             expected = secrets(db)
-        old.stop()
-        as_server = {"cwd": new.directory, "check": True, **AS_SERVER_USER}
-        options = ["--no-sync", "--encoding=UTF8", "--locale=C", "--wal-segsize=1", "-U", SUPERUSER]
-        subprocess.run([new.binaries / "initdb", *options, new.data], **as_server)
-        places = ["-b", old.binaries, "-B", new.binaries, "-d", old.data, "-D", new.data]
-        subprocess.run([new.binaries / "pg_upgrade", "-N", "-U", SUPERUSER, *places], **as_server)
+        new.upgrade_from(old)
         new.start()
         with contextlib.closing(PoolSession(new, db.database, db.user)) as upgraded:
             check_roles(upgraded, expected)

@@ -126,6 +126,15 @@ class PostgresServer(Server):
         )
         assert result.returncode == 0, result.stderr
 
+    def upgrade_from(self, old):
+        """Stops the other server, and takes over its data with pg_upgrade."""
+        old.stop()
+        as_server = {"cwd": self.directory, "check": True, **AS_SERVER_USER}
+        options = ["--no-sync", "--encoding=UTF8", "--locale=C", "--wal-segsize=1", "-U", SUPERUSER]
+        subprocess.run([self.binaries / "initdb", *options, self.data], **as_server)
+        places = ["-b", old.binaries, "-B", self.binaries, "-d", old.data, "-D", self.data]
+        subprocess.run([self.binaries / "pg_upgrade", "-N", "-U", SUPERUSER, *places], **as_server)
+
     def start(self):
         """Starts it, on the data that is there already if any, and waits until it answers."""
         if not self.data.exists():
