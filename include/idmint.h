@@ -407,7 +407,16 @@ IDMINT_API idmint_status idmint_permutation_run(const idmint_permutation *permut
  *
  * A code format turns a number into text such as INV-630021. It is a pattern, and then settings
  * after commas: "GIFT-****-????,check". In the pattern, # is a digit, * is a character of the
- * alphabet, and ? is a random one. The # and * places hold the number. */
+ * alphabet, and ? is a random one. The # and * places hold the number. {yyyy}, {yy}, {mm} and {dd}
+ * print a date, which is no part of the number. */
+
+/* The year, month and day as one number, such as 20260307. Years are 1 to 9999. 0 is no date; where
+ * a format needs one, it means today in UTC. */
+typedef int32_t idmint_date;
+
+/* Takes only the form 2026-03-07. */
+IDMINT_API idmint_status idmint_date_parse(const char *text, size_t length, idmint_date *out,
+                                           idmint_error *error);
 
 typedef struct idmint_code_format idmint_code_format;
 
@@ -428,17 +437,27 @@ typedef struct idmint_code_format_info {
     uint64_t capacity;    /* its codes hold the numbers from 0 to one less than this */
     double variants;      /* of each number's code, through its ? places; 1 with none */
     uint32_t random_places, check_places;
-    uint32_t places; /* all the letters and digits of a code */
+    uint32_t places;      /* all the letters and digits of a code */
+    uint32_t date_places; /* the digits that print a date */
 } idmint_code_format_info;
 #define IDMINT_CODE_FORMAT_INFO IDMINT_SIZED_(idmint_code_format_info, )
 
 IDMINT_API void idmint_code_format_describe(const idmint_code_format *format,
                                             idmint_code_format_info *out);
 
+/* A period is the days that a format prints alike. It is named by a date, which takes what the
+ * format does not print from 2000-01-01. A format with no date has the period 0, and giving it a
+ * date is IDMINT_INVALID, as is a date that does not exist. */
+IDMINT_API idmint_status idmint_code_period(const idmint_code_format *format, idmint_date date,
+                                            idmint_date *out, idmint_error *error);
+
 /* A number's code, with new random characters each time. A number that the format cannot hold is
  * IDMINT_OUT_OF_RANGE. */
 IDMINT_API idmint_status idmint_code_write(const idmint_code_format *format, int64_t value,
                                            char *out, size_t size, idmint_error *error);
+IDMINT_API idmint_status idmint_code_write_dated(const idmint_code_format *format, int64_t value,
+                                                 idmint_date date, char *out, size_t size,
+                                                 idmint_error *error);
 /* The number in a code. It ignores what idmint_parse does, but never reads a mangled number, such
  * as 12345.0 or -654321, as another code. That, wrong fixed text, a wrong length or a wrong check
  * is IDMINT_BAD_CODE. If the format has ? places, the message does not quote the text. They are not
@@ -446,6 +465,10 @@ IDMINT_API idmint_status idmint_code_write(const idmint_code_format *format, int
  * the code that you stored. */
 IDMINT_API idmint_status idmint_code_read(const idmint_code_format *format, const char *text,
                                           size_t length, int64_t *out, idmint_error *error);
+/* Also gives the code's period. To either call, a date that does not exist is IDMINT_BAD_CODE. */
+IDMINT_API idmint_status idmint_code_read_dated(const idmint_code_format *format, const char *text,
+                                                size_t length, int64_t *out, idmint_date *period,
+                                                idmint_error *error);
 /* Reads a code in the same way, and gives it as it was first written. */
 IDMINT_API idmint_status idmint_code_normalize(const idmint_code_format *format, const char *text,
                                                size_t length, char *out, size_t size,
@@ -462,14 +485,18 @@ typedef enum idmint_recovery {
 IDMINT_API idmint_status idmint_code_recover(const idmint_code_format *format, const char *text,
                                              size_t length, int64_t *out, idmint_recovery *found,
                                              idmint_error *error);
+IDMINT_API idmint_status idmint_code_recover_dated(const idmint_code_format *format,
+                                                   const char *text, size_t length, int64_t *out,
+                                                   idmint_date *period, idmint_recovery *found,
+                                                   idmint_error *error);
 
 /* ---- Hiding ---- Shows a row's integer key as a code, and back. It needs no store, and is no
  * access check. A hider never changes, so threads and forked children may share it. */
 
 typedef struct idmint_hider idmint_hider;
 
-/* The format must have no ? place. Formats whose fixed letters and digits differ give unrelated
- * codes under one key. Closing wipes the key. */
+/* The format must have no ? place and no date. Formats whose fixed letters and digits differ give
+ * unrelated codes under one key. Closing wipes the key. */
 IDMINT_API idmint_status idmint_hider_open(idmint_hider **out, const char *format,
                                            const uint8_t key[IDMINT_KEY_SIZE], idmint_error *error);
 IDMINT_API void idmint_hider_close(idmint_hider *hider);

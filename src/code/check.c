@@ -178,6 +178,7 @@ static void make_sum(idmint_code_format *format, char zero)
     check->fixed_term = (uint32_t)(check_state(check, code) % check->modulus);
     find_terms(check, code, format->value_places, format->value_count);
     find_terms(check, code, format->random_places, format->random_count);
+    find_terms(check, code, format->date_places, format->date_count);
 }
 
 void check_machine_build(idmint_code_format *format, check_scheme scheme, const symbol_set *symbols)

@@ -165,6 +165,8 @@ static idmint_status add_place(draft *into, const char *where, place_kind kind,
     format->places[format->place_count++] = place;
     if (kind == PLACE_RANDOM)
         format->random_places[format->random_count++] = written(place);
+    if (kind == PLACE_DATE)
+        format->date_places[format->date_count++] = written(place);
     if (kind == PLACE_VALUE) {
         if (format->capacity > INT64_MAX / symbols->size)
             return refuse(into, where,
@@ -172,7 +174,35 @@ static idmint_status add_place(draft *into, const char *where, place_kind kind,
         format->capacity *= symbols->size;
         format->value_places[format->value_count++] = written(place);
     }
-    return add_character(into, where, *where);
+    return add_character(into, where, (char)(kind == PLACE_DATE ? '#' : *where));
+}
+
+/* Moves `one` from the field's opening brace to its closing one. */
+static idmint_status read_date_field(draft *into, const char **one)
+{
+    static const struct {
+        const char *name;
+        uint32_t first_weight;
+    } fields[] = {{"{yyyy}", 1000 * YEAR_WEIGHT},
+                  {"{yy}", 10 * YEAR_WEIGHT},
+                  {"{mm}", 10 * MONTH_WEIGHT},
+                  {"{dd}", 10}};
+    idmint_code_format *format = into->format;
+    const char *start = *one;
+    size_t length = strcspn(start, "}") + 1, field = 0;
+    while (field < COUNT(fields) && strncmp(start, fields[field].name, length) != 0)
+        field++;
+    if (field == COUNT(fields))
+        return refuse(into, start, "'{' must start {yyyy}, {yy}, {mm} or {dd}");
+    *one += length - 1;
+    uint32_t weight = fields[field].first_weight;
+    for (const char *letter = start + 1; letter < *one; letter++, weight /= 10) {
+        idmint_status status = add_place(into, start, PLACE_DATE, &format->digits);
+        if (status != IDMINT_OK)
+            return status;
+        format->date_weights[format->date_count - 1] = weight;
+    }
+    return IDMINT_OK;
 }
 
 static idmint_status read_pattern_character(draft *into, const char *one)
@@ -187,8 +217,8 @@ static idmint_status read_pattern_character(draft *into, const char *one)
     if (strchr("-_.:/ ", *one))
         return add_character(into, one, *one);
     return refuse(into, one,
-                  "'%s' cannot stand in a pattern, which takes # * ?, letters, digits, - _ . : / "
-                  "and spaces",
+                  "'%s' cannot stand in a pattern, which takes # * ?, a date such as {yyyy}, "
+                  "letters, digits, - _ . : / and spaces",
                   excerpt_of(one, 1).text);
 }
 
@@ -202,7 +232,7 @@ static idmint_status add_check(draft *into, const char *pattern)
                       "'%c' does not go with a check for digits; use # alone, or plain 'check'",
                       *lettered);
     /* With fewer, some wrong character or swap would have to give the same check. */
-    uint32_t least = strchr(pattern, '#') ? 10 : 3;
+    uint32_t least = strchr(format->model, '#') ? 10 : 3;
     if (symbols->size < least)
         return refuse(into, into->check_setting,
                       "check needs an alphabet of at least %u characters for this pattern", least);
@@ -234,7 +264,7 @@ static idmint_status read_format(idmint_code_format *format, idmint_error *error
     }
     format->capacity = 1;
     for (const char *one = pattern; *one && status == IDMINT_OK; one++)
-        status = read_pattern_character(&into, one);
+        status = *one == '{' ? read_date_field(&into, &one) : read_pattern_character(&into, one);
     if (status != IDMINT_OK)
         return status;
     if (format->value_count == 0)
@@ -277,7 +307,8 @@ void idmint_code_format_describe(const idmint_code_format *format, idmint_code_f
                                     .variants = 1,
                                     .random_places = format->random_count,
                                     .places = format->place_count,
-                                    .check_places = format->check.width};
+                                    .check_places = format->check.width,
+                                    .date_places = format->date_count};
     for (uint32_t i = 0; i < format->random_count; i++)
         info.variants *= format->alphabet.size;
     sized_write(out, &info, sizeof info);

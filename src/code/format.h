@@ -21,7 +21,7 @@ typedef struct {
     uint8_t index_of[128]; /* in `printed`, of a character in upper case */
 } symbol_set;
 
-typedef enum { PLACE_FIXED, PLACE_VALUE, PLACE_RANDOM, PLACE_CHECK } place_kind;
+typedef enum { PLACE_FIXED, PLACE_VALUE, PLACE_RANDOM, PLACE_DATE, PLACE_CHECK } place_kind;
 
 typedef struct {
     place_kind kind;
@@ -29,7 +29,7 @@ typedef struct {
     const symbol_set *symbols; /* NULL for a fixed place */
 } code_place;
 
-/* A # * or ? place, for writing. An entry has the character in its low byte. Where the check is
+/* A place that varies, for writing. An entry has the character in its low byte. Where the check is
  * a sum, it has the character's term of that sum from TERM_SHIFT up. */
 enum { TERM_SHIFT = 16 };
 typedef struct {
@@ -63,14 +63,24 @@ typedef struct {
 struct idmint_code_format {
     uint64_t capacity;
     uint128 reciprocal; /* 2^128 / capacity, rounded up */
-    uint32_t length, place_count, value_count, random_count;
-    char model[IDMINT_CODE_SIZE]; /* the pattern, which each code starts as a copy of */
+    uint32_t length, place_count, value_count, random_count, date_count;
+    char
+        model[IDMINT_CODE_SIZE]; /* the pattern, with # for a date's digit; codes start as copies */
     code_place places[MOST_PLACES];
     written_place value_places[MOST_PLACES], random_places[MOST_PLACES];
     symbol_set digits, alphabet;
     check_machine check;
     char text[IDMINT_CODE_FORMAT_SIZE];
+    written_place date_places[MOST_PLACES];
+    uint32_t date_weights[MOST_PLACES]; /* of each such place's digit, in an idmint_date */
 };
+
+enum { MONTH_WEIGHT = 100, YEAR_WEIGHT = 10000 };
+
+static inline uint32_t date_digit(idmint_date date, uint32_t weight)
+{
+    return (uint32_t)date / weight % 10;
+}
 
 /* IDMINT_OUT_OF_RANGE, for a number that the format cannot hold. */
 idmint_status fail_capacity(const idmint_code_format *format, int64_t number, idmint_error *error);

@@ -1,6 +1,7 @@
 /* From a code, as someone typed it or a program saved it, to its number. */
 #include "base/bytes.h"
 #include "base/error.h"
+#include "code/date.h"
 #include "code/mangled.h"
 #include "text/characters.h"
 #include "text/room.h"
@@ -15,6 +16,7 @@ typedef struct {
     size_t length;
     char code[IDMINT_CODE_SIZE]; /* as it is printed */
     int64_t number;
+    idmint_date period;
 } reading;
 
 typedef struct {
@@ -70,6 +72,8 @@ static idmint_status read_places(reading *into, const char *typed, idmint_error 
                check->width) != 0)
         return fail_code(into, "%s",
                          "its check does not match, so a character is wrong or two are swapped");
+    if (format->date_count && !code_shown_period(format, code, &into->period))
+        return fail_code(into, "%s", "its date does not exist");
     into->number = (int64_t)value;
     return IDMINT_OK;
 }
@@ -141,10 +145,20 @@ static idmint_status read_code(reading *into, const idmint_code_format *format, 
 idmint_status idmint_code_read(const idmint_code_format *format, const char *text, size_t length,
                                int64_t *out, idmint_error *error)
 {
+    idmint_date period;
+    return idmint_code_read_dated(format, text, length, out, &period, error);
+}
+
+idmint_status idmint_code_read_dated(const idmint_code_format *format, const char *text,
+                                     size_t length, int64_t *out, idmint_date *period,
+                                     idmint_error *error)
+{
     reading read;
     idmint_status status = read_code(&read, format, text, length, error);
-    if (status == IDMINT_OK)
+    if (status == IDMINT_OK) {
         *out = read.number;
+        *period = read.period;
+    }
     return status;
 }
 
@@ -193,8 +207,9 @@ static const char *recover(reading *into, idmint_recovery *found)
                : NULL;
 }
 
-idmint_status idmint_code_recover(const idmint_code_format *format, const char *text, size_t length,
-                                  int64_t *out, idmint_recovery *found, idmint_error *error)
+idmint_status idmint_code_recover_dated(const idmint_code_format *format, const char *text,
+                                        size_t length, int64_t *out, idmint_date *period,
+                                        idmint_recovery *found, idmint_error *error)
 {
     reading read;
     idmint_recovery recovery = IDMINT_RECOVERY_WHOLE;
@@ -207,7 +222,16 @@ idmint_status idmint_code_recover(const idmint_code_format *format, const char *
                          "or export the codes as text",
                          form);
     *found = recovery;
-    if (recovery != IDMINT_RECOVERY_MISFIT)
+    if (recovery != IDMINT_RECOVERY_MISFIT) {
         *out = read.number;
+        *period = read.period;
+    }
     return IDMINT_OK;
+}
+
+idmint_status idmint_code_recover(const idmint_code_format *format, const char *text, size_t length,
+                                  int64_t *out, idmint_recovery *found, idmint_error *error)
+{
+    idmint_date period;
+    return idmint_code_recover_dated(format, text, length, out, &period, found, error);
 }

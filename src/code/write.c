@@ -46,8 +46,20 @@ INLINE idmint_status write_random_places(const idmint_code_format *format, char 
     return IDMINT_OK;
 }
 
-idmint_status idmint_code_write(const idmint_code_format *format, int64_t value, char *out,
-                                size_t size, idmint_error *error)
+static uint32_t write_date_places(const idmint_code_format *format, idmint_date period, char *out)
+{
+    uint32_t sum = 0;
+    for (uint32_t i = 0; i < format->date_count; i++) {
+        const written_place *place = &format->date_places[i];
+        uint32_t entry = place->entries[date_digit(period, format->date_weights[i])];
+        out[place->at] = (char)entry;
+        sum += entry;
+    }
+    return sum;
+}
+
+INLINE idmint_status write_code(const idmint_code_format *format, int64_t value, idmint_date period,
+                                char *out, size_t size, idmint_error *error)
 {
     if (UNLIKELY((uint64_t)value >= format->capacity))
         return fail_capacity(format, value, error);
@@ -61,6 +73,8 @@ idmint_status idmint_code_write(const idmint_code_format *format, int64_t value,
      * is below 2^63, so the digits are exact. */
     uint64_t fraction = (uint64_t)((uint64_t)value * format->reciprocal >> 64) + 1;
     uint32_t sum = write_places(format->value_places, format->value_count, fraction, out);
+    if (period)
+        sum += write_date_places(format, period, out);
     if (format->random_count) {
         idmint_status status = write_random_places(format, out, &sum, error);
         if (status != IDMINT_OK)
@@ -76,6 +90,23 @@ idmint_status idmint_code_write(const idmint_code_format *format, int64_t value,
         out[format->length - check->width] = ending[0];
     }
     return IDMINT_OK;
+}
+
+idmint_status idmint_code_write_dated(const idmint_code_format *format, int64_t value,
+                                      idmint_date date, char *out, size_t size, idmint_error *error)
+{
+    idmint_date period = 0;
+    idmint_status status =
+        date || format->date_count ? idmint_code_period(format, date, &period, error) : IDMINT_OK;
+    return status == IDMINT_OK ? write_code(format, value, period, out, size, error) : status;
+}
+
+idmint_status idmint_code_write(const idmint_code_format *format, int64_t value, char *out,
+                                size_t size, idmint_error *error)
+{
+    return UNLIKELY(format->date_count)
+               ? idmint_code_write_dated(format, value, 0, out, size, error)
+               : write_code(format, value, 0, out, size, error);
 }
 
 idmint_status fail_capacity(const idmint_code_format *format, int64_t number, idmint_error *error)

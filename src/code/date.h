@@ -1,0 +1,23 @@
+/* The dates that codes print. A period is the days that a format prints alike, and is named by the
+ * date that reading one of its codes gives. */
+#ifndef IDMINT_CODE_DATE_H
+#define IDMINT_CODE_DATE_H
+
+#include <idmint.h>
+
+/* As 2026-03-07. */
+typedef struct {
+    char text[sizeof "2026-03-07"];
+} date_in_text;
+date_in_text date_text(idmint_date date);
+
+bool date_exists(idmint_date date);
+
+/* The periods before this one are over in every time zone. It is 0 for a format that has no year,
+ * whose periods come again. */
+idmint_date code_earliest_live_period(const idmint_code_format *format);
+
+/* The period that a printed code shows. False if it cannot exist, or if two fields disagree. */
+bool code_shown_period(const idmint_code_format *format, const char *code, idmint_date *out);
+
+#endif
