@@ -2,6 +2,7 @@
 #include "code_text.h"
 #include "extension.h"
 
+#include "code/date.h"
 #include "os/os.h"
 
 #include <float.h>
@@ -95,6 +96,21 @@ idmint_status sql_code(const sql_call *call)
         status = idmint_code_normalize(format, typed.text, strlen(typed.text), code, sizeof code,
                                        call->error);
     return give_code(call, status, code);
+}
+
+idmint_status sql_code_date(const sql_call *call)
+{
+    idmint_code_format *format;
+    code_text typed;
+    int64_t value;
+    idmint_date period = 0;
+    idmint_status status = find_format(call, &format);
+    if (status == IDMINT_OK)
+        status = code_text_of(format, call->arguments[0], &typed, call->error);
+    if (status == IDMINT_OK)
+        status = idmint_code_read_dated(format, typed.text, strlen(typed.text), &value, &period,
+                                        call->error);
+    return period ? give_code(call, status, date_text(period).text) : status;
 }
 
 idmint_status sql_hide(const sql_call *call)

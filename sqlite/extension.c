@@ -40,6 +40,7 @@ static const definition definitions[] = {
     {"idmint_format", 1, 2, PURE, .without_store = sql_format},
     {"idmint_plain", 1, 2, PURE, .without_store = sql_plain},
     {"idmint_code", 2, 2, PURE, .without_store = sql_code},
+    {"idmint_code_date", 2, 2, PURE, .without_store = sql_code_date},
     {"idmint_hide", 3, 3, PURE, .without_store = sql_hide},
     {"idmint_reveal", 3, 3, PURE, .without_store = sql_reveal},
     {"idmint_draw_code", 1, 3, WRITING, .on_pool = sql_draw_code},

@@ -41,7 +41,7 @@ typedef struct {
 typedef idmint_status sql_function(const sql_call *call);
 
 sql_function sql_new, sql_at, sql_floor, sql_time, sql_format, sql_plain, sql_between;
-sql_function sql_code, sql_hide, sql_reveal;
+sql_function sql_code, sql_code_date, sql_hide, sql_reveal;
 sql_function sql_pool_create, sql_code_pool_create, sql_pool_drop;
 
 /* The same for a function whose first argument names an existing pool. */

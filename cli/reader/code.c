@@ -52,7 +52,7 @@ bool is_column_name(const code_column *column, const char *text, size_t length)
 static size_t after_prefix(const char *pattern, const char *text, size_t length)
 {
     size_t at = 0;
-    for (; !strchr("#*?", *pattern); pattern++) {
+    for (; !strchr("#*?{", *pattern); pattern++) {
         if (!isalnum((unsigned char)*pattern))
             continue;
         while (at < length && !isalnum((unsigned char)text[at]))

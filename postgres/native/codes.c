@@ -1,5 +1,6 @@
 /* Reading and writing codes. */
 #include "call_state.h"
+#include "dates.h"
 
 #include <access/htup_details.h>
 #include <funcapi.h>
@@ -52,12 +53,55 @@ SQL_FUNCTION(sql_code)
     PG_RETURN_TEXT_P(cstring_to_text(code));
 }
 
+static Datum give_period(FunctionCallInfo fcinfo, idmint_date period)
+{
+    fcinfo->isnull = !period;
+    return period ? date_datum(period) : 0;
+}
+
+SQL_FUNCTION(sql_code_date)
+{
+    const text *typed = PG_GETARG_TEXT_PP(0);
+    int64_t value;
+    idmint_date period;
+    idmint_error error;
+    idmint_status status =
+        idmint_code_read_dated(format_argument(fcinfo, 1), VARDATA_ANY(typed),
+                               VARSIZE_ANY_EXHDR(typed), &value, &period, &error);
+    require_code(fcinfo, status, &error);
+    return give_period(fcinfo, period);
+}
+
+/* The format is the first argument. An update keeps the last release's call, which has no date,
+ * until it ends. */
+static idmint_date given_or_today(FunctionCallInfo fcinfo, int position)
+{
+    const text *format = PG_GETARG_TEXT_PP(0);
+    idmint_date date = position < PG_NARGS() ? date_argument(fcinfo, position) : 0;
+    bool is_needed = memchr(VARDATA_ANY(format), '{', VARSIZE_ANY_EXHDR(format));
+    return date || !is_needed ? date : transaction_date();
+}
+
+SQL_FUNCTION(sql_code_period)
+{
+    idmint_date period = 0;
+    idmint_error error;
+    if (!PG_ARGISNULL(0))
+        require(idmint_code_period(format_argument(fcinfo, 0), given_or_today(fcinfo, 1), &period,
+                                   &error),
+                &error);
+    return give_period(fcinfo, period);
+}
+
 SQL_FUNCTION(sql_write_code)
 {
+    if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+        PG_RETURN_NULL();
+    const idmint_code_format *format = format_argument(fcinfo, 0);
     char code[IDMINT_CODE_SIZE];
     idmint_error error;
-    require(idmint_code_write(format_argument(fcinfo, 0), PG_GETARG_INT64(1), code, sizeof code,
-                              &error),
+    require(idmint_code_write_dated(format, PG_GETARG_INT64(1), given_or_today(fcinfo, 2), code,
+                                    sizeof code, &error),
             &error);
     PG_RETURN_TEXT_P(cstring_to_text(code));
 }
@@ -96,18 +140,29 @@ SQL_FUNCTION(sql_recover_code)
     PG_RETURN_NULL();
 }
 
+SQL_FUNCTION(sql_recover_period)
+{
+    const text *typed = PG_GETARG_TEXT_PP(0);
+    int64_t value;
+    idmint_date period = 0;
+    idmint_recovery found;
+    idmint_status status =
+        idmint_code_recover_dated(format_argument(fcinfo, 1), VARDATA_ANY(typed),
+                                  VARSIZE_ANY_EXHDR(typed), &value, &period, &found, NULL);
+    return give_period(fcinfo, status == IDMINT_OK ? period : 0);
+}
+
 /* How many digits the format's codes have, or 0 if they can have a letter. */
 static int32 count_digits(const idmint_code_format_info *info)
 {
     bool alphabet_has_letters = info->alphabet[strspn(info->alphabet, "0123456789")] != '\0';
-    int32 digits = (int32)info->check_places;
     for (const char *one = info->text; *one && *one != ','; one++) {
-        if (strchr("#0123456789", *one) || (strchr("*?", *one) && !alphabet_has_letters))
-            digits++;
-        else if (!strchr("-_.:/ ", *one))
+        if (*one == '{')
+            one = strchr(one, '}');
+        else if (strchr("*?", *one) ? alphabet_has_letters : !strchr("#0123456789-_.:/ ", *one))
             return 0;
     }
-    return digits;
+    return (int32)info->places;
 }
 
 SQL_FUNCTION(sql_describe_format)

@@ -16,15 +16,15 @@ static idmint_status open_permutation(idmint_hider *hider, const uint8_t key[IDM
                                       idmint_error *error)
 {
     const idmint_code_format *format = hider->format;
+    if (format->date_count)
+        return fail(error, IDMINT_INVALID,
+                    "the format '%s' cannot hide a number: its date would give it many codes",
+                    format->text);
     if (format->random_count)
         return fail(error, IDMINT_INVALID,
                     "the format '%s' cannot hide a number: the ? at position %u would give it many "
                     "codes; use * or #",
                     format->text, format->random_places[0].at + 1);
-    if (format->date_count)
-        return fail(error, IDMINT_INVALID,
-                    "the format '%s' cannot hide a number: its date would give it many codes",
-                    format->text);
     sha256_hash hash;
     crypto_sha256_start(&hash);
     crypto_sha256_add(&hash, key, IDMINT_KEY_SIZE);

@@ -109,6 +109,14 @@ bool is_sure_integer(const idmint_code_format *format, const char *plain)
     return !has_exponent || end - start + 2 > format->place_count;
 }
 
+/* A code that prints a date is so often one that the rarer ways to show it count too. */
+static bool is_any_date(const char *plain)
+{
+    return matches(plain, "dd?[-./][ad][ad]?a?[-./]ddd?d?") ||
+           matches(plain, "[12]ddd[-./]dd?[-./]dd?") ||
+           matches(plain, "[-./ad]+[ T]dd?:dd[-+.: ad]*");
+}
+
 /* A spreadsheet takes 01-02-03 or 03-1945 for a date, but not 010203. */
 static bool is_date(const idmint_code_format *format, const char *plain)
 {
@@ -116,7 +124,8 @@ static bool is_date(const idmint_code_format *format, const char *plain)
     *(char *)put_bytes(pattern, format->model, format->length - format->check.width) = '\0';
     return matches(pattern, "[d#]+[-./][-./d#]+") &&
            (matches(plain, "dd?[-./]dd?[-./]dddd") || matches(plain, "[12]ddd-dd-dd") ||
-            matches(plain, "dd?-aaa") || matches(plain, "aaa-dd"));
+            matches(plain, "dd?-aaa") || matches(plain, "aaa-dd") ||
+            (format->date_count && is_any_date(plain)));
 }
 
 static bool is_fraction(const idmint_code_format *format, const char *plain)

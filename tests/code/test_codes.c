@@ -1,9 +1,11 @@
 #include "support/test.h"
 
 #include "base/bytes.h"
+#include "code/date.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 static const uint8_t any_key[IDMINT_KEY_SIZE] = "a key for tests";
 
@@ -65,10 +67,27 @@ static void assert_unquoted(const char *text)
     assert_null(strstr(test_error.message, "it has '"));
 }
 
+static idmint_date date_of(const char *text)
+{
+    idmint_date date;
+    assert_ok(idmint_date_parse(text, strlen(text), &date, &test_error));
+    return date;
+}
+
+static void check_period(const idmint_code_format *format, const char *text, const char *expected)
+{
+    int64_t value;
+    idmint_date period = -1;
+    idmint_recovery found;
+    assert_ok(idmint_code_recover_dated(format, text, strlen(text), &value, &period, &found,
+                                        &test_error));
+    assert_int_equal(period, *expected == '-' ? 0 : date_of(expected));
+}
+
 static void check_vector(char *line)
 {
     const char *kind = cut_field(&line, '\t'), *format_text = cut_field(&line, '\t');
-    const char *key = cut_field(&line, '\t');
+    const char *key_or_date = cut_field(&line, '\t');
     int64_t number = strtoll(cut_field(&line, '\t'), NULL, 10), found;
     const char *text = cut_field(&line, '\t'), *result = cut_field(&line, '\n');
     idmint_code_format *format;
@@ -81,7 +100,16 @@ static void check_vector(char *line)
     format = open_format(format_text);
     char code[IDMINT_CODE_SIZE];
     idmint_recovery how;
-    if (strcmp(kind, "write") == 0) {
+    if (strcmp(kind, "write") == 0 && *key_or_date != '-') {
+        idmint_date date = date_of(key_or_date), period, shown;
+        assert_ok(idmint_code_write_dated(format, number, date, code, sizeof code, &test_error));
+        assert_string_equal(code, text);
+        assert_ok(idmint_code_read_dated(format, text, strlen(text), &found, &shown, &test_error));
+        assert_ok(idmint_code_period(format, date, &period, &test_error));
+        assert_int_equal(found, number);
+        assert_int_equal(shown, date_of(result));
+        assert_int_equal(period, shown);
+    } else if (strcmp(kind, "write") == 0) {
         assert_ok(idmint_code_write(format, number, code, sizeof code, &test_error));
         assert_string_equal(code, text);
         assert_int_equal(value_of(format, text), number);
@@ -91,6 +119,7 @@ static void check_vector(char *line)
     } else if (strcmp(kind, "read") == 0) {
         assert_int_equal(value_of(format, text), number);
         check_recovery(format, text, IDMINT_RECOVERY_WHOLE, number);
+        check_period(format, text, key_or_date);
         assert_ok(
             idmint_code_normalize(format, text, strlen(text), code, sizeof code, &test_error));
         assert_string_equal(code, result);
@@ -99,6 +128,7 @@ static void check_vector(char *line)
                      IDMINT_BAD_CODE, result);
     } else if (strcmp(kind, "padded") == 0) {
         check_recovery(format, text, IDMINT_RECOVERY_PADDED, number);
+        check_period(format, text, key_or_date);
         assert_int_equal(value_of(format, result), number);
     } else if (strcmp(kind, "misfit") == 0) {
         check_recovery(format, text, IDMINT_RECOVERY_MISFIT, -1);
@@ -113,15 +143,14 @@ static void check_vector(char *line)
             assert_unquoted(text);
     } else {
         assert_string_equal(kind, "hide");
-        check_hiding(format_text, key, number, text);
+        check_hiding(format_text, key_or_date, number, text);
     }
     idmint_code_format_close(format);
 }
 
-static void the_vectors_hold(void **state)
+static int check_vectors(const char *path)
 {
-    (void)state;
-    FILE *file = fopen("tests/code/vectors.tsv", "r");
+    FILE *file = fopen(path, "r");
     assert_non_null(file);
     char line[512];
     int rows = 0;
@@ -129,7 +158,14 @@ static void the_vectors_hold(void **state)
     for (; fgets(line, sizeof line, file); rows++)
         check_vector(line);
     fclose(file);
-    assert_true(rows > 200);
+    return rows;
+}
+
+static void the_vectors_hold(void **state)
+{
+    (void)state;
+    assert_true(check_vectors("tests/code/vectors.tsv") > 200);
+    assert_true(check_vectors("tests/code/dates.tsv") > 100);
 }
 
 static void assert_refused(const idmint_code_format *format, const char *code)
@@ -200,12 +236,13 @@ static void the_check_covers_long_codes_and_random_places(void **state)
     uint64_t seed = 1;
     for (int size = 10; size <= 36; size++) {
         char text[IDMINT_CODE_FORMAT_SIZE], code[IDMINT_CODE_SIZE];
-        snprintf(text, sizeof text, "G7**#?##*X*?????????*#,check,chars=%s",
+        snprintf(text, sizeof text, "G7**#?{yy}##*X*????????{dd}?*#,check,chars=%s",
                  characters + 36 - size);
         idmint_code_format *format = open_format(text);
         for (int i = 0; i < 20; i++) {
             int64_t value = (int64_t)(seeded_next(&seed) % capacity_of(format));
-            assert_ok(idmint_code_write(format, value, code, sizeof code, &test_error));
+            assert_ok(idmint_code_write_dated(format, value, 20100101 + i * 10001, code,
+                                              sizeof code, &test_error));
             assert_int_equal(value_of(format, code), value);
             try_slips(format, code, characters);
         }
@@ -314,6 +351,82 @@ static void random_places_are_even_and_independent(void **state)
     idmint_code_format_close(format);
 }
 
+static void a_code_with_a_date_is_read_as_itself_on_every_day(void **state)
+{
+    (void)state;
+    const char *formats[] = {"{yyyy}-{mm}-##", "{dd}/{mm}/##", "{yy}{mm}{dd}#",
+                             "{mm}.{dd}#",     "-{dd}E#",      "{dd}.{mm}.{yyyy} #:00"};
+    for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++) {
+        idmint_code_format *format = open_format(formats[i]);
+        int days = 0;
+        for (idmint_date date = 20280000, period; date < 20290000; date++) {
+            char code[IDMINT_CODE_SIZE], quoted[IDMINT_CODE_SIZE + 2];
+            if (idmint_code_period(format, date, &period, NULL) != IDMINT_OK)
+                continue;
+            int64_t value = days++ % (int64_t)capacity_of(format);
+            assert_ok(idmint_code_write_dated(format, value, date, code, sizeof code, &test_error));
+            snprintf(quoted, sizeof quoted, "'%s'", code);
+            check_recovery(format, quoted, IDMINT_RECOVERY_WHOLE, value);
+            check_period(format, code, date_text(period).text);
+        }
+        assert_int_equal(days, 366);
+        idmint_code_format_close(format);
+    }
+}
+
+static idmint_date date_at(time_t seconds)
+{
+    const struct tm *parts = gmtime(&seconds);
+    return (parts->tm_year + 1900) * 10000 + (parts->tm_mon + 1) * 100 + parts->tm_mday;
+}
+
+static void the_date_is_today_by_default_and_yesterday_is_not_over(void **state)
+{
+    (void)state;
+    idmint_code_format *daily = open_format("{yyyy}{mm}{dd}#"),
+                       *monthless = open_format("{yyyy}{dd}#"), *yearless = open_format("{mm}#");
+    char code[IDMINT_CODE_SIZE];
+    time_t before = time(NULL);
+    assert_ok(idmint_code_write(daily, 0, code, sizeof code, &test_error));
+    idmint_date live = code_earliest_live_period(daily),
+                live_year = code_earliest_live_period(monthless);
+    time_t after = time(NULL) + 1;
+    assert_in_range(strtol(code, NULL, 10) / 10, date_at(before), date_at(after));
+    assert_in_range(live, date_at(before - 86400), date_at(after - 86400));
+    assert_in_range(live_year / 10000, date_at(before - 86400) / 10000,
+                    date_at(after - 86400) / 10000);
+    assert_int_equal(live_year % 10000, 101);
+    assert_int_equal(code_earliest_live_period(yearless), 0);
+    idmint_code_format_close(daily);
+    idmint_code_format_close(monthless);
+    idmint_code_format_close(yearless);
+}
+
+static void bad_dates_are_refused(void **state)
+{
+    (void)state;
+    const char *texts[] = {"",           "2026-3-7",   "2026/03/07", "20260307",   "2026-03-07 ",
+                           "+026-03-07", "2026-03-0x", "2026-02-29", "0000-01-01", "2026-13-01"};
+    idmint_date date;
+    for (size_t i = 0; i < sizeof texts / sizeof texts[0]; i++)
+        assert_fails(idmint_date_parse(texts[i], strlen(texts[i]), &date, &test_error),
+                     IDMINT_INVALID, i < 7 ? "is not a date" : "does not exist");
+    idmint_code_format *dated = open_format("{yy}#"), *undated = open_format("#");
+    const idmint_date dates[] = {INT32_MIN, -20260307, 101,      20260230,
+                                 20260100,  100000101, INT32_MAX};
+    char code[IDMINT_CODE_SIZE];
+    for (size_t i = 0; i < sizeof dates / sizeof dates[0]; i++)
+        assert_fails(idmint_code_write_dated(dated, 1, dates[i], code, sizeof code, &test_error),
+                     IDMINT_INVALID, "is not a date");
+    assert_fails(idmint_code_write_dated(undated, 1, 20260307, code, sizeof code, &test_error),
+                 IDMINT_INVALID, "has no {yyyy}");
+    idmint_code_format_close(dated);
+    idmint_code_format_close(undated);
+    idmint_hider *hider;
+    assert_fails(idmint_hider_open(&hider, "{yy}***", any_key, &test_error), IDMINT_INVALID,
+                 "its date");
+}
+
 static void misuse_is_refused(void **state)
 {
     (void)state;
@@ -342,6 +455,9 @@ int main(void)
         cmocka_unit_test(a_code_that_became_a_number_is_never_another_and_never_a_misfit),
         cmocka_unit_test(the_largest_formats_give_every_digit_exactly),
         cmocka_unit_test(random_places_are_even_and_independent),
+        cmocka_unit_test(a_code_with_a_date_is_read_as_itself_on_every_day),
+        cmocka_unit_test(the_date_is_today_by_default_and_yesterday_is_not_over),
+        cmocka_unit_test(bad_dates_are_refused),
         cmocka_unit_test(misuse_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 import pytest
-from code_vectors import vectors
+from code_vectors import date_vectors, vectors
 from product import ROOT, idmint, lines
 from stdnum import damm, luhn, verhoeff
 from stdnum.iso7064 import mod_97_10
@@ -34,6 +34,16 @@ def test_the_vectors_hold():
         Path("hide.key").write_text(key)
         assert hide(code_format, numbers) == list(codes)
         assert lines("reveal", "--code", code_format, *KEY, *codes) == list(numbers)
+
+
+def test_a_code_can_be_printed_with_its_date():
+    for row in date_vectors("read"):
+        shown = lines("code", "--code", row.format, "--show-date", "--", row.text)
+        assert shown == [f"{row.result}\t{row.date}"]
+    listed = "order\nord 2026 48213\n"
+    assert lines("code", "--code", "ORD-{yyyy}-#####", input=listed) == ["ORD-2026-48213"]
+    assert "does not exist" in idmint("code", "--code", "{mm}#", "131", status=1).stderr
+    assert "needs a format" in idmint("code", "--code", "#", "--show-date", "1", status=2).stderr
 
 
 @pytest.mark.parametrize(

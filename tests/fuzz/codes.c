@@ -42,14 +42,22 @@ static void check_number(const idmint_code_format *format, uint64_t seed)
     idmint_code_format_describe(format, &info);
     int64_t number = (int64_t)(seed % info.capacity), revealed;
     char code[IDMINT_CODE_SIZE];
-    require(succeeds(idmint_code_write(format, number, code, sizeof code, &fuzz_error)));
+    idmint_date date = info.date_places ? (idmint_date)(seed >> 37) : 0, period, shown;
+    if (outcome(idmint_code_period(format, date, &period, &fuzz_error)) != IDMINT_OK ||
+        (info.date_places && !date))
+        period = date = 20000101;
+    require(
+        succeeds(idmint_code_write_dated(format, number, date, code, sizeof code, &fuzz_error)));
     require(strlen(code) == info.length && read_back(format, code) == number);
+    require(succeeds(
+        idmint_code_read_dated(format, code, info.length, &revealed, &shown, &fuzz_error)));
+    require(shown == period);
 
     idmint_hider *hider;
     const uint8_t key[IDMINT_KEY_SIZE] = {1};
-    require(succeeds(idmint_hider_open(&hider, info.text, key, &fuzz_error)) ==
-            !info.random_places);
-    if (info.random_places)
+    bool can_hide = !info.random_places && !info.date_places;
+    require(succeeds(idmint_hider_open(&hider, info.text, key, &fuzz_error)) == can_hide);
+    if (!can_hide)
         return;
     require(succeeds(idmint_hide(hider, number, code, sizeof code, &fuzz_error)));
     require(succeeds(idmint_reveal(hider, code, info.length, &revealed, &fuzz_error)));

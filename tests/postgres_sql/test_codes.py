@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 import pytest
-from code_vectors import vectors
+from code_vectors import date_vectors, vectors
 from postgres_editions import KEY, VERSIONS, Edition
 from postgres_extension import built_versions, refused
 
@@ -25,6 +25,49 @@ def test_the_vectors_that_succeed(db):
         secret = row.format, row.key
         assert db.value("SELECT idmint_hide(%s, %s, %s)", row.number, *secret) == row.text
         assert db.value("SELECT idmint_reveal(%s, %s, %s)", row.text, *secret) == int(row.number)
+
+
+def test_the_vectors_with_dates(db):
+    anyone = db.another(db.server.new_role())
+    anyone.run("SET DateStyle = 'ISO, DMY'; SET TimeZone = 'Pacific/Apia'")
+    read = "SELECT idmint_code(%s, %s), idmint_code_date(%s, %s)::text"
+    recover = """SELECT idmint_internal.recover_code(%s, %s, true, false),
+                        idmint_internal.recover_period(%s, %s)::text"""
+    for row in date_vectors("write"):
+        assert db.row(
+            "SELECT idmint_internal.write_code(%s, %s, %s), idmint_internal.code_period(%s, %s)::text",
+            *(row.format, row.number, row.date, row.format, row.date),
+        ) == (row.text, row.result)
+        assert anyone.row(read, *[row.text, row.format] * 2) == (row.text, row.result)
+    for row in date_vectors("read"):
+        assert anyone.row(read, *[row.text, row.format] * 2) == (row.result, row.date)
+    for row in date_vectors("read", "padded", "misfit", "lost"):
+        failed = {"misfit": (None, None), "lost": (-1, None)}.get(row.kind)
+        found = db.row(recover, *[row.text, row.format] * 2)
+        assert found == (failed or (int(row.number), row.date)), row
+    for row in date_vectors("bad_code", "bad_format"):
+        with refused(BAD_ARGUMENT if row.kind == "bad_format" else BAD_CODE, row.result):
+            anyone.run("SELECT idmint_code_date(%s, %s)", row.text, row.format)
+
+
+def test_a_date_is_today_in_utc_by_default_and_must_fit_the_format(db):
+    # At any hour, one of these zones has another date than UTC.
+    for zone in ("Etc/GMT-14", "Etc/GMT+12"):
+        db.run("SET TimeZone = %s", zone)
+        assert db.value("""SELECT idmint_internal.write_code('{yyyy}{mm}{dd}#', 7)
+                                  = to_char(now() AT TIME ZONE 'UTC', 'YYYYMMDD7')""")
+    assert db.row(
+        "SELECT idmint_code_date('7', '#'), idmint_code_date(NULL, '{yy}#'), "
+        "idmint_internal.code_period('#', NULL), idmint_internal.write_code(NULL, 1)"
+    ) == (None, None, None, None)
+    write = "SELECT idmint_internal.write_code(%s, 1, %s)"
+    for date in ("infinity", "-infinity", "10000-01-01", "0001-12-31 BC"):
+        with refused(BAD_ARGUMENT, "from 0001-01-01 to 9999-12-31"):
+            db.run(write, "{yy}#", date)
+    with refused(BAD_ARGUMENT, "has no {yyyy}"):
+        db.run(write, "#", "2026-03-07")
+    with refused(BAD_ARGUMENT, "its date would give it many codes"):
+        db.run("SELECT idmint_hide(1, '{yy}#', %s)", KEY)
 
 
 def test_any_role_can_hide_and_reveal(db):
@@ -123,6 +166,7 @@ def random_format(chance):
     ]
     only_digits = chance.random() < 0.3
     marks = "#####" + ("" if only_digits else "****" + "??" * chance.randint(0, 1)) + "aZ07-_.:/ "
+    marks = [*marks, *["{yyyy}", "{yy}", "{mm}", "{dd}"] * (chance.random() < 0.3)]
     pattern = "".join(chance.choices(marks, k=chance.choice([2, 8, 12, 16, 20, 40])))
     pattern += chance.choice(["?", "-", "x"]) * chance.choice([0] * 30 + [50, 60, 120])
     standard = [f"check={name}" for name in ("luhn", "damm", "verhoeff", "mod97")]
@@ -137,7 +181,7 @@ def random_format(chance):
         settings.append(chance.choice([*standard, "alphabet", "chars=", "lower=", "chars=a1", " "]))
     chance.shuffle(settings)
     text = ",".join([pattern, *filter(None, settings)])
-    return mangled(chance, text, ",=#*?%\\ é") if chance.random() < 0.15 else text
+    return mangled(chance, text, ",=#*?%\\ é{}!") if chance.random() < 0.15 else text
 
 
 def mangled(chance, text, extras):
@@ -188,10 +232,13 @@ BEGIN
     RETURN CASE kind
         WHEN 'describe' THEN (SELECT concat_ws(' ', capacity, digits, ln(variants)::numeric(9, 6))
                               FROM idmint_internal.describe_format(code_format))
-        WHEN 'write' THEN idmint_internal.write_code(code_format, given::bigint)
+        WHEN 'write' THEN idmint_internal.write_code(
+            code_format, given::bigint, CASE WHEN code_format ~ '[{]'
+            THEN date '1990-01-01' + (given::bigint % 99991)::integer END)
         WHEN 'read' THEN idmint_code(given, code_format) || ' '
                          || idmint_internal.code_value(given, code_format, false)
-        WHEN 'recover' THEN idmint_internal.recover_code(given, code_format, true, true)::text
+        WHEN 'recover' THEN idmint_internal.recover_code(given, code_format, true, true)
+                            || concat(' ', idmint_internal.recover_period(given, code_format))
         WHEN 'hide' THEN idmint_hide(given::bigint, code_format, key)
         ELSE idmint_reveal(given, code_format, key)::text END;
 EXCEPTION WHEN data_exception THEN
@@ -247,6 +294,7 @@ def test_the_plain_edition_agrees_with_the_library(server_of):
 
     numeric = ["######", "##-#", "###.###", "-####", "##-##-##", "##-##-#,check", "#" * 17, "##E##"]
     numeric += ["****,alphabet=crockford", "###???,chars=0123456789", "A-#.##", "#.#.#,check=mod97"]
+    numeric += ["{yy}-{mm}-###", "{dd}/#/##", "{yyyy}.###", "{mm}{dd}###"]
     numbers = [(text, chance.randrange(1000)) for text in numeric for _ in range(count // 20)]
     numbers += [("#" * 17, chance.randrange(10**17)) for _ in range(count // 20)]
     codes = zip(numbers, attempt(library, "write", numbers), strict=True)

@@ -2,7 +2,7 @@ import json
 import sqlite3
 
 import pytest
-from code_vectors import quotes, vectors
+from code_vectors import date_vectors, quotes, vectors
 from product import lines
 from sqlite_extension import refused, series
 
@@ -35,6 +35,19 @@ def test_the_vectors_hold(database):
     for row in vectors("hide"):
         assert database.call("hide", int(row.number), row.format, row.key) == row.text
         assert database.call("reveal", row.text, row.format, row.key) == int(row.number)
+
+
+def test_the_vectors_with_dates_hold(database):
+    for row in date_vectors("write"):
+        assert database.call("code_date", row.text, row.format) == row.result
+    for row in date_vectors("read"):
+        assert database.call("code", row.text, row.format) == row.result
+        assert database.call("code_date", row.text, row.format) == row.date
+    for row in date_vectors("bad_code", "bad_format"):
+        with refused(row.result):
+            database.call("code_date", row.text, row.format)
+    assert database.call("code_date", 26030012, "{yy}{mm}####") == "2026-03-01"
+    assert database.call("code_date", "7", "#") is database.call("code_date", None, "{yy}#") is None
 
 
 def test_the_vectors_hold_in_a_pool(database):

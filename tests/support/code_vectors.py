@@ -1,14 +1,23 @@
-"""The rows of tests/code/vectors.tsv, which its README describes."""
+"""The rows of vectors.tsv and dates.tsv in tests/code, which its README describes."""
 
 from collections import namedtuple
 from pathlib import Path
 
 Vector = namedtuple("Vector", "kind format key number text result")
+DateVector = namedtuple("DateVector", "kind format date number text result")
 
 
 def vectors(*kinds):
-    text = (Path(__file__).parent.parent / "code" / "vectors.tsv").read_text(encoding="utf-8")
-    rows = [Vector(*line.split("\t")) for line in text.rstrip("\n").split("\n")[1:]]
+    return rows_of("vectors.tsv", Vector, kinds)
+
+
+def date_vectors(*kinds):
+    return rows_of("dates.tsv", DateVector, kinds)
+
+
+def rows_of(name, row_type, kinds):
+    text = (Path(__file__).parent.parent / "code" / name).read_text(encoding="utf-8")
+    rows = [row_type(*line.split("\t")) for line in text.rstrip("\n").split("\n")[1:]]
     chosen = [row for row in rows if row.kind in kinds]
     assert {row.kind for row in chosen} == set(kinds)
     return chosen

@@ -1,6 +1,6 @@
 -- The check characters of codes. docs/internals/formulas.md has the definitions.
 
--- idmint's own, over the characters of the #, * and ? places.
+-- idmint's own, over the characters of the places that vary.
 CREATE OR REPLACE FUNCTION idmint_internal.own_check(alphabet text, characters text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
@@ -62,7 +62,7 @@ BEGIN
                        ELSE CASE WHEN state < 5 THEN (5 - state) % 5 ELSE state END END;
 END $$;
 
--- The whole code, from the printed characters of its #, * and ? places.
+-- The whole code, from the printed characters of its places that vary.
 CREATE OR REPLACE FUNCTION idmint_internal.printed_code(format idmint_internal.code_format, characters text)
 RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE

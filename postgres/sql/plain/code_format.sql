@@ -8,8 +8,9 @@ BEGIN
             alphabet text COLLATE "C", -- as it is printed
             has_lookalikes boolean,
             scheme text COLLATE "C", -- of the check: 'own', a standard one's name, or NULL
-            template text COLLATE "C", -- the pattern, with %s for each #, * and ?
+            template text COLLATE "C", -- the pattern, with %s for each #, * and ?, and each digit of a date
             -- The pattern less its delimiters, and then the check's places: = for a digit, or else ?.
+            -- code_date.sql says what stands for a date.
             places text COLLATE "C",
             check_width integer,
             random_count integer,
@@ -66,25 +67,31 @@ RETURNS void LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     capacity numeric := 1;
     places integer := 0;
-    one text;
+    characters integer := 0;
+    at integer := 1;
+    one text COLLATE "C";
+    width integer;
     fault text;
 BEGIN
-    FOR at IN 1..length(pattern) + check_width LOOP
-        one := substr(pattern || '??', at, 1);
-        places := places + (one ~ '[#*?0-9A-Za-z]')::integer;
+    FOR one IN SELECT (regexp_matches(pattern || repeat('?', check_width), '[{](?:yyyy|yy|mm|dd)[}]|.', 'g'))[1] LOOP
+        width := greatest(length(one) - 2, 1);
+        places := places + width * (one ~ '[#*?0-9A-Za-z]')::integer;
         capacity := capacity * CASE one WHEN '#' THEN 10 WHEN '*' THEN size ELSE 1 END;
         fault := CASE
+            WHEN one = '{' THEN '''{'' must start {yyyy}, {yy}, {mm} or {dd}'
             WHEN one !~ '[-#*?0-9A-Za-z_.:/ ]'
                 THEN idmint_internal.quoted(one, 1) || ' cannot stand in a pattern, which takes # * ?, '
-                     'letters, digits, - _ . : / and spaces'
+                     'a date such as {yyyy}, letters, digits, - _ . : / and spaces'
             WHEN places > 64 THEN 'its codes pass the limit of 64 letters and digits'
             WHEN capacity > 9223372036854775807
                 THEN 'the # and * places hold over 2^63 - 1 numbers; write ? for the rest'
-            WHEN at > 128 THEN 'its codes pass the limit of 128 characters' END;
+            WHEN characters + width > 128 THEN 'its codes pass the limit of 128 characters' END;
         IF fault IS NOT NULL THEN
             PERFORM idmint_internal.refuse_format(
                 description, CASE WHEN at > length(pattern) THEN check_at ELSE at END, fault);
         END IF;
+        characters := characters + width;
+        at := at + length(one);
     END LOOP;
 END $$;
 
@@ -94,6 +101,7 @@ LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SECURITY DEFINER SET search_path
 DECLARE
     description constant text COLLATE "C" := given;
     pattern constant text COLLATE "C" := split_part(description, ',', 1);
+    model text COLLATE "C" := pattern;
     alphabet text COLLATE "C";
     has_lookalikes boolean := false;
     is_lower boolean := false;
@@ -155,14 +163,22 @@ BEGIN
     END LOOP;
     alphabet := coalesce(nullif(alphabet, ''), '2456789BCDFGHJKLMNPQRSTVWXZ');
 
-    places := translate(pattern, '-_.:/ ', '');
+    IF strpos(pattern, '{') > 0 THEN
+        model := idmint_internal.with_date(pattern, '00000000');
+    END IF;
+    places := translate(model, '-_.:/ ', '');
     capacity := 10::numeric ^ (length(places) - length(replace(places, '#', '')))
                 * length(alphabet)::numeric ^ (length(places) - length(replace(places, '*', '')));
-    IF places !~ '^[#*?0-9A-Za-z]*$' OR length(places) > 64 OR length(pattern) > 128
+    IF places !~ '^[#*?0-9A-Za-z]*$' OR length(places) > 64 OR length(model) > 128
        OR capacity NOT BETWEEN 2 AND 9223372036854775807 THEN
         PERFORM idmint_internal.check_pattern(description, pattern, length(alphabet), 0, NULL);
         PERFORM idmint_internal.refuse_format(
             description, 1, 'the pattern has no # or *, so nothing would keep two codes apart');
+    END IF;
+
+    IF model <> pattern THEN
+        places := translate(idmint_internal.with_date(pattern, '!$&()+<>'), '-_.:/ ', '');
+        model := idmint_internal.with_date(pattern, '########');
     END IF;
 
     IF scheme IS NOT NULL THEN
@@ -173,16 +189,16 @@ BEGIN
             PERFORM idmint_internal.refuse_format(description, at, format(
                 '''%s'' does not go with a check for digits; use # alone, or plain ''check''',
                 substr(pattern, at, 1)));
-        ELSIF at > 0 AND length(alphabet) < (CASE strpos(pattern, '#') WHEN 0 THEN 3 ELSE 10 END) THEN
+        ELSIF at > 0 AND length(alphabet) < (CASE strpos(model, '#') WHEN 0 THEN 3 ELSE 10 END) THEN
             PERFORM idmint_internal.refuse_format(description, check_at, format(
                 'check needs an alphabet of at least %s characters for this pattern',
-                CASE strpos(pattern, '#') WHEN 0 THEN 3 ELSE 10 END));
-        ELSIF length(places) + check_width > 64 OR length(pattern) + check_width > 128 THEN
+                CASE strpos(model, '#') WHEN 0 THEN 3 ELSE 10 END));
+        ELSIF length(places) + check_width > 64 OR length(model) + check_width > 128 THEN
             PERFORM idmint_internal.check_pattern(description, pattern, length(alphabet), check_width, check_at);
         END IF;
     END IF;
     RETURN ROW(description, CASE WHEN is_lower THEN lower(alphabet) ELSE alphabet END, has_lookalikes, scheme,
-               replace(translate(pattern, '*?', '##'), '#', '%s'), places || repeat(check_place, check_width),
+               replace(translate(model, '*?', '##'), '#', '%s'), places || repeat(check_place, check_width),
                check_width, length(places) - length(replace(places, '?', '')),
                capacity)::idmint_internal.code_format;
 END $$;

@@ -10,7 +10,8 @@ RETURN CASE WHEN plain ~ '^[^.]*[0-9][.]0+$' THEN split_part(plain, '.', 1) ELSE
 
 -- The pattern, with the places of the check.
 CREATE OR REPLACE FUNCTION idmint_internal.model(format idmint_internal.code_format) RETURNS text
-LANGUAGE sql IMMUTABLE RETURN split_part(format.description, ',', 1) || repeat('#', format.check_width);
+LANGUAGE sql IMMUTABLE
+RETURN idmint_internal.with_date(split_part(format.description, ',', 1), '########') || repeat('#', format.check_width);
 
 CREATE OR REPLACE FUNCTION idmint_internal.has_one_point(format idmint_internal.code_format) RETURNS boolean
 LANGUAGE sql IMMUTABLE RETURN idmint_internal.model(format) ~ '^[^.]*[.][^.]*$';
@@ -36,7 +37,10 @@ RETURN plain ~ '^[0-9]+([.]0+)?$' AND plain !~ '^[0-9]{1,3}[.]000$|^0*[1-9][0-9]
 CREATE OR REPLACE FUNCTION idmint_internal.is_date(format idmint_internal.code_format, plain text)
 RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN idmint_internal.model(format) ~ '^[0-9#]+[-./][-./0-9#]+$'
-       AND plain ~ '^(([0-9]{1,2}[-./]){2}[0-9]{4}|[12][0-9]{3}(-[0-9]{2}){2}|[0-9]{1,2}-[A-Z]{3}|[A-Z]{3}-[0-9]{2})$';
+       AND (plain ~ '^(([0-9]{1,2}[-./]){2}[0-9]{4}|[12][0-9]{3}(-[0-9]{2}){2}|[0-9]{1,2}-[A-Z]{3}|[A-Z]{3}-[0-9]{2})$'
+            OR strpos(format.description, '{') > 0
+               AND plain ~ ('^([0-9]{1,2}[-./][0-9A-Z]{1,2}[A-Z]?[-./][0-9]{2,4}|[12][0-9]{3}([-./][0-9]{1,2}){2}'
+                            '|[-./0-9A-Z]+[ T][0-9]{1,2}:[0-9]{2}[-+.: 0-9A-Z]*)$'));
 
 -- For an outline whose letters and digits make `code`: what else it looks like, or NULL.
 CREATE OR REPLACE FUNCTION idmint_internal.other_meaning(format idmint_internal.code_format, plain text, code text)

@@ -77,7 +77,7 @@ BEGIN
     FOREACH place IN ARRAY string_to_array(format.places, NULL) LOOP
         at := at + 1;
         one := substr(typed, at, 1);
-        IF place = '#' OR place = '=' THEN
+        IF strpos('#=!$&()+<>', place) > 0 THEN
             index := strpos('0123456789', one);
             characters := characters || one;
             total := CASE place WHEN '#' THEN total * 10 + (index - 1) ELSE total END;
@@ -91,19 +91,22 @@ BEGIN
         END IF;
         IF index = 0 THEN
             fault := format('it has %s at character %s, ', idmint_internal.mention(format, one, 'a slip'), at)
-                     || CASE WHEN place IN ('#', '=') THEN 'which takes one of 0123456789'
+                     || CASE WHEN strpos('#=!$&()+<>', place) > 0 THEN 'which takes one of 0123456789'
                              WHEN place IN ('*', '?') THEN 'which takes one of ' || format.alphabet
                              ELSE format('where the format has ''%s''', place) END;
             RETURN;
         END IF;
     END LOOP;
     code := idmint_internal.printed_code(format, left(characters, length(characters) - format.check_width));
-    IF right(code COLLATE "C", format.check_width) = right(characters, format.check_width) THEN
-        value := total;
-    ELSE
-        code := NULL;
+    IF right(code COLLATE "C", format.check_width) <> right(characters, format.check_width) THEN
         fault := 'its check does not match, so a character is wrong or two are swapped';
+    ELSIF strpos(format.description, '{') > 0 AND idmint_internal.shown_period(format, code) IS NULL THEN
+        fault := 'its date does not exist';
+    ELSE
+        value := total;
+        RETURN;
     END IF;
+    code := NULL;
 END $$;
 
 -- The digits of a sure integer, with the leading zeros that fill the format. Any other outline gives none.
@@ -199,4 +202,13 @@ BEGIN
         PERFORM idmint_internal.read_code(format, given, true);
     END IF;
     RETURN CASE WHEN form IS NOT NULL THEN -1 END;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint_internal.recovered_period(format idmint_internal.code_format, given text) RETURNS date
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+BEGIN
+    RETURN idmint_internal.shown_period(format, coalesce(
+        (idmint_internal.read_code(format, given, false)).code,
+        CASE WHEN idmint_internal.recover(format, given, true, false) >= 0 THEN
+            (idmint_internal.read_places(format, idmint_internal.padded(format, idmint_internal.outline(given)))).code END));
 END $$;

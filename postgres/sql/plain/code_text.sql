@@ -16,9 +16,9 @@ BEGIN
     RETURN left(characters, wanted);
 END $$;
 
--- `random` has a character for each ? place.
+-- `random` has a character for each ? place, and `period` is a date's eight digits.
 CREATE OR REPLACE FUNCTION idmint_internal.code_for(format idmint_internal.code_format, value bigint,
-                                                    random text)
+                                                    random text, period text)
 RETURNS text LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     size constant integer := length(format.alphabet);
@@ -35,6 +35,8 @@ BEGIN
         ELSIF place = '?' THEN
             characters := left(random, 1) || characters;
             random := substr(random, 2);
+        ELSIF period IS NOT NULL AND strpos('!$&()+<>', place) > 0 THEN
+            characters := translate(place, '!$&()+<>', period) || characters;
         END IF;
     END LOOP;
     RETURN idmint_internal.printed_code(format, characters);
