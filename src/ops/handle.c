@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/minmax.h"
 #include "pool/draw/handle.h"
+#include "store/sqlite/file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -268,8 +269,9 @@ idmint_status ops_connect(const idmint_handle *self, void **out, idmint_error *e
     idmint_store_options options =
         IDMINT_STORE_OPTIONS(.location = self->location,
                              .time_limit_milliseconds = self->time_limit_milliseconds);
-    idmint_store *store;
-    idmint_status status = idmint_store_open(&store, &options, error);
+    idmint_store *store = NULL;
+    idmint_status status = self->in_memory ? sqlite_memory_open(&store, error)
+                                           : idmint_store_open(&store, &options, error);
     *out = store;
     return status;
 }

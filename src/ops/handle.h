@@ -23,6 +23,7 @@ struct idmint_handle {
 
     /* Of a store. */
     char *location;
+    bool in_memory;
     uint64_t time_limit_milliseconds;
     uint64_t outage_ticket; /* the last that was given out before the outage */
     idmint_error outage;

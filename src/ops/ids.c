@@ -1,4 +1,5 @@
 /* Operations on times, layouts and generators. */
+#include "id/generator/open.h"
 #include "ops/operation.h"
 
 #include <stdio.h>
@@ -111,6 +112,11 @@ OPERATION(generator_state)
     return reply_state(call->object, &(idmint_state_info)IDMINT_STATE_INFO, out, error);
 }
 
+OPERATION(set_clock)
+{
+    return generator_set_clock(call->object, in->time.given ? &in->time.time : NULL, error);
+}
+
 static idmint_generator_options generator_options(const request_members *in)
 {
     return (idmint_generator_options)IDMINT_GENERATOR_OPTIONS(
@@ -169,6 +175,7 @@ const operation_entry ops_for_ids[] = {
      "layout host_code hostname state_directory private_mark largest_lead_ms coarse_clock",
      .opens = IDMINT_KIND_GENERATOR},
     {"generator.state", generator_state, "", .needs = IDMINT_KIND_GENERATOR},
+    {"generator.set_clock", set_clock, "time", .needs = IDMINT_KIND_GENERATOR},
     {"state.reset", reset_state, .members = "layout state_directory"},
     {0},
 };

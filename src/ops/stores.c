@@ -9,6 +9,7 @@ OPERATION(open_store)
     if (in->location.given && !wiped_append(&location, in->location.text, in->location.length))
         return fail_memory(error);
     call->handle->location = location.bytes;
+    call->handle->in_memory = in->in_memory.flag;
     call->handle->time_limit_milliseconds =
         in->time_limit_ms.count ? in->time_limit_ms.count : DEFAULT_TIME_LIMIT;
     return in->lazy.flag ? IDMINT_OK : ops_connect(call->handle, &call->opened, error);
@@ -116,7 +117,7 @@ OPERATION(list_hosts)
 }
 
 const operation_entry ops_for_stores[] = {
-    {"store.open", open_store, "location time_limit_ms lazy", .opens = IDMINT_KIND_STORE},
+    {"store.open", open_store, "location time_limit_ms lazy in_memory", .opens = IDMINT_KIND_STORE},
     {"store.upgrade", upgrade, "dry_run", .needs = IDMINT_KIND_STORE},
     {"pool.drop", drop_pool, "name! forget", .needs = IDMINT_KIND_STORE},
     {"pool.list", list_pools, "", .needs = IDMINT_KIND_STORE},

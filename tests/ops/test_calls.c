@@ -406,12 +406,77 @@ static void closing_waits_for_threads_but_not_a_parents(void **state)
 }
 #endif
 
+static void new_id(idmint_handle *generator, char id[IDMINT_ID_SIZE], const char *time)
+{
+    idmint_generator *object = idmint_handle_object(generator, IDMINT_KIND_GENERATOR);
+    if (time)
+        assert_ok(call(generator, "generator.set_clock", time));
+    assert_ok(idmint_new(object, id, IDMINT_ID_SIZE, &test_error));
+}
+
+static void a_set_clock_leaves_the_real_mark_alone(void **state)
+{
+    (void)state;
+    static const char early[] = "{\"time\":\"2012-05-21T15:24:08.821278Z\"}";
+    idmint_handle *generator = opened(NULL, "generator.open", "{\"layout\":\"16\"}");
+    idmint_handle *other = opened(NULL, "generator.open", "{\"layout\":\"16\"}");
+    char ids[7][IDMINT_ID_SIZE];
+    new_id(generator, ids[2], NULL);
+    new_id(generator, ids[5], "{\"time\":\"2080-01-01\"}");
+    new_id(generator, ids[6], "{\"time\":\"2080-01-01\"}");
+    new_id(other, ids[3], NULL);
+    new_id(generator, ids[0], early);
+    assert_int_equal(call(generator, "generator.set_clock", "{\"time\":\"1969-01-01\"}"),
+                     IDMINT_OUT_OF_RANGE);
+    new_id(generator, ids[1], NULL);
+    assert_reply(generator, "generator.state", "{}", "\"scope\":\"private\"");
+    new_id(generator, ids[4], "{}");
+    for (int i = 0; i < 6; i++)
+        assert_true(strcmp(ids[i], ids[i + 1]) < 0);
+    assert_memory_equal(ids[0], "D657BHF6ZI", 10);
+    idmint_handle_release(generator);
+    idmint_handle_release(other);
+    idmint_exchange_clear(&last);
+}
+
+static void a_store_in_memory_is_alone(void **state)
+{
+    (void)state;
+    idmint_handle *memory = opened(NULL, "store.open", "{\"in_memory\":true}");
+    idmint_handle *second = opened(NULL, "store.open", "{\"in_memory\":true,\"lazy\":true}");
+    static const char pair[] = "{\"name\":\"p\",\"min\":1,\"max\":2}";
+    assert_ok(call(memory, "pool.create", pair));
+    assert_int_equal(call(memory, "pool.create", pair), IDMINT_EXISTS);
+    assert_reply(second, "pool.list", "{}", "[]");
+    assert_int_equal(call(memory, "hosts.claim", "{}"), IDMINT_REFUSED);
+    idmint_handle *small = opened(memory, "pool.open", "{\"name\":\"p\"}");
+    int64_t values[2];
+    assert_ok(idmint_handle_draw(small, values, 1, NULL, &test_error));
+#ifndef _WIN32
+    int outcome;
+    pid_t child = fork();
+    if (child == 0)
+        _exit((int)idmint_handle_draw(small, values, 1, NULL, &test_error));
+    assert_int_equal(waitpid(child, &outcome, 0), child);
+    assert_int_equal(WEXITSTATUS(outcome), IDMINT_REFUSED);
+#endif
+    assert_ok(idmint_handle_draw(small, values + 1, 1, NULL, &test_error));
+    assert_int_equal(values[0] + values[1], 3);
+    assert_reply(small, "pool.status", "{}", "\"setbacks\":\"0\"");
+    assert_int_equal(used(), 0);
+    idmint_handle_release(small);
+    idmint_handle_release(memory);
+    idmint_handle_release(second);
+}
+
 #define WITH_POOL(test) cmocka_unit_test_setup_teardown(test, open_pool, release_pool)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ids_need_no_store),
+        cmocka_unit_test(a_set_clock_leaves_the_real_mark_alone),
+        WITH_POOL(a_store_in_memory_is_alone),
         WITH_POOL(bad_requests_are_refused_by_name),
         WITH_POOL(lists_and_dumps_are_streams),
         WITH_POOL(a_generator_follows_a_claim),

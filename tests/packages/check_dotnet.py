@@ -118,6 +118,17 @@ def test_dotnet_run_finds_the_modules_and_the_shipped_sqlite(
         assert re.fullmatch(expected, example.sdk("run", "--no-build"))
 
 
+def test_ids_in_routes_and_json(feed, tmp_path):
+    folder = DotnetProject(tmp_path, HERE.glob("web/*"), feed, 10).publish("web")
+    host = Path(run(ROOT / "scripts/conda-tool", "aspnet").strip(), "lib/dotnet/dotnet")
+    plain = "D657BHF6ZI6EZ3A2K9QXM4TB"
+    assert run(host, folder / "Web.dll", "d657-bhf6-zi6e-z3a2-k9qx-m4tb").splitlines() == [
+        *[f'200 "{plain}"'] * 3,
+        f'200 {{"id":"{plain}","parent":null,"counts":{{"{plain}":1}}}}',
+        *["400"] * 6,
+    ]
+
+
 def test_the_behaviours_of_pools(published):
     check_package(DOTNET, "10", published["any"] / "Checks.dll", "Behaviours.Serve")
 

@@ -88,6 +88,9 @@ public sealed unsafe class IdGenerator : IDisposable
         return Split(ids, count);
     }
 
+    /// <summary>For tests: its clock stands at this time, until null gives it back the real one.</summary>
+    public void SetClock(IdTime? time) => handle.Call("generator.set_clock", [("time", time)]);
+
     /// <summary>Where the mark is kept, who shares it, and the host code in use.</summary>
     public GeneratorState GetState()
     {

@@ -7,10 +7,12 @@ public sealed partial class PoolStore : IDisposable
 
     /// <param name="location">
     /// An SQLite file's path, <c>postgresql://...</c> or <c>etcd://...</c>; by default the command's store.
+    /// <c>:memory:</c> is a new, empty store for a test.
     /// </param>
     /// <param name="timeLimit">For each call to the store; 30 seconds by default.</param>
     public PoolStore(string? location = null, TimeSpan timeLimit = default) =>
-        handle.Open(Kind.Store, "store.open", [("location", location), ("time_limit_ms", Milliseconds(timeLimit))]);
+        handle.Open(Kind.Store, "store.open",
+            [("location", location), ("time_limit_ms", Milliseconds(timeLimit)), ("in_memory", location == ":memory:")]);
 
     /// <summary>Both ends are included. With <c>growTo</c>, the pool extends itself up to that value.</summary>
     /// <remarks>

@@ -53,6 +53,11 @@ class IdGenerator {
     return Array.from({ length: Number(count) }, id);
   }
 
+  setClock(time) {
+    const given = time === null ? {} : { time: check.time(time, "time") };
+    call("generator.set_clock", given, this.#handle);
+  }
+
   state() {
     const state = call("generator.state", {}, this.#handle);
     return {
@@ -71,12 +76,19 @@ class IdGenerator {
 
 const shared = new Map();
 let usual;
+let setTime = null;
+
+function openShared(layout) {
+  const generator = new IdGenerator(layout);
+  generator.setClock(setTime);
+  return generator;
+}
 
 function sharedGenerator(layout) {
-  if (layout === undefined) return (usual ??= new IdGenerator());
+  if (layout === undefined) return (usual ??= openShared());
   const text = layout instanceof Layout ? layout.text : layout;
   let generator = shared.get(text);
-  if (!generator) shared.set(text, (generator = new IdGenerator(layout)));
+  if (!generator) shared.set(text, (generator = openShared(layout)));
   return generator;
 }
 
@@ -88,8 +100,13 @@ function newIds(count, layout) {
   return sharedGenerator(layout).newIds(count);
 }
 
+function setClock(time) {
+  for (const generator of [sharedGenerator(), ...shared.values()]) generator.setClock(time);
+  setTime = time;
+}
+
 function resetState(options) {
   return Number(call("state.reset", check.stateOptions(options, { layout: layoutText })).reset);
 }
 
-module.exports = { IdGenerator, newId, newIds, resetState };
+module.exports = { IdGenerator, newId, newIds, resetState, setClock };

@@ -40,6 +40,8 @@ export class IdmintError extends Error {
 /** One ID, by default of layout "24". IDs ascend among all who share the state directory. */
 export function newId(layout?: string | Layout): string;
 export function newIds(count: Integer, layout?: string | Layout): string[];
+/** For tests: `newId` and `newIds` give IDs of this time, until null brings back the real one. */
+export function setClock(time: Time | null): void;
 
 export interface Fields {
   /** Rounded down to a millisecond. */
@@ -125,6 +127,8 @@ export class IdGenerator {
   newIdAt(time: Time): string;
   /** They are distinct, and ascend. */
   newIdsAt(time: Time, count: Integer): string[];
+  /** For tests: its clock stands at this time, until null gives it back the real one. */
+  setClock(time: Time | null): void;
   state(): State;
 }
 
@@ -223,7 +227,7 @@ export interface Claim {
 
 /** Its calls, and those of its pools, reach it one at a time, in the order in which they were made. */
 export class Store implements AsyncDisposable {
-  /** An SQLite file, postgresql://... or etcd://...; by default the command's store. It connects at the first call. */
+  /** An SQLite file, postgresql://..., etcd://..., or ":memory:" in a test; by default the command's store. It connects at the first call. */
   constructor(location?: Path, options?: { timeLimitMs?: Integer });
 
   /** Both ends are included. */

@@ -3,7 +3,7 @@
 
 const { call, IdmintError } = require("./addon.js");
 const { CodeFormat, Hider } = require("./code.js");
-const { IdGenerator, newId, newIds, resetState } = require("./generator.js");
+const { IdGenerator, newId, newIds, resetState, setClock } = require("./generator.js");
 const { Layout } = require("./layout.js");
 const { newKey, Permutation } = require("./permutation.js");
 const { Pool } = require("./pool.js");
@@ -28,6 +28,7 @@ module.exports = {
   Permutation,
   Pool,
   resetState,
+  setClock,
   Store,
   version,
 };

@@ -53,14 +53,17 @@ function claimOptions(options, more = {}) {
 class Store {
   #resource;
 
-  constructor(location = process.env.IDMINT_STORE || undefined, options = undefined) {
+  constructor(location = undefined, options = undefined) {
+    // Not from the environment, where a setting meant for tests could reach a real program.
+    const inMemory = location === ":memory:";
+    if (location === undefined) location = process.env.IDMINT_STORE || undefined;
     const given = {
       location: location === undefined ? location : settled(locationText(location)),
       ...check.options(options, { timeLimitMs: check.positive }),
     };
     this.#resource = new Resource("the store");
     this.#resource.closeWhenCollected(this);
-    this.#resource.callSync("store.open", { ...given, lazy: true });
+    this.#resource.callSync("store.open", { ...given, lazy: true, inMemory });
   }
 
   async createPool(name, min, max, settings) {

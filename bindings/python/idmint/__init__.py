@@ -45,6 +45,7 @@ from idmint.shared import new as new
 from idmint.shared import new_at as new_at
 from idmint.shared import new_many as new_many
 from idmint.shared import parse as parse
+from idmint.shared import set_clock as set_clock
 from idmint.shared import set_generator as set_generator
 from idmint.shared import to_uuid as to_uuid
 from idmint.shared import to_words as to_words

@@ -101,6 +101,10 @@ class Generator(_native.Generator, Reopenable):
         """Distinct, ascending IDs for a given time."""
         return _native.new_many(self, count, instant(time))
 
+    def set_clock(self, time: Time | None) -> None:
+        """For tests: its clock stands at this time, until None gives it back the real one."""
+        call(self, "generator.set_clock", time=None if time is None else time_text(time))
+
     def state(self) -> GeneratorState:
         reply = call(self, "generator.state")
         return GeneratorState(

@@ -46,14 +46,15 @@ def after_snapshot() -> None:
 class Store(Connected):
     """An SQLite file's path, or a URL such as postgresql://...; by default the command's store.
 
-    Closing it closes its pools.
+    Closing it closes its pools. ":memory:" is a new, empty store for a test.
     """
 
     def __init__(
         self, location: PathText | None = None, time_limit: timedelta | None = None
     ) -> None:
         place, limit = optional_text(location), milliseconds(time_limit)
-        open_handle(self, "store.open", STORES, location=place, time_limit_ms=limit)
+        members = {"location": place, "time_limit_ms": limit, "in_memory": location == ":memory:"}
+        open_handle(self, "store.open", STORES, **members)
         give_back_at_exit()
 
     def create_pool(

@@ -1,7 +1,7 @@
 """The functions that need no object: the process shares a layout and a generator for each text."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 from uuid import UUID
 
 from idmint import _native
@@ -22,14 +22,30 @@ class _OpenedOnDemand(dict[str, _Opened]):
         return self.setdefault(layout, self._open(layout))
 
 
+def _open_generator(layout: str, **options: Any) -> Generator:
+    generator = Generator(layout, **options)
+    generator.set_clock(_set_time)
+    return generator
+
+
+_set_time: Time | None = None
 _layouts = _OpenedOnDemand(Layout)
-_generators = _OpenedOnDemand(Generator)
+_generators = _OpenedOnDemand(_open_generator)
 _native.share(_layouts, _generators)
 
 
 def set_generator(layout: str = "24", **options: object) -> None:
     """Gives `new` and its like a generator with these options of Generator's, for this layout."""
-    _generators[layout] = Generator(layout, **options)  # type: ignore[arg-type]
+    _generators[layout] = _open_generator(layout, **options)
+
+
+def set_clock(time: Time | None) -> None:
+    """For tests: `new` and its like give IDs of this time, until None brings back the real one."""
+    global _set_time
+    # With one generator at least, a bad time is refused here.
+    for generator in [*_generators.values()] or [_generators["24"]]:
+        generator.set_clock(time)
+    _set_time = time
 
 
 def new_many(count: int, layout: str = "24") -> list[str]:

@@ -15,6 +15,9 @@ struct idmint_generator {
     _Atomic int64_t verified_second; /* of the clock, when the directory was last looked at */
     idmint_instant (*clock)(void *context);
     void *clock_context;
+    /* While a test has set the clock, the twin stands in; see set_clock.c. */
+    _Atomic(idmint_generator *) stand_in, twin;
+    _Atomic uint64_t set_nanoseconds;
     bool clock_is_coarse;
     uint64_t start_slots;  /* a tick's first ID takes one of these */
     uint64_t largest_lead; /* in slots from the start of the clock's tick */
@@ -25,6 +28,12 @@ struct idmint_generator {
     state_directory directory;
     idmint_error fallback_cause;
 };
+
+static inline idmint_generator *generator_in_use(idmint_generator *generator)
+{
+    idmint_generator *stand_in = generator->stand_in;
+    return stand_in ? stand_in : generator;
+}
 
 static inline idmint_instant generator_now(const idmint_generator *generator)
 {

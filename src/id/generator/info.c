@@ -6,6 +6,7 @@
 idmint_status idmint_generator_state(idmint_generator *generator, idmint_state_info *out,
                                      idmint_error *error)
 {
+    generator = generator_in_use(generator);
     const id_terms *terms;
     idmint_status status = sized_validate(out, error);
     if (status == IDMINT_OK)

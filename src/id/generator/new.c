@@ -151,6 +151,7 @@ INLINE idmint_status new_at_clock(idmint_generator *generator, int64_t seconds, 
 static NOINLINE idmint_status new_by_own_clock(idmint_generator *generator, char *out,
                                                idmint_error *error)
 {
+    generator = generator_in_use(generator);
     idmint_instant now = generator_now(generator);
     if (!generator->clock_is_coarse &&
         random_age(&thread_random, read_clock(NULL, NULL)) >= RANDOM_KEY_LIFE)
@@ -164,7 +165,7 @@ __attribute__((no_stack_protector)) idmint_status idmint_new(idmint_generator *g
 {
     if (UNLIKELY(size <= generator->layout->length))
         return require_room(size, generator->layout->length, error);
-    if (UNLIKELY(generator->clock))
+    if (UNLIKELY(generator->clock) || UNLIKELY(generator->stand_in))
         return new_by_own_clock(generator, out, error);
     idmint_instant now;
     os_read_clock(&now);
@@ -180,6 +181,7 @@ bool idmint_try_new(idmint_generator *generator, char *out, size_t size)
 idmint_status idmint_new_many(idmint_generator *generator, char *out, size_t size, size_t count,
                               idmint_error *error)
 {
+    generator = generator_in_use(generator);
     const idmint_layout *layout = generator->layout;
     idmint_status status = require_room_for_ids(layout, size, count, error);
     if (status != IDMINT_OK || count == 0)

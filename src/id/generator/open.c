@@ -64,22 +64,18 @@ static idmint_status open_mark(idmint_generator *generator, const idmint_generat
                        &generator->fallback_cause, error);
 }
 
-static idmint_status set_up(idmint_generator *generator, const idmint_generator_options *options,
-                            const char *default_name, idmint_error *error)
+/* The generator has its layout and its host. */
+static idmint_status start(idmint_generator *generator, const idmint_generator_options *options,
+                           idmint_error *error)
 {
     static _Atomic uint64_t last_serial;
     generator->serial = ++last_serial;
     generator->verified_second = INT64_MIN;
     choose_clock(generator, options);
-    idmint_status status = idmint_layout_open(&generator->layout, options->layout, error);
-    if (status == IDMINT_OK)
-        status = choose_host(generator, options, default_name, error);
-    if (status != IDMINT_OK)
-        return status;
     measure_ticks(generator, options->largest_lead_milliseconds);
 
     mark_handle mark;
-    status = open_mark(generator, options, &mark, error);
+    idmint_status status = open_mark(generator, options, &mark, error);
     if (status != IDMINT_OK)
         return status;
     status = terms_start(generator, &mark, error);
@@ -99,7 +95,11 @@ idmint_status generator_open_as(idmint_generator **out, const idmint_generator_o
     idmint_generator *generator = calloc(1, sizeof *generator);
     if (!generator)
         return fail_memory(error);
-    status = set_up(generator, &chosen, default_name, error);
+    status = idmint_layout_open(&generator->layout, chosen.layout, error);
+    if (status == IDMINT_OK)
+        status = choose_host(generator, &chosen, default_name, error);
+    if (status == IDMINT_OK)
+        status = start(generator, &chosen, error);
     if (status == IDMINT_OK)
         *out = generator;
     else
@@ -113,10 +113,34 @@ idmint_status idmint_generator_open(idmint_generator **out, const idmint_generat
     return generator_open_as(out, options, NULL, error);
 }
 
+idmint_status generator_open_twin(idmint_generator **out, idmint_generator *original,
+                                  idmint_instant (*clock)(void *context), idmint_error *error)
+{
+    idmint_generator *twin = *out = calloc(1, sizeof *twin);
+    if (!twin)
+        return fail_memory(error);
+    twin->layout = original->layout;
+    twin->own_host = original->own_host;
+    idmint_generator_options options =
+        IDMINT_GENERATOR_OPTIONS(.private_mark = true, .clock = clock, .clock_context = original);
+    idmint_status status = start(twin, &options, error);
+    if (status != IDMINT_OK)
+        free(twin);
+    return status;
+}
+
+void generator_close_twin(idmint_generator *twin)
+{
+    if (twin)
+        terms_free_all(twin);
+    free(twin);
+}
+
 void idmint_generator_close(idmint_generator *generator)
 {
     if (!generator)
         return;
+    generator_close_twin(generator->twin);
     terms_free_all(generator);
     idmint_layout_close(generator->layout);
     free(generator);

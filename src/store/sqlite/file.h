@@ -12,6 +12,9 @@ store_connect sqlite_file_connect;
 /* Gives the connection a copy of its operations, which the caller may change. */
 store_operations *sqlite_file_own_operations(store_connection *connection);
 
+/* A new store with no file, which ends when it is closed. */
+idmint_status sqlite_memory_open(idmint_store **out, idmint_error *error);
+
 /* For the default store in $IDMINT_STATE. It makes no pool that the user's other default has. */
 store_connect sqlite_state_connect;
 idmint_status default_store_path(const char *directory, char out[LONGEST_STORE_PATH + 1],

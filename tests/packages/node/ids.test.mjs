@@ -27,6 +27,20 @@ test("IDs ascend, however they are made, and bear their time", () => {
   assert.deepEqual(newIds(0), []);
 });
 
+test("a clock and a store for tests", async () => {
+  const time = new Date("2012-05-21T15:24:08.821Z");
+  idmint.setClock(time);
+  const ids = [newId(), ...newIds(1, "16")];
+  idmint.setClock(null);
+  for (const id of ids) assert.deepEqual(layout.parse(id).time, time);
+  assert.ok(layout.parse(newId("16")).time > time);
+  for (const store of [new idmint.Store(":memory:"), new idmint.Store(":memory:")]) {
+    await store.createPool("p", 7, 7);
+    assert.equal(await (await store.openPool("p")).draw(), 7);
+    await store.close();
+  }
+});
+
 test("IDs for a given time, before 1970 too", () => {
   const old = new IdGenerator("20,epoch=1960-01-01", { privateMark: true });
   const time = new Date("1969-12-31T23:59:58.250Z");

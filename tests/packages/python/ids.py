@@ -20,6 +20,21 @@ MADE = datetime(2012, 5, 21, 15, 24, 8, 821278, UTC)
 LAST = datetime.max.replace(tzinfo=timezone(timedelta(hours=-5)))
 
 
+def test_a_clock_and_a_store_for_tests():
+    idmint.set_clock(MADE)
+    try:
+        ids = [idmint.new(), idmint.new_many(1, "16")[0], idmint.new("24,prefix=a_")[2:]]
+        assert [id[:10] for id in ids] == [KNOWN[:10]] * 3
+        assert idmint.parse(idmint.Generator().new()).time > MADE
+    finally:
+        idmint.set_clock(None)
+    assert idmint.parse(idmint.new("24,prefix=b_")[2:]).time > MADE < idmint.parse(idmint.new()).time
+    for _ in range(2):
+        with idmint.Store(":memory:") as store:
+            store.create_pool("p", 7, 7)
+            assert idmint.Pool(store, "p").draw() == 7
+
+
 def test_parse_format_and_bounds():
     layout = idmint.Layout()
     fields = layout.parse(id=KNOWN)

@@ -3,6 +3,20 @@ static class Ids
     const string Known = "D657BHF6ZI6EZ3A2";
     static readonly DateTimeOffset Made = new DateTimeOffset(2012, 5, 21, 15, 24, 8, 821, 278, TimeSpan.Zero);
 
+    public static void AClockAndAStoreForTests()
+    {
+        var time = new DateTimeOffset(2012, 5, 21, 15, 24, 8, TimeSpan.Zero);
+        IdGenerator.Shared.SetClock(time);
+        var early = Id.New();
+        IdGenerator.Shared.SetClock(null);
+        Equal((time, true), (early.Time, early < Id.New()));
+        Equal(early, Id.Parse(early.Format().ToLowerInvariant()));
+        Throws<FormatException>(() => Id.Parse("junk"));
+        using PoolStore store = new(":memory:"), other = new(":memory:");
+        using var pool = store.NewPool(1);
+        Equal((1L, 0), (pool.Draw(), other.ListPools().Count));
+    }
+
     public static void OtherForms()
     {
         using var layout = new IdLayout();
