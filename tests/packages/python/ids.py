@@ -28,7 +28,9 @@ def test_a_clock_and_a_store_for_tests():
         assert idmint.parse(idmint.Generator().new()).time > MADE
     finally:
         idmint.set_clock(None)
-    assert idmint.parse(idmint.new("24,prefix=b_")[2:]).time > MADE < idmint.parse(idmint.new()).time
+    assert (
+        idmint.parse(idmint.new("24,prefix=b_")[2:]).time > MADE < idmint.parse(idmint.new()).time
+    )
     for _ in range(2):
         with idmint.Store(":memory:") as store:
             store.create_pool("p", 7, 7)

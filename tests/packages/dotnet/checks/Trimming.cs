@@ -18,7 +18,8 @@ static class Trimming
 
     public static void ThePackageCallsNothingThatNeedsReflection()
     {
-        Same([], MarkedCalls(typeof(Pool).Assembly));
+        // An attribute can only be given a typeof(), which the tools follow with no warning.
+        Same(["JsonConverterAttribute..ctor"], MarkedCalls(typeof(Pool).Assembly));
         Equal(true, typeof(Pool).Assembly.IsDefined(typeof(DisableRuntimeMarshallingAttribute)));
         // This program does, which shows that the search finds such calls.
         Equal(true, MarkedCalls(typeof(Trimming).Assembly).Contains("Type.GetMethods"));
