@@ -81,14 +81,14 @@ def test_the_package_needs_nothing_and_has_its_licences(installed):
     package = installed / "node_modules/idmint"
     manifest = json.loads((package / "package.json").read_text())
     assert not [key for key in manifest if re.search("scripts|ependencies|gypfile", key)]
-    targets = list((package / "native").iterdir())
+    targets = list((package / "bindings/node/native").iterdir())
     assert len(targets) == (7 if os.environ.get("IDMINT_DIST") else len(TARGETS))
     for target in targets:
         assert (target / "idmint.node").exists()
         assert {"idmint", "jansson", "node-api-headers"} <= {
             path.stem for path in (target / "licenses").iterdir()
         }
-    exported = run("nm", "-Dj", "--defined-only", package / "native/linux-x64/idmint.node")
+    exported = run("nm", "-Dj", "--defined-only", targets[0].with_name("linux-x64") / "idmint.node")
     assert exported.split() == ["napi_register_module_v1", "node_api_module_get_api_version_v1"]
 
 
@@ -235,7 +235,7 @@ def test_types(installed):
 def test_the_types_declare_all_that_is_there(installed):
     script = """Object.values(require('idmint')).flatMap((thing) => [
         thing.name ?? 'version', ...Object.getOwnPropertyNames(thing.prototype ?? {})]).join(' ')"""
-    declared = (installed / "node_modules/idmint/lib/index.d.ts").read_text()
+    declared = (installed / "node_modules/idmint/bindings/node/lib/index.d.ts").read_text()
     names = set(run("node", "-p", script, cwd=installed).split()) - {"name", "toString"}
     assert len(names) > 40
     assert not [
