@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from idmint._arguments import Time, instant
+from idmint._databases import _text
 from idmint.errors import OutOfRangeError
 from idmint.ids import Layout
 
@@ -56,7 +57,7 @@ def is_in_former_layout(
         found = rows(
             "SELECT format_type(atttypid, atttypmod), "
             "has_column_privilege(attrelid, attnum, 'SELECT') FROM pg_attribute "
-            f"WHERE attrelid = to_regclass({_literal(source)}) AND attname = {_literal(column)}"
+            f"WHERE attrelid = to_regclass({_text(source)}) AND attname = {_text(column)}"
         )
     elif vendor == "sqlite":
         if writes:
@@ -64,8 +65,8 @@ def is_in_former_layout(
             with suppress(Exception):
                 rows(f"DELETE FROM {source} WHERE 0")
         found = rows(
-            f"SELECT type, 1 FROM pragma_table_info({_literal(table)}, {_literal(schema)}) "
-            f"WHERE name = {_literal(column)} COLLATE NOCASE"
+            f"SELECT type, 1 FROM pragma_table_info({_text(table)}, {_text(schema)}) "
+            f"WHERE name = {_text(column)} COLLATE NOCASE"
         )
     else:
         with suppress(Exception):
@@ -74,7 +75,3 @@ def is_in_former_layout(
         ids = rows(f"SELECT {quote(column)} FROM {source} LIMIT 100") if may_read else []
         return kind.endswith("(20)") or any(len(str(id)) == 20 for (id,) in ids)
     return None
-
-
-def _literal(text: str | None) -> str:
-    return "NULL" if text is None else "'" + text.replace("'", "''") + "'"

@@ -1,5 +1,6 @@
 """Model fields, a migration operation and a URL converter for Django."""
 
+from idmint.django import checks as checks
 from idmint.django.converters import hidden_key_converter
 from idmint.django.fields import CodeField, IdField, PoolField
 from idmint.django.operations import CreatePool, exclude_existing

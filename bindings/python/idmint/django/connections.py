@@ -1,4 +1,4 @@
-"""Giving Django's SQLite connections idmint's functions."""
+"""Django's connections: giving those to SQLite idmint's functions, and asking them quietly."""
 
 import os
 from functools import cache
@@ -33,3 +33,10 @@ def _load_again_in_memory() -> None:
 def _load(connection: Any, **_: object) -> None:
     if connection.vendor == "sqlite" and connection.connection is not None:
         load_extension(connection.connection)
+
+
+def rows(connection: Any, statement: str, *parameters: Any) -> Any:
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        # The driver's own cursor, which assertNumQueries does not count.
+        cursor.cursor.execute(statement, *parameters)
+        return cursor.fetchall()

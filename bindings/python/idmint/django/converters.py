@@ -12,7 +12,10 @@ def hidden_key_converter(format: str, key: bytes | str) -> type:
 
         # These raise ValueErrors, which to Django mean that the pattern does not match.
         def to_python(self, code: str) -> int:
-            return self.hider.reveal(code)
+            number = self.hider.reveal(code)
+            if self.hider.hide(number) != code:
+                raise ValueError("a row has one URL, and this is another spelling of it")
+            return number
 
         def to_url(self, number: object) -> str:
             if not isinstance(number, int):

@@ -1,20 +1,22 @@
 """The model fields. Each is None on a new object, and gets its value when the row is inserted."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from functools import cached_property
 from os.path import commonprefix
 from typing import Any
 
-from django.core import checks
+from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.db import connections, models, router
+from django.db.backends.utils import split_identifier, strip_quotes
 from django.db.models.sql.compiler import SQLInsertCompiler
+from django.utils import timezone
 
-from idmint._databases import VENDORS, PoolSql, require_vendor
+from idmint._databases import DeclaredPool, DrawnColumn
 from idmint._id_columns import first_id_at
-from idmint.codes import CodeFormat
-from idmint.django.connections import load_into_every_connection
+from idmint.django.connections import load_into_every_connection, rows
 from idmint.django.layouts import check_column, implied_layout
-from idmint.django.lookups import TEXT_LOOKUPS, IdTime
+from idmint.django.lookups import CODE_LOOKUPS, ID_LOOKUPS, AsWritten, sendable
 from idmint.errors import BadCodeError, BadIdError
 from idmint.ids import Layout
 from idmint.shared import _layouts, new
@@ -25,16 +27,49 @@ _Deconstructed = tuple[str, str, list[Any], dict[str, Any]]
 _DEFAULTS = {"blank": True, "editable": False, "unique": True}
 
 
-class _KeyField(models.Field):
+class Sql(models.Expression):
+    allowed_default = True
+
+    def __init__(self, sql: str) -> None:
+        super().__init__(models.Field())
+        self.sql = sql
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return self.sql, []
+
+
+class _Missing:
+    """Stands for None until the statement is compiled, when the row's other values are final."""
+
+    def __init__(self, field: "KeyField", row: Any = None) -> None:
+        self.field, self.row = field, row
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        if not isinstance(compiler, SQLInsertCompiler):
+            return "NULL", []
+        # Only loaddata skips pre_save, and it inserts one row at a time.
+        row = compiler.query.objs[0] if self.row is None else self.row
+        return self.field.new_value_sql(row, compiler, connection)
+
+
+class KeyField(models.Field):
     empty_strings_allowed = False
 
     def __init__(self, **options: Any) -> None:
         if {"default", "db_default"} & options.keys():
             raise TypeError(f"{type(self).__name__} makes its own values, and takes no default")
-        super().__init__(**_DEFAULTS | options)
+        # Django then reads the value back after an insert, and asks for none when the field is
+        # added. The schema editor knows the database, and puts the real default in its place.
+        super().__init__(**_DEFAULTS | options, db_default=Sql("NULL"))
 
     def get_default(self) -> None:
         return None
+
+    def _check_db_default(self, **options: Any) -> list[Any]:
+        return []
+
+    def new_value_sql(self, row: Any, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        raise NotImplementedError
 
     def deconstruct(self) -> _Deconstructed:
         name, path, arguments, options = super().deconstruct()
@@ -46,27 +81,78 @@ class _KeyField(models.Field):
         options.pop("db_default", None)
         return name, path, arguments, options
 
+    def contribute_to_class(self, model: Any, name: str, **options: Any) -> None:
+        """A copy of another model's field, as django-simple-history makes, only holds values."""
+        is_copy = hasattr(self, "model") and not self.model._meta.abstract
+        if not (is_copy and model._meta.apps is apps):
+            return self._contribute(model, name, **options)
+        kept = models.Field.deconstruct(self)[3]
+        del kept["db_default"]
+        if isinstance(self, _TextField):
+            plain = models.CharField(**kept | {"max_length": 128})
+        else:
+            plain = models.BigIntegerField(**kept)
+        plain.creation_counter = self.creation_counter
+        plain.contribute_to_class(model, name, **options)
 
-class _TextField(_KeyField, models.CharField):
-    """A field whose values have one spelling in the database, and many for people."""
+    def _contribute(self, model: Any, name: str, **options: Any) -> None:
+        super().contribute_to_class(model, name, **options)
+
+    def get_db_prep_save(self, value: Any, connection: Any) -> Any:
+        if hasattr(value, "as_sql"):
+            return value
+        if value is None or value == "":
+            return None if self.null else _Missing(self)
+        return self._saved(value, connection)
+
+    def _saved(self, value: Any, connection: Any) -> Any:
+        return self.get_db_prep_value(value, connection)
+
+
+class _TextField(KeyField, models.CharField):
+    """A field whose values have one spelling in the database, and many for people.
+
+    It has no max_length, since what is typed may be longer, through its dashes.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=None, **options)
+        self.validators.append(self._validate)
 
     def normalize(self, text: str) -> str:
         raise NotImplementedError
 
     def search_term(self, text: str) -> str:
-        prepared: str = self.get_prep_value(text)
-        return prepared
+        return self.tidied(text)
 
-    def deconstruct(self) -> _Deconstructed:
-        name, path, arguments, options = super().deconstruct()
-        del options["max_length"]
-        return name, path, arguments, options
+    def tidied(self, text: str) -> str:
+        """For look-ups, where bad text is no error and matches no row."""
+        try:
+            return self.normalize(text)
+        except (BadIdError, BadCodeError):
+            return sendable(text)
 
-    def db_type(self, connection: Any) -> Any:
+    def _spelling(self, value: Any, row: Any) -> str:
+        """As it would be saved."""
+        return self.normalize(str(value))
+
+    def _validate(self, value: Any, row: Any = None) -> str | None:
+        try:
+            return None if value in (None, "") else self._spelling(value, row)
+        except (BadIdError, BadCodeError) as error:
+            raise ValidationError(str(error), code="invalid") from error
+
+    def _check_max_length_attribute(self, **options: Any) -> list[Any]:
+        return []
+
+    def _column_type(self, connection: Any, length: int | None) -> Any:
         # For "varchar", Django would add a second index for LIKE, which "C" makes needless.
-        if connection.vendor == "postgresql":
-            return f"character varying({self.max_length})"
-        return super().db_type(connection)
+        kind = models.CharField(max_length=length).db_type(connection)
+        is_postgresql = connection.vendor == "postgresql"
+        return kind.replace("varchar", "character varying") if is_postgresql else kind
+
+    def cast_db_type(self, connection: Any) -> Any:
+        return models.CharField().cast_db_type(connection)
 
     def db_parameters(self, connection: Any) -> Any:
         parameters = super().db_parameters(connection)
@@ -75,49 +161,20 @@ class _TextField(_KeyField, models.CharField):
             parameters["collation"] = self.db_collation or "C"
         return parameters
 
-    def to_python(self, value: Any) -> str | None:
-        try:
-            return None if value in (None, "") else self.normalize(str(value))
-        except (BadIdError, BadCodeError) as error:
-            raise ValidationError(str(error), code="invalid") from error
-
-    def get_prep_value(self, value: Any) -> Any:
-        """For look-ups, where bad text is no error and matches no row."""
-        try:
-            return None if value is None else self.normalize(str(value))
-        except (BadIdError, BadCodeError):
-            # Drivers refuse a NUL, and half of a surrogate pair.
-            return str(value).replace("\0", "\ufffd").encode(errors="replace").decode()
-
-    def get_db_prep_save(self, value: Any, connection: Any) -> Any:
-        if hasattr(value, "as_sql"):
-            return value
-        return None if value in (None, "") else self.normalize(str(value))
-
-    def pre_save(self, instance: Any, add: bool) -> Any:
-        value = getattr(instance, self.attname)
-        if isinstance(value, str):
-            value = self.normalize(value) if value else None
-            setattr(instance, self.attname, value)
-        return value
-
     def formfield(self, **options: Any) -> Any:
-        # What is typed may be longer, through its dashes.
-        return super().formfield(**{"max_length": None, "empty_value": None} | options)
-
-
-for _lookup in TEXT_LOOKUPS:
-    _TextField.register_lookup(_lookup)
+        return super().formfield(**{"empty_value": None} | options)
 
 
 class IdField(_TextField):
-    """A time-ordered ID. It is made in this process, and needs nothing in the database."""
+    """A time-ordered ID, which is made in this process."""
 
     description = "Time-ordered ID"
+    class_lookups = ID_LOOKUPS
 
     def __init__(self, *, layout: str | None = None, **options: Any) -> None:
         self._layout = layout
-        super().__init__(max_length=self.reader.length, **options)
+        _layouts[self.layout]
+        super().__init__(**options)
 
     @property
     def layout(self) -> str:
@@ -127,22 +184,8 @@ class IdField(_TextField):
     def reader(self) -> Layout:
         return _layouts[self.layout]
 
-    @property
-    def max_length(self) -> int:
-        return self.reader.length
-
-    @max_length.setter
-    def max_length(self, _: int) -> None:
-        """Django sets it before the migrations can be read."""
-
-    def db_type_parameters(self, connection: Any) -> Any:
-        # Django takes these from the dictionary, not through the attributes.
-        self.__dict__["max_length"] = self.max_length
-        return super().db_type_parameters(connection)
-
-    def get_db_prep_save(self, value: Any, connection: Any) -> Any:
-        check_column(self, connection, writes=True)
-        return super().get_db_prep_save(value, connection)
+    def db_type(self, connection: Any) -> Any:
+        return self._column_type(connection, self.reader.length)
 
     def deconstruct(self) -> _Deconstructed:
         name, path, arguments, options = super().deconstruct()
@@ -161,111 +204,217 @@ class IdField(_TextField):
             kept = len(commonprefix([prefix.lower(), text.lower()]))
             return text[:kept] + text[kept:].replace("-", "") or text
 
-    def has_default(self) -> bool:
-        """Django then inserts a new object at once, and never overwrites a row with it."""
-        return bool(self.primary_key)
+    def to_python(self, value: Any) -> str | None:
+        return self._validate(value)
 
-    def get_pk_value_on_save(self, instance: Any) -> str:
-        return new(self.layout)
+    def get_prep_value(self, value: Any) -> Any:
+        return None if value is None else self.tidied(str(value))
+
+    def get_pk_value_on_save(self, instance: Any) -> None:
+        """Not yet: Django 5.2 gives an upserted object the row's key only if it had none."""
 
     def pre_save(self, instance: Any, add: bool) -> Any:
-        if add and getattr(instance, self.attname) in (None, ""):
-            setattr(instance, self.attname, new(self.layout))
-        return super().pre_save(instance, add)
+        value = getattr(instance, self.attname)
+        if value is None or value == "":
+            value = new(self.layout) if add else None
+        elif isinstance(value, str):
+            value = self.normalize(value)
+        setattr(instance, self.attname, value)
+        return value
+
+    def new_value_sql(self, row: Any, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        return "%s", [self._saved(self.pre_save(row, True), connection)]
+
+    def _saved(self, value: Any, connection: Any) -> str:
+        check_column(self, connection, writes=True)
+        return self.normalize(str(value))
 
 
-IdField.register_lookup(IdTime)
+def day_of(value: Any) -> date:
+    """In the project's time zone. None is today."""
+    value = value or timezone.now()
+    if isinstance(value, datetime) and timezone.is_aware(value):
+        value = timezone.localtime(value, timezone.get_default_timezone())
+    return date(value.year, value.month, value.day)
 
 
-class _Draw(models.Expression):
-    allowed_default = True
+class DrawnField(KeyField):
+    """The insert itself draws the value, so from the row's database and in its transaction."""
 
-    def __init__(self, sql: str, output_field: Any) -> None:
-        super().__init__(output_field)
-        self.sql = sql
-
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        require_vendor(connection.vendor)
-        return self.sql, []
-
-
-class DrawnField(_KeyField):
-    """The insert itself draws the value, so from the row's database and in its transaction.
-
-    The column's default draws too. It fills the rows that a table has when the field is added.
-    """
-
-    def _draw_from(self, pool: PoolSql, kind: Any) -> None:
-        self.pool = pool
-        self.db_default = _Draw(pool.draw, kind)
+    def __init__(
+        self, pool: DeclaredPool, scope: str | None, date: str | None, **options: Any
+    ) -> None:
+        self.pool, self.scope, self.date = pool, scope, date
+        self._wants_unique = options.pop("unique", True)
+        if not self._wants_unique:
+            # A draw looks for its value in the column's index.
+            options["db_index"] = True
+        super().__init__(unique=self._wants_unique and not scope, **options)
         load_into_every_connection()
 
-    def get_placeholder(self, value: Any, compiler: Any, connection: Any) -> str:
-        """Of Django's hooks, only this one has the connection in save, bulk_create and loaddata."""
-        if not isinstance(compiler, SQLInsertCompiler):
-            return "%s"
-        require_vendor(connection.vendor)
-        if value is not None:
-            self._exclude_given(compiler, connection)
-            return "%s"
-        is_null_in_fixture = self.null and compiler.query.raw
-        return "%s" if is_null_in_fixture else f"coalesce(%s, {self.pool.draw})"
+    def deconstruct(self) -> _Deconstructed:
+        name, path, _, options = super().deconstruct()
+        if self.scope and self._wants_unique:
+            del options["unique"]
+        pool = {key: getattr(self.pool, key) for key in ("min", "max", "warn_below", "grow_to")}
+        given = pool | {"scope": self.scope, "date": self.date}
+        options |= {key: value for key, value in given.items() if value is not None}
+        return name, path, [each for each in (self.pool.name, self.pool.code) if each], options
 
-    def _exclude_given(self, compiler: Any, connection: Any) -> None:
-        """Keeps the pool from issuing the values that this insert brings, in one call."""
-        done = vars(compiler).setdefault("idmint_excluded", set())
-        if self.attname in done:
-            return
-        done.add(self.attname)
-        values = [getattr(row, self.attname) for row in compiler.query.objs]
-        given = [
-            self.get_prep_value(value)
-            for value in values
-            if value not in (None, "") and not hasattr(value, "resolve_expression")
-        ]
-        with connection.cursor() as cursor:
-            cursor.execute(self.pool.exclude_values(connection.vendor, given))
+    def _contribute(self, model: Any, name: str, **options: Any) -> None:
+        super()._contribute(model, name, **options)
+        meta = model._meta
+        vars(self).pop("_place", None)
+        # The models of migrations have the constraint from their own operations.
+        if self.scope and self._wants_unique and meta.apps is apps and not meta.abstract:
+            declared = [*meta.unique_together, *(getattr(c, "fields", ()) for c in meta.constraints)]
+            if {name, self.scope} not in map(set, declared):
+                meta.unique_together = (*meta.unique_together, (name, self.scope))
+                meta.original_attrs["unique_together"] = meta.unique_together
 
-    def check(self, **options: Any) -> Any:
-        return super().check(**options) + [
-            checks.Error(
-                f"Pools need SQLite or PostgreSQL, and the database {alias!r} is neither.",
-                obj=self,
-                id="idmint.E001",
-            )
-            for alias in options.get("databases") or []
-            if connections[alias].vendor not in VENDORS
-            and router.allow_migrate_model(alias, self.model)
-        ]
+    def named_fields(self, model: Any) -> list[Any]:
+        """Those of the scope and the date, each None if it is not named or not in the table."""
+        fields = {field.name: field for field in model._meta.local_concrete_fields}
+        return [fields.get(self.scope), fields.get(self.date)]
+
+    def place_in(self, model: Any, table: str | None = None) -> DrawnColumn | None:
+        """None while a migration has yet to add the field of the scope or the date."""
+        scope, date = (field and field.column for field in self.named_fields(model))
+        if (self.scope and not scope) or (self.date and not date):
+            return None
+        schema, table = split_identifier(table or model._meta.db_table)
+        return DrawnColumn(self.pool, strip_quotes(table), self.column, scope, date, schema or None)
+
+    @cached_property
+    def _place(self) -> tuple[Any, ...]:
+        return self.place_in(self.model), *self.named_fields(self.model)
+
+    def pre_save(self, instance: Any, add: bool) -> Any:
+        value = getattr(instance, self.attname)
+        return _Missing(self, instance) if add and (value is None or value == "") else value
+
+    def new_value_sql(self, row: Any, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+        place, scope_field, date_field = self._place
+        if not place:
+            raise TypeError(f"{self} cannot draw without the field {self.scope or self.date!r}")
+        scope_sql, parameters = None, []
+        if scope_field:
+            scope = getattr(row, scope_field.attname)
+            if hasattr(scope, "resolve_expression"):
+                scope_sql, listed = compiler.compile(scope.resolve_expression(compiler.query))
+                parameters += listed
+            else:
+                scope_sql = "%s"
+                parameters.append(scope_field.get_db_prep_save(scope, connection))
+        if self.pool.dated:
+            day = date_field and getattr(row, date_field.attname)
+            is_known = day and not hasattr(day, "resolve_expression")
+            parameters.append(day_of(is_known and date_field.to_python(day)).isoformat())
+        date_sql = "%s" if self.pool.dated else None
+        return place.draw(connection.vendor, scope_sql, date_sql), parameters
 
 
 class PoolField(DrawnField, models.BigIntegerField):
-    """An integer from the pool of this name, which `CreatePool` makes."""
+    """An integer from `min` to `max`, out of the pool of this name, which `migrate` makes.
+
+    With `scope`, each value of that field has the whole range for itself.
+    """
 
     description = "Integer from a pool"
 
-    def __init__(self, pool: str, **options: Any) -> None:
-        super().__init__(**options)
-        self._draw_from(PoolSql(pool), models.BigIntegerField())
-
-    def deconstruct(self) -> _Deconstructed:
-        name, path, _, options = super().deconstruct()
-        return name, path, [self.pool.name], options
+    def __init__(
+        self,
+        pool: str,
+        *,
+        min: int | None = None,
+        max: int | None = None,
+        scope: str | None = None,
+        warn_below: int | None = None,
+        grow_to: int | None = None,
+        **options: Any,
+    ) -> None:
+        declared = DeclaredPool(pool, min, max, None, warn_below, grow_to, bool(scope))
+        super().__init__(declared, scope, None, **options)
 
 
 class CodeField(DrawnField, _TextField):
-    """A code from the pool of this name, which `CreatePool` makes with the same format."""
+    """A code in this format, out of the pool of this name, which `migrate` makes.
+
+    A date in the format is that of the field that `date` names, or else today. Text that the
+    column has from before is found and saved as it is.
+    """
 
     description = "Code from a pool"
+    class_lookups = CODE_LOOKUPS
 
-    def __init__(self, pool: str, format: str, **options: Any) -> None:
-        self.format = CodeFormat(format)
-        super().__init__(max_length=self.format.length, **options)
-        self._draw_from(PoolSql(pool, format), models.CharField())
+    def __init__(
+        self,
+        pool: str,
+        format: str,
+        *,
+        scope: str | None = None,
+        date: str | None = None,
+        warn_below: int | None = None,
+        **options: Any,
+    ) -> None:
+        declared = DeclaredPool(pool, code=format, warn_below=warn_below, scoped=bool(scope))
+        if date and not declared.dated:
+            raise TypeError(f"the format {format!r} has no date to take from {date!r}")
+        self.format: Any = declared.format
+        super().__init__(declared, scope, date, **options)
 
-    def deconstruct(self) -> _Deconstructed:
-        name, path, _, options = super().deconstruct()
-        return name, path, [self.pool.name, self.format.text], options
+    def db_type(self, connection: Any) -> Any:
+        # Old text may be longer than a code, and PostgreSQL would cut it.
+        is_unlimited = connection.vendor == "postgresql"
+        return self._column_type(connection, None if is_unlimited else self.format.length)
 
     def normalize(self, text: str) -> str:
-        return self.format.normalize(text)
+        normal: str = self.format.normalize(text)
+        return normal
+
+    def _is_normal(self, text: str) -> bool:
+        try:
+            return self.normalize(text) == text
+        except BadCodeError:
+            return False
+
+    def _is_kept(self, value: Any, connection: Any) -> bool:
+        """Whether it is in another spelling than the format's, and must stay so."""
+        if isinstance(value, AsWritten):
+            return True
+        text = str(value)
+        if self._is_normal(text) or sendable(text) != text or not hasattr(self, "model"):
+            return False
+        table, column = map(connection.ops.quote_name, (self.model._meta.db_table, self.column))
+        return bool(rows(connection, f"SELECT 1 FROM {table} WHERE {column} = %s LIMIT 1", [text]))
+
+    def _saved(self, value: Any, connection: Any) -> str:
+        return str(value) if self._is_kept(value, connection) else self.normalize(str(value))
+
+    def _spelling(self, value: Any, row: Any) -> str:
+        model = getattr(self, "model", None)
+        alias = router.db_for_write(model, instance=row) if row else router.db_for_write(model)
+        return self._saved(value, connections[alias])
+
+    def to_python(self, value: Any) -> str | None:
+        """For loaddata, which must bring old text back as it was dumped."""
+        if value in (None, ""):
+            return None
+        return str(value) if self._is_normal(str(value)) else AsWritten(sendable(str(value)))
+
+    def clean(self, value: Any, model_instance: Any) -> Any:
+        return super().clean(self._validate(value, model_instance), model_instance)
+
+    def get_prep_value(self, value: Any) -> Any:
+        return value if value is None or isinstance(value, str) else str(value)
+
+    def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> Any:
+        if value is None or hasattr(value, "as_sql"):
+            return value
+        return str(value) if self._is_kept(value, connection) else self.tidied(str(value))
+
+    def pre_save(self, instance: Any, add: bool) -> Any:
+        value = getattr(instance, self.attname)
+        if not add and isinstance(value, str):
+            setattr(instance, self.attname, self._spelling(value, instance) if value else None)
+        return super().pre_save(instance, add)

@@ -5,9 +5,10 @@ from typing import Any
 
 from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured
-from django.db.migrations.loader import MigrationLoader
 
 from idmint._id_columns import DEFAULT_LAYOUT, FORMER_LAYOUT, is_in_former_layout
+from idmint.django.connections import rows
+from idmint.django.recorded import recorded
 
 _passed_columns: set[object] = set()
 
@@ -21,16 +22,10 @@ def implied_layout(field: Any) -> str:
 
 @cache
 def _fields_in_20() -> set[Any]:
-    try:
-        loader = MigrationLoader(None, ignore_no_migrations=True)
-        models = loader.project_state().models
-    except Exception:
-        # `migrate` reports this. A server can go on, since check_column keeps it safe.
-        return set()
-    recorded = {
-        (*model, name): getattr(field, "layout", None) == FORMER_LAYOUT
-        for model, state in models.items()
-        for name, field in state.fields.items()
+    history = recorded()
+    in_20 = {
+        key: getattr(field, "layout", None) == FORMER_LAYOUT
+        for key, field in history.fields.items()
     }
     present = {
         (model._meta.app_label, model._meta.model_name, field.name): field
@@ -39,21 +34,12 @@ def _fields_in_20() -> set[Any]:
     }
     # While a field in 20 is missing, one that awaits its migration may be that field, renamed or
     # moved. In another layout, makemigrations would not see the likeness, and would drop its rows.
-    is_missing = any(recorded[key] for key in recorded.keys() - present.keys())
+    is_missing = any(in_20[key] for key in in_20.keys() - present.keys())
     return {
         field
         for key, field in present.items()
-        if recorded.get(
-            key, is_missing and key[0] in loader.migrated_apps and field.model._meta.managed
-        )
+        if in_20.get(key, is_missing and key[0] in history.apps and field.model._meta.managed)
     }
-
-
-def _rows(connection: Any, statement: str) -> Any:
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        # The driver's own cursor, which assertNumQueries does not count.
-        cursor.cursor.execute(statement)
-        return cursor.fetchall()
 
 
 def check_column(field: Any, connection: Any, writes: bool) -> None:
@@ -70,8 +56,8 @@ def check_column(field: Any, connection: Any, writes: bool) -> None:
     names = None, field.model._meta.db_table, field.column
     if (connection.alias, names) in _passed_columns:
         return
-    rows, quote = partial(_rows, connection), connection.ops.quote_name
-    found = is_in_former_layout(rows, connection.vendor, quote, names, writes)
+    ask, quote = partial(rows, connection), connection.ops.quote_name
+    found = is_in_former_layout(ask, connection.vendor, quote, names, writes)
     if found:
         raise ImproperlyConfigured(
             f"the column of {field} is in the layout 20, whose IDs do not sort with those of 24; "

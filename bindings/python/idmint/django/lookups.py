@@ -1,5 +1,6 @@
 """Look-ups on columns of IDs and codes."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime, time
 from typing import Any
@@ -7,19 +8,34 @@ from typing import Any
 from django.core.exceptions import FieldError
 from django.db.models import ForeignObject, Lookup, Model, Transform, Value, lookups
 from django.db.models.sql import DeleteQuery, UpdateQuery
+from django.http import Http404
 from django.utils import timezone
 
 from idmint._arguments import Time
 from idmint._id_columns import first_id_after, first_id_at
 from idmint.django.layouts import check_column
+from idmint.errors import BadIdError
+
+
+class AsWritten(str):
+    """Text that a CodeField is to take as it is."""
+
+
+class _BadBound(BadIdError, Http404):
+    """In a view it comes from the request, as a paginator's cursor does."""
+
+
+def sendable(text: str) -> str:
+    """Drivers refuse a NUL, and half of a surrogate pair."""
+    return text.replace("\0", "\ufffd").encode(errors="replace").decode()
 
 
 def _compared_field(lookup: Any) -> Any:
-    """Through any relations. None if it holds neither IDs nor codes."""
+    """Through any relations. None if it holds no IDs."""
     field = lookup.lhs.output_field
     while hasattr(field, "path_infos"):
         field = field.path_infos[-1].target_fields[-1]
-    return field if field.get_lookup("lt") in TEXT_LOOKUPS else None
+    return field if field.get_lookup("lt") is ID_LOOKUPS["lt"] else None
 
 
 def _check_column(lookup: Any, compiler: Any, connection: Any) -> None:
@@ -48,11 +64,37 @@ class _Comparison(Lookup):
             value = value.value if isinstance(value, Value) else value
             is_text = not (isinstance(value, Model | tuple) or hasattr(value, "resolve_expression"))
             if field and is_text and value:
-                field.normalize(str(value))
+                try:
+                    field.normalize(str(value))
+                except BadIdError as error:
+                    raise _BadBound(*error.args) from None
         return super().get_prep_lookup()
 
     def as_sql(self, compiler: Any, connection: Any) -> Any:
         _check_column(self, compiler, connection)
+        return super().as_sql(compiler, connection)
+
+
+class _InEitherSpelling(lookups.In):
+    """A column of codes may hold old ones, in any spelling."""
+
+    rhs: Any
+
+    def get_prep_lookup(self) -> Any:
+        if isinstance(self.rhs, Iterable) and not hasattr(self.rhs, "resolve_expression"):
+            self.rhs = [spelling for value in self.rhs for spelling in self._spellings(value)]
+        return super().get_prep_lookup()
+
+    def _spellings(self, value: Any) -> list[Any]:
+        if not isinstance(value, str):
+            return [value]
+        return [AsWritten(sendable(value)), AsWritten(self.lhs.output_field.tidied(value))]
+
+
+class _EitherSpelling(lookups.Exact):
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
+        if isinstance(self.rhs, str):
+            return compiler.compile(_InEitherSpelling(self.lhs, [self.rhs]))
         return super().as_sql(compiler, connection)
 
 
@@ -63,14 +105,15 @@ def _mixed(mixin: type, *bases: type) -> list[type]:
     return mixed
 
 
-TEXT_LOOKUPS = _mixed(
+_SEARCHES = _mixed(
     _Search,
     lookups.IExact,
     lookups.Contains,
     lookups.IContains,
     lookups.StartsWith,
     lookups.IStartsWith,
-) + _mixed(
+)
+_COMPARISONS = _mixed(
     _Comparison,
     lookups.GreaterThan,
     lookups.GreaterThanOrEqual,
@@ -152,3 +195,7 @@ class IdTime(Transform):
 
     def as_sql(self, compiler: Any, connection: Any) -> None:
         raise FieldError(self._usage)
+
+
+ID_LOOKUPS = {each.lookup_name: each for each in (*_SEARCHES, *_COMPARISONS, IdTime)}
+CODE_LOOKUPS = {each.lookup_name: each for each in (*_SEARCHES, _EitherSpelling, _InEitherSpelling)}

@@ -1,52 +1,50 @@
-"""Making pools in migrations, and keeping them from issuing what a table has already."""
+"""What a pool needs beside the changes to its tables."""
 
-from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from django.apps import apps as present_apps
-from django.db import connections, router
+from django.core.exceptions import ImproperlyConfigured
+from django.db import connections, router, transaction
 from django.db.migrations.operations.base import Operation, OperationCategory
-from django.db.models.signals import pre_migrate
+from django.db.models.signals import post_migrate, pre_migrate, pre_save
 from django.dispatch import receiver
 
-from idmint._databases import NewPool, postgres_script
-from idmint.django.connections import load_into_every_connection
-from idmint.django.fields import DrawnField
+from idmint._databases import DeclaredPool, DrawnColumn, postgres_script
+from idmint.django.connections import load_into_every_connection, rows
+from idmint.django.fields import CodeField, DrawnField
+from idmint.django.lookups import AsWritten
+from idmint.django.recorded import recorded
+from idmint.django.schema import declare
+from idmint.errors import InvalidError
 
 
-def _drawn_fields(apps: Any, alias: str) -> Iterator[DrawnField]:
-    for model in apps.get_models():
-        if router.allow_migrate_model(alias, model):
-            yield from (each for each in model._meta.local_fields if isinstance(each, DrawnField))
+def drawn_fields(apps: Any) -> list[DrawnField]:
+    fields = (field for model in apps.get_models() for field in model._meta.local_fields)
+    return [field for field in fields if isinstance(field, DrawnField)]
 
 
-def _exclusion(field: DrawnField, connection: Any) -> str:
-    table, column = map(connection.ops.quote_name, (field.model._meta.db_table, field.column))
-    return field.pool.exclude_column(connection.vendor, table, column)
+def _columns(apps: Any, alias: str) -> list[DrawnColumn]:
+    fields = (each for each in drawn_fields(apps) if router.allow_migrate_model(alias, each.model))
+    return [column for field in fields if (column := field.place_in(field.model))]
 
 
-def _has_column(field: DrawnField, connection: Any) -> bool:
-    table, introspection = field.model._meta.db_table, connection.introspection
-    with connection.cursor() as cursor:
-        return table in introspection.table_names(cursor) and any(
-            column.name == field.column
-            for column in introspection.get_table_description(cursor, table)
-        )
+def _execute(alias: str, statement: str) -> None:
+    with connections[alias].cursor() as cursor:
+        cursor.execute(statement)
 
 
 def exclude_existing(model: Any, using: str | None = None) -> None:
-    """Keeps the model's pools from issuing the values in its table, as after an import in SQL."""
-    connection = connections[using or router.db_for_write(model)]
-    with connection.cursor() as cursor:
-        for field in model._meta.concrete_fields:
-            if isinstance(field, DrawnField):
-                cursor.execute(_exclusion(field, connection))
+    """Keeps the model's pools from issuing the values in its table, even once they are deleted."""
+    alias = using or router.db_for_write(model)
+    for field in model._meta.concrete_fields:
+        if isinstance(field, DrawnField) and (column := field.place_in(field.model)):
+            _execute(alias, column.exclusion(connections[alias].vendor))
 
 
 class CreatePool(Operation):
-    """Makes a pool of the numbers from `min` to `max`, or of the codes in the format `code`.
+    """Makes a pool that no field declares: the numbers from `min` to `max`, or codes as `code`.
 
-    It gives the database idmint's functions, and excludes what the pool's columns hold already.
     `hints` go to database routers.
     """
 
@@ -63,7 +61,9 @@ class CreatePool(Operation):
         grow_to: int | None = None,
         hints: dict[str, Any] | None = None,
     ) -> None:
-        self.pool = NewPool(name, min, max, code, warn_below, grow_to)
+        self.pool = DeclaredPool(name, min, max, code, warn_below, grow_to)
+        if not self.pool.is_complete:
+            raise InvalidError(f"the pool {name!r} needs either min and max, or code")
         self.hints = hints or {}
         load_into_every_connection()
 
@@ -72,17 +72,13 @@ class CreatePool(Operation):
 
     def database_forwards(self, app_label: str, editor: Any, before: Any, after: Any) -> None:
         connection = editor.connection
-        if not router.allow_migrate(connection.alias, app_label, **self.hints):
-            return
-        # Today's models too, for a column that only a later operation makes a PoolField.
-        exclusions = {
-            _exclusion(field, connection)
-            for apps in (before.apps, present_apps)
-            for field in _drawn_fields(apps, connection.alias)
-            if field.pool.name == self.pool.name and _has_column(field, connection)
-        }
-        for statement in self.pool.statements(connection.vendor) + sorted(exclusions):
-            editor.execute(statement, None)
+        if router.allow_migrate(connection.alias, app_label, **self.hints):
+            declare(editor, self.pool)
+            for field in drawn_fields(before.apps):
+                is_there = self.allow_migrate_model(connection.alias, field.model)
+                column = field.place_in(field.model)
+                if is_there and column and column.pool.name == self.pool.name:
+                    editor.execute(column.exclusion(connection.vendor), None)
 
     def database_backwards(self, app_label: str, editor: Any, before: Any, after: Any) -> None:
         """The pool stays, for other apps' columns may draw from it, and goes on where it was."""
@@ -91,21 +87,44 @@ class CreatePool(Operation):
         return f"Create pool {self.pool.name}"
 
 
+def created_pools() -> list[DeclaredPool]:
+    return [each.pool for each in recorded().operations if isinstance(each, CreatePool)]
+
+
 @receiver(pre_migrate)
-def _install_before_any_table(app_config: Any, using: str, plan: Any = (), **_: object) -> None:
-    """A column's default names idmint's functions, and its table may come before CreatePool."""
-    connection = connections[using]
-    if connection.vendor != "postgresql":
+def _upgrade(app_config: Any, using: str, **_: object) -> None:
+    """A new release of the package brings its edition, though no migration may be due."""
+    if connections[using].vendor == "postgresql" and _columns(app_config, using):
+        _execute(using, postgres_script())
+
+
+@receiver(post_migrate)
+def _finish(app_config: Any, using: str, apps: Any = None, **_: object) -> None:
+    # `flush` sends the signal too, with no apps.
+    if apps is None or app_config.label not in apps.app_configs:
         return
-    label = app_config.label
-    makes_a_pool = any(
-        isinstance(operation, CreatePool) and router.allow_migrate(using, label, **operation.hints)
-        for migration, backwards in plan or ()
-        if migration.app_label == label and not backwards
-        for operation in migration.operations
-    )
-    if makes_a_pool or any(_drawn_fields(app_config, using)):
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT to_regprocedure('idmint_draw(text)') IS NULL")
-            if cursor.fetchone()[0] or makes_a_pool:
-                cursor.execute(postgres_script())
+    connection = connections[using]
+    declared = [field.pool for field in drawn_fields(present_apps)] + created_pools()
+    for column in _columns(apps.get_app_config(app_config.label), using):
+        name = column.pool.name
+        if not any(pool.name == name and pool.is_complete for pool in [*declared, column.pool]):
+            if not rows(connection, "SELECT 1 FROM idmint_pools WHERE name = %s", [name]):
+                raise ImproperlyConfigured(
+                    f"there is no pool {name!r} for {column.table}.{column.column}; "
+                    "give its PoolField a min and a max, and run makemigrations"
+                )
+        if connection.vendor == "postgresql":
+            _execute(using, column.grant())
+
+
+@receiver(pre_save)
+def _exclude_old_spellings(instance: Any, raw: bool, using: str, **_: object) -> None:
+    """A draw would not find a code that loaddata brings in another spelling than the format's."""
+    for field in instance._meta.local_fields if raw else ():
+        value = isinstance(field, CodeField) and getattr(instance, field.attname)
+        if isinstance(value, AsWritten) and field.tidied(value) != value:
+            connection = connections[using]
+            statement = field.place_in(field.model).exclusion(connection.vendor)
+            due = (getattr(each[1], "args", None) for each in connection.run_on_commit)
+            if (using, statement) not in due:
+                transaction.on_commit(partial(_execute, using, statement), using)

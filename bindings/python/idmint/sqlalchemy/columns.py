@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, SupportsInt
+from typing import Any
 
 from sqlalchemy import BigInteger, Column, ColumnElement, String, event
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Mapper, mapped_column
 from sqlalchemy.sql.visitors import InternalTraversal
 
-from idmint._databases import PoolSql, require_vendor
+from idmint._databases import DeclaredPool, require_vendor
 from idmint._id_columns import DEFAULT_LAYOUT
 from idmint.ids import Layout
 from idmint.shared import new
@@ -27,7 +27,7 @@ class _Draw(ColumnElement):
     inherit_cache = True
     _traverse_internals = [("sql", InternalTraversal.dp_string)]
 
-    def __init__(self, pool: PoolSql) -> None:
+    def __init__(self, pool: DeclaredPool) -> None:
         self.pool = pool
         self.sql = pool.draw
         self.type = String() if pool.format else BigInteger()
@@ -44,7 +44,7 @@ def _compile(element: _Draw, compiler: Any, **_: object) -> str:
 def draw(pool: str, format: str | None = None) -> Any:
     """SQL that draws a number, or with the pool's format a code. It serves as a default."""
     load_into_every_connection()
-    return _Draw(PoolSql(pool, format))
+    return _Draw(DeclaredPool(pool, code=format))
 
 
 def _column(kind: Any, default: Any, options: dict[str, Any]) -> Any:
@@ -72,11 +72,8 @@ def _watch_inserts(mapper: Any, _: type) -> None:
     for name, column in mapper.columns.items():
         if not isinstance(column, Column):
             continue
-        default = getattr(column.default, "arg", None)
         if isinstance(column.type, Id | Code):
             event.listen(mapper, "before_insert", partial(_normalize_given, name, column.type))
-        if isinstance(default, _Draw):
-            event.listen(mapper, "before_insert", partial(_exclude_given, name, default.pool))
 
 
 def _normalize_given(name: str, kind: Id | Code, mapper: Any, connection: Any, row: Any) -> None:
@@ -84,11 +81,3 @@ def _normalize_given(name: str, kind: Id | Code, mapper: Any, connection: Any, r
     value = vars(row).get(name)
     if isinstance(value, str) and (normal := kind.normalize(value)) != value:
         setattr(row, name, normal)
-
-
-def _exclude_given(name: str, pool: PoolSql, mapper: Any, connection: Any, row: Any) -> None:
-    """Also an object that is added again after a rollback, whose value the pool may have back."""
-    value = vars(row).get(name)
-    if isinstance(value, str | SupportsInt):
-        value = str(value) if pool.format else int(value)
-        connection.exec_driver_sql(pool.exclude_values(connection.dialect.name, [value])).close()

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import DDL, Connection
 
-from idmint._databases import NewPool, PoolSql
+from idmint._databases import DeclaredPool, DrawnColumn, postgres_script
 from idmint.sqlalchemy.connections import load_into
 from idmint.sqlalchemy.layouts import check_every_comparison
 from idmint.sqlalchemy.types import Code, Id
@@ -36,7 +36,9 @@ def create_pool(
     It gives the database idmint's functions, and keeps a pool that exists. In a migration, the
     connection is `op.get_bind()`.
     """
-    pool = NewPool(name, min, max, code, warn_below, grow_to)
+    pool = DeclaredPool(name, min, max, code, warn_below, grow_to)
+    if connection.dialect.name == "postgresql":
+        _execute(connection, postgres_script())
     for statement in pool.statements(connection.dialect.name):
         _execute(connection, statement)
 
@@ -51,13 +53,8 @@ def exclude_existing(
     schema: str | None = None,
 ) -> None:
     """Keeps a pool from issuing the values in a column. `code` is the format of a pool of codes."""
-
-    def quote(name: str) -> str:
-        return '"' + name.replace('"', '""') + '"'
-
-    source = f"{quote(schema)}.{quote(table)}" if schema else quote(table)
-    sql = PoolSql(pool, code).exclude_column(connection.dialect.name, source, quote(column))
-    _execute(connection, sql)
+    drawn = DrawnColumn(DeclaredPool(pool, code=code), table, column, schema=schema)
+    _execute(connection, drawn.exclusion(connection.dialect.name))
 
 
 def alembic_hook(
