@@ -16,7 +16,7 @@ HERE = ["ids.md", "pools.md", "codes.md", "postgres.md"]
 # These need a framework or a table under load. Their tests take the examples from the page.
 ELSEWHERE = {
     "deployment.md": "cli/test_deployment.py",
-    "django.md": "packages/check_frameworks.py",
+    "django.md": "packages/check_django.py",
     "sqlalchemy.md": "packages/check_frameworks.py",
     "node-orms.md": "packages/check_node_orms.py",
     "postgres-ids.md": "postgres_sql/test_id_jobs.py",

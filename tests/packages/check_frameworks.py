@@ -102,67 +102,6 @@ def serve_with_no_repeat(application):
     return 3 * len(answers)
 
 
-def django_settings(server, monkeypatch):
-    def database(name):
-        if server:
-            place = {"HOST": server.host, "USER": "shop", "CONN_MAX_AGE": 60}
-            return {"ENGINE": "django.db.backends.postgresql", "NAME": name, **place}
-        options = {"timeout": 100, "init_command": "PRAGMA synchronous = OFF"}
-        return {"ENGINE": "django.db.backends.sqlite3", "NAME": name + ".db", "OPTIONS": options}
-
-    shutil.copytree(HERE / "django", ".", dirs_exist_ok=True)
-    databases = {"default": database("shop"), "other": database("other")}
-    monkeypatch.setenv("SHOP_DATABASES", json.dumps(databases))
-
-
-def django_project(server, monkeypatch):
-    django_settings(server, monkeypatch)
-    manage("makemigrations", "shop")
-    # After the tables, which is the harder order.
-    Path("shop/migrations/0002_pools.py").write_text(f"""
-from django.db import migrations
-from idmint.django import CreatePool
-
-class Migration(migrations.Migration):
-    dependencies = [("shop", "0001_initial")]
-    operations = [{", ".join(f"CreatePool({pool})" for pool in POOLS)}]
-""")
-
-
-def manage(*arguments):
-    return run("python", "manage.py", *arguments)
-
-
-def django_value(query):
-    program = f"print(connection.cursor().execute({query!r}).fetchone()[0])"
-    return manage("shell", "-v0", "-c", f"from django.db import connection; {program}").strip()
-
-
-def test_django(server, monkeypatch):
-    django_project(server, monkeypatch)
-    migration = Path("shop/migrations/0001_initial.py").read_text()
-    assert "idmint.django.IdField(layout='24', primary_key=True" in migration
-    assert "idmint.django.PoolField('customers')" in migration
-    manage("migrate")
-    assert "No changes" in manage("makemigrations", "--check")
-    assert "idmint_pool_create('customers'" in manage("sqlmigrate", "shop", "0002")
-    manage("test", "--parallel=2")
-    made = serve_with_no_repeat("wsgi")
-    # The tests have used none of the real pool.
-    assert django_value("SELECT used FROM idmint_pools WHERE name = 'customers'") == str(made)
-
-
-def test_django_takes_the_extension_where_there_is_one(monkeypatch):
-    with PostgresServer(installation_with_extension("15")) as server:
-        server.execute("CREATE ROLE shop LOGIN")
-        server.execute("CREATE DATABASE shop OWNER shop")
-        server.execute("CREATE EXTENSION idmint", database="shop")
-        django_project(server, monkeypatch)
-        manage("migrate", "shop")
-        insert = "INSERT INTO shop_customer (id, name) VALUES ('A', '') RETURNING number"
-        assert int(django_value(insert)) in range(10**5, 10**6)
-
-
 def test_a_migration_meets_release_0_1_0(package):
     script = (package / "idmint/databases/idmint_postgres.sql").read_text()
     with ExtensionServer("15") as server:
@@ -225,92 +164,6 @@ def in_database(server, script):
     else:
         with closing(sqlite3.connect("shop.db")) as database:
             database.executescript(script)
-
-
-def old_django_project(server, monkeypatch):
-    django_settings(server, monkeypatch)
-    for unused in ("admin.py", "tests.py"):
-        Path("shop", unused).unlink()
-    Path("shop/urls.py").write_text("urlpatterns = []")
-    shutil.copy(OLD / "django_models.py", "shop/models.py")
-    shutil.copy(OLD / "django_migration.txt", "shop/migrations/0001_initial.py")
-    manage("migrate", "shop")
-    in_database(server, (OLD / "rows.sql").read_text())
-
-
-def in_django(program):
-    return manage("shell", "-v0", "-c", program)
-
-
-DJANGO_RETENTION = """
-new = Customer.objects.create()
-Customer.objects.filter(id__time__lt="2025-01-01").delete()
-print([(len(row.id), row.number == 2026) for row in Customer.objects.order_by("id")])"""
-RETAINED = "[(20, True), (20, False)]\n"
-
-
-def test_django_fields_keep_the_layout_20_of_their_migrations(server, monkeypatch):
-    old_django_project(server, monkeypatch)
-    assert "No changes" in manage("makemigrations", "--check")
-    assert in_django(DJANGO_RETENTION) == RETAINED
-    assert django_value("SELECT warn_below FROM idmint_pools") == "0"
-    program = """
-from django.core.exceptions import ImproperlyConfigured
-from django.db.models import Max
-from idmint.django import IdField
-for layout in ("20", None):
-    rows = Customer.objects.annotate(last=Max("id", output_field=IdField(layout=layout)))
-    try:
-        print(rows.filter(last__time__lt="2025-01-01").count())
-    except ImproperlyConfigured as error:
-        print(error)"""
-    assert re.match(r"0\n.* must name its layout", in_django(program))
-
-    edit(
-        "shop/models.py",
-        "class Line(models.Model):",
-        "class Line(models.Model):\n    key = IdField(null=True)",
-    )
-    edit("shop/models.py", 'layout="16", ', "")
-    manage("makemigrations", "shop")
-    (migration,) = Path("shop/migrations").glob("0002*.py")
-    assert re.findall(r"layout='(\d+)'", migration.read_text()) == ["24", "24"]
-    manage("migrate", "shop")
-    program = """
-Line.objects.create(order=Order.objects.create(customer=Customer.objects.first()))
-Line.objects.create(order=Order.objects.get(id__time__lt="2026-07-01"))
-lines = Line.objects.filter(order__id__time__gte="2026-06-01").order_by("order")
-print([(len(line.order.id), len(line.key)) for line in lines])"""
-    assert in_django(program) == "[(16, 24), (24, 24)]\n"
-
-    edit("shop/models.py", "Customer", "Client")
-    assert "Rename model Customer" in run("python", "manage.py", "makemigrations", input="y\n")
-    manage("migrate", "shop")
-    assert in_django("print(len(Client.objects.create().id))") == "20\n"
-
-
-def test_django_refuses_a_column_in_20_that_no_migration_tells_of(server, monkeypatch):
-    old_django_project(server, monkeypatch)
-    program = """
-import idmint
-from django.core.exceptions import ImproperlyConfigured
-rows, (bound, _) = Customer.objects, idmint.bounds("2025-01-01", "2026-01-01")
-by_time, by_bound = rows.filter(id__time__lt="2025-01-01"), rows.filter(id__lt=bound)
-by_relation = Order.objects.filter(customer_id__lt=bound)
-for work in (rows.create, by_time.delete, by_bound.delete, by_relation.delete):
-    try:
-        work()
-    except ImproperlyConfigured as error:
-        print(error)"""
-    edit("shop/models.py", "IdField(primary_key", 'IdField(layout="24", primary_key')
-    manage("makemigrations", "shop")
-    manage("migrate", "shop")
-    assert in_django(program).count('write IdField(layout="20"') == 4
-    edit("shop/models.py", 'layout="24", ', "")
-    shutil.rmtree("shop/migrations")
-    assert in_django(program).count('write IdField(layout="20"') == 4
-    edit("shop/models.py", "IdField(primary_key", 'IdField(layout="20", primary_key')
-    assert in_django(DJANGO_RETENTION) == RETAINED
 
 
 def in_sqlalchemy(program):
@@ -425,48 +278,8 @@ def test_the_frameworks_stay_optional():
     assert run("python", "-c", program) == "set()\n"
 
 
-def test_the_benchmark(packages):
-    environment = os.environ | {"IDMINT_DIST": str(packages("python", "linux-x64"))}
-    benchmark = [ROOT / "bench/python", ROOT / "bench/frameworks.py", "--size", 0.001]
-    assert run(*benchmark, env=environment).count("; target") == 3
-
-
 def examples(page):
     return [text for _, text in blocks((ROOT / "docs/guides" / page).read_text())]
-
-
-def test_the_django_guide(monkeypatch):
-    model, operations, queries, urls = examples("django.md")
-    monkeypatch.delenv("DJANGO_SETTINGS_MODULE")
-    run("django-admin", "startproject", "project", ".")
-    manage("startapp", "shop")
-    with open("project/settings.py", "a") as settings:
-        settings.write(f"INSTALLED_APPS += ['shop']\nHIDING_KEY = '{'ab' * 16}'\n")
-    Path("shop/models.py").write_text(f"from django.db import models\n{model}")
-    Path("project/urls.py").write_text(
-        "from django.conf import settings\n"
-        "from django.http import HttpResponse\n"
-        "from django.urls import path, register_converter\n"
-        f"def detail(request, pk): return HttpResponse(pk)\n{urls}"
-    )
-    manage("makemigrations", "shop")
-    migration = Path("shop/migrations/0001_initial.py")
-    imports, pools = re.fullmatch(
-        r"(.*)operations = \[(.*?) *\.\.\.\n\]\n", operations, re.S
-    ).groups()
-    made = migration.read_text().replace("operations = [", f"operations = [{pools}")
-    migration.write_text(imports + made)
-    manage("migrate", "shop")
-    program = f"""
-import datetime, django.urls
-last_week = datetime.datetime.now(datetime.UTC) - datetime.timedelta(days=7)
-Customer.objects.create(id="D657BHF6ZI6EZ3A2K9QXM4TB"), Customer.objects.create()
-found, recent, ordered = map(eval, {queries.splitlines()!r})
-url = django.urls.reverse(django.urls.get_resolver().url_patterns[0].callback, args=[42])
-print(found.number, found.card, recent.exists(), len(ordered), url, django.urls.resolve(url).kwargs)
-"""
-    printed = manage("shell", "-v0", "-c", program)
-    assert re.fullmatch(r"\d{6} C-\w{4}-\w{5} True 2 /orders/ord_\w{9} \{'pk': 42\}\n", printed)
 
 
 def test_the_sqlalchemy_guide():

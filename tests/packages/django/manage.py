@@ -1,4 +1,4 @@
-"""A small shop, which check_frameworks.py runs with nothing but the wheel and Django."""
+"""A small shop, which check_django.py runs with nothing of idmint but the wheel."""
 
 import sys
 

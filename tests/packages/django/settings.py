@@ -7,10 +7,11 @@ HIDING_KEY = "000102030405060708090a0b0c0d0e0f"
 ALLOWED_HOSTS = ["*"]
 ROOT_URLCONF = "shop.urls"
 TIME_ZONE = "Asia/Tokyo"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 STATIC_URL = "/static/"
 
 CONTRIBUTED = ("admin", "auth", "contenttypes", "sessions", "messages")
-INSTALLED_APPS = ["shop", *(f"django.contrib.{name}" for name in CONTRIBUTED)]
+INSTALLED_APPS = ["shop", "simple_history", *(f"django.contrib.{name}" for name in CONTRIBUTED)]
 MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

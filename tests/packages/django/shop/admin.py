@@ -1,13 +1,13 @@
 from django.contrib import admin
 
-from .models import Customer, Order
+from .models import Customer, Visit
 
 
-class Orders(admin.TabularInline):
-    model = Order
+class Visits(admin.TabularInline):
+    model = Visit
 
 
 @admin.register(Customer)
 class Customers(admin.ModelAdmin):
     list_display = readonly_fields = search_fields = ["id", "number"]
-    inlines = [Orders]
+    inlines = [Visits]

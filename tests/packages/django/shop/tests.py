@@ -1,23 +1,32 @@
-"""Run by `manage.py test`, on each kind of database."""
+"""Run by `manage.py test`. The database `default` is made with no migrations."""
 
 import json
 import pickle
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
+from unittest import mock
 
 import idmint
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import FieldError, ValidationError
 from django.core.management import call_command
-from django.db import DatabaseError, connection, connections, migrations, models, transaction
+from django.db import (
+    DatabaseError,
+    IntegrityError,
+    connection,
+    connections,
+    migrations,
+    models,
+    transaction,
+)
 from django.db.migrations.state import ProjectState
 from django.forms import modelform_factory
 from django.test import TestCase, TransactionTestCase
 from django.urls import NoReverseMatch, reverse
 from idmint.django import CodeField, CreatePool, IdField, PoolField, exclude_existing
 
-from .models import GIFT, Customer, Member, Order, Voucher
+from .models import GIFT, Customer, Member, Order, Tenant, Visit, Voucher
 
 NOON = datetime(2020, 5, 1, 12, tzinfo=UTC)
 TICK = timedelta(microseconds=1)
@@ -48,7 +57,7 @@ class Saving(TestCase):
         self.assertEqual((list(form.fields), form.is_valid()), (["name"], True))
         self.assertEqual((customer.id, customer.number, count("remaining")), (None, None, before))
         with self.assertNumQueries(1):
-            customer.save()
+            customer.save_without_historical_record()
         keys = customer.id, customer.number
         customer.save()
         self.assertEqual(Customer.objects.values_list("id", "number").get(), keys)
@@ -66,29 +75,39 @@ class Saving(TestCase):
         Customer.objects.bulk_create(made, batch_size=20)
         stored = Customer.objects.order_by("id").values_list("id", "number", "name")
         self.assertEqual([(row.id, row.number, row.name) for row in made], list(stored))
-        orders = Order.objects.bulk_create([Order(customer=row) for row in made])
-        stored = Order.objects.order_by("reference").values_list("pk", "reference", "customer")
-        self.assertEqual([(row.pk, row.reference, row.customer_id) for row in orders], list(stored))
+        visits = Visit.objects.bulk_create([Visit(customer=row) for row in made])
+        stored = Visit.objects.order_by("reference").values_list("pk", "reference", "customer")
+        self.assertEqual([(row.pk, row.reference, row.customer_id) for row in visits], list(stored))
 
     def test_a_child_model_and_a_drawn_primary_key(self):
         member = Member.objects.create()
-        order = Order(customer=member)
-        order.save()
-        self.assertEqual(Order.objects.get(pk=order.number).customer.number, member.number)
+        visit = Visit(customer=member)
+        visit.save()
+        self.assertEqual(Visit.objects.get(pk=visit.number).customer.number, member.number)
 
     async def test_async(self):
         customer = await Customer.objects.acreate()
         self.assertEqual(await Customer.objects.aget(number=customer.number), customer)
 
-    def test_given_values_are_excluded(self):
+    def test_given_values_are_tidied_and_excluded_only_on_request(self):
         code = idmint.CodeFormat(GIFT).write(5)
-        Customer.objects.create(number=100001)
-        Customer.objects.bulk_create([Customer(number=100002), Customer(number="100003")])
-        self.assertEqual(Voucher.objects.create(code=code.lower()).code, code)
-        self.assertEqual((count("excluded"), count("excluded", "vouchers")), (3, 1))
-        Customer.objects.filter(number=100001).update(number=100004)
-        exclude_existing(Customer)
-        self.assertEqual(count("excluded"), 4)
+        with self.assertNumQueries(1):
+            voucher = Voucher.objects.create(code=code.lower())
+        self.assertEqual((voucher.code, count("excluded", "vouchers")), (code, 0))
+        exclude_existing(Voucher)
+        self.assertEqual(count("excluded", "vouchers"), 1)
+
+    def test_an_upsert_gives_the_stored_rows_id(self):
+        stored, again = Tenant.objects.create(name="north"), Tenant(name="north")
+        by_name = {"unique_fields": ["name"], "update_fields": ["name"]}
+        Tenant.objects.bulk_create([again], update_conflicts=True, **by_name)
+        self.assertEqual(again.id, stored.id)
+
+    def test_a_scope_and_a_history_in_a_database_with_no_migrations(self):
+        order = Order.objects.create(tenant=Tenant.objects.create(), placed=NOON)
+        self.assertRegex(order.history.get().code, r"^ORD-2020-\d{5}$")
+        with self.assertRaisesMessage(ValidationError, "already exists"):
+            Order(tenant=order.tenant, code=order.code.lower()).full_clean()
 
     def test_saving_again_after_a_rollback(self):
         with transaction.atomic():
@@ -115,19 +134,22 @@ class Saving(TestCase):
         with self.assertRaisesMessage(idmint.InvalidError, "neither a pool's name"):
             PoolField("a'b")
         with self.assertRaisesMessage(idmint.InvalidError, "either min and max, or code"):
-            CreatePool("p", 1)
+            PoolField("p", min=1)
 
     def test_fixtures(self):
-        Order.objects.create(customer=Customer.objects.create(name="Ada"))
+        Visit.objects.create(customer=Customer.objects.create(name="Ada"))
         Voucher.objects.create()
         call_command("dumpdata", "shop", output="dump.json", verbosity=0)
+        old = idmint.CodeFormat(GIFT).write(5).lower()
         by_hand = [{"model": "shop.customer", "fields": {"name": "Bea"}}]
+        by_hand += [{"model": "shop.voucher", "pk": 99, "fields": {"code": old}}]
         Path("by_hand.json").write_text(json.dumps(by_hand))
         for alias in ("default", "other"):
-            call_command("loaddata", "dump.json", "by_hand.json", database=alias, verbosity=0)
-        for model in (Order, Voucher):
-            self.assertEqual(model.objects.values()[0], model.objects.using("other").values().get())
-        self.assertEqual(count("excluded", using="other"), 1)
+            with self.captureOnCommitCallbacks(using=alias, execute=True):
+                call_command("loaddata", "dump.json", "by_hand.json", database=alias, verbosity=0)
+        for model in (Visit, Voucher):
+            self.assertCountEqual(model.objects.values(), model.objects.using("other").values())
+        self.assertEqual(count("excluded", "vouchers", "other"), 2)
         self.assertIn(Customer.objects.using("other").get(name="Bea").number, range(10**5, 10**6))
 
 
@@ -135,13 +157,13 @@ class Finding(TestCase):
     def test_case_and_dashes_are_forgiven_in_both_lengths(self):
         for id in (idmint.new_at(NOON, "16"), None):
             customer = Customer.objects.create(id=id)
-            order = Order.objects.create(customer=customer)
+            visit = Visit.objects.create(customer=customer)
             typed = as_typed(customer.id)
             for lookup in ("pk", "id__iexact", "id__contains", "id__gte"):
                 self.assertEqual(Customer.objects.get(**{lookup: typed}), customer)
             self.assertEqual(Customer.objects.get(id__istartswith=typed[:12]), customer)
             self.assertEqual(Customer.objects.get(id__in=[typed, "junk"]), customer)
-            self.assertEqual(Order.objects.get(customer=typed), order)
+            self.assertEqual(Visit.objects.get(customer=typed), visit)
 
     def test_a_search_keeps_the_dashes_of_a_prefix(self):
         field = IdField(layout="24,prefix=eu-ord-")
@@ -166,11 +188,11 @@ class Finding(TestCase):
 
     def test_a_relation_refuses_a_bound_of_another_layout(self):
         member = Member.objects.create()
-        order = Order.objects.create(customer=member)
+        visit = Visit.objects.create(customer=member)
         bound = idmint.bounds(NOON, NOON + TICK, "20")[0]
         for model, lookup in (
-            (Order, "customer_id__gte"),
-            (Order, "customer__gt"),
+            (Visit, "customer_id__gte"),
+            (Visit, "customer__gt"),
             (Member, "pk__lt"),
             (Customer, "member__lte"),
         ):
@@ -178,14 +200,14 @@ class Finding(TestCase):
                 with self.assertRaises(idmint.BadIdError):
                     model.objects.filter(**{lookup: value})
         for value in (member, as_typed(member.id), models.F("customer")):
-            query = pickle.loads(pickle.dumps(Order.objects.filter(customer__lte=value)))
-            self.assertEqual(query.all().get(), order)
-        self.assertEqual(Member.objects.get(order__gt=0), member)
+            query = pickle.loads(pickle.dumps(Visit.objects.filter(customer__lte=value)))
+            self.assertEqual(query.all().get(), visit)
+        self.assertEqual(Member.objects.get(visit__gt=0), member)
 
     def test_by_time(self):
         ids = idmint.new_at(NOON - TICK), idmint.backfill(NOON, 0, "16"), idmint.new_at(NOON + TICK)
         for name, id in zip("abc", ids, strict=True):
-            Order.objects.create(customer=Customer.objects.create(id=id, name=name))
+            Visit.objects.create(customer=Customer.objects.create(id=id, name=name))
         for lookup, time, names in [
             ("gte", NOON, "bc"),
             ("gt", NOON, "c"),
@@ -201,8 +223,8 @@ class Finding(TestCase):
         ]:
             found = Customer.objects.filter(**{f"id__time__{lookup}": time}).order_by("id")
             self.assertEqual("".join(row.name for row in found), names, (lookup, time))
-        self.assertEqual(Order.objects.filter(customer__id__time__gt=NOON).count(), 1)
-        self.assertEqual(Order.objects.filter(reference__time__lt=date(2100, 1, 1)).count(), 3)
+        self.assertEqual(Visit.objects.filter(customer__id__time__gt=NOON).count(), 1)
+        self.assertEqual(Visit.objects.filter(reference__time__lt=date(2100, 1, 1)).count(), 3)
         self.assertEqual(Customer.objects.exclude(id__time__range=(NOON, NOON)).count(), 2)
         with self.assertRaises(FieldError):
             list(Customer.objects.filter(id__time=NOON))
@@ -219,8 +241,8 @@ class Finding(TestCase):
     def test_time_order_in_a_danish_database(self):
         ids = [f"0{letters}".ljust(24, "0") for letters in ("AA", "AB", "ZZ")]
         for id in ids:
-            Order.objects.create(customer=Customer.objects.create(id=id))
-        for model, field in ((Customer, "id"), (Order, "customer_id")):
+            Visit.objects.create(customer=Customer.objects.create(id=id))
+        for model, field in ((Customer, "id"), (Visit, "customer_id")):
             self.assertEqual(list(model.objects.order_by(field).values_list(field, flat=True)), ids)
         if connection.vendor == "postgresql":
             self.assertEqual(rows("SELECT 'AA' > 'ZZ'"), [(True,)])
@@ -252,16 +274,16 @@ class Pages(TestCase):
         home = "/admin/shop/customer/"
         self.assertContains(self.client.get(home + "add/"), "Number")
         reference = idmint.new("16")
-        form = {"name": "Ada", "order_set-TOTAL_FORMS": 1, "order_set-INITIAL_FORMS": 0}
-        form["order_set-0-reference"] = idmint.format(reference).lower()
+        form = {"name": "Ada", "visit_set-TOTAL_FORMS": 1, "visit_set-INITIAL_FORMS": 0}
+        form["visit_set-0-reference"] = idmint.format(reference).lower()
         self.assertRedirects(self.client.post(home + "add/", form), home)
-        order = Order.objects.get()
-        self.assertEqual(order.reference, reference)
-        id, number = order.customer.id, order.customer.number
+        visit = Visit.objects.get()
+        self.assertEqual(visit.reference, reference)
+        id, number = visit.customer.id, visit.customer.number
         self.assertContains(self.client.get(home, {"q": as_typed(id)}), f"{id}/change/")
         self.assertContains(self.client.get(f"{home}{as_typed(id)}/change/"), number)
         self.assertEqual(self.client.get(home + "junk/change/").status_code, 302)
-        form |= {"name": "Bea", "order_set-INITIAL_FORMS": 1, "order_set-0-number": order.pk}
+        form |= {"name": "Bea", "visit_set-INITIAL_FORMS": 1, "visit_set-0-number": visit.pk}
         self.assertRedirects(self.client.post(f"{home}{id}/change/", form), home)
         self.assertEqual(Customer.objects.values_list().get(), (id, number, "Bea"))
 
@@ -269,14 +291,18 @@ class Pages(TestCase):
         voucher = Voucher.objects.create()
         code = idmint.Hider("vch_******,lower,check", settings.HIDING_KEY).hide(voucher.pk)
         self.assertEqual(reverse("voucher", args=[voucher.pk]), f"/vouchers/{code}")
-        self.assertContains(self.client.get(f"/vouchers/{code.upper()}"), voucher.code)
-        self.assertEqual(self.client.get(f"/vouchers/{voucher.pk}").status_code, 404)
+        self.assertContains(self.client.get(f"/vouchers/{code}"), voucher.code)
+        for other in (voucher.pk, code.upper(), code.replace("_", ""), f"{code}..."):
+            self.assertEqual(self.client.get(f"/vouchers/{other}").status_code, 404)
         for bad in (-1, 27**6, code):
             with self.assertRaises(NoReverseMatch):
                 reverse("voucher", args=[bad])
 
 
 class Migrating(TransactionTestCase):
+    # Emptying the shop's tables after each test would take longer than the test.
+    available_apps = []
+
     def setUp(self):
         self.state = ProjectState()
         fields = [("id", IdField(primary_key=True)), ("old", models.IntegerField(null=True))]
@@ -294,29 +320,75 @@ class Migrating(TransactionTestCase):
         return self.state.apps.get_model("legacy", "Row").objects
 
     def test_added_fields_fill_the_rows(self):
+        options = {"min": 1, "max": 10**6, "warn_below": 10, "grow_to": 10**7}
         self.apply(
-            CreatePool("added", 1, 10**6, warn_below=10, grow_to=10**7),
-            CreatePool("added_codes", code="A-######"),
-            migrations.AddField("Row", "number", PoolField("added")),
+            migrations.AddField("Row", "number", PoolField("added", **options)),
+            migrations.AddField("Row", "key", IdField()),
             migrations.AddField("Row", "code", CodeField("added_codes", "A-######")),
         )
-        self.assertEqual(
-            len({key for row in self.rows().all() for key in (row.number, row.code)}), 6
-        )
+        keys = self.rows().values_list("number", "key", "code")
+        self.assertEqual(len({key for row in keys for key in row}), 9)
         settings = [count(what, "added") for what in ("used", "warn_below", "grow_to")]
         self.assertEqual(settings, [3, 10, 10**7])
 
-    def test_a_pool_is_low_at_a_tenth_and_inserts_go_on(self):
-        for name, options, low in (("tenth", {}, True), ("never", {"warn_below": 0}, False)):
-            field = migrations.AddField("Row", name, PoolField(name))
-            self.apply(CreatePool(name, 1, 100, **options), field)
-            self.rows().bulk_create(self.rows().model() for _ in range(98 - self.rows().count()))
-            self.assertEqual((count("remaining", name), count("low", name)), (2, low))
-        self.apply(CreatePool("growing", 1, 100, grow_to=1000))
-        self.assertEqual(count("warn_below", "growing"), 100)
+    def test_widening_at_both_ends_passes_over_changed_values(self):
+        self.apply(migrations.AddField("Row", "n", PoolField("wide", min=5, max=7, grow_to=8)))
+        self.apply(migrations.AlterField("Row", "n", PoolField("wide", min=3, max=9)))
+        self.assertEqual([count(what, "wide") for what in ("size", "grow_to")], [7, None])
+        row = self.rows().get(n=5)
+        row.n = 9
+        row.save()
+        self.assertEqual({self.rows().create().n for _ in range(3)}, {3, 4, 8})
+        with self.assertRaisesMessage(DatabaseError, "exists"):
+            self.apply(migrations.AlterField("Row", "n", PoolField("wide", min=6, max=9)))
+
+    def test_a_scope_is_added_late_and_renamed(self):
+        def in_(scope):
+            return PoolField("seats", min=1, max=5, scope=scope)
+
+        self.apply(
+            migrations.AddField("Row", "seat", in_("team")),
+            migrations.AddField("Row", "team", models.IntegerField(default=1)),
+            migrations.AlterUniqueTogether("Row", {("seat", "team")}),
+        )
+        self.apply(
+            migrations.RenameField("Row", "team", "club"),
+            migrations.AlterField("Row", "seat", in_("club")),
+            migrations.RenameField("Row", "seat", "place"),
+            migrations.AlterField("Row", "club", models.BigIntegerField()),
+            migrations.AlterModelTable("Row", "legacy_moved"),
+            migrations.AlterField("Row", "old", models.BigIntegerField(null=True)),
+        )
+        self.rows().create(club=1)
+        with connection.cursor() as cursor:
+            cursor.execute("INSERT INTO legacy_moved (club) VALUES (1), (2)")
+        self.assertEqual({row.place for row in self.rows().filter(club=1)}, {1, 2, 3, 4, 5})
+        with self.assertRaises(IntegrityError):
+            self.rows().update(place=None)
+        self.apply(
+            migrations.AlterUniqueTogether("Row", set()),
+            migrations.RemoveField("Row", "club"),
+            migrations.RemoveField("Row", "place"),
+        )
+        self.rows().create()
+
+    def test_a_column_is_taken_over_by_scope(self):
+        self.apply(migrations.AddField("Row", "team", models.CharField(default="a")))
+        self.rows().create(team="a"), self.rows().create(team="b", old=4)
+        self.apply(migrations.AlterField("Row", "old", PoolField("t", min=1, max=4, scope="team")))
+        self.assertEqual(self.rows().filter(old=4).count(), 2)
+        self.rows().filter(team="b").delete()
+        self.assertEqual({self.rows().create(team="b").old for _ in range(3)}, {1, 2, 3})
+
+    def test_a_date_with_no_field_is_today_in_the_projects_zone(self):
+        field = CodeField("days", "D{yyyy}{mm}{dd}-######")
+        with mock.patch("django.utils.timezone.now", lambda: NOON + timedelta(hours=3)):
+            self.apply(migrations.AddField("Row", "code", field))
+            self.assertRegex(self.rows().create().code, r"^D20200502-")
 
     def test_a_column_that_has_values_is_adopted(self):
         self.apply(migrations.AlterField("Row", "old", PoolField("old")), CreatePool("old", 1, 4))
+        self.rows().all().delete()
         self.assertEqual(self.rows().create().old, 4)
         with self.assertRaisesMessage(DatabaseError, "exhausted"):
             self.rows().create()

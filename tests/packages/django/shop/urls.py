@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import path, register_converter
 from idmint.django import hidden_key_converter
 
+from .api import router
 from .models import Customer, Voucher
 
 register_converter(hidden_key_converter("vch_******,lower,check", settings.HIDING_KEY), "voucher")
@@ -32,4 +33,5 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("sign-up", sign_up),
     path("vouchers/<voucher:pk>", voucher, name="voucher"),
+    *router.urls,
 ]
