@@ -1,4 +1,4 @@
-"""A Django insert with an IdField and a PoolField, against one with a UUID key alone."""
+"""Django's inserts and loaddata with an IdField and a PoolField, against those without."""
 
 import json
 import os
@@ -14,7 +14,7 @@ from wheels import install_wheel
 
 def main() -> None:
     size = size_factor(__doc__)
-    tools = subprocess.check_output([ROOT / "scripts/conda-tool", "frameworks"], text=True).strip()
+    tools = subprocess.check_output([ROOT / "scripts/pip-tool", "django61"], text=True).strip()
     # In the build's folder, because /tmp may be in memory, where a sync costs nothing.
     with TemporaryDirectory(dir=BUILD) as name:
         folder = Path(name)
@@ -25,7 +25,8 @@ def main() -> None:
             print(label, flush=True)
             database["ENGINE"] = f"django.db.backends.{engine}"
             program = [f"{tools}/bin/python", "-B", f"{ROOT}/bench/support/django_inserts.py"]
-            subprocess.check_call([*program, json.dumps(database), str(size)], env=environment)
+            arguments = [json.dumps(database), str(size)]
+            subprocess.check_call([*program, *arguments], env=environment, cwd=folder)
 
         measure("SQLite", "sqlite3", NAME=str(folder / "shop.db"))
         version = built_versions()[0]

@@ -8,9 +8,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from frameworks import edit, examples, in_database, serve_with_no_repeat, server, use
+from frameworks import edit, examples, in_database, serve_with_no_repeat, use
 from postgres_extension import installation_with_extension
-from postgres_server import PostgresServer, installation
+from postgres_server import PostgresServer
 from product import ROOT, run
 
 HERE = Path(__file__).parent
@@ -257,7 +257,7 @@ for work in (rows.create, by_time.delete, by_bound.delete, by_relation.delete):
 def test_the_benchmark(packages):
     environment = os.environ | {"IDMINT_DIST": str(packages("python", "linux-x64"))}
     benchmark = [ROOT / "bench/python", ROOT / "bench/frameworks.py", "--size", 0.001]
-    assert run(*benchmark, env=environment).count("; target") == 3
+    assert run(*benchmark, env=environment).count("; target") == 9
 
 
 def test_the_guide(monkeypatch):

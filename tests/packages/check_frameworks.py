@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from manual import blocks
-from postgres_extension import ExtensionServer, Session, installation_with_extension
+from postgres_extension import ExtensionServer, Session
 from postgres_releases import install_old
 from postgres_server import PostgresServer, installation
 from product import ROOT, run

@@ -120,8 +120,8 @@ class DeclaredPool:
             same, changes = f"format = {_literal(self.code)}", []
         else:
             # Later ranges do not count: growth adds them, and migrating backwards leaves them.
-            strays = f"SELECT 1 FROM {bounds} WHERE place <= 2 AND bound NOT BETWEEN {low} AND {high}"
-            same = f"format IS NULL AND NOT EXISTS ({strays})"
+            strays = f"{bounds} WHERE place <= 2 AND bound NOT BETWEEN {low} AND {high}"
+            same = f"format IS NULL AND NOT EXISTS (SELECT 1 FROM {strays})"
             changes = [
                 f"idmint_pool_extend({name}, {high}) {pool} AND {highest} < {high}",
                 f"idmint_pool_extend({name}, {low}, {lowest} - 1) {pool} AND {lowest} > {low}",
@@ -189,11 +189,13 @@ class DrawnColumn:
     scope_column: str | None = None
     date_column: str | None = None
     schema: str | None = None
+    # That of a raw INSERT's date. None is UTC.
+    time_zone: str | None = None
 
     @property
     def has_trigger(self) -> bool:
         """A default cannot see the row."""
-        return bool(self.scope_column or self.date_column)
+        return bool(self.scope_column or self.date_column or self.time_zone)
 
     @property
     def _source(self) -> str:
@@ -241,8 +243,9 @@ class DrawnColumn:
         if not self.has_trigger:
             return []
         names = ", ".join(map(_text, (self.pool.name, self._source, self.column)))
-        row = f"scope_column => {_text(self.scope_column)}, date_column => {_text(self.date_column)}"
-        return [f"SELECT idmint_adopt({names}, skip_misfits => true, {row})"]
+        keys = ("scope_column", "date_column", "time_zone")
+        options = ", ".join(f"{key} => {_text(getattr(self, key))}" for key in keys)
+        return [f"SELECT idmint_adopt({names}, skip_misfits => true, {options})"]
 
     def detach(self, vendor: str) -> list[str]:
         if not self.has_trigger:

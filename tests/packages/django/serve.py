@@ -75,7 +75,9 @@ class Serving(unittest.TestCase):
 
     def test_rest_takes_typed_ids_and_refuses_junk(self):
         customer, id = Customer.objects.create().id, idmint.new("16")
-        self.assertEqual(send("post", "visits", customer=customer, reference="foo").status_code, 400)
+        self.assertEqual(
+            send("post", "visits", customer=customer, reference="foo").status_code, 400
+        )
         made = send("post", "visits", customer=customer, reference=idmint.format(id).lower())
         self.assertEqual((made.json()["reference"], Visit.objects.get().reference), (id, id))
         self.assertEqual(Client().get("/api/orders/foo/").status_code, 404)

@@ -43,9 +43,9 @@ def _mistakes(field: DrawnField, fields: list[DrawnField]) -> Iterator[str]:
         yield f"The date {field.date!r} must be a DateField or DateTimeField of the same table."
     for other in fields:
         mine, theirs = field.pool, other.pool
-        if mine.name == theirs.name and mine.is_complete:
-            if mine != theirs if theirs.is_complete else mine.code or mine.scoped:
-                yield f"{other} declares the pool {mine.name!r} in another way."
+        differs = mine != theirs if theirs.is_complete else mine.code or mine.scoped
+        if mine.name == theirs.name and mine.is_complete and differs:
+            yield f"{other} declares the pool {mine.name!r} in another way."
 
 
 def _objections(field: DrawnField) -> Iterator[str | None]:

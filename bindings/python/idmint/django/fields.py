@@ -264,11 +264,14 @@ class DrawnField(KeyField):
     def _contribute(self, model: Any, name: str, **options: Any) -> None:
         super()._contribute(model, name, **options)
         meta = model._meta
-        vars(self).pop("_place", None)
+        self.__dict__.pop("_place", None)
         # The models of migrations have the constraint from their own operations.
         if self.scope and self._wants_unique and meta.apps is apps and not meta.abstract:
-            declared = [*meta.unique_together, *(getattr(c, "fields", ()) for c in meta.constraints)]
-            if {name, self.scope} not in map(set, declared):
+            declared = [
+                *meta.unique_together,
+                *(getattr(c, "fields", ()) for c in meta.constraints),
+            ]
+            if {name, self.scope} not in [set(each) for each in declared]:
                 meta.unique_together = (*meta.unique_together, (name, self.scope))
                 meta.original_attrs["unique_together"] = meta.unique_together
 
@@ -283,7 +286,8 @@ class DrawnField(KeyField):
         if (self.scope and not scope) or (self.date and not date):
             return None
         schema, table = split_identifier(table or model._meta.db_table)
-        return DrawnColumn(self.pool, strip_quotes(table), self.column, scope, date, schema or None)
+        zone = timezone.get_default_timezone_name() if self.pool.dated else None
+        return DrawnColumn(self.pool, strip_quotes(table), self.column, scope, date, schema, zone)
 
     @cached_property
     def _place(self) -> tuple[Any, ...]:

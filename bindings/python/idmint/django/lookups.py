@@ -98,7 +98,7 @@ class _EitherSpelling(lookups.Exact):
         return super().as_sql(compiler, connection)
 
 
-def _mixed(mixin: type, *bases: type) -> list[type]:
+def _mixed(mixin: type, *bases: type) -> list[Any]:
     """They are made attributes of this module, so that queries can be pickled."""
     mixed = [type(base.__name__, (mixin, base), {"__module__": __name__}) for base in bases]
     globals().update({lookup.__name__: lookup for lookup in mixed})

@@ -107,12 +107,12 @@ def _finish(app_config: Any, using: str, apps: Any = None, **_: object) -> None:
     declared = [field.pool for field in drawn_fields(present_apps)] + created_pools()
     for column in _columns(apps.get_app_config(app_config.label), using):
         name = column.pool.name
-        if not any(pool.name == name and pool.is_complete for pool in [*declared, column.pool]):
-            if not rows(connection, "SELECT 1 FROM idmint_pools WHERE name = %s", [name]):
-                raise ImproperlyConfigured(
-                    f"there is no pool {name!r} for {column.table}.{column.column}; "
-                    "give its PoolField a min and a max, and run makemigrations"
-                )
+        is_made = any(pool.name == name and pool.is_complete for pool in [*declared, column.pool])
+        if not (is_made or rows(connection, "SELECT 1 FROM idmint_pools WHERE name = %s", [name])):
+            raise ImproperlyConfigured(
+                f"there is no pool {name!r} for {column.table}.{column.column}; "
+                "give its PoolField a min and a max, and run makemigrations"
+            )
         if connection.vendor == "postgresql":
             _execute(using, column.grant())
 

@@ -9,7 +9,7 @@ from django.db.migrations.loader import MigrationLoader
 class Recorded(NamedTuple):
     apps: set[str]
     # By the names of the app, the model and the field, after the last migration.
-    fields: dict[tuple[str, str, str], Any]
+    fields: dict[tuple[str, ...], Any]
     operations: list[Any]
 
 
@@ -23,6 +23,10 @@ def recorded() -> Recorded:
         return Recorded(set(), {}, [])
     return Recorded(
         loader.migrated_apps,
-        {(*key, name): each for key, model in models.items() for name, each in model.fields.items()},
+        {
+            (*key, name): each
+            for key, model in models.items()
+            for name, each in model.fields.items()
+        },
         [operation for each in loader.graph.nodes.values() for operation in each.operations],
     )

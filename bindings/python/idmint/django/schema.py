@@ -36,7 +36,7 @@ def _triggered(model: Any, table: str | None = None) -> dict[DrawnField, DrawnCo
 
 
 def _sees_row(field: Any) -> bool:
-    return isinstance(field, DrawnField) and bool(field.scope or field.date)
+    return isinstance(field, DrawnField) and bool(field.scope or field.pool.dated)
 
 
 class _Editor(BaseDatabaseSchemaEditor):
@@ -77,7 +77,7 @@ class _Editor(BaseDatabaseSchemaEditor):
         elif isinstance(field, IdField) and not field.null and self._can_make_ids:
             default = new_id_sql(field.layout)
         column.db_default = Sql(default) if default else models.NOT_PROVIDED
-        vars(column).pop("_db_default_expression", None)
+        column.__dict__.pop("_db_default_expression", None)
         return column
 
     def column_sql(self, model: Any, field: Any, include_default: bool = False) -> Any:
@@ -86,7 +86,7 @@ class _Editor(BaseDatabaseSchemaEditor):
     def effective_default(self, field: Any) -> Any:
         return None if isinstance(field, KeyField) else super().effective_default(field)
 
-    def create_model(self, model: Any) -> None:
+    def create_model(self, model: Any) -> Any:
         # SQLite changes a table by copying it to one of this name, which it then renames.
         if self.connection.vendor == "sqlite" and model._meta.db_table.startswith("new__"):
             return super().create_model(model)
@@ -115,15 +115,16 @@ class _Editor(BaseDatabaseSchemaEditor):
         with self._changing(model, field, model, None):
             super().remove_field(model, field)
 
-    def alter_field(self, model: Any, old: Any, new: Any, strict: bool = False) -> None:
+    def alter_field(self, model: Any, old: Any, new: Any, strict: bool = False) -> Any:
         after, vendor = getattr(new, "model", model), self.connection.vendor
         if not self._field_should_be_altered(old, new):
             return super().alter_field(model, old, new, strict)
         if isinstance(new, DrawnField):
             before = old.pool if isinstance(old, DrawnField) else None
             declare(self, new.pool, before)
-            if not _sees_row(new) and (not before or before.name != new.pool.name):
-                self._run([replace(new.place_in(after), column=old.column).exclusion(vendor)])
+            place = new.place_in(after)
+            if place and not place.has_trigger and (not before or before.name != new.pool.name):
+                self._run([replace(place, column=old.column).exclusion(vendor)])
         with self._changing(model, old, after, new):
             column = self._as_column(after, new, null=old.null and _sees_row(new))
             super().alter_field(model, self._as_column(model, old), column, strict)
