@@ -1,6 +1,7 @@
 // Times the installed package against its peers, in turns. node.py reads what it prints.
 import { randomInt, randomUUID } from "node:crypto";
 import { Hider, IdGenerator, newId, newKey, Store } from "idmint";
+import { newId as portableId } from "idmint/portable";
 import { nanoid } from "nanoid";
 import Sqids from "sqids";
 import { v7 } from "uuid";
@@ -22,7 +23,7 @@ const hiding = { hider, sqids, keys, hidden, encoded };
 // Each gets a loop of its own, because V8 would not inline calls from a shared one.
 function loop(work) {
   const AsyncFunction = (async () => {}).constructor;
-  const names = { coarse, nanoid, newId, pool, randomInt, randomUUID, v7, ...hiding };
+  const names = { coarse, nanoid, newId, pool, portableId, randomInt, randomUUID, v7, ...hiding };
   const body = `let sum = 0; for (let i = 0; i < count; i++) sum += ${work}; return sum;`;
   const run = new AsyncFunction("count", ...Object.keys(names), body);
   return () => run(count, ...Object.values(names));
@@ -34,6 +35,7 @@ const flat = (call) => loop(`${call}.charCodeAt(1)`);
 const loops = {
   newId: flat("newId()"),
   coarse: flat("coarse.newId()"),
+  portable: flat("portableId()"),
   randomUUID: flat("randomUUID()"),
   v7: flat("v7()"),
   nanoid: flat("nanoid()"),

@@ -48,6 +48,7 @@ def main() -> None:
         target = 2.5 if peer == fastest else None
         report("an ID", name, compare("newId", peer), target, as_speed=True)
     report("an ID by the coarse clock", PEERS[fastest], compare("coarse", fastest), as_speed=True)
+    report("a portable ID", PEERS["v7"], compare("portable", "v7"), 1, as_speed=True)
     report("a hidden key", "sqids' encode()", compare("hide", "encode"), 5, as_speed=True)
     report("a revealed key", "sqids' decode()", compare("reveal", "decode"), as_speed=True)
     report("an awaited draw", "crypto.randomInt()", compare("draw", "randomInt"))

@@ -35,7 +35,8 @@ def test_the_vectors_with_dates(db):
                         idmint_internal.recover_period(%s, %s)::text"""
     for row in date_vectors("write"):
         assert db.row(
-            "SELECT idmint_internal.write_code(%s, %s, %s), idmint_internal.code_period(%s, %s)::text",
+            "SELECT idmint_internal.write_code(%s, %s, %s), "
+            "idmint_internal.code_period(%s, %s)::text",
             *(row.format, row.number, row.date, row.format, row.date),
         ) == (row.text, row.result)
         assert anyone.row(read, *[row.text, row.format] * 2) == (row.text, row.result)
