@@ -452,7 +452,7 @@ IDMINT_API idmint_status idmint_code_period(const idmint_code_format *format, id
                                             idmint_date *out, idmint_error *error);
 
 /* A number's code, with new random characters each time. A number that the format cannot hold is
- * IDMINT_OUT_OF_RANGE. */
+ * IDMINT_OUT_OF_RANGE. A format with a date needs the second call. */
 IDMINT_API idmint_status idmint_code_write(const idmint_code_format *format, int64_t value,
                                            char *out, size_t size, idmint_error *error);
 IDMINT_API idmint_status idmint_code_write_dated(const idmint_code_format *format, int64_t value,
@@ -546,6 +546,7 @@ IDMINT_API idmint_status idmint_store_upgrade(idmint_store *store, bool dry_run,
 
 /* A name is 1 to 63 ASCII letters, digits, '_', '-' or '.', and starts with neither '-' nor '.'. */
 #define IDMINT_NAME_SIZE 64
+#define IDMINT_SCOPE_SIZE 201 /* a scope is 1 to 200 bytes of UTF-8 */
 #define IDMINT_MOST_RANGES 256
 #define IDMINT_MOST_LISTED 100000000 /* values in one call to exclude or release */
 
@@ -567,6 +568,7 @@ typedef struct idmint_pool_settings {
     bool if_not_exists;
     bool never_low;   /* in place of warn_below */
     bool never_grows; /* in place of `grows`, to stop a pool's growth */
+    bool scoped;      /* the pool has its whole range once for each scope; only when creating */
 } idmint_pool_settings;
 #define IDMINT_POOL_SETTINGS(...) IDMINT_SIZED_(idmint_pool_settings, __VA_ARGS__)
 
@@ -661,6 +663,39 @@ IDMINT_API idmint_status idmint_batch_read(idmint_batch *batch, int64_t *out, si
 IDMINT_API idmint_status idmint_batch_close(idmint_batch *batch, uint64_t used,
                                             idmint_error *error);
 
+/* ---- Scopes ----
+ *
+ * A scoped pool has its whole range once for each scope, such as a tenant, in an order of its own.
+ * So has a pool whose format prints a date, for each period. A scope comes into being at its first
+ * use. Each draw goes to the store, and nothing is held in between. */
+
+/* A handle on one scope, for all the calls that take a pool. Opening is cheap, and does not visit
+ * the store. Close it before `pool`, which may be such a handle too. A NULL `scope` or a `date` of
+ * 0 stays as `pool` has it. With no date, idmint_draw_code and the status take today's in UTC, and
+ * calls that give or take numbers are IDMINT_INVALID. Extending, configuring and declaring a
+ * setback concern the whole pool. */
+IDMINT_API idmint_status idmint_scope_open(idmint_pool **out, idmint_pool *pool, const char *scope,
+                                           idmint_date date, idmint_error *error);
+/* Leaves the handle's scope out of lists and alarms, in all its periods unless it has a date. Its
+ * position is kept, and its next use goes on from there. With `forget` that is deleted too, and the
+ * scope would issue the same values again. */
+IDMINT_API idmint_status idmint_scope_drop(idmint_pool *scope, bool forget, idmint_error *error);
+
+typedef struct idmint_scope_info {
+    size_t size;
+    const char *scope; /* empty if the pool is not scoped */
+    idmint_date period;
+    uint64_t remaining;
+    bool low; /* never in a period that is over */
+} idmint_scope_info;
+
+/* Calls `visit`, which may use the pool, with its scopes in byte order, until that gives false.
+ * With `low_only` the others are not even read. */
+IDMINT_API idmint_status idmint_scope_list(idmint_pool *pool, bool low_only,
+                                           bool (*visit)(void *context,
+                                                         const idmint_scope_info *scope),
+                                           void *context, idmint_error *error);
+
 /* ---- Looking after a pool ---- Threads may call these while others draw. */
 
 /* A pool is set back when its store is older than what it has issued. It then goes on elsewhere in
@@ -701,6 +736,12 @@ typedef struct idmint_pool_info {
     uint64_t setbacks;
     idmint_instant setback_time;
     idmint_setback_cause setback_cause;
+    /* Unless a scope or a period is named below, the counts of a pool that has scopes are those of
+     * a new one. Unless the handle names one, the pool is low if any scope is. */
+    bool scoped, has_scopes; /* the second also through a date */
+    uint64_t scopes;         /* each period counts as one */
+    char scope[IDMINT_SCOPE_SIZE];
+    idmint_date period;
 } idmint_pool_info;
 #define IDMINT_POOL_INFO IDMINT_SIZED_(idmint_pool_info, )
 
@@ -749,11 +790,24 @@ IDMINT_API idmint_status idmint_pool_exclude(idmint_pool *pool, const int64_t *v
                                              const idmint_exclude_options *options,
                                              idmint_exclude_report *report, idmint_error *error);
 
+/* The same with the period of each value, as idmint_code_read_dated gives it; or with NULL. Each
+ * period is excluded by itself, so after a failure, call it again. */
+IDMINT_API idmint_status idmint_pool_exclude_dated(idmint_pool *pool, const int64_t *values,
+                                                   const idmint_date *periods, size_t count,
+                                                   const idmint_exclude_options *options,
+                                                   idmint_exclude_report *report,
+                                                   idmint_error *error);
+
 /* Gives your word that these values are free, to be drawn again when no fresh one is left: all of
  * them or none. One that the pool has not reached, or has got back already, is IDMINT_REFUSED.
  * After IDMINT_UNAVAILABLE or IDMINT_SYSTEM they may have been released, and drawn again. */
 IDMINT_API idmint_status idmint_pool_release(idmint_pool *pool, const int64_t *values, size_t count,
                                              idmint_error *error);
+
+/* The same with periods, which must all be the same; or with NULL. */
+IDMINT_API idmint_status idmint_pool_release_dated(idmint_pool *pool, const int64_t *values,
+                                                   const idmint_date *periods, size_t count,
+                                                   idmint_error *error);
 
 typedef enum idmint_value_state {
     IDMINT_VALUE_OUTSIDE = 0,  /* in no range, and not excluded */
@@ -811,7 +865,7 @@ typedef struct idmint_export_options {
 /* Draws `count` values or codes and writes them as rows of (RowID, Value), through a batch. A
  * script creates the table or adds to it, and makes routines that take from it. If the pool has too
  * few, nothing is written. If `write` fails, the values that it was given stay drawn and the others
- * go back. */
+ * go back. A pool with scopes is IDMINT_INVALID. */
 IDMINT_API idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,
                                             const idmint_export_options *options,
                                             idmint_write_function *write, void *context,
@@ -819,8 +873,9 @@ IDMINT_API idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,
 
 /* ---- Dumping and restoring ---- */
 
-/* Dumping past either of these, or restoring past the second, is IDMINT_OUT_OF_RANGE. */
-#define IDMINT_MOST_DUMPED 200000000            /* excluded values, within the ranges or not */
+/* Dumping past any of these, or restoring past the last, is IDMINT_OUT_OF_RANGE. */
+#define IDMINT_MOST_DUMPED 200000000 /* excluded values, within the ranges or not */
+#define IDMINT_MOST_DUMPED_SCOPES 5000000
 #define IDMINT_LARGEST_DUMP (UINT64_C(4) << 30) /* bytes */
 
 /* Writes all of a pool as JSON, with its secret key. With `retire`, the pool first stops serving

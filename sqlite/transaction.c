@@ -8,7 +8,7 @@
 /* The connection's mutex stands in for the handle's, which a failing call may be holding. */
 static pool_witness *witness_of(void *pool)
 {
-    return &((idmint_pool *)pool)->state.witness;
+    return pool_witness_of(pool);
 }
 
 void transaction_join(extension_state *state, idmint_pool *pool, idmint_status status)

@@ -105,7 +105,8 @@ idmint_status idmint_code_write(const idmint_code_format *format, int64_t value,
                                 size_t size, idmint_error *error)
 {
     return UNLIKELY(format->date_count)
-               ? idmint_code_write_dated(format, value, 0, out, size, error)
+               ? fail(error, IDMINT_INVALID, "the format '%s' prints a date, and none was given",
+                      format->text)
                : write_code(format, value, 0, out, size, error);
 }
 

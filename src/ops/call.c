@@ -41,8 +41,9 @@ static const operation_entry ops_for_all[] = {
 
 static const operation_entry *find_operation(const char *name)
 {
-    static const operation_entry *const parts[] = {
-        ops_for_ids, ops_for_pools, ops_for_stores, ops_for_codes, ops_for_odds, ops_for_all, NULL};
+    static const operation_entry *const parts[] = {ops_for_ids,    ops_for_pools, ops_for_scopes,
+                                                   ops_for_stores, ops_for_codes, ops_for_odds,
+                                                   ops_for_all,    NULL};
     for (const operation_entry *const *part = parts; *part; part++)
         for (const operation_entry *entry = *part; entry->name; entry++)
             if (strcmp(entry->name, name) == 0)
@@ -61,7 +62,14 @@ static idmint_status run_entered(const operation_entry *entry, operation_context
         return status;
     if (entry->needs)
         call->object = (entry->opens ? self->parent : self)->object;
-    status = entry->run(call, in, out, error);
+    idmint_pool *scope = NULL;
+    if (in->scope.given || (in->date.given && entry->needs == IDMINT_KIND_POOL)) {
+        status = idmint_scope_open(&scope, call->object, in->scope.text, in->date.date, error);
+        call->object = scope;
+    }
+    if (status == IDMINT_OK)
+        status = entry->run(call, in, out, error);
+    idmint_pool_close(scope, NULL);
     if (entry->opens)
         (status == IDMINT_OK ? ops_adopt : ops_discard)(self, entry->opens, call->opened);
     return status;
@@ -190,9 +198,7 @@ static idmint_status draw_if_kept(idmint_pool *pool, int64_t *out, size_t count,
         status = idmint_batch_read(batch, out, count, error);
     bool is_kept = status == IDMINT_OK && exchange->keep(exchange->context);
     idmint_batch_close(batch, is_kept ? count : 0, NULL);
-    return status == IDMINT_OK && !is_kept
-               ? fail(error, IDMINT_INVALID, "the draw was cancelled, and its values went back")
-               : status;
+    return status == IDMINT_OK && !is_kept ? fail_cancelled(error) : status;
 }
 
 idmint_status idmint_handle_draw(idmint_handle *pool, int64_t *out, size_t count,

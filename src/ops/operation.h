@@ -9,7 +9,7 @@
 
 typedef struct {
     idmint_handle *handle;
-    void *object; /* of the kind that the operation needs */
+    void *object; /* of the kind that the operation needs; for a pool, the scope if one is named */
     void *opened; /* for it to set, if it opens the handle; freed if it then fails */
     /* The caller's streams, whether they are callbacks or memory. */
     idmint_read_function *read;
@@ -35,8 +35,17 @@ typedef struct {
     bool streams;
 } operation_entry;
 
+#define fail_cancelled(error)                                                                      \
+    fail(error, IDMINT_INVALID, "the draw was cancelled, and its values went back")
+
 /* Each ends with an entry of zeros. */
 extern const operation_entry ops_for_ids[], ops_for_odds[], ops_for_codes[], ops_for_stores[],
-    ops_for_pools[];
+    ops_for_pools[], ops_for_scopes[];
+
+/* Adds an array of the pool's scopes, at most so many. */
+idmint_status reply_scopes(wiped_buffer *out, const char *name, idmint_pool *pool, bool low_only,
+                           uint64_t most, idmint_error *error);
+/* Adds `scope` and `date`, each of which may be null. */
+void reply_scope(wiped_buffer *out, const char *scope, idmint_date period);
 
 #endif

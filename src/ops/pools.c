@@ -6,16 +6,17 @@
 
 #include <string.h>
 
+enum { MOST_LOW_SCOPES = 100 }; /* that a status names */
+
 static idmint_pool_settings settings_of(const request_members *in)
 {
-    return (idmint_pool_settings)IDMINT_POOL_SETTINGS(.key = in->key.given ? in->key.key : NULL,
-                                                      .if_not_exists = in->if_not_exists.flag,
-                                                      .warn_below = in->warn_below.count,
-                                                      .never_low = in->warn_below.given &&
-                                                                   !in->warn_below.count,
-                                                      .grows = in->grow_to.given,
-                                                      .grow_to = in->grow_to.integer,
-                                                      .never_grows = in->never_grows.flag);
+    return (idmint_pool_settings)
+        IDMINT_POOL_SETTINGS(.key = in->key.given ? in->key.key : NULL,
+                             .if_not_exists = in->if_not_exists.flag,
+                             .warn_below = in->warn_below.count,
+                             .never_low = in->warn_below.given && !in->warn_below.count,
+                             .grows = in->grow_to.given, .grow_to = in->grow_to.integer,
+                             .never_grows = in->never_grows.flag, .scoped = in->scoped.flag);
 }
 
 static idmint_code_format_info description_of(const idmint_code_format *format)
@@ -54,8 +55,10 @@ OPERATION(open_pool)
                             .on_setback = ops_note_setback);
     idmint_status status = idmint_pool_open(&pool, call->object, in->name.text, &options, error);
     call->opened = pool;
-    if (status == IDMINT_OK)
+    if (status == IDMINT_OK) {
         reply_text(out, "format", description_of(idmint_pool_format(pool)).text);
+        reply_flag(out, "has_scopes", pool->scoped || pool->dated);
+    }
     return status;
 }
 
@@ -103,7 +106,14 @@ OPERATION(pool_status)
         reply_text(out, "format", info.format);
         reply_real(out, "guess_chance", info.guess_chance);
     }
-    return status;
+    if (!info.has_scopes)
+        return status;
+    reply_flag(out, "scoped", info.scoped);
+    reply_count(out, "scopes", info.scopes);
+    reply_scope(out, info.scope, info.period);
+    return in->scope.given || in->date.given
+               ? status
+               : reply_scopes(out, "low_scopes", call->object, true, MOST_LOW_SCOPES, error);
 }
 
 OPERATION(declare_setback)
@@ -143,11 +153,16 @@ OPERATION(locate)
     int64_t value = in->value.integer;
     idmint_location found = IDMINT_LOCATION;
     idmint_status status = validate_given_as(call->object, in->code.given, error);
+    idmint_date period = 0;
+    idmint_pool *dated = NULL;
     if (status == IDMINT_OK && in->code.given)
-        status = idmint_code_read(idmint_pool_format(call->object), in->code.text, in->code.length,
-                                  &value, error);
+        status = idmint_code_read_dated(idmint_pool_format(call->object), in->code.text,
+                                        in->code.length, &value, &period, error);
+    if (status == IDMINT_OK && period)
+        status = idmint_scope_open(&dated, call->object, NULL, period, error);
     if (status == IDMINT_OK)
-        status = idmint_pool_locate(call->object, value, &found, error);
+        status = idmint_pool_locate(dated ? dated : call->object, value, &found, error);
+    idmint_pool_close(dated, NULL);
     reply_integer(out, "value", value);
     reply_text(out, "state", states[found.state]);
     reply_flag(out, "belongs", found.belongs);
@@ -171,23 +186,31 @@ typedef struct {
     size_t count;
     wiped_buffer bytes;
     int64_t *items;
+    struct {
+        idmint_date *items;
+        size_t count;
+    } periods; /* of codes that have one */
 } given_list;
 
 static idmint_status add_code(void *context, const char *text, size_t length, idmint_error *error)
 {
     given_list *list = context;
     int64_t value;
+    idmint_date period = 0;
     idmint_recovery found = IDMINT_RECOVERY_WHOLE;
     idmint_status status =
-        list->skips_misfits ? idmint_code_recover(list->format, text, length, &value, &found, error)
-                            : idmint_code_read(list->format, text, length, &value, error);
+        list->skips_misfits
+            ? idmint_code_recover_dated(list->format, text, length, &value, &period, &found, error)
+            : idmint_code_read_dated(list->format, text, length, &value, &period, error);
     list->misfits += found == IDMINT_RECOVERY_MISFIT;
     if (status != IDMINT_OK || found == IDMINT_RECOVERY_MISFIT)
         return status;
     int64_t *added = list_append(list);
-    if (!added)
+    idmint_date *dated = period ? list_append(&list->periods) : &period;
+    if (!added || !dated)
         return fail_memory(error);
     *added = value;
+    *dated = period;
     list->values = list->items;
     return IDMINT_OK;
 }
@@ -236,6 +259,7 @@ static void free_list(given_list *list)
 {
     wiped_free(list->bytes.bytes, list->bytes.size);
     free(list->items);
+    free(list->periods.items);
 }
 
 OPERATION(exclude)
@@ -245,8 +269,8 @@ OPERATION(exclude)
     given_list list;
     idmint_status status = read_list(call, in, &list, error);
     if (status == IDMINT_OK)
-        status =
-            idmint_pool_exclude(call->object, list.values, list.count, &options, &report, error);
+        status = idmint_pool_exclude_dated(call->object, list.values, list.periods.items,
+                                           list.count, &options, &report, error);
     free_list(&list);
     reply_count(out, "read", list.count);
     reply_count(out, "added", report.added);
@@ -263,7 +287,8 @@ OPERATION(release)
     given_list list;
     idmint_status status = read_list(call, in, &list, error);
     if (status == IDMINT_OK)
-        status = idmint_pool_release(call->object, list.values, list.count, error);
+        status = idmint_pool_release_dated(call->object, list.values, list.periods.items,
+                                           list.count, error);
     free_list(&list);
     return status;
 }
@@ -287,19 +312,19 @@ OPERATION(export_values)
 }
 
 const operation_entry ops_for_pools[] = {
-    {"pool.create", create, "name! min max format key warn_below grow_to if_not_exists",
+    {"pool.create", create, "name! min max format key warn_below grow_to if_not_exists scoped",
      .needs = IDMINT_KIND_STORE},
     {"pool.open", open_pool, "name! largest_block", .needs = IDMINT_KIND_STORE,
      .opens = IDMINT_KIND_POOL},
     {"pool.give_back", give_back, "", .needs = IDMINT_KIND_POOL},
-    {"pool.status", pool_status, "", .needs = IDMINT_KIND_POOL},
+    {"pool.status", pool_status, "scope date", .needs = IDMINT_KIND_POOL},
     {"pool.setback", declare_setback, "", .needs = IDMINT_KIND_POOL},
     {"pool.configure", configure, "warn_below grow_to never_grows", .needs = IDMINT_KIND_POOL},
     {"pool.extend", extend, "min max!", .needs = IDMINT_KIND_POOL},
-    {"pool.locate", locate, "value code", .needs = IDMINT_KIND_POOL},
-    {"pool.exclude", exclude, "codes skip_misfits dry_run", .needs = IDMINT_KIND_POOL,
+    {"pool.locate", locate, "value code scope", .needs = IDMINT_KIND_POOL},
+    {"pool.exclude", exclude, "codes skip_misfits dry_run scope", .needs = IDMINT_KIND_POOL,
      .streams = true},
-    {"pool.release", release, "codes", .needs = IDMINT_KIND_POOL, .streams = true},
+    {"pool.release", release, "codes scope", .needs = IDMINT_KIND_POOL, .streams = true},
     {"pool.export", export_values, "count! format table first_row default_for top_up take_over",
      .needs = IDMINT_KIND_POOL, .streams = true},
     {0},

@@ -122,7 +122,7 @@ idmint_status request_read_strings(char *json, size_t size,
 
 /* ---- Members ---- */
 
-typedef enum { FLAG, INTEGER, COUNT, REAL, NAME, TEXT, TIME, KEY } member_type;
+typedef enum { FLAG, INTEGER, COUNT, REAL, NAME, TEXT, TIME, DATE, KEY } member_type;
 
 static const struct {
     const char *name;
@@ -197,6 +197,8 @@ static idmint_status read_member(const char *name, member_type type, token value
         return fail(error, IDMINT_INVALID, "'%s' must be a string", name);
     if (type == KEY)
         return idmint_key_parse(value.text, value.length, out->key, error);
+    if (type == DATE)
+        return idmint_date_parse(value.text, value.length, &out->date, error);
     if (type == TIME)
         return idmint_instant_parse(value.text, value.length, NULL, IDMINT_DATE_ORDER_UNKNOWN,
                                     &out->time, error);

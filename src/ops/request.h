@@ -10,6 +10,7 @@
     X(FLAG, coarse_clock) X(FLAG, codes) X(FLAG, dry_run) X(FLAG, forget)                          \
     X(FLAG, if_not_exists) X(FLAG, lazy) X(FLAG, never_grows) X(FLAG, private_mark)                \
     X(FLAG, retire) X(FLAG, skip_misfits) X(FLAG, take_over) X(FLAG, top_up)                       \
+    X(FLAG, low_only) X(FLAG, scoped) X(NAME, scope) X(DATE, date)                                 \
     X(INTEGER, grow_to) X(INTEGER, max) X(INTEGER, min) X(INTEGER, value)                          \
     X(COUNT, burst) X(COUNT, count) X(COUNT, duration_ms) X(COUNT, first_row) X(COUNT, host)       \
     X(COUNT, hosts) X(COUNT, largest_block) X(COUNT, largest_lead_ms) X(COUNT, most)               \
@@ -32,6 +33,7 @@ typedef struct {
         uint64_t count;
         double real;
         idmint_instant time;
+        idmint_date date;
         struct {
             const char *text;
             size_t length;

@@ -1,7 +1,10 @@
 #include "pool/order.h"
 
+#include "base/bytes.h"
 #include "base/error.h"
+#include "crypto/crypto.h"
 #include "os/os.h"
+#include "shuffle/kernel.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -52,6 +55,23 @@ bool part_with_value(const pool_record *record, int64_t value, order_part *out)
     return false;
 }
 
+static idmint_status open_for_scope(const pool_order *order, idmint_range range,
+                                    idmint_permutation **out, idmint_error *error)
+{
+    uint32_t period = big_endian32((uint32_t)order->scope.period);
+    uint8_t key[IDMINT_KEY_SIZE];
+    sha256_hash hash;
+    crypto_sha256_start(&hash);
+    crypto_sha256_add(&hash, order->record.key, sizeof key);
+    crypto_sha256_add(&hash, &period, sizeof period);
+    crypto_sha256_add(&hash, order->scope.text, strlen(order->scope.text));
+    crypto_sha256_finish(&hash, key, sizeof key);
+    idmint_status status = permutation_open_on(out, key, range, NULL, ORDER_OF_SCOPE, error);
+    os_wipe(&hash, sizeof hash);
+    os_wipe(key, sizeof key);
+    return status;
+}
+
 static idmint_status open_part(pool_order *order, order_part part, idmint_error *error)
 {
     if (order->permutations[part.number])
@@ -61,8 +81,10 @@ static idmint_status open_part(pool_order *order, order_part part, idmint_error 
                     "that needs the key of pool '%s', and the store gives it only to managers",
                     order->record.reference.name);
     idmint_range range = order->record.ranges[part.number];
-    return idmint_permutation_open(&order->permutations[part.number], order->record.key, range.min,
-                                   range.max, error);
+    idmint_permutation **out = &order->permutations[part.number];
+    return scope_is_set(&order->scope)
+               ? open_for_scope(order, range, out, error)
+               : idmint_permutation_open(out, order->record.key, range.min, range.max, error);
 }
 
 idmint_status order_values(pool_order *order, int64_t *items, size_t count, idmint_error *error)

@@ -7,6 +7,7 @@
 /* All zeros is an order that has not been loaded. */
 typedef struct {
     pool_record record;
+    scope_key scope;                                      /* set it before the first use */
     idmint_permutation *permutations[IDMINT_MOST_RANGES]; /* each opened at its first use */
 } pool_order;
 

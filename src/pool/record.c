@@ -1,9 +1,12 @@
 #include "pool/record.h"
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "code/format.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <string.h>
 
 #define MOST_VALUES ((uint64_t)INT64_MAX)
@@ -21,6 +24,31 @@ idmint_status validate_pool_name(const char *name, idmint_error *error)
                     "and start with neither '-' nor '.'",
                     excerpt_of(name, length).text, IDMINT_NAME_SIZE - 1);
     return IDMINT_OK;
+}
+
+/* Jansson judges the encoding, since a scope has to go into a dump. */
+idmint_status validate_scope_text(const char *text, idmint_error *error)
+{
+    size_t length = text_length(text, IDMINT_SCOPE_SIZE);
+    if (length == 0 || length == IDMINT_SCOPE_SIZE)
+        return fail(error, IDMINT_INVALID, "a scope has 1 to %d bytes, and this one %s",
+                    IDMINT_SCOPE_SIZE - 1, length ? "has more" : "is empty");
+    errno = 0;
+    json_t *string = json_stringn(text, length);
+    json_decref(string);
+    if (!string && errno == ENOMEM)
+        return fail_memory(error);
+    return string ? IDMINT_OK
+                  : fail(error, IDMINT_INVALID, "the scope '%s' is not UTF-8",
+                         excerpt_of(text, length).text);
+}
+
+bool format_is_dated(const idmint_code_format *format)
+{
+    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
+    if (format)
+        idmint_code_format_describe(format, &info);
+    return info.date_places > 0;
 }
 
 /* Whether a range can follow `count` others, which hold `size` values. */
@@ -84,6 +112,8 @@ static idmint_status validate_ranges(const pool_record *record, idmint_code_form
     idmint_status status = *record->format && !*format
                                ? idmint_code_format_open(format, record->format, error)
                                : IDMINT_OK;
+    if (status == IDMINT_OK && record->has_scopes != (record->scoped || format_is_dated(*format)))
+        return fail(error, IDMINT_DAMAGED, "it is unclear whether it has scopes");
     return status == IDMINT_OK ? validate_fits_format(*format, reach, error) : status;
 }
 

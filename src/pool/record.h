@@ -10,6 +10,11 @@ enum { PERMUTATION_VERSION = 1 };
 /* IDMINT_INVALID unless this can name a pool. */
 idmint_status validate_pool_name(const char *name, idmint_error *error);
 
+/* IDMINT_INVALID unless this can name a scope. */
+idmint_status validate_scope_text(const char *text, idmint_error *error);
+/* `format` is NULL for a pool of numbers. */
+bool format_is_dated(const idmint_code_format *format);
+
 /* For a record from a store or a dump: IDMINT_TOO_NEW for a later permutation, and IDMINT_DAMAGED
  * unless the ranges are disjoint, and within the limits and the format. If the record has a format
  * and `*format` is NULL, this opens it, and the caller closes it even after an error. */

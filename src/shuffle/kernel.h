@@ -58,9 +58,16 @@ void tables_run(const feistel_round rounds[FEISTEL_ROUNDS], uint32_t *high, uint
 extern const shuffle_kernel shuffle_kernels[];
 extern const size_t shuffle_kernel_count;
 
-/* As idmint_permutation_open, on a given kernel, with or without tables for small ranges. */
+typedef enum {
+    ORDER_OF_POOL,
+    ORDER_OF_POOL_WITHOUT_TABLES,
+    /* In the range's own width. It has no tables, as it is often opened for one value. */
+    ORDER_OF_SCOPE,
+} order_kind;
+
+/* As idmint_permutation_open. `kernel` is NULL for the fastest. */
 idmint_status permutation_open_on(idmint_permutation **out, const uint8_t key[IDMINT_KEY_SIZE],
-                                  idmint_range range, const shuffle_kernel *kernel, bool tables,
+                                  idmint_range range, const shuffle_kernel *kernel, order_kind kind,
                                   idmint_error *error);
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LEAST_BITS = 20, MOST_TABLE_BITS = 24 };
+enum { LEAST_BITS = 20, LEAST_SCOPE_BITS = 2, MOST_TABLE_BITS = 24 };
 
 const shuffle_kernel shuffle_kernels[] = {
 #ifdef __x86_64__
@@ -63,7 +63,7 @@ static void prepare_rounds(idmint_permutation *permutation, int bits)
 }
 
 idmint_status permutation_open_on(idmint_permutation **out, const uint8_t key[IDMINT_KEY_SIZE],
-                                  idmint_range range, const shuffle_kernel *kernel, bool tables,
+                                  idmint_range range, const shuffle_kernel *kernel, order_kind kind,
                                   idmint_error *error)
 {
     *out = NULL;
@@ -72,9 +72,12 @@ idmint_status permutation_open_on(idmint_permutation **out, const uint8_t key[ID
                     "the minimum, %" PRId64 ", is above the maximum, %" PRId64, range.min,
                     range.max);
     uint64_t last_index = (uint64_t)range.max - (uint64_t)range.min;
-    int bits = last_index >> LEAST_BITS ? 64 - __builtin_clzll(last_index) : LEAST_BITS;
+    int least = kind == ORDER_OF_SCOPE ? LEAST_SCOPE_BITS : LEAST_BITS;
+    int bits = last_index >> least ? 64 - __builtin_clzll(last_index) : least;
     int low_bits = bits - bits / 2;
-    tables = tables && bits <= MOST_TABLE_BITS;
+    bool tables = kind == ORDER_OF_POOL && bits <= MOST_TABLE_BITS;
+    for (kernel = kernel ? kernel : shuffle_kernels; !kernel->supported();)
+        kernel++;
     size_t size =
         sizeof(idmint_permutation) + (tables ? FEISTEL_ROUNDS * sizeof(uint16_t) << low_bits : 0);
     idmint_permutation *permutation = malloc(size);
@@ -100,10 +103,7 @@ idmint_status permutation_open_on(idmint_permutation **out, const uint8_t key[ID
 idmint_status idmint_permutation_open(idmint_permutation **out, const uint8_t key[IDMINT_KEY_SIZE],
                                       int64_t min, int64_t max, idmint_error *error)
 {
-    const shuffle_kernel *kernel = shuffle_kernels;
-    while (!kernel->supported())
-        kernel++;
-    return permutation_open_on(out, key, (idmint_range){min, max}, kernel, true, error);
+    return permutation_open_on(out, key, (idmint_range){min, max}, NULL, ORDER_OF_POOL, error);
 }
 
 void idmint_permutation_close(idmint_permutation *permutation)

@@ -61,7 +61,7 @@ idmint_status fresh_set_back(fresh_runs *fresh, uint64_t chance, bool *from_bott
         status = runs_push(waiting, next, error);
     *from_bottom = waiting->count >= MOST_WAITING;
     if (status == IDMINT_OK && waiting->count > 0)
-        fresh->current = take_next(waiting, &chance);
+        fresh->current = take_next(waiting, chance == MOVE_TO_MIDDLE ? NULL : &chance);
     return status;
 }
 
@@ -98,6 +98,23 @@ idmint_status fresh_extend(fresh_runs *fresh, index_run added, bool was_set_back
         }
     }
     return runs_push(&fresh->waiting, added, error);
+}
+
+idmint_status fresh_catch_up(fresh_runs *fresh, uint64_t size, size_t made, const move_list *moves,
+                             uint64_t pool_size, idmint_error *error)
+{
+    for (idmint_status status = IDMINT_OK;; made++) {
+        bool is_last = made >= moves->count;
+        uint64_t next_size = is_last ? pool_size : moves->items[made].size;
+        if (next_size > size) {
+            status = fresh_extend(fresh, (index_run){size, next_size - size}, made > 0, error);
+            size = next_size;
+        }
+        if (status == IDMINT_OK && !is_last)
+            status = fresh_set_back(fresh, moves->items[made].chance, &(bool){false}, error);
+        if (status != IDMINT_OK || is_last)
+            return status;
+    }
 }
 
 idmint_status fresh_subtract(fresh_runs *fresh, const run_list *reached, bool follows,

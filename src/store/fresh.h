@@ -37,6 +37,26 @@ idmint_status fresh_extend(fresh_runs *fresh, index_run added, bool was_set_back
 idmint_status fresh_subtract(fresh_runs *fresh, const run_list *reached, bool follows,
                              idmint_error *error);
 
+/* A pool with scopes keeps one of these for each setback, so that a scope goes the same way
+ * whenever it catches up, even if it did so before in a history that was lost. */
+typedef struct {
+    uint64_t size;   /* of the pool at that time */
+    uint64_t chance; /* at most MOVE_TO_MIDDLE */
+} scope_move;
+
+typedef struct {
+    scope_move *items;
+    size_t count;
+} move_list;
+
+/* The chance of a setback of which only a witness knows. */
+#define MOVE_TO_MIDDLE ((uint64_t)INT64_MAX)
+
+/* Brings a scope's runs, which know `size` indices, past all moves but the first `made`, and up to
+ * the pool's size. */
+idmint_status fresh_catch_up(fresh_runs *fresh, uint64_t size, size_t made, const move_list *moves,
+                             uint64_t pool_size, idmint_error *error);
+
 /* Each of these two fills an empty list with sorted runs, and the caller frees it either way. */
 idmint_status fresh_indices(const fresh_runs *fresh, run_list *out, idmint_error *error);
 /* The other indices below `size`. */

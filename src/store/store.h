@@ -10,6 +10,9 @@
  *   deferred  returned before a setback, so perhaps issued since; reserved after fresh ones
  *   released  declared free by the user; reserved when no other is left
  *
+ * A pool with scopes has those states once for each scope, and a call concerns the scope that its
+ * reference names. With none named, such a pool looks as one that nobody has drawn from.
+ *
  * Each operation happens whole or not at all, and durably before it returns IDMINT_OK. After an
  * error it may still have happened, so a store never sends again what would be unsafe twice.
  * A pool that was dropped, or whose identity differs from the one given, is IDMINT_NOT_FOUND.
@@ -23,6 +26,18 @@
 
 enum { IDENTITY_SIZE = 16 };
 
+/* A scope, in the wide sense in which each period of a dated format is one. All zeros is none.
+ * They sort by the text's bytes, and then by period. */
+typedef struct {
+    char text[IDMINT_SCOPE_SIZE];
+    idmint_date period;
+} scope_key;
+
+static inline bool scope_is_set(const scope_key *scope)
+{
+    return *scope->text || scope->period;
+}
+
 typedef struct {
     char name[IDMINT_NAME_SIZE];
     uint8_t identity[IDENTITY_SIZE];
@@ -30,6 +45,7 @@ typedef struct {
     /* The store withholds the key from this user, and applies the permutation itself. To the pool
      * code each range is then in ascending order, and it can only draw and read the counts. */
     bool keyless;
+    scope_key scope; /* none in a record */
 } pool_reference;
 
 /* What seldom changes. */
@@ -47,6 +63,8 @@ typedef struct {
     size_t range_count;
     idmint_range ranges[IDMINT_MOST_RANGES];
     char format[IDMINT_CODE_FORMAT_SIZE]; /* empty for a pool of numbers; it never changes */
+    bool scoped;                          /* each draw names a scope's text */
+    bool has_scopes;                      /* it is scoped, or its format has a date */
     uint64_t setbacks;
     int64_t setback_seconds; /* since 1970: when the latest was noticed */
     idmint_setback_cause setback_cause;
@@ -63,6 +81,7 @@ typedef struct {
     uint64_t returned; /* and deferred */
     uint64_t released;
     uint64_t remaining; /* fresh, returned, deferred and released */
+    uint64_t scopes;    /* of a whole pool, without the dropped ones */
 } pool_counts;
 
 /* Ascending and distinct. Whoever receives a filled one frees `items`. */
@@ -75,15 +94,58 @@ typedef struct {
     size_t count;
 } value_list;
 
-/* All of a pool. The runs that came back ascend. */
+/* The states of all indices of a pool or a scope. The runs that came back ascend. */
 typedef struct {
-    pool_record record;
     fresh_runs fresh;
     index_list excluded;
-    value_list outside;
+    value_list outside; /* a scope's may lie in a range that came later, until they are placed */
     run_list returned, deferred, released;
+} pool_contents;
+
+/* A scope as its last change left it. It catches up with its pool at its next use. */
+typedef struct {
+    char *text;
+    idmint_date period;
+    bool dropped;
+    uint64_t moves,
+        size; /* how many of the pool's moves it has made, and of its indices it knows */
+    pool_contents contents;
+} scope_image;
+
+typedef struct {
+    scope_image *items; /* in their order */
+    size_t count;
+} scope_list;
+
+/* As strcmp. */
+int scope_order(const scope_image *one, const scope_image *other);
+
+/* All of a pool. */
+typedef struct {
+    pool_record record;
+    pool_contents contents;
     uint64_t steps, reused; /* as in pool_progress */
+    move_list moves;
+    scope_list scopes;
 } pool_image;
+
+/* Which scopes to list. Dropped ones never are. */
+typedef struct {
+    scope_key after;
+    idmint_date earliest_period;
+    uint64_t remaining_below; /* UINT64_MAX for all; otherwise the others are not to be read */
+    size_t most;
+} scope_query;
+
+typedef struct {
+    scope_key key;
+    uint64_t remaining;
+} scope_row;
+
+typedef struct {
+    scope_row *items; /* in their order; the caller frees them */
+    size_t count;
+} scope_rows;
 
 typedef enum {
     POOL_NEW,
@@ -91,7 +153,8 @@ typedef enum {
     POOL_RESTORED,     /* from a dump, which is a setback */
 } pool_origin;
 
-/* Wipes the key too, and leaves all zeros. */
+/* Each leaves all zeros, and so wipes the key. */
+void contents_free(pool_contents *contents);
 void image_free(pool_image *image);
 
 typedef struct store_connection store_connection;
@@ -130,6 +193,8 @@ typedef struct {
     block_ticket ticket;
     progress_report report;
     bool behind; /* nothing was taken, and `recover` must come first */
+    /* Nothing was taken: a range covers outside values of the scope, for `exclude` to place. */
+    bool has_unplaced;
 } reservation;
 
 typedef struct {
@@ -152,6 +217,7 @@ typedef struct {
 typedef struct {
     index_list indices;
     value_list outside;
+    value_list placed; /* a scope's outside values to forget, since `indices` has them now */
 } exclusion;
 
 typedef struct {
@@ -236,6 +302,19 @@ typedef struct {
                             uint64_t revision, idmint_range range, const index_list *excluded,
                             bool *stale, idmint_error *error);
 
+    /* These three are for a pool with scopes. `recover`, `extend` and all that take a name concern
+     * the whole pool, whatever scope is named. */
+    /* One scope, as it is once it has caught up. Each result may be NULL. The counts take unplaced
+     * values as excluded. */
+    idmint_status (*load_scope)(store_connection *connection, const pool_reference *pool,
+                                pool_counts *counts, pool_contents *contents, idmint_error *error);
+    idmint_status (*list_scopes)(store_connection *connection, const pool_reference *pool,
+                                 const scope_query *query, scope_rows *out, idmint_error *error);
+    /* Hides a scope until its next change, or deletes it. With no period named, that is done to all
+     * that have the text. If there is none: IDMINT_NOT_FOUND. */
+    idmint_status (*drop_scope)(store_connection *connection, const pool_reference *pool,
+                                bool forget, idmint_error *error);
+
     /* The entries of a code space, which is named as a pool is, by code; the caller frees them. */
     idmint_status (*claims)(store_connection *connection, const char *space, claim_record **claims,
                             size_t *count, idmint_error *error);
@@ -267,6 +346,12 @@ typedef struct {
     const char *version; /* IDMINT_VERSION: a module serves only the release it was built with */
     store_connect *connect;
 } store_module;
+
+/* For messages: "pool 'orders'", or "scope 'acme' of pool 'orders' for 2026-01-01". */
+typedef struct {
+    char text[IDMINT_NAME_SIZE + IDMINT_SCOPE_SIZE + 40];
+} pool_label;
+pool_label label_of(const pool_reference *pool);
 
 /* The pool and claim code reach a store between these two calls. Entering waits for other threads,
  * and connects afresh in a forked child. Leave only after entering has succeeded. */

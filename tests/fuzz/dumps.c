@@ -45,8 +45,8 @@ static void check_remaining(store_connection *connection, const pool_image *imag
     qsort(all.indices.items, all.indices.count, sizeof *runs, compare_runs);
     for (size_t i = 0; i < all.indices.count; i++) {
         require(i == 0 || runs[i - 1].first + runs[i - 1].count <= runs[i].first);
-        for (size_t j = 0; j < image->excluded.count; j++)
-            require(image->excluded.items[j] - runs[i].first >= runs[i].count);
+        for (size_t j = 0; j < image->contents.excluded.count; j++)
+            require(image->contents.excluded.items[j] - runs[i].first >= runs[i].count);
     }
     runs_free(&all.indices);
     progress_free(&all.report.progress);
@@ -56,12 +56,13 @@ static void check_remaining(store_connection *connection, const pool_image *imag
 static void flatten(pool_image *image)
 {
     run_list fresh = {0};
-    require(succeeds(fresh_indices(&image->fresh, &fresh, &fuzz_error)));
-    runs_free(&image->fresh.waiting);
-    image->fresh = (fresh_runs){.waiting = fresh};
-    require(succeeds(runs_push_all(&image->returned, &image->deferred, &fuzz_error)));
-    runs_sort(&image->returned);
-    runs_free(&image->deferred);
+    require(succeeds(fresh_indices(&image->contents.fresh, &fresh, &fuzz_error)));
+    runs_free(&image->contents.fresh.waiting);
+    image->contents.fresh = (fresh_runs){.waiting = fresh};
+    require(
+        succeeds(runs_push_all(&image->contents.returned, &image->contents.deferred, &fuzz_error)));
+    runs_sort(&image->contents.returned);
+    runs_free(&image->contents.deferred);
 }
 
 static void check_round_trip(idmint_store *store, pool_image *image)

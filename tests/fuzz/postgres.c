@@ -66,8 +66,8 @@ static void read_pool(bool whole)
             check_record(&image.record);
     } else if (succeeds(postgres_dump(NULL, pool.name, false, &image, &fuzz_error))) {
         check_record(&image.record);
-        check_runs(&image.returned);
-        check_runs(&image.released);
+        check_runs(&image.contents.returned);
+        check_runs(&image.contents.released);
         image_free(&image);
     }
 }

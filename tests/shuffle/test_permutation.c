@@ -14,8 +14,9 @@ static idmint_permutation *open_variant(size_t variant, const uint8_t *its_key, 
     const shuffle_kernel *kernel = &shuffle_kernels[variant / 2];
     idmint_permutation *permutation = NULL;
     if (kernel->supported())
-        assert_ok(
-            permutation_open_on(&permutation, its_key, range, kernel, variant % 2, &test_error));
+        assert_ok(permutation_open_on(&permutation, its_key, range, kernel,
+                                      variant % 2 ? ORDER_OF_POOL : ORDER_OF_POOL_WITHOUT_TABLES,
+                                      &test_error));
     return permutation;
 }
 

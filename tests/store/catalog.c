@@ -191,10 +191,10 @@ TEST(a_restored_pool_goes_on_where_it_was)
 {
     pool_image image = new_image(30);
     set_cursor(&image, 20);
-    image.excluded = INDICES(0, 7, 20, 21, 25);
-    image.outside = VALUES(INT64_MIN, -1, 0, 31, INT64_MAX);
-    image.returned = RUNS({2, 3}, {18, 2});
-    image.released = RUNS({5, 2}, {10, 1});
+    image.contents.excluded = INDICES(0, 7, 20, 21, 25);
+    image.contents.outside = VALUES(INT64_MIN, -1, 0, 31, INT64_MAX);
+    image.contents.returned = RUNS({2, 3}, {18, 2});
+    image.contents.released = RUNS({5, 2}, {10, 1});
     assert_ok(CALL(create, &image, POOL_NEW));
     assert_dumps_as(&image, false);
     const pool_reference *pool = &image.record.reference;

@@ -74,7 +74,7 @@ void set_cursor(pool_image *image, uint64_t cursor)
     uint64_t size = 0;
     for (size_t i = 0; i < image->record.range_count; i++)
         size += (uint64_t)image->record.ranges[i].max - (uint64_t)image->record.ranges[i].min + 1;
-    image->fresh.current = (index_run){cursor, size - cursor};
+    image->contents.fresh.current = (index_run){cursor, size - cursor};
 }
 
 void reservation_free(reservation *taken)
@@ -120,7 +120,7 @@ uint64_t cursor_of(const pool_reference *pool)
 {
     pool_image image = {0};
     assert_ok(CALL(dump, pool->name, false, &image));
-    uint64_t cursor = image.fresh.current.first;
+    uint64_t cursor = image.contents.fresh.current.first;
     image_free(&image);
     return cursor;
 }

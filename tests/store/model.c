@@ -200,17 +200,18 @@ static void step_dump(model *twin)
     pool_image image = {0};
     assert_ok(CALL(dump, twin->pool.name, false, &image));
     uint64_t deferred = count_deferred(twin);
-    assert_runs_are(twin, image.returned, INDEX_RETURNED,
+    assert_runs_are(twin, image.contents.returned, INDEX_RETURNED,
                     count_of(twin, INDEX_RETURNED) - deferred);
-    assert_runs_are(twin, image.deferred, INDEX_RETURNED, deferred);
-    assert_runs_are(twin, image.released, INDEX_RELEASED, count_of(twin, INDEX_RELEASED));
-    assert_int_equal(image.excluded.count, count_of(twin, INDEX_EXCLUDED));
-    assert_int_equal(image.outside.count, count_in(twin, INDEX_EXCLUDED, twin->size, MOST));
+    assert_runs_are(twin, image.contents.deferred, INDEX_RETURNED, deferred);
+    assert_runs_are(twin, image.contents.released, INDEX_RELEASED, count_of(twin, INDEX_RELEASED));
+    assert_int_equal(image.contents.excluded.count, count_of(twin, INDEX_EXCLUDED));
+    assert_int_equal(image.contents.outside.count,
+                     count_in(twin, INDEX_EXCLUDED, twin->size, MOST));
     for (size_t index = 0, inside = 0, outside = 0; index < MOST; index++) {
         if (twin->states[index] == INDEX_EXCLUDED && index < twin->size)
-            assert_int_equal(image.excluded.items[inside++], index);
+            assert_int_equal(image.contents.excluded.items[inside++], index);
         else if (twin->states[index] == INDEX_EXCLUDED)
-            assert_int_equal(image.outside.items[outside++], index + 1);
+            assert_int_equal(image.contents.outside.items[outside++], index + 1);
     }
     uint64_t way = below(twin, 3);
     if (way == 0) {
@@ -230,8 +231,9 @@ static void look_at_fresh(model *twin)
     pool_image image = {0};
     run_list fresh = {0};
     assert_ok(CALL(dump, twin->pool.name, false, &image));
-    assert_ok(fresh_indices(&image.fresh, &fresh, &test_error));
-    assert_int_equal(fresh.total, image.fresh.current.count + image.fresh.waiting.total);
+    assert_ok(fresh_indices(&image.contents.fresh, &fresh, &test_error));
+    assert_int_equal(fresh.total,
+                     image.contents.fresh.current.count + image.contents.fresh.waiting.total);
     for (uint64_t i = 0; i < twin->size; i++) {
         bool reached = !runs_overlap(&fresh, (index_run){i, 1});
         if (twin->states[i] == INDEX_EXCLUDED ? twin->reached[i] && !reached

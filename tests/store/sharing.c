@@ -166,7 +166,7 @@ TEST(nothing_is_reserved_after_the_image_of_a_retiring_pool)
     assert_ok(CALL(dump, pool->name, true, &image));
     finish_rivals(rivals, IDMINT_REFUSED);
     for (size_t i = 0; i < SIZE; i++)
-        assert_int_equal(shared.kept[i], i < image.fresh.current.first);
+        assert_int_equal(shared.kept[i], i < image.contents.fresh.current.first);
     image_free(&image);
     free(shared.kept);
 }

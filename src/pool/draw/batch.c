@@ -35,6 +35,7 @@ static idmint_status fill_batch(idmint_batch *batch, uint64_t count, low_warning
     }
     block_skip(&state->block, count);
     batch->block = block_of(runs);
+    batch->order.scope = batch->pool->reference.scope;
     order_set(&batch->order, &state->order.record);
     return IDMINT_OK;
 }

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/hints.h"
 #include "code/format.h"
-#include "pool/draw/handle.h"
+#include "pool/draw/scope.h"
 #include "text/room.h"
 
 #include <inttypes.h>
@@ -13,6 +13,17 @@ const idmint_code_format *idmint_pool_format(const idmint_pool *pool)
     return pool->format;
 }
 
+static NOINLINE idmint_status draw_today(idmint_pool *pool, char *out, size_t size,
+                                         idmint_error *error)
+{
+    idmint_pool *today;
+    idmint_status status = pool_open_today(&today, pool, error);
+    if (status == IDMINT_OK)
+        status = idmint_draw_code(today, out, size, error);
+    idmint_pool_close(today, NULL);
+    return status;
+}
+
 idmint_status idmint_draw_code(idmint_pool *pool, char *out, size_t size, idmint_error *error)
 {
     if (UNLIKELY(!pool->format))
@@ -20,16 +31,22 @@ idmint_status idmint_draw_code(idmint_pool *pool, char *out, size_t size, idmint
                     pool->reference.name);
     if (UNLIKELY(size <= pool->format->length))
         return require_room(size, pool->format->length, error);
+    if (UNLIKELY(pool_lacks_date(pool)))
+        return draw_today(pool, out, size, error);
     int64_t value;
     idmint_status status = idmint_draw(pool, &value, error);
-    return status == IDMINT_OK ? idmint_code_write(pool->format, value, out, size, error) : status;
+    return status == IDMINT_OK
+               ? idmint_code_write_dated(pool->format, value, pool->reference.scope.period, out,
+                                         size, error)
+               : status;
 }
 
 const char *idmint_pool_name_value(const idmint_pool *pool, int64_t value,
                                    char out[IDMINT_CODE_SIZE])
 {
     const idmint_code_format *format = pool->format;
-    if (!format || idmint_code_write(format, value, out, IDMINT_CODE_SIZE, NULL) != IDMINT_OK) {
+    if (!format || idmint_code_write_dated(format, value, pool->reference.scope.period, out,
+                                           IDMINT_CODE_SIZE, NULL) != IDMINT_OK) {
         snprintf(out, IDMINT_CODE_SIZE, "%" PRId64, value);
         return out;
     }

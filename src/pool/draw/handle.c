@@ -40,6 +40,7 @@ idmint_status pool_load(const idmint_pool *pool, pool_order *order, pool_counts 
                         idmint_error *error)
 {
     idmint_code_format *format = pool->format;
+    order->scope = pool->reference.scope;
     idmint_status status = load_order(pool->store, pool->reference.name, &pool->reference, &format,
                                       order, counts, error);
     if (format != pool->format)
@@ -118,6 +119,8 @@ void pool_lock_unsettled(idmint_pool *pool)
     } else if (second != pool->second) {
         review_block(pool, second);
     }
+    if (pool->whole)
+        pool_lock_unsettled(pool->whole);
 }
 
 void pool_lock(idmint_pool *pool)
@@ -134,6 +137,14 @@ void pool_unlock(idmint_pool *pool)
         [IDMINT_SETBACK_RESTORED] = "it was restored from a dump"};
     idmint_setback_cause cause = pool->state.setback;
     pool->state.setback = IDMINT_SETBACK_NONE;
+    if (pool->whole) {
+        /* So that the next scope's handle starts from the latest ranges. */
+        pool_order *shared = &pool->whole->state.order;
+        if (pool->state.order.record.range_count > 0 &&
+            pool->state.order.record.revision != shared->record.revision)
+            order_set(shared, &pool->state.order.record);
+        os_unlock(&pool->whole->lock);
+    }
     os_unlock(&pool->lock);
     if (!cause || !pool->options.on_setback)
         return;
@@ -159,7 +170,8 @@ static void free_pool(idmint_pool *pool)
 {
     order_close(&pool->state.order);
     witness_close(&pool->state.witness);
-    idmint_code_format_close(pool->format);
+    if (!pool->whole)
+        idmint_code_format_close(pool->format);
     free(pool);
 }
 
@@ -179,6 +191,8 @@ idmint_status idmint_pool_open(idmint_pool **out, idmint_store *store, const cha
     if (status == IDMINT_OK)
         status = load_order(store, name, NULL, &pool->format, &pool->state.order, NULL, error);
     pool->reference = pool->state.order.record.reference;
+    pool->scoped = pool->state.order.record.scoped;
+    pool->dated = format_is_dated(pool->format);
     if (status == IDMINT_OK)
         *out = pool;
     else
@@ -198,7 +212,7 @@ idmint_status idmint_pool_close(idmint_pool *pool, idmint_error *error)
 {
     if (!pool)
         return IDMINT_OK;
-    idmint_status status = idmint_pool_give_back(pool, error);
+    idmint_status status = pool->whole ? IDMINT_OK : idmint_pool_give_back(pool, error);
     free_pool(pool);
     return status;
 }

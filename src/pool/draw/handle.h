@@ -40,9 +40,25 @@ struct idmint_pool {
     pool_reference reference;
     idmint_pool_options options;
     idmint_code_format *format; /* NULL for a pool of numbers */
+    bool scoped, dated;
+    /* For a handle on a scope, the pool's own. That lends it the format and the witness, and is
+     * locked along with it. */
+    idmint_pool *whole;
 };
 
-/* Brings an order up to date with the store. `counts` may be NULL. It needs no lock of its own. */
+static inline pool_witness *pool_witness_of(idmint_pool *pool)
+{
+    return &(pool->whole ? pool->whole : pool)->state.witness;
+}
+
+/* For a call to the store. */
+static inline store_witness *pool_testify(idmint_pool *pool)
+{
+    return witness_for(pool_witness_of(pool), &(pool->whole ? pool->whole : pool)->reference);
+}
+
+/* Brings an order up to date with the store. `counts`, the whole pool's, may be NULL. It needs no
+ * lock of its own. */
 idmint_status pool_load(const idmint_pool *pool, pool_order *order, pool_counts *counts,
                         idmint_error *error);
 

@@ -6,8 +6,7 @@
 static idmint_status ask_store(idmint_pool *pool, recovery_mode mode, recovery *out,
                                idmint_error *error)
 {
-    return call_store(pool->store, error, recover, &pool->reference,
-                      witness_for(&pool->state.witness, &pool->reference), mode, out);
+    return call_store(pool->store, error, recover, &pool->reference, pool_testify(pool), mode, out);
 }
 
 idmint_status pool_look_back(idmint_pool *pool, recovery *out, idmint_error *error)
@@ -32,7 +31,7 @@ static idmint_status add_lost_ranges(idmint_pool *pool, pool_counts *counts, idm
         idmint_range lost;
         bool stale;
         idmint_status status = pool_load(pool, &state->order, counts, error);
-        if (status != IDMINT_OK || !witness_lost_range(&state->witness, record, &lost) ||
+        if (status != IDMINT_OK || !witness_lost_range(pool_witness_of(pool), record, &lost) ||
             validate_new_range(record, pool->format, lost, NULL) != IDMINT_OK)
             return status;
         status = append_range(pool->store, record, pool->format, lost, &stale, error);
@@ -63,7 +62,7 @@ idmint_status pool_recover(idmint_pool *pool, bool declared, idmint_error *error
         return status;
     if (found.cause && !declared)
         state->setback = found.cause;
-    return witness_note(&state->witness, &found.report, &state->order.record, error);
+    return witness_note(pool_witness_of(pool), &found.report, &state->order.record, error);
 }
 
 void pool_try_recover(idmint_store *store, const char *name)

@@ -6,6 +6,7 @@
 #include "pool/append.h"
 #include "pool/call.h"
 #include "pool/draw/recover.h"
+#include "pool/draw/scope.h"
 
 #include <inttypes.h>
 
@@ -67,15 +68,16 @@ static idmint_status fail_exhausted(const idmint_pool *pool, uint64_t count, uin
 {
     const pool_record *record = &pool->state.order.record;
     uint64_t left = pool->state.block.left + remaining + record_room(record);
-    const char *way_out =
-        record->grows ? "raise the limit of its growth, or extend it" : "extend it";
+    static const char *const ways_out[2][2] = {
+        {"extend it", "raise the limit of its growth, or extend it"},
+        {"extend the pool", "raise the limit of the pool's growth, or extend it"}};
+    const char *way_out = ways_out[record->has_scopes][record->grows];
     if (left == 0)
-        return fail(error, IDMINT_EXHAUSTED, "pool '%s' is exhausted; %s", pool->reference.name,
+        return fail(error, IDMINT_EXHAUSTED, "%s is exhausted; %s", label_of(&pool->reference).text,
                     way_out);
     return fail(error, IDMINT_EXHAUSTED,
-                "pool '%s' has %" PRIu64 " value%s left and %" PRIu64
-                " were asked for; draw fewer, or %s",
-                pool->reference.name, left, left == 1 ? "" : "s", count, way_out);
+                "%s has %" PRIu64 " value%s left and %" PRIu64 " were asked for; draw fewer, or %s",
+                label_of(&pool->reference).text, left, left == 1 ? "" : "s", count, way_out);
 }
 
 /* After a reservation came up short: IDMINT_OK if another is worth trying. */
@@ -100,7 +102,7 @@ static idmint_status reserve_or_grow(idmint_pool *pool, uint64_t count, reservat
 {
     uint64_t needed = count - pool->state.block.left;
     reserve_request request = {needed, needed + spare_wanted(pool, needed), pool->state.ticket,
-                               witness_for(&pool->state.witness, &pool->reference)};
+                               pool_testify(pool)};
     if (count > INT64_MAX)
         return fail(error, IDMINT_EXHAUSTED, "%" PRIu64 " values are more than any pool holds",
                     count);
@@ -110,12 +112,13 @@ static idmint_status reserve_or_grow(idmint_pool *pool, uint64_t count, reservat
         idmint_error cause;
         idmint_status status =
             call_store(pool->store, &cause, reserve, &pool->reference, &request, out);
-        if (status == IDMINT_OK && !out->behind)
+        if (status == IDMINT_OK && !out->behind && !out->has_unplaced)
             return status;
         if (status != IDMINT_OK && status != IDMINT_EXHAUSTED)
             return fail(error, status, "%s", cause.message);
-        status =
-            out->behind ? pool_recover(pool, false, error) : make_room(pool, count, out, error);
+        status = out->behind         ? pool_recover(pool, false, error)
+                 : out->has_unplaced ? pool_place_outside(pool, &pool->state.order, error)
+                                     : make_room(pool, count, out, error);
         if (status != IDMINT_OK)
             return status;
     }
@@ -165,7 +168,9 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
         return IDMINT_OK;
     uint64_t needed = count - state->block.left;
     reservation taken;
-    idmint_status status = reserve_or_grow(pool, count, &taken, error);
+    idmint_status status = pool_require_scope(pool, error);
+    if (status == IDMINT_OK)
+        status = reserve_or_grow(pool, count, &taken, error);
     note_wait(pool);
     if (status != IDMINT_OK)
         return status;
@@ -179,7 +184,7 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
     if (!order_is_current(&state->order, &taken))
         status = pool_load(pool, &state->order, NULL, error);
     if (status == IDMINT_OK)
-        status = witness_note(&state->witness, &taken.report, &state->order.record, error);
+        status = witness_note(pool_witness_of(pool), &taken.report, &state->order.record, error);
     progress_free(&taken.report.progress);
     if (status == IDMINT_OK)
         status = move_into_block(&state->block, &fresh, needed + spare, error);
@@ -193,6 +198,9 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
 
     state->last_size = needed + spare;
     state->last_remaining = remaining - spare;
+    /* No handle remembers a scope, so the warning is for the one draw that makes it low. */
+    if (pool->whole)
+        state->low = record_is_low(&state->order.record, remaining + needed);
     *warning = note_level(state, remaining);
     return IDMINT_OK;
 }

@@ -58,6 +58,8 @@ static idmint_status new_record(pool_record *record, const char *name,
         return status;
     memcpy(record->reference.name, name, strlen(name) + 1);
     put_text(record->format, format ? format->text : "");
+    record->scoped = settings->scoped;
+    record->has_scopes = settings->scoped || format_is_dated(format);
     record->permutation_version = PERMUTATION_VERSION;
     status = validate_new_range(record, format, range, error);
     record->ranges[record->range_count++] = range;
@@ -82,12 +84,14 @@ static const char *difference_from(const pool_record *found, const pool_record *
                                    bool has_key)
 {
     if (strcmp(found->format, wanted->format) != 0)
-        return "format";
+        return "with another format";
+    if (found->scoped != wanted->scoped)
+        return found->scoped ? "and is scoped" : "and is not scoped";
     if (memcmp(found->ranges, wanted->ranges, sizeof *found->ranges) != 0)
-        return "range";
+        return "with another range";
     return has_key && !found->reference.keyless &&
                    memcmp(found->key, wanted->key, sizeof found->key) != 0
-               ? "key"
+               ? "with another key"
                : NULL;
 }
 
@@ -98,7 +102,7 @@ static idmint_status compare_existing(idmint_store *store, const pool_record *wa
     idmint_status status = call_store(store, error, load, wanted->reference.name, &found, NULL);
     const char *difference = status == IDMINT_OK ? difference_from(&found, wanted, has_key) : NULL;
     os_wipe(found.key, sizeof found.key);
-    return difference ? fail(error, IDMINT_EXISTS, "pool '%s' already exists, with another %s",
+    return difference ? fail(error, IDMINT_EXISTS, "pool '%s' already exists, %s",
                              wanted->reference.name, difference)
                       : status;
 }
@@ -130,7 +134,7 @@ static idmint_status create(idmint_store *store, const char *name, const idmint_
         status = new_record(&image.record, name, format, range, &chosen, error);
     if (status == IDMINT_OK) {
         pool_origin origin = chosen.key ? POOL_NEW_WITH_KEY : POOL_NEW;
-        image.fresh.current.count = range_size(range);
+        image.contents.fresh.current.count = range_size(range);
         status = chosen.if_not_exists ? create_if_missing(store, &image, origin, error)
                                       : call_store(store, error, create, &image, origin);
     }
@@ -168,6 +172,10 @@ idmint_status idmint_pool_configure(idmint_pool *pool, const idmint_pool_setting
         status = fail(error, IDMINT_REFUSED,
                       "the key of pool '%s' cannot change, since values would repeat",
                       pool->reference.name);
+    if (status == IDMINT_OK && chosen.scoped && !pool->scoped)
+        status =
+            fail(error, IDMINT_REFUSED, "pool '%s' cannot become scoped, since values would repeat",
+                 pool->reference.name);
     if (status == IDMINT_OK && chosen.grow_to && !named_in(&chosen).growth)
         status = fail(error, IDMINT_INVALID, "give grows with grow_to, or never_grows to stop");
     if (status == IDMINT_OK)

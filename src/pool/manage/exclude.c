@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "pool/call.h"
-#include "pool/draw/handle.h"
+#include "pool/draw/scope.h"
 #include "pool/placement.h"
 #include "store/ledger/trial.h"
 
@@ -21,8 +21,15 @@ static idmint_status preview(attempt *current, exclusion_counts *counts, idmint_
 {
     const idmint_pool *pool = current->pool;
     pool_image image = {0};
-    idmint_status status =
-        call_store(pool->store, error, dump, pool->reference.name, false, &image);
+    idmint_status status;
+    if (pool->whole) {
+        image.record = current->order.record;
+        image.record.scoped = image.record.has_scopes = false;
+        status =
+            call_store(pool->store, error, load_scope, &pool->reference, NULL, &image.contents);
+    } else {
+        status = call_store(pool->store, error, dump, pool->reference.name, false, &image);
+    }
     current->stale = status == IDMINT_OK && image.record.revision != current->order.record.revision;
     if (status == IDMINT_OK && !current->stale)
         status = trial_exclude(&image, &current->request, counts, error);
@@ -51,13 +58,15 @@ static idmint_status try_exclude(attempt *current, const int64_t *values, size_t
                                  idmint_error *error)
 {
     placement placed = {0};
-    idmint_status status = pool_load(current->pool, &current->order, NULL, error);
+    idmint_status status = current->pool->whole && !current->options->dry_run
+                               ? pool_place_outside(current->pool, &current->order, error)
+                               : pool_load(current->pool, &current->order, NULL, error);
     if (status == IDMINT_OK)
         status = place_values(&current->order, values, count, current->options, &placed, error);
     /* The store cannot reach into a block, so the handle's own goes back first. */
     if (status == IDMINT_OK)
         status = idmint_pool_give_back(current->pool, error);
-    current->request = (exclusion){placed.indices, placed.outside};
+    current->request = (exclusion){.indices = placed.indices, .outside = placed.outside};
     current->report = (idmint_exclude_report){.repeated = placed.repeated};
     if (status == IDMINT_OK)
         status = apply(current, error);
@@ -76,6 +85,8 @@ idmint_status idmint_pool_exclude(idmint_pool *pool, const int64_t *values, size
         status = sized_validate(report, error);
     if (status == IDMINT_OK)
         status = validate_list_length(count, error);
+    if (status == IDMINT_OK)
+        status = pool_require_scope(pool, error);
     attempt current = {.pool = pool, .options = &chosen, .stale = true};
     for (int tries = 0; status == IDMINT_OK && current.stale; tries++)
         status = tries < MOST_ATTEMPTS ? try_exclude(&current, values, count, error)

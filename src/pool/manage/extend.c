@@ -28,7 +28,7 @@ static idmint_status restore_other_ranges(idmint_pool *pool, const pool_record *
     pool_lock(pool);
     idmint_status status = pool_look_back(pool, &found, error);
     *stale = status == IDMINT_OK && found.behind &&
-             witness_lost_range(&pool->state.witness, record, &lost) &&
+             witness_lost_range(pool_witness_of(pool), record, &lost) &&
              (lost.min != wanted.min || lost.max != wanted.max);
     if (*stale)
         status = pool_recover(pool, false, error);

@@ -1,7 +1,7 @@
 /* Where one value stands. */
 #include "base/sized.h"
 #include "pool/call.h"
-#include "pool/draw/handle.h"
+#include "pool/draw/scope.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,8 @@ static idmint_status locate_outside(const idmint_pool *pool, int64_t value, idmi
         call_store(pool->store, error, outside, &pool->reference, only, &excluded);
     if (status != IDMINT_OK)
         return status;
-    out->state = excluded.count > 0 ? IDMINT_VALUE_EXCLUDED : IDMINT_VALUE_OUTSIDE;
+    if (excluded.count > 0)
+        out->state = IDMINT_VALUE_EXCLUDED;
     free(excluded.items);
     return IDMINT_OK;
 }
@@ -51,7 +52,12 @@ static idmint_status locate(idmint_pool *pool, pool_order *order, int64_t value,
         return locate_outside(pool, value, out, error);
     out->range = order->record.ranges[part.number];
     status = order_indices(order, part, &value, 1, &out->position, error);
-    return status == IDMINT_OK ? locate_position(pool, out, error) : status;
+    if (status == IDMINT_OK)
+        status = locate_position(pool, out, error);
+    /* A scope may have excluded it before the range was added. */
+    return status == IDMINT_OK && pool->whole && out->state == IDMINT_VALUE_FRESH
+               ? locate_outside(pool, value, out, error)
+               : status;
 }
 
 idmint_status idmint_pool_locate(idmint_pool *pool, int64_t value, idmint_location *out,
@@ -60,6 +66,8 @@ idmint_status idmint_pool_locate(idmint_pool *pool, int64_t value, idmint_locati
     pool_order order = {0};
     idmint_location found = {0};
     idmint_status status = sized_validate(out, error);
+    if (status == IDMINT_OK)
+        status = pool_require_scope(pool, error);
     if (status == IDMINT_OK)
         status = locate(pool, &order, value, &found, error);
     if (status == IDMINT_OK)

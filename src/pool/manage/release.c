@@ -2,14 +2,15 @@
 #include "base/error.h"
 #include "pool/call.h"
 #include "pool/draw/recover.h"
+#include "pool/draw/scope.h"
 #include "pool/placement.h"
 
 static idmint_status refuse(const idmint_pool *pool, int64_t value, const char *reason,
                             idmint_error *error)
 {
     char name[IDMINT_CODE_SIZE];
-    return fail(error, IDMINT_REFUSED, "cannot release %s to pool '%s': %s",
-                idmint_pool_name_value(pool, value, name), pool->reference.name, reason);
+    return fail(error, IDMINT_REFUSED, "cannot release %s to %s: %s",
+                idmint_pool_name_value(pool, value, name), label_of(&pool->reference).text, reason);
 }
 
 static const char *reason_against(index_state state)
@@ -78,6 +79,8 @@ idmint_status idmint_pool_release(idmint_pool *pool, const int64_t *values, size
     pool_order order = {0};
     placement placed = {0};
     idmint_status status = validate_list_length(count, error);
+    if (status == IDMINT_OK)
+        status = pool_require_scope(pool, error);
     if (status == IDMINT_OK) {
         /* The values may be ones that the store has lost. */
         pool_lock(pool);

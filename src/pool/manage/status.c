@@ -1,7 +1,9 @@
 /* A pool's figures. */
 #include "base/error.h"
 #include "base/sized.h"
+#include "pool/call.h"
 #include "pool/draw/recover.h"
+#include "pool/draw/scope.h"
 
 #include <string.h>
 
@@ -33,7 +35,10 @@ static idmint_status describe(const pool_record *record, const idmint_code_forma
                              .range_count = record->range_count,
                              .setbacks = record->setbacks,
                              .setback_time = {.seconds = record->setback_seconds},
-                             .setback_cause = record->setback_cause};
+                             .setback_cause = record->setback_cause,
+                             .scoped = record->scoped,
+                             .has_scopes = record->has_scopes,
+                             .scopes = counts->scopes};
     memcpy(info.name, record->reference.name, sizeof info.name);
     memcpy(info.ranges, record->ranges, record->range_count * sizeof *info.ranges);
     if (format) {
@@ -42,7 +47,7 @@ static idmint_status describe(const pool_record *record, const idmint_code_forma
         memcpy(info.format, record->format, sizeof info.format);
         info.guess_chance = (double)(size - info.remaining) / (double)size / about.variants;
     }
-    sized_write(out, &info, sizeof info);
+    *out = info;
     return IDMINT_OK;
 }
 
@@ -60,16 +65,18 @@ static void foresee(const recovery *due, pool_record *record, pool_counts *count
     }
 }
 
-idmint_status idmint_pool_status(idmint_pool *pool, idmint_pool_info *out, idmint_error *error)
+static idmint_status read_status(idmint_pool *pool, idmint_pool_info *out, idmint_error *error)
 {
-    idmint_status status = sized_validate(out, error);
-    if (status != IDMINT_OK)
-        return status;
     pool_order order = {0};
     pool_counts counts;
     recovery due;
     pool_lock(pool);
-    status = pool_load(pool, &order, &counts, error);
+    idmint_status status = pool_load(pool, &order, &counts, error);
+    if (status == IDMINT_OK && scope_is_set(&pool->reference.scope)) {
+        uint64_t scopes = counts.scopes;
+        status = call_store(pool->store, error, load_scope, &pool->reference, &counts, NULL);
+        counts.scopes = scopes;
+    }
     if (status == IDMINT_OK)
         status = pool_look_back(pool, &due, error);
     if (status == IDMINT_OK && !order.record.retired)
@@ -79,5 +86,34 @@ idmint_status idmint_pool_status(idmint_pool *pool, idmint_pool_info *out, idmin
     if (status == IDMINT_OK)
         status = describe(&order.record, pool->format, &counts, held, out, error);
     order_close(&order);
+    memcpy(out->scope, pool->reference.scope.text, sizeof out->scope);
+    out->period = pool->reference.scope.period;
+    return status;
+}
+
+static bool note_low(void *low, const idmint_scope_info *scope)
+{
+    *(bool *)low = scope->low;
+    return false;
+}
+
+idmint_status idmint_pool_status(idmint_pool *pool, idmint_pool_info *out, idmint_error *error)
+{
+    const scope_key *scope = &pool->reference.scope;
+    bool lacks_text = pool->scoped && !*scope->text;
+    idmint_pool *today = NULL;
+    idmint_pool_info info;
+    idmint_status status = sized_validate(out, error);
+    if (status == IDMINT_OK && lacks_text && scope->period)
+        status = pool_require_scope(pool, error);
+    if (status == IDMINT_OK && !lacks_text && pool_lacks_date(pool))
+        status = pool_open_today(&today, pool, error);
+    if (status == IDMINT_OK)
+        status = read_status(today ? today : pool, &info, error);
+    idmint_pool_close(today, NULL);
+    if (status == IDMINT_OK && info.has_scopes && !scope_is_set(scope) && !info.low)
+        status = idmint_scope_list(pool, true, note_low, &info.low, error);
+    if (status == IDMINT_OK)
+        sized_write(out, &info, sizeof info);
     return status;
 }

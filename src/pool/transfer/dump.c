@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "code/date.h"
 #include "crypto/crypto.h"
 #include "os/os.h"
 #include "pool/call.h"
@@ -33,6 +34,12 @@ static int print_run(char *out, const void *items, size_t place)
     if (run.count == 1)
         return sprintf(out, "%" PRIu64, run.first);
     return sprintf(out, "%" PRIu64 "..%" PRIu64, run.first, run.first + run.count - 1);
+}
+
+static int print_move(char *out, const void *items, size_t place)
+{
+    scope_move move = ((const scope_move *)items)[place];
+    return sprintf(out, "%" PRIu64 ":%" PRIu64, move.size, move.chance);
 }
 
 /* Here and below, NULL means no memory, and fails the json_pack that receives it. */
@@ -68,6 +75,61 @@ static json_t *range_list(const pool_record *record)
     return list;
 }
 
+static json_t *with(json_t *object, const char *member, json_t *value)
+{
+    if (json_object_set_new_nocheck(object, member, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *with_count(json_t *object, const char *member, uint64_t count)
+{
+    return with(object, member, json_sprintf("%" PRIu64, count));
+}
+
+/* A scope, of which there may be millions, leaves out its empty lists. */
+static json_t *with_contents(json_t *object, const pool_contents *contents, bool is_scope)
+{
+    const run_list *waiting = &contents->fresh.waiting;
+    const struct {
+        const char *name;
+        const void *items;
+        size_t count;
+        item_printer *print;
+    } lists[] = {{"waiting", waiting->items, waiting->count, print_run},
+                 {"excluded", contents->excluded.items, contents->excluded.count, print_index},
+                 {"outside", contents->outside.items, contents->outside.count, print_value},
+                 {"unused", contents->returned.items, contents->returned.count, print_run},
+                 {"deferred", contents->deferred.items, contents->deferred.count, print_run},
+                 {"released", contents->released.items, contents->released.count, print_run}};
+    object = with_count(object, "cursor", contents->fresh.current.first);
+    object = with_count(object, "run_end", run_end(contents->fresh.current));
+    for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++)
+        if (lists[i].count > 0 || !is_scope)
+            object = with(object, lists[i].name,
+                          packed_list(lists[i].items, lists[i].count, lists[i].print));
+    return object;
+}
+
+static json_t *scope_objects(const scope_list *scopes)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; list && i < scopes->count; i++) {
+        const scope_image *scope = &scopes->items[i];
+        json_t *object = with(json_object(), "scope", json_string(scope->text));
+        if (scope->period)
+            object = with(object, "date", json_string(date_text(scope->period).text));
+        if (scope->dropped)
+            object = with(object, "dropped", json_true());
+        if (scope->moves)
+            object = with_count(object, "moves", scope->moves);
+        object = with_count(object, "size", scope->size);
+        list = append(list, with_contents(object, &scope->contents, true));
+    }
+    return list;
+}
+
 static json_t *document_of(const pool_image *image)
 {
     const pool_record *record = &image->record;
@@ -75,7 +137,7 @@ static json_t *document_of(const pool_image *image)
     put_hexadecimal(key, record->key, IDMINT_KEY_SIZE);
     // clang-format off
     json_t *document = json_pack(
-        "{ss si ss ss* sb ss sI so so so so so so so so so so so so so so so}",
+        "{ss si ss ss* sb ss sI so so so so so so so}",
         "format", DUMP_FORMAT,
         "version", DUMP_VERSION,
         "name", record->reference.name,
@@ -89,18 +151,16 @@ static json_t *document_of(const pool_image *image)
         "lineage", json_sprintf("%" PRId64, (int64_t)record->reference.lineage),
         "steps", json_sprintf("%" PRIu64, image->steps),
         "reused", json_sprintf("%" PRIu64, image->reused),
-        "setbacks", json_sprintf("%" PRIu64, record->setbacks),
-        "cursor", json_sprintf("%" PRIu64, image->fresh.current.first),
-        "run_end", json_sprintf("%" PRIu64, run_end(image->fresh.current)),
-        "waiting", packed_list(image->fresh.waiting.items, image->fresh.waiting.count, print_run),
-        "excluded", packed_list(image->excluded.items, image->excluded.count, print_index),
-        "outside", packed_list(image->outside.items, image->outside.count, print_value),
-        "unused", packed_list(image->returned.items, image->returned.count, print_run),
-        "deferred", packed_list(image->deferred.items, image->deferred.count, print_run),
-        "released", packed_list(image->released.items, image->released.count, print_run));
+        "setbacks", json_sprintf("%" PRIu64, record->setbacks));
     // clang-format on
     os_wipe(key, sizeof key);
-    return document;
+    document = with_contents(document, &image->contents, false);
+    if (!record->has_scopes)
+        return document;
+    document = with(document, "scoped", json_boolean(record->scoped));
+    document =
+        with(document, "moves", packed_list(image->moves.items, image->moves.count, print_move));
+    return with(document, "scopes", scope_objects(&image->scopes));
 }
 
 static int hash_text(const char *text, size_t size, void *hash)
@@ -168,7 +228,7 @@ static idmint_status write_image(const pool_image *image, destination *to, idmin
 static idmint_status validate_size(idmint_store *store, const char *name, idmint_error *error)
 {
     pool_record record;
-    pool_counts counts;
+    pool_counts counts = {0};
     idmint_status status = call_store(store, error, load, name, &record, &counts);
     os_wipe(record.key, sizeof record.key);
     if (status == IDMINT_OK && counts.excluded + counts.outside > IDMINT_MOST_DUMPED)
@@ -176,6 +236,11 @@ static idmint_status validate_size(idmint_store *store, const char *name, idmint
                     "pool '%s' excludes %" PRIu64 " values, and a dump takes at most %d; back up "
                     "the store itself",
                     name, counts.excluded + counts.outside, IDMINT_MOST_DUMPED);
+    if (status == IDMINT_OK && counts.scopes > IDMINT_MOST_DUMPED_SCOPES)
+        return fail(error, IDMINT_OUT_OF_RANGE,
+                    "pool '%s' has %" PRIu64 " scopes, and a dump takes at most %d; back up the "
+                    "store itself",
+                    name, counts.scopes, IDMINT_MOST_DUMPED_SCOPES);
     return status;
 }
 

@@ -3,6 +3,7 @@
 #include "pool/transfer/dump.h"
 
 #include "base/error.h"
+#include "base/minmax.h"
 #include "os/os.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@ enum {
     /* The strings of a list, with 100 numbers each, have more bytes than this. */
     BYTES_FOR_AN_ITEM = 100,
     SPARE_ITEMS = 4096, /* for the ranges and the other members */
+    ITEMS_FOR_A_SCOPE = 24,
 };
 
 typedef struct {
@@ -20,10 +22,25 @@ typedef struct {
     void *context;
     idmint_status status;
     idmint_error *error;
-    uint64_t bytes, items, gap;
+    uint64_t bytes, items, scopes, gap;
+    size_t matched; /* of the name of a scope's first member */
+    bool in_string, after_backslash;
     size_t next, end;
     char text[4096];
 } origin;
+
+static void count_items(origin *from, char next)
+{
+    static const char member[] = "\"scope\"";
+    from->matched = next == member[from->matched] ? from->matched + 1 : next == '"';
+    if (!member[from->matched]) {
+        from->scopes++;
+        from->matched = 0;
+    }
+    from->items += !from->in_string && (next == ',' || next == '[' || next == '{');
+    from->in_string ^= next == '"' && !from->after_backslash;
+    from->after_backslash = next == '\\' && !from->after_backslash;
+}
 
 static idmint_status refill(origin *from)
 {
@@ -34,11 +51,12 @@ static idmint_status refill(origin *from)
     from->end = count;
     from->bytes += count;
     for (size_t i = 0; i < count; i++)
-        from->items += from->text[i] == ',' || from->text[i] == '[' || from->text[i] == '{';
+        count_items(from, from->text[i]);
     if (from->bytes > IDMINT_LARGEST_DUMP)
         return fail(from->error, IDMINT_OUT_OF_RANGE, "a dump may have at most %d GiB",
                     (int)(IDMINT_LARGEST_DUMP >> 30));
-    if (from->items > SPARE_ITEMS + from->bytes / BYTES_FOR_AN_ITEM)
+    if (from->items > SPARE_ITEMS + from->bytes / BYTES_FOR_AN_ITEM +
+                          smaller(from->scopes, IDMINT_MOST_DUMPED_SCOPES) * ITEMS_FOR_A_SCOPE)
         return fail(from->error, IDMINT_DAMAGED,
                     "this is not a pool's dump: it has too many items for its size");
     return IDMINT_OK;

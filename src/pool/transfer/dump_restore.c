@@ -1,6 +1,7 @@
 #include "pool/transfer/dump.h"
 
 #include "base/array.h"
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/random.h"
 #include "base/sized.h"
@@ -108,6 +109,17 @@ static idmint_status scan_waiting(const char **text, void *list)
     return scan_span(text, &run) ? runs_push(list, run, NULL) : IDMINT_DAMAGED;
 }
 
+static idmint_status scan_move(const char **text, void *list)
+{
+    scope_move move;
+    if (!scan_index(text, &move.size) || *(*text)++ != ':' || !scan_index(text, &move.chance))
+        return IDMINT_DAMAGED;
+    scope_move *added = list_append((move_list *)list);
+    if (added)
+        *added = move;
+    return added ? IDMINT_OK : IDMINT_NO_MEMORY;
+}
+
 static idmint_status read_list(json_t *document, const char *member, item_scanner *scan, void *list,
                                idmint_error *error)
 {
@@ -127,15 +139,74 @@ static idmint_status read_list(json_t *document, const char *member, item_scanne
     return status;
 }
 
-static idmint_status read_lists(json_t *document, pool_image *image, idmint_error *error)
+/* Versions 1 and 2 have no run's end, and no waiting or deferred runs. */
+typedef enum { FROM_OLD_POOL, FROM_POOL, FROM_SCOPE } contents_source;
+
+static idmint_status read_contents(json_t *object, contents_source source, uint64_t size,
+                                   pool_contents *out, idmint_error *error)
 {
-    idmint_status status = read_list(document, "excluded", scan_excluded, &image->excluded, error);
-    if (status == IDMINT_OK)
-        status = read_list(document, "outside", scan_outside, &image->outside, error);
-    if (status == IDMINT_OK)
-        status = read_list(document, "unused", scan_run, &image->returned, error);
-    if (status == IDMINT_OK)
-        status = read_list(document, "released", scan_run, &image->released, error);
+    const struct {
+        const char *name;
+        item_scanner *scan;
+        void *list;
+        bool is_old;
+    } lists[] = {{"waiting", scan_waiting, &out->fresh.waiting, false},
+                 {"excluded", scan_excluded, &out->excluded, true},
+                 {"outside", scan_outside, &out->outside, true},
+                 {"unused", scan_run, &out->returned, true},
+                 {"deferred", scan_run, &out->deferred, false},
+                 {"released", scan_run, &out->released, true}};
+    uint64_t cursor, end;
+    if (!read_count(object, "cursor", &cursor, error))
+        return IDMINT_DAMAGED;
+    if (source == FROM_OLD_POOL)
+        end = larger(size, cursor);
+    else if (!read_count(object, "run_end", &end, error) ||
+             (end < cursor && !refuse(error, "run_end", "at least the cursor")))
+        return IDMINT_DAMAGED;
+    out->fresh.current = (index_run){cursor, end - cursor};
+    idmint_status status = IDMINT_OK;
+    for (size_t i = 0; status == IDMINT_OK && i < sizeof lists / sizeof lists[0]; i++)
+        if (source == FROM_SCOPE ? json_object_get(object, lists[i].name) != NULL
+                                 : source == FROM_POOL || lists[i].is_old)
+            status = read_list(object, lists[i].name, lists[i].scan, lists[i].list, error);
+    return status;
+}
+
+static idmint_status read_scope(json_t *object, scope_list *scopes, idmint_error *error)
+{
+    const char *text = json_string_value(json_object_get(object, "scope"));
+    json_t *date = json_object_get(object, "date");
+    scope_image scope = {.dropped = json_is_true(json_object_get(object, "dropped"))};
+    if ((!text && !refuse(error, "scope", "text")) ||
+        (date &&
+         idmint_date_parse(json_is_string(date) ? json_string_value(date) : "",
+                           json_string_length(date), &scope.period, NULL) != IDMINT_OK &&
+         !refuse(error, "date", "a date")) ||
+        (json_object_get(object, "moves") && !read_count(object, "moves", &scope.moves, error)) ||
+        !read_count(object, "size", &scope.size, error))
+        return IDMINT_DAMAGED;
+    scope_image *added = list_append(scopes);
+    if (added) {
+        *added = scope;
+        added->text = malloc(strlen(text) + 1);
+    }
+    if (!added || !added->text)
+        return fail_memory(error);
+    put_text(added->text, text);
+    return read_contents(object, FROM_SCOPE, scope.size, &added->contents, error);
+}
+
+static idmint_status read_scopes(json_t *document, pool_image *image, idmint_error *error)
+{
+    json_t *scopes = json_object_get(document, "scopes");
+    image->record.has_scopes = json_is_array(scopes);
+    image->record.scoped = json_is_true(json_object_get(document, "scoped"));
+    idmint_status status = image->record.has_scopes
+                               ? read_list(document, "moves", scan_move, &image->moves, error)
+                               : IDMINT_OK;
+    for (size_t i = 0; status == IDMINT_OK && i < json_array_size(scopes); i++)
+        status = read_scope(json_array_get(scopes, i), &image->scopes, error);
     return status;
 }
 
@@ -226,9 +297,9 @@ static idmint_status validate_checksum(json_t *document, idmint_error *error)
     return status;
 }
 
-/* Versions 1 and 2 have one fresh run. With the checksum for a lineage, a witness knows such a dump
- * when it is restored again. */
-static void complete_old_image(json_t *document, pool_image *image)
+/* Versions 1 and 2 take their checksum for a lineage, so that a witness knows such a dump when it
+ * is restored again. */
+static idmint_status read_old_position(json_t *document, pool_image *image, idmint_error *error)
 {
     const char *checksum = json_string_value(json_object_get(document, "checksum"));
     char start[17];
@@ -237,33 +308,22 @@ static void complete_old_image(json_t *document, pool_image *image)
     uint64_t size = 0;
     for (size_t i = 0; i < image->record.range_count; i++)
         size += range_size(image->record.ranges[i]);
-    image->fresh.current.count = size - smaller(size, image->fresh.current.first);
+    return read_contents(document, FROM_OLD_POOL, size, &image->contents, error);
 }
 
 static idmint_status read_position(json_t *document, pool_image *image, idmint_error *error)
 {
-    index_run *current = &image->fresh.current;
-    if (!read_count(document, "cursor", &current->first, error))
-        return IDMINT_DAMAGED;
-    if (version_of(document) < 3) {
-        complete_old_image(document, image);
-        return IDMINT_OK;
-    }
-    uint64_t end;
+    if (version_of(document) < 3)
+        return read_old_position(document, image, error);
     int64_t lineage;
     if (!read_signed(document, "lineage", &lineage, error) ||
         !read_count(document, "steps", &image->steps, error) ||
         !read_count(document, "reused", &image->reused, error) ||
-        !read_count(document, "setbacks", &image->record.setbacks, error) ||
-        !read_count(document, "run_end", &end, error) ||
-        (end < current->first && !refuse(error, "run_end", "at least the cursor")))
+        !read_count(document, "setbacks", &image->record.setbacks, error))
         return IDMINT_DAMAGED;
     image->record.reference.lineage = (uint64_t)lineage;
-    current->count = end - current->first;
-    idmint_status status =
-        read_list(document, "waiting", scan_waiting, &image->fresh.waiting, error);
-    return status == IDMINT_OK ? read_list(document, "deferred", scan_run, &image->deferred, error)
-                               : status;
+    idmint_status status = read_contents(document, FROM_POOL, 0, &image->contents, error);
+    return status == IDMINT_OK ? read_scopes(document, image, error) : status;
 }
 
 static idmint_status read_image(json_t *document, pool_image *image, idmint_error *error)
@@ -275,8 +335,6 @@ static idmint_status read_image(json_t *document, pool_image *image, idmint_erro
     status = read_record(document, &image->record, &format, error)
                  ? read_position(document, image, error)
                  : IDMINT_DAMAGED;
-    if (status == IDMINT_OK)
-        status = read_lists(document, image, error);
     if (status == IDMINT_OK)
         status = dump_validate_image(image, &format, error);
     idmint_code_format_close(format);

@@ -191,6 +191,11 @@ idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,
 {
     if (!pool || !write)
         return fail(error, IDMINT_INVALID, "an export needs a pool and a write function");
+    if (pool->scoped || pool->dated)
+        return fail(error, IDMINT_INVALID,
+                    "pool '%s' has scopes or dates, which a table of values cannot keep apart; "
+                    "draw from it instead",
+                    pool->reference.name);
     exporter *job = calloc(1, sizeof *job);
     if (!job)
         return fail_memory(error);

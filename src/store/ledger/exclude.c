@@ -108,7 +108,9 @@ static idmint_status exclude(session *current, void *context)
         return IDMINT_OK;
     /* Even if all are excluded already: whoever did that may have been killed before its sync. */
     current->changed = true;
-    return exclude_listed(current, request->listed, request->counts);
+    idmint_status status =
+        set_remove(current, &current->head.outside, intervals_of_values(&request->listed->placed));
+    return status == IDMINT_OK ? exclude_listed(current, request->listed, request->counts) : status;
 }
 
 idmint_status ledger_exclude(store_connection *connection, const pool_reference *pool,

@@ -2,12 +2,16 @@
 #include "store/ledger/image.h"
 
 #include "base/array.h"
+#include "base/bytes.h"
 #include "base/error.h"
 #include "store/ledger/record.h"
+#include "store/ledger/scope.h"
+#include "store/ledger/scope_entry.h"
 #include "store/ledger/set.h"
 #include "store/ledger/waiting.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static idmint_status list_members(void *list, interval members, bool *stop, idmint_error *error)
 {
@@ -64,26 +68,74 @@ idmint_status ledger_outside(store_connection *connection, const pool_reference 
     return status;
 }
 
-idmint_status image_read(session *current, pool_image *image)
+idmint_status contents_read(session *current, pool_contents *out)
 {
     pool_head *head = &current->head;
     interval_list all = one_interval(0, UINT64_MAX);
-    image->steps = head->steps;
-    image->reused = head->reused;
-    idmint_status status = waiting_read(current, &image->fresh);
+    idmint_status status = waiting_read(current, &out->fresh);
     if (status == IDMINT_OK)
-        status = record_read(current, &image->record);
+        status = list_numbers(current, &head->excluded, all, &out->excluded);
     if (status == IDMINT_OK)
-        status = list_numbers(current, &head->excluded, all, &image->excluded);
+        status = list_outside(current, all, &out->outside);
     if (status == IDMINT_OK)
-        status = list_outside(current, all, &image->outside);
+        status = set_gather(current, &head->returned, all, UINT64_MAX, &out->returned);
     if (status == IDMINT_OK)
-        status = set_gather(current, &head->returned, all, UINT64_MAX, &image->returned);
+        status = set_gather(current, &head->deferred, all, UINT64_MAX, &out->deferred);
     if (status == IDMINT_OK)
-        status = set_gather(current, &head->deferred, all, UINT64_MAX, &image->deferred);
-    if (status == IDMINT_OK)
-        status = set_gather(current, &head->released, all, UINT64_MAX, &image->released);
+        status = set_gather(current, &head->released, all, UINT64_MAX, &out->released);
     return status;
+}
+
+idmint_status sets_discard(session *current)
+{
+    pool_head *head = &current->head;
+    idmint_status status = IDMINT_OK;
+    page_set *sets[] = {&head->excluded, &head->outside, &head->returned, &head->deferred,
+                        &head->released};
+    for (size_t i = 0; status == IDMINT_OK && i < sizeof sets / sizeof sets[0]; i++)
+        status = set_remove(current, sets[i], one_interval(0, UINT64_MAX));
+    return status;
+}
+
+static idmint_status read_scope(session *current, void *scopes, const tree_entry *entry, bool *stop)
+{
+    (void)stop;
+    scope_key key = {0};
+    idmint_status status = key_read(current, entry->key, &key);
+    if (status != IDMINT_OK)
+        return status;
+    scope_image *added = list_append((scope_list *)scopes);
+    if (added)
+        *added = (scope_image){.text = malloc(strlen(key.text) + 1), .period = key.period};
+    if (!added || !added->text)
+        return fail_memory(current->error);
+    put_text(added->text, key.text);
+    uint64_t size = current->head.size;
+    scope_state state;
+    status = entry_read(current, entry->value, &state);
+    added->dropped = state.dropped;
+    added->moves = state.moves;
+    added->size = current->head.size;
+    current->scope_waiting = &state.waiting;
+    if (status == IDMINT_OK)
+        status = contents_read(current, &added->contents);
+    current->scope_waiting = NULL;
+    head_leave_scope(&current->head, size);
+    runs_free(&state.waiting);
+    return status;
+}
+
+idmint_status image_read(session *current, pool_image *image)
+{
+    image->steps = current->head.steps;
+    image->reused = current->head.reused;
+    idmint_status status = record_read(current, &image->record);
+    if (status == IDMINT_OK)
+        status = contents_read(current, &image->contents);
+    if (status == IDMINT_OK)
+        status = moves_read(current, &image->moves);
+    return status == IDMINT_OK ? tree_visit(current, (word_span){0}, 0, read_scope, &image->scopes)
+                               : status;
 }
 
 typedef struct {
@@ -109,7 +161,7 @@ idmint_status ledger_dump(store_connection *connection, const char *name, bool r
                           pool_image *image, idmint_error *error)
 {
     *image = (pool_image){0};
-    session_target target = {name, NULL, retire ? LEDGER_CHANGE : LEDGER_READ, true};
+    session_target target = {name, NULL, retire ? LEDGER_CHANGE : LEDGER_READ, true, NULL};
     idmint_status status =
         session_run(connection, target, dump, &(dump_request){retire, image}, error);
     if (status != IDMINT_OK)

@@ -3,6 +3,7 @@
  * A pool is a small head, and numbered pages that never change once the head refers to them. An
  * operation writes new pages, replaces the head, and then lets the old pages go, so replacing the
  * head is the one step that has to be atomic. Most reservations touch no page at all.
+ * The scopes of a pool are in a tree of such pages (scope_tree.h).
  */
 #ifndef IDMINT_STORE_LEDGER_LEDGER_H
 #define IDMINT_STORE_LEDGER_LEDGER_H
@@ -10,7 +11,7 @@
 #include "store/store.h"
 
 /* A pool of an earlier version takes the latest at its first change. */
-enum { LEDGER_VERSION = 3, LEDGER_HEAD_SIZE = 1464, LEDGER_OLD_HEAD_SIZE = 296 };
+enum { LEDGER_VERSION = 3, LEDGER_HEAD_SIZE = 1504, LEDGER_OLD_HEAD_SIZE = 296 };
 /* This byte of a head is 1 if the pool was dropped, and otherwise 0 or missing. */
 enum { LEDGER_DROPPED_AT = 296 };
 
@@ -43,7 +44,8 @@ typedef struct {
     /* The caller frees the bytes, which are NULL if the page is missing. */
     idmint_status (*read_page)(ledger_store *ledger, uint64_t number, uint8_t **bytes, size_t *size,
                                idmint_error *error);
-    /* Numbers ascend, above all that are in use. An operation that failed may have used them. */
+    /* Numbers ascend, above all that are in use. An operation that failed may have used them.
+     * A store that `locks` must also take a page in place of one that it has. */
     idmint_status (*write_page)(ledger_store *ledger, uint64_t number, const uint8_t *bytes,
                                 size_t size, idmint_error *error);
     idmint_status (*commit)(ledger_store *ledger, const stored_head *head,
@@ -102,12 +104,21 @@ idmint_status ledger_extend(store_connection *connection, const pool_reference *
                             uint64_t revision, idmint_range range, const index_list *excluded,
                             bool *stale, idmint_error *error);
 
+idmint_status ledger_load_scope(store_connection *connection, const pool_reference *pool,
+                                pool_counts *counts, pool_contents *contents, idmint_error *error);
+idmint_status ledger_list_scopes(store_connection *connection, const pool_reference *pool,
+                                 const scope_query *query, scope_rows *out, idmint_error *error);
+idmint_status ledger_drop_scope(store_connection *connection, const pool_reference *pool,
+                                bool forget, idmint_error *error);
+
 /* For a store_operations, which adds close, list, forget and the claims. */
 #define LEDGER_OPERATIONS LEDGER_OPERATIONS_BUT_DROP, .drop = ledger_drop
 #define LEDGER_OPERATIONS_BUT_DROP                                                                 \
     .create = ledger_create, .load = ledger_load, .dump = ledger_dump,                             \
     .configure = ledger_configure, .reserve = ledger_reserve, .give_back = ledger_give_back,       \
     .release = ledger_release, .locate = ledger_locate, .exclude = ledger_exclude,                 \
-    .outside = ledger_outside, .extend = ledger_extend, .recover = ledger_recover
+    .outside = ledger_outside, .extend = ledger_extend, .recover = ledger_recover,                 \
+    .load_scope = ledger_load_scope, .list_scopes = ledger_list_scopes,                            \
+    .drop_scope = ledger_drop_scope
 
 #endif

@@ -68,22 +68,27 @@ idmint_status page_read(session *current, uint64_t number, uint64_t **words, siz
     return IDMINT_OK;
 }
 
-idmint_status page_write(session *current, const uint64_t *words, size_t count, uint64_t *number)
+idmint_status page_overwrite(session *current, const uint64_t *words, size_t count, uint64_t number)
 {
-    *number = larger(current->head.next_page, current->ledger->least_page);
-    current->head.next_page = *number + 1;
-    current->changed = true;
+    current->changed = current->has_written_page = true;
     uint8_t *bytes = array_resize(NULL, count + 1, LONGEST_NUMBER);
     if (!bytes)
         return fail_memory(current->error);
     uint8_t *end = bytes;
     for (size_t i = 0; i < count; i++)
         end = put_number(end, words[i]);
-    end = put_number(end, checksum_of(page_seed(current, *number), words, count));
+    end = put_number(end, checksum_of(page_seed(current, number), words, count));
     idmint_status status = current->ledger->backend->write_page(
-        current->ledger, *number, bytes, (size_t)(end - bytes), current->error);
+        current->ledger, number, bytes, (size_t)(end - bytes), current->error);
     free(bytes);
     return status;
+}
+
+idmint_status page_write(session *current, const uint64_t *words, size_t count, uint64_t *number)
+{
+    *number = larger(current->head.next_page, current->ledger->least_page);
+    current->head.next_page = *number + 1;
+    return page_overwrite(current, words, count, *number);
 }
 
 idmint_status page_discard(session *current, uint64_t number)

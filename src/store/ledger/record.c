@@ -52,6 +52,8 @@ idmint_status record_read(session *current, pool_record *record)
                             .retired = current->head.retired,
                             .revision = current->head.revision,
                             .range_count = (count - at_ranges) / 2,
+                            .scoped = current->head.features & FEATURE_SCOPED,
+                            .has_scopes = head_has_scopes(&current->head),
                             .setbacks = current->head.setbacks,
                             .setback_seconds = (int64_t)current->head.setback_seconds,
                             .setback_cause = (idmint_setback_cause)current->head.setback_cause,
@@ -116,13 +118,8 @@ typedef struct {
 static idmint_status load(session *current, void *context)
 {
     load_request *request = context;
-    const pool_head *head = &current->head;
     if (request->counts)
-        *request->counts = (pool_counts){.excluded = head->excluded.total,
-                                         .outside = head->outside.total,
-                                         .returned = head->returned.total + head->deferred.total,
-                                         .released = head->released.total,
-                                         .remaining = head_remaining(head)};
+        *request->counts = head_counts(&current->head);
     return record_read(current, request->record);
 }
 
@@ -201,8 +198,8 @@ static idmint_status extend(session *current, void *context)
     if (status == IDMINT_OK)
         status = append_range(current, request->range);
     if (status == IDMINT_OK)
-        status = fresh_extend(&fresh, (index_run){first, head->size - first}, head->setbacks > 0,
-                              current->error);
+        status = fresh_extend(&fresh, (index_run){first, head->size - first},
+                              head->setbacks > 0 && !head_has_scopes(head), current->error);
     if (status == IDMINT_OK)
         status = waiting_write(current, &fresh);
     runs_free(&fresh.waiting);
@@ -219,6 +216,6 @@ idmint_status ledger_extend(store_connection *connection, const pool_reference *
                             bool *stale, idmint_error *error)
 {
     *stale = false;
-    return session_run(connection, target_of(pool, LEDGER_CHANGE), extend,
+    return session_run(connection, whole_of(pool, LEDGER_CHANGE), extend,
                        &(extend_request){revision, range, excluded, stale}, error);
 }

@@ -1,6 +1,7 @@
 #include "store/ledger/recover.h"
 
 #include "base/random.h"
+#include "store/ledger/scope.h"
 #include "store/ledger/set.h"
 #include "store/ledger/waiting.h"
 
@@ -28,7 +29,13 @@ const pool_progress *consult(session *current, store_witness *witness)
     /* The writer who had the lock until now may have drawn, and rolled back. */
     if (ledger->backend->locks && current->intent != LEDGER_READ)
         witness->refresh(witness, &ledger->connection, current->head.steps, ledger->transaction);
-    return &witness->seen;
+    if (!head_has_scopes(&current->head))
+        return &witness->seen;
+    /* A witness knows no scope's indices. */
+    const pool_progress *seen = &witness->seen;
+    current->seen = (pool_progress){
+        .steps = seen->steps, .committed = seen->committed, .setbacks = seen->setbacks};
+    return &current->seen;
 }
 
 static bool has_moved(const session *current)
@@ -152,6 +159,7 @@ static idmint_status go_elsewhere(session *current, fresh_runs *fresh, const rec
                                   bool is_there)
 {
     pool_head *head = &current->head;
+    uint64_t missed = found->setbacks - head->setbacks - 1;
     head->setbacks = found->setbacks;
     head->setback_seconds = (uint64_t)os_seconds();
     head->setback_cause = found->cause;
@@ -161,7 +169,9 @@ static idmint_status go_elsewhere(session *current, fresh_runs *fresh, const rec
     page_set returned = head->returned;
     head->returned = (page_set){0};
     idmint_status status = random_bytes(&chance, sizeof chance, current->error);
-    if (status == IDMINT_OK && !is_there)
+    if (status == IDMINT_OK && head_has_scopes(head))
+        status = moves_add(current, missed, chance);
+    else if (status == IDMINT_OK && !is_there)
         status = fresh_set_back(fresh, chance, &from_bottom, current->error);
     if (status == IDMINT_OK && from_bottom)
         status = undefer_below(current, fresh);
@@ -236,7 +246,7 @@ idmint_status ledger_recover(store_connection *connection, const pool_reference 
                              idmint_error *error)
 {
     *out = (recovery){0};
-    session_target target = target_of(pool, mode == RECOVERY_LOOK ? LEDGER_READ : LEDGER_CHANGE);
+    session_target target = whole_of(pool, mode == RECOVERY_LOOK ? LEDGER_READ : LEDGER_CHANGE);
     return run_witnessed(connection, target, witness, recover,
                          &(recover_request){witness, mode, out}, &out->report, error);
 }

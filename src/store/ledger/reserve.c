@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/sort.h"
 #include "store/ledger/recover.h"
+#include "store/ledger/scope.h"
 #include "store/ledger/set.h"
 #include "store/ledger/waiting.h"
 
@@ -246,6 +247,13 @@ static idmint_status reserve_from(session *current, fresh_runs *fresh, bool is_w
         return status;
     take_step(current, &out->report);
     run_list *reached = &out->report.progress.reached;
+    if (current->scope_waiting) {
+        /* To a witness, any range may be in use, and so must come back after a setback. */
+        pool_progress *progress = &out->report.progress;
+        runs_free(&progress->recent);
+        progress->reused = progress->last_resort = 0;
+        return runs_append(reached, 0, head->size, current->error);
+    }
     return is_whole ? fresh_reached(fresh, head->size, reached, current->error)
                     : runs_append(reached, head->run_start, head->cursor - head->run_start,
                                   current->error);
@@ -268,7 +276,11 @@ static idmint_status reserve(session *current, void *context)
                         call->request->most;
     idmint_status status = is_whole ? waiting_read(current, &fresh) : IDMINT_OK;
     out->behind = is_behind(current, &fresh, seen);
-    if (status == IDMINT_OK && !out->behind)
+    uint64_t unplaced = 0;
+    if (status == IDMINT_OK)
+        status = scope_count_unplaced(current, &unplaced);
+    out->has_unplaced = unplaced > 0;
+    if (status == IDMINT_OK && !out->behind && !out->has_unplaced)
         status = reserve_from(current, &fresh, is_whole, call);
     runs_free(&fresh.waiting);
     out->remaining = head_remaining(head);

@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/random.h"
+#include "store/ledger/scope.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -111,7 +112,7 @@ idmint_status session_damaged(session *current, const char *part)
     return report_damage(current, current->head.reference.name, part);
 }
 
-static bool adds_up(const pool_head *head)
+bool head_adds_up(const pool_head *head, bool has_waiting)
 {
     const page_set *sets[] = {&head->excluded, &head->outside, &head->returned, &head->deferred,
                               &head->released};
@@ -121,7 +122,7 @@ static bool adds_up(const pool_head *head)
     uint64_t reached = head->size - head->fresh;
     return head->size <= INT64_MAX && head->cursor <= head->run_end &&
            head->run_end <= head->size && head->run_start <= head->cursor &&
-           head->fresh <= (head->waiting_page ? head->size : head->run_end - head->cursor) &&
+           head->fresh <= (has_waiting ? head->size : head->run_end - head->cursor) &&
            head->returned.total <= reached && head->deferred.total <= reached &&
            head->released.total <= reached && head->setback_cause <= IDMINT_SETBACK_DECLARED &&
            head->window_start <= head->window_end &&
@@ -143,9 +144,9 @@ static idmint_status read_head(session *current, const char *name)
                     "pool '%s' in %s has format %" PRIu64 " and this release reads up to %d; "
                     "upgrade idmint",
                     name, current->ledger->label, head->version, LEDGER_VERSION);
-    if (!sound || !adds_up(head))
+    if (!sound || !head_adds_up(head, head->waiting_page))
         return report_damage(current, name, "the head");
-    if (head->features)
+    if (head->features & ~(uint64_t)KNOWN_FEATURES)
         return fail(current->error, IDMINT_TOO_NEW,
                     "pool '%s' in %s is of a kind that this release does not know; upgrade idmint",
                     name, current->ledger->label);
@@ -195,7 +196,9 @@ idmint_status session_run(store_connection *connection, session_target target, s
         if (status == IDMINT_OK)
             status = admit(&current, target);
         if (status == IDMINT_OK)
-            status = work(&current, request);
+            status = target.scope && scope_is_set(target.scope)
+                         ? within_scope(&current, target.scope, work, request)
+                         : work(&current, request);
         if (status == IDMINT_OK && current.changed) {
             pack_head(&current);
             status = ledger->backend->commit(ledger, &current.stored, &current.dead_pages, &cause);

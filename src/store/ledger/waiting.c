@@ -15,6 +15,8 @@ idmint_status waiting_read(session *current, fresh_runs *out)
 {
     const pool_head *head = &current->head;
     *out = (fresh_runs){.current = current_run(head)};
+    if (current->scope_waiting)
+        return runs_push_all(&out->waiting, current->scope_waiting, current->error);
     if (!head->waiting_page)
         return IDMINT_OK;
     uint64_t *words;
@@ -35,6 +37,10 @@ idmint_status waiting_write(session *current, const fresh_runs *fresh)
     pool_head *head = &current->head;
     enter_run(head, fresh->current);
     current->changed = true;
+    if (current->scope_waiting) {
+        runs_free(current->scope_waiting);
+        return runs_push_all(current->scope_waiting, &fresh->waiting, current->error);
+    }
     idmint_status status =
         head->waiting_page ? page_discard(current, head->waiting_page) : IDMINT_OK;
     head->waiting_page = 0;

@@ -20,6 +20,8 @@ idmint_status postgres_create(store_connection *connection, const pool_image *im
                               pool_origin origin, idmint_error *error)
 {
     const pool_record *record = &image->record;
+    if (record->has_scopes)
+        return fail(error, IDMINT_INVALID, "TODO(pg): scopes");
     arguments given = pool_arguments(&record->reference);
     add_integer(&given, (int64_t)record->reference.lineage);
     add_bytes(&given, record->key, sizeof record->key);
@@ -29,9 +31,9 @@ idmint_status postgres_create(store_connection *connection, const pool_image *im
     add_optional(&given, record->grows, record->grow_to);
     add_ranges(&given, record);
     add_count(&given, origin);
-    add_runs(&given, &image->fresh.waiting);
-    uint64_t counts[] = {image->fresh.current.first,
-                         image->fresh.current.count,
+    add_runs(&given, &image->contents.fresh.waiting);
+    uint64_t counts[] = {image->contents.fresh.current.first,
+                         image->contents.fresh.current.count,
                          image->steps,
                          image->reused,
                          record->setbacks,
@@ -39,12 +41,12 @@ idmint_status postgres_create(store_connection *connection, const pool_image *im
                          record->setback_cause,
                          record->retired};
     add_indices(&given, &(index_list){counts, sizeof counts / sizeof *counts});
-    add_indices(&given, &image->excluded);
-    add_integers(&given, image->outside.items, image->outside.count);
-    add_runs(&given, &image->returned);
-    add_runs(&given, &image->deferred);
-    add_runs(&given, &image->released);
-    allow_time_for_rows(&given, image->released.total + image->outside.count);
+    add_indices(&given, &image->contents.excluded);
+    add_integers(&given, image->contents.outside.items, image->contents.outside.count);
+    add_runs(&given, &image->contents.returned);
+    add_runs(&given, &image->contents.deferred);
+    add_runs(&given, &image->contents.released);
+    allow_time_for_rows(&given, image->contents.released.total + image->contents.outside.count);
     statement asked = {.query = "SELECT idmint.create_pool(current_user, $1, $2, $3, $4, $5, "
                                 "nullif($6, ''), $7::numeric, $8, $9, $10, $11, $13[:2] || $12, "
                                 "$13[3:7], $14, $15, $16, $17, $18, $13[8] = 1)"};
@@ -184,14 +186,14 @@ idmint_status postgres_dump(store_connection *connection, const char *name, bool
     read_record(&row, &image->record);
     uint64_t counts[4];
     read_counts(&row, counts, 4);
-    image->fresh = (fresh_runs){{counts[0], counts[1]}, read_runs(&row, false)};
+    image->contents.fresh = (fresh_runs){{counts[0], counts[1]}, read_runs(&row, false)};
     image->steps = counts[2];
     image->reused = counts[3];
-    image->excluded = read_indices(&row);
-    image->outside = read_integers(&row);
-    image->returned = read_runs(&row, true);
-    image->deferred = read_runs(&row, true);
-    image->released = read_runs(&row, true);
+    image->contents.excluded = read_indices(&row);
+    image->contents.outside = read_integers(&row);
+    image->contents.returned = read_runs(&row, true);
+    image->contents.deferred = read_runs(&row, true);
+    image->contents.released = read_runs(&row, true);
     status = row_finish(&row, error);
     if (status != IDMINT_OK)
         image_free(image);

@@ -184,7 +184,9 @@ static idmint_status write_page(ledger_store *ledger, uint64_t number, const uin
                                 size_t size, idmint_error *error)
 {
     sqlite_store *store = (sqlite_store *)ledger;
-    return database_query(store, "INSERT OR REPLACE INTO main.idmint_pages VALUES (?, ?, ?)",
+    return database_query(store,
+                          "INSERT INTO main.idmint_pages VALUES (?, ?, ?) ON CONFLICT (pool, "
+                          "number) DO UPDATE SET data = excluded.data",
                           (parameter[]){INTEGER_PARAMETER(store->row), INTEGER_PARAMETER(number),
                                         BLOB_PARAMETER(bytes, size)},
                           NULL, NULL, error);

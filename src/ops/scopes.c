@@ -1,0 +1,100 @@
+/* Operations for pools that have scopes. */
+#include "base/array.h"
+#include "code/date.h"
+#include "ops/operation.h"
+#include "pool/draw/scope.h"
+
+void reply_scope(wiped_buffer *out, const char *scope, idmint_date period)
+{
+    reply_text(out, "scope", *scope ? scope : NULL);
+    reply_text(out, "date", period ? date_text(period).text : NULL);
+}
+
+typedef struct {
+    wiped_buffer *out;
+    uint64_t room;
+} scope_array;
+
+static bool add_scope(void *context, const idmint_scope_info *scope)
+{
+    scope_array *array = context;
+    reply_literal(array->out, NULL, "{");
+    reply_scope(array->out, scope->scope, scope->period);
+    reply_count(array->out, "remaining", scope->remaining);
+    reply_flag(array->out, "low", scope->low);
+    reply_end(array->out, '}');
+    return --array->room > 0 && !array->out->lacks_memory;
+}
+
+idmint_status reply_scopes(wiped_buffer *out, const char *name, idmint_pool *pool, bool low_only,
+                           uint64_t most, idmint_error *error)
+{
+    reply_literal(out, name, "[");
+    idmint_status status =
+        idmint_scope_list(pool, low_only, add_scope, &(scope_array){out, most}, error);
+    reply_end(out, ']');
+    return status;
+}
+
+OPERATION(list_scopes)
+{
+    return reply_scopes(out, "scopes", call->object, in->low_only.flag, UINT64_MAX, error);
+}
+
+OPERATION(drop_scope)
+{
+    return idmint_scope_drop(call->object, in->forget.flag, error);
+}
+
+static idmint_status reply_values(wiped_buffer *out, const idmint_pool *pool, bool codes,
+                                  const int64_t *values, size_t count, idmint_error *error)
+{
+    idmint_status status = IDMINT_OK;
+    reply_literal(out, "values", "[");
+    for (size_t i = 0; status == IDMINT_OK && i < count; i++) {
+        char code[IDMINT_CODE_SIZE] = "";
+        if (codes) {
+            status = idmint_code_write_dated(pool->format, values[i], pool->reference.scope.period,
+                                             code, sizeof code, error);
+            reply_text(out, NULL, code);
+        } else {
+            reply_integer(out, NULL, values[i]);
+        }
+    }
+    reply_end(out, ']');
+    return status;
+}
+
+/* A scope's draw always goes to the store, so it needs no typed call. */
+OPERATION(draw)
+{
+    idmint_pool *pool = call->object, *today = NULL;
+    uint64_t count = in->count.given ? in->count.count : 1;
+    if (in->codes.flag && !pool->format)
+        return idmint_draw_code(pool, NULL, 0, error);
+    idmint_status status =
+        in->codes.flag && pool_lacks_date(pool) ? pool_open_today(&today, pool, error) : IDMINT_OK;
+    pool = today ? today : pool;
+    idmint_batch *batch = NULL;
+    if (status == IDMINT_OK)
+        status = idmint_batch_open(&batch, pool, count, error);
+    int64_t *values = status == IDMINT_OK ? array_resize(NULL, count + 1, sizeof *values) : NULL;
+    if (status == IDMINT_OK)
+        status = values ? idmint_batch_read(batch, values, count, error) : fail_memory(error);
+    if (status == IDMINT_OK)
+        status = reply_values(out, pool, in->codes.flag, values, count, error);
+    const idmint_exchange *exchange = call->exchange;
+    if (status == IDMINT_OK && exchange->keep && !exchange->keep(exchange->context))
+        status = fail_cancelled(error);
+    idmint_batch_close(batch, status == IDMINT_OK && !out->lacks_memory ? count : 0, NULL);
+    idmint_pool_close(today, NULL);
+    free(values);
+    return status;
+}
+
+const operation_entry ops_for_scopes[] = {
+    {"pool.draw", draw, "count codes scope date", .needs = IDMINT_KIND_POOL},
+    {"scope.list", list_scopes, "low_only", .needs = IDMINT_KIND_POOL},
+    {"scope.drop", drop_scope, "scope date forget", .needs = IDMINT_KIND_POOL},
+    {0},
+};
