@@ -387,7 +387,7 @@ static void the_date_is_today_by_default_and_yesterday_is_not_over(void **state)
                        *monthless = open_format("{yyyy}{dd}#"), *yearless = open_format("{mm}#");
     char code[IDMINT_CODE_SIZE];
     time_t before = time(NULL);
-    assert_ok(idmint_code_write(daily, 0, code, sizeof code, &test_error));
+    assert_ok(idmint_code_write_dated(daily, 0, 0, code, sizeof code, &test_error));
     idmint_date live = code_earliest_live_period(daily),
                 live_year = code_earliest_live_period(monthless);
     time_t after = time(NULL) + 1;

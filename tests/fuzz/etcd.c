@@ -117,7 +117,7 @@ static bool operate(store_connection *connection, uint64_t letter)
                    .permutation_version = 1,
                    .range_count = 1,
                    .ranges = {{1, 1000}}},
-        .fresh.current = {0, 1000}};
+        .contents.fresh.current = {0, 1000}};
     pool_record record;
     reservation taken;
     bool done = false, stale;

@@ -19,12 +19,12 @@ static const pool_image original = {
                .permutation_version = 1,
                .range_count = 2,
                .ranges = {{1, 600}, {1001, 1400}}},
-    .fresh = {.current = {600, 400}, .waiting = {LIST(index_run, {100, 200}, {350, 250})}},
-    .deferred = {LIST(index_run, {30, 4})},
-    .excluded = {LIST(uint64_t, 3, 50, 51, 100, 102, 140, 141, 400, 700, 999)},
-    .outside = {LIST(int64_t, -5, 700, 702, 5000, 5002)},
-    .returned = {LIST(index_run, {10, 5}, {20, 1})},
-    .released = {LIST(index_run, {0, 2}, {60, 3})}};
+    .contents.fresh = {.current = {600, 400}, .waiting = {LIST(index_run, {100, 200}, {350, 250})}},
+    .contents.deferred = {LIST(index_run, {30, 4})},
+    .contents.excluded = {LIST(uint64_t, 3, 50, 51, 100, 102, 140, 141, 400, 700, 999)},
+    .contents.outside = {LIST(int64_t, -5, 700, 702, 5000, 5002)},
+    .contents.returned = {LIST(index_run, {10, 5}, {20, 1})},
+    .contents.released = {LIST(index_run, {0, 2}, {60, 3})}};
 
 enum { FLIP, CUT, FORGE, KINDS };
 

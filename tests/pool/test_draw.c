@@ -318,7 +318,7 @@ static void a_newer_permutation_is_refused(void **state)
     pool_image image = {.record = {.permutation_version = PERMUTATION_VERSION + 1,
                                    .range_count = 1,
                                    .ranges = {{1, 10}}},
-                        .fresh.current = {0, 10}};
+                        .contents.fresh.current = {0, 10}};
     char *name = image.record.reference.name;
     snprintf(name, IDMINT_NAME_SIZE, "%s", new_name());
     assert_ok(random_bytes(image.record.reference.identity, IDENTITY_SIZE, &test_error));

@@ -1,4 +1,5 @@
 /* Seeded histories of a store whose file is put back, against a model of the values in use. */
+#include "base/minmax.h"
 #include "os/os.h"
 #include "pool/fixture.h"
 
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_SIZE = 300, MOST = 2400, HANDLES = 3, STEPS = 60, HISTORIES = 8 };
+enum { FIRST_SIZE = 300, MOST = 2400, HANDLES = 3, STEPS = 60, HISTORIES = 8, SCOPE_SIZE = 100000 };
 
 typedef struct {
     char path[256];
@@ -190,6 +191,51 @@ static void an_open_handle_is_a_witness_by_itself(void **state)
     finish(self);
 }
 
+/* Draws for one of several tenants, whose values each have a row of `in_use`. */
+static void draw_for_tenant(world *self, bool (*in_use)[SCOPE_SIZE], size_t tenant)
+{
+    idmint_pool *scope;
+    int64_t values[3];
+    assert_ok(idmint_scope_open(&scope, self->pools[0], (char[]){(char)('a' + tenant), 0}, 0,
+                                &test_error));
+    assert_ok(idmint_draw_many(scope, values, COUNT_OF(values), &test_error));
+    close_pool(scope);
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        assert_false(in_use[tenant][values[i]]);
+        in_use[tenant][values[i]] = true;
+    }
+}
+
+/* Tenants sign up after a backup, lie idle through setbacks, and lose their rows. One backup is put
+ * back at most twice, which leaves a margin whatever the chance. */
+static void scopes_go_on_elsewhere(void **state)
+{
+    (void)state;
+    enum { TENANTS = 12, RESTORES = 6 };
+    for (uint64_t seed = 1; seed <= HISTORIES / 2; seed++) {
+        world *self = start(seed);
+        bool(*in_use)[SCOPE_SIZE] = calloc(TENANTS, sizeof *in_use);
+        idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.scoped = true);
+        assert_ok(idmint_pool_forget(self->store, "p", &test_error));
+        assert_ok(idmint_pool_create(self->store, "p", 0, SCOPE_SIZE - 1, &settings, &test_error));
+        close_pool(self->pools[0]);
+        open_handle(self, 0);
+        for (size_t round = 0; round <= RESTORES; round++) {
+            if (round % 3 != 1)
+                back_up(self);
+            for (int i = 0; i < 20; i++)
+                draw_for_tenant(self, in_use, below(self, smaller(2 * round + 3, TENANTS)));
+            if (round < RESTORES)
+                put_back(self);
+            if (round % 3 != 0)
+                draw_for_tenant(self, in_use, 0);
+        }
+        assert_int_equal(self->announced, RESTORES);
+        free(in_use);
+        finish(self);
+    }
+}
+
 static bool count_size(void *size, const char *data, size_t more)
 {
     (void)data;
@@ -226,6 +272,7 @@ int main(void)
         cmocka_unit_test(many_false_alarms_leave_a_small_state),
         cmocka_unit_test(nothing_repeats_where_a_witness_survives),
         cmocka_unit_test(false_alarms_lose_no_value),
+        cmocka_unit_test(scopes_go_on_elsewhere),
         cmocka_unit_test(an_open_handle_is_a_witness_by_itself),
     };
     return cmocka_run_group_tests(tests, NULL, close_test_store);

@@ -223,7 +223,7 @@ TEST(a_retired_pool_can_only_be_read_and_dropped)
     issue(pool, 3);
     uint64_t revision = record_of(pool).revision;
     assert_ok(CALL(dump, pool->name, true, &moved));
-    assert_int_equal(moved.fresh.current.first, 3);
+    assert_int_equal(moved.contents.fresh.current.first, 3);
     image_free(&moved);
 
     pool_record record = record_of(pool);

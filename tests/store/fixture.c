@@ -232,17 +232,18 @@ void assert_same_record(const pool_record *found, const pool_record *expected)
 void assert_same_image(const pool_image *found, const pool_image *expected)
 {
     assert_same_record(&found->record, &expected->record);
-    assert_memory_equal(&found->fresh.current, &expected->fresh.current, sizeof(index_run));
-    assert_same_runs(found->fresh.waiting, expected->fresh.waiting);
-    assert_int_equal(found->excluded.count, expected->excluded.count);
-    assert_memory_equal(found->excluded.items, expected->excluded.items,
-                        found->excluded.count * sizeof(uint64_t));
-    assert_int_equal(found->outside.count, expected->outside.count);
-    assert_memory_equal(found->outside.items, expected->outside.items,
-                        found->outside.count * sizeof(int64_t));
-    assert_same_runs(found->returned, expected->returned);
-    assert_same_runs(found->deferred, expected->deferred);
-    assert_same_runs(found->released, expected->released);
+    assert_memory_equal(&found->contents.fresh.current, &expected->contents.fresh.current,
+                        sizeof(index_run));
+    assert_same_runs(found->contents.fresh.waiting, expected->contents.fresh.waiting);
+    assert_int_equal(found->contents.excluded.count, expected->contents.excluded.count);
+    assert_memory_equal(found->contents.excluded.items, expected->contents.excluded.items,
+                        found->contents.excluded.count * sizeof(uint64_t));
+    assert_int_equal(found->contents.outside.count, expected->contents.outside.count);
+    assert_memory_equal(found->contents.outside.items, expected->contents.outside.items,
+                        found->contents.outside.count * sizeof(int64_t));
+    assert_same_runs(found->contents.returned, expected->contents.returned);
+    assert_same_runs(found->contents.deferred, expected->contents.deferred);
+    assert_same_runs(found->contents.released, expected->contents.released);
 }
 
 void assert_same_report(exclusion_counts found, exclusion_counts expected)

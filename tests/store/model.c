@@ -143,7 +143,7 @@ static void step_release(model *twin)
 static void step_exclude(model *twin)
 {
     index_list chosen = choose(twin, MOST, 1000);
-    exclusion request = {{twin->listed, 0}, {twin->values, 0}};
+    exclusion request = {{twin->listed, 0}, {twin->values, 0}, {0}};
     exclusion_counts expected = {0};
     for (size_t i = 0; i < chosen.count; i++) {
         uint64_t index = chosen.items[i];

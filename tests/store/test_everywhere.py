@@ -16,7 +16,7 @@ from product import BUILD, ROOT, SANITIZED, idmint, run
 pytestmark = pytest.mark.left_out(SANITIZED, reason="each store's own tests run under sanitizers")
 
 SUITES = ["files/test_export.py", "files/test_dump.py", "claim/test_commands.py"]
-SUITES += ["code/test_pools.py"]
+SUITES += ["code/test_pools.py", "pool_scopes"]
 SERVERS, MOVES = ["postgres", "etcd", "mariadb"], [("sqlite", "mariadb"), ("mariadb", "sqlite")]
 MOVES += permutations(["sqlite", "postgres", "etcd"], 2)
 if os.environ.get("IDMINT_LONG"):

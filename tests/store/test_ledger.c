@@ -147,7 +147,7 @@ TEST(a_failure_at_any_write_changes_nothing)
     issue(&pool, 50);
     give_back(&pool, RUNS({10, 30}));
     release(&pool, INDICES(3, 4, 5));
-    exclusion request = {multiples(3, 60), VALUES(-4, -2, 0, 2000)};
+    exclusion request = {multiples(3, 60), VALUES(-4, -2, 0, 2000), {0}};
     pool_image before, after;
     assert_ok(CALL(dump, pool.name, false, &before));
     idmint_status status = IDMINT_SYSTEM;

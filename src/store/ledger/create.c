@@ -12,6 +12,7 @@
 #include "store/ledger/waiting.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -62,7 +63,7 @@ static idmint_status write_scopes(session *current, const scope_list *scopes)
         status = write_contents(current, &scope->contents);
         current->scope_waiting = NULL;
         if (status == IDMINT_OK)
-            status = entry_make(current, key_words(scope->text, scope->period, key), &state, &value,
+            status = entry_make(current, entry_key(scope->text, scope->period, key), &state, &value,
                                 &entry);
         if (status == IDMINT_OK)
             status = entries_add(&entries, &entry, current->error);

@@ -101,7 +101,7 @@ static idmint_status read_scope(session *current, void *scopes, const tree_entry
 {
     (void)stop;
     scope_key key = {0};
-    idmint_status status = key_read(current, entry->key, &key);
+    idmint_status status = entry_key_read(current, entry->key, &key);
     if (status != IDMINT_OK)
         return status;
     scope_image *added = list_append((scope_list *)scopes);

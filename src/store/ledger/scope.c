@@ -97,7 +97,7 @@ idmint_status within_scope(session *current, const scope_key *scope, session_wor
         return fail(current->error, IDMINT_INVALID, "pool '%s' has no scopes",
                     head->reference.name);
     uint64_t size = head->size, words[LONGEST_KEY];
-    word_span key = key_words(scope->text, scope->period, words);
+    word_span key = entry_key(scope->text, scope->period, words);
     scope_state state = {0};
     tree_path path;
     idmint_status status = tree_find(current, key, &path);

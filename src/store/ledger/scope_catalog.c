@@ -50,7 +50,7 @@ static idmint_status add_row(session *current, void *context, const tree_entry *
 {
     const list_request *request = context;
     scope_row row = {.remaining = current->head.size - entry->weight};
-    idmint_status status = key_read(current, entry->key, &row.key);
+    idmint_status status = entry_key_read(current, entry->key, &row.key);
     if (status != IDMINT_OK || entry_is_dropped(entry) ||
         row.key.period < request->query->earliest_period)
         return status;
@@ -69,7 +69,7 @@ static idmint_status list(session *current, void *context)
     uint64_t words[LONGEST_KEY], size = current->head.size;
     free(request->out->items);
     *request->out = (scope_rows){0};
-    return tree_visit(current, key_words(query->after.text, query->after.period, words),
+    return tree_visit(current, entry_key(query->after.text, query->after.period, words),
                       query->remaining_below > size ? 0 : size - query->remaining_below + 1,
                       add_row, context);
 }
@@ -122,7 +122,7 @@ static idmint_status add_period(session *current, void *context, const tree_entr
     drop_request *request = context;
     const scope_key *wanted = &request->pool->scope;
     scope_key key = {0};
-    idmint_status status = key_read(current, entry->key, &key);
+    idmint_status status = entry_key_read(current, entry->key, &key);
     *stop = strcmp(key.text, wanted->text) != 0 || (wanted->period && key.period > wanted->period);
     if (status != IDMINT_OK || *stop || (wanted->period && key.period < wanted->period) ||
         (entry_is_dropped(entry) && !request->forget))
@@ -137,7 +137,7 @@ static idmint_status drop(session *current, void *context)
     const char *text = request->pool->scope.text;
     uint64_t words[LONGEST_KEY];
     /* Without its period, a key comes before all of its text. */
-    word_span start = key_words(text, 1, words);
+    word_span start = entry_key(text, 1, words);
     start.count--;
     request->periods.count = 0;
     idmint_status status = tree_visit(current, start, 0, add_period, request);
@@ -145,7 +145,7 @@ static idmint_status drop(session *current, void *context)
         return fail(current->error, IDMINT_NOT_FOUND, "%s has never been used, or was dropped",
                     label_of(request->pool).text);
     for (size_t i = 0; status == IDMINT_OK && i < request->periods.count; i++)
-        status = drop_one(current, key_words(text, (idmint_date)request->periods.words[i], words),
+        status = drop_one(current, entry_key(text, (idmint_date)request->periods.words[i], words),
                           request->forget);
     return status;
 }

@@ -18,7 +18,7 @@ enum {
 };
 enum { SETS = 5, SET_WORDS = SETS * sizeof(page_set) / sizeof(uint64_t) };
 
-word_span key_words(const char *text, idmint_date period, uint64_t room[LONGEST_KEY])
+word_span entry_key(const char *text, idmint_date period, uint64_t room[LONGEST_KEY])
 {
     size_t count = 0;
     do
@@ -28,7 +28,7 @@ word_span key_words(const char *text, idmint_date period, uint64_t room[LONGEST_
     return (word_span){room, *text || period ? count : 0};
 }
 
-idmint_status key_read(session *current, word_span words, scope_key *out)
+idmint_status entry_key_read(session *current, word_span words, scope_key *out)
 {
     if (words.count < 2 || words.words[words.count - 2] != 0)
         return session_damaged(current, "a scope");

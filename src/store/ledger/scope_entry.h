@@ -12,8 +12,8 @@ typedef struct {
 } scope_state;
 
 /* A word for each byte of the text, a zero, and the period. None gives an empty key. */
-word_span key_words(const char *text, idmint_date period, uint64_t room[LONGEST_KEY]);
-idmint_status key_read(session *current, word_span words, scope_key *out);
+word_span entry_key(const char *text, idmint_date period, uint64_t room[LONGEST_KEY]);
+idmint_status entry_key_read(session *current, word_span words, scope_key *out);
 
 /* Sets the head's figures and sets to a scope's. A value with no words is a new scope, of size 0.
  * The caller frees the waiting runs, even if this fails. */

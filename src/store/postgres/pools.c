@@ -1,4 +1,5 @@
 /* Operations on whole pools. */
+#include "base/error.h"
 #include "store/postgres/call.h"
 #include "store/postgres/operations.h"
 
@@ -111,7 +112,7 @@ idmint_status postgres_load(store_connection *connection, const char *name, pool
     if (counts) {
         uint64_t found[5];
         read_counts(&row, found, 5);
-        *counts = (pool_counts){found[0], found[1], found[2], found[3], found[4]};
+        *counts = (pool_counts){found[0], found[1], found[2], found[3], found[4], 0};
     }
     return row_finish(&row, error);
 }

@@ -100,10 +100,12 @@ static bool same_record(const pool_record *one, const pool_record *other)
 bool same_image(const pool_image *one, const pool_image *other)
 {
     return same_record(&one->record, &other->record) &&
-           one->fresh.current.first == other->fresh.current.first &&
-           one->fresh.current.count == other->fresh.current.count &&
-           same_items(one->fresh.waiting, other->fresh.waiting) &&
-           same_items(one->deferred, other->deferred) &&
-           same_items(one->excluded, other->excluded) && same_items(one->outside, other->outside) &&
-           same_items(one->returned, other->returned) && same_items(one->released, other->released);
+           one->contents.fresh.current.first == other->contents.fresh.current.first &&
+           one->contents.fresh.current.count == other->contents.fresh.current.count &&
+           same_items(one->contents.fresh.waiting, other->contents.fresh.waiting) &&
+           same_items(one->contents.deferred, other->contents.deferred) &&
+           same_items(one->contents.excluded, other->contents.excluded) &&
+           same_items(one->contents.outside, other->contents.outside) &&
+           same_items(one->contents.returned, other->contents.returned) &&
+           same_items(one->contents.released, other->contents.released);
 }
