@@ -248,7 +248,7 @@ TEST(any_flipped_bit_or_missing_page_shows)
 {
     start_afresh();
     pool_reference pool = new_pool(1000);
-    exclude(&pool, (exclusion){multiples(50, 8), VALUES(INT64_MAX)});
+    exclude(&pool, (exclusion){multiples(50, 8), VALUES(INT64_MAX), {0}});
     assert_flips_show(&pool, memory.head.bytes, memory.head.size);
     for (size_t i = 0; i < MOST_PAGES; i++)
         if (memory.pages[i].bytes)
