@@ -7,3 +7,4 @@
 \ir functions/zoneless.sql
 \ir functions/hiders.sql
 \ir functions/pool_functions.sql
+\ir functions/adopt.sql

@@ -2,16 +2,16 @@
 
 CREATE OR REPLACE FUNCTION idmint_pool_create(name text, min bigint, max bigint, key_hex text DEFAULT NULL,
                                               warn_below bigint DEFAULT NULL, grow_to bigint DEFAULT NULL,
-                                              if_not_exists boolean DEFAULT false)
+                                              if_not_exists boolean DEFAULT false, scoped boolean DEFAULT false)
 RETURNS void LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM idmint.create_in_sql(current_user, name, NULL, min, max, idmint_internal.read_key(key_hex), warn_below, grow_to,
-                                 if_not_exists);
+                                 if_not_exists, scoped IS TRUE);
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_code_pool_create(
     name text, format text, key_hex text DEFAULT NULL, min bigint DEFAULT NULL, max bigint DEFAULT NULL,
-    warn_below bigint DEFAULT NULL, grow_to bigint DEFAULT NULL, if_not_exists boolean DEFAULT false)
+    warn_below bigint DEFAULT NULL, grow_to bigint DEFAULT NULL, if_not_exists boolean DEFAULT false, scoped boolean DEFAULT false)
 RETURNS void LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF format IS NULL THEN
@@ -19,7 +19,7 @@ BEGIN
     END IF;
     PERFORM idmint.create_in_sql(current_user, name, format, coalesce(min, 0),
                                  coalesce(max, (idmint_internal.describe_format(format)).capacity - 1),
-                                 idmint_internal.read_key(key_hex), warn_below, grow_to, if_not_exists);
+                                 idmint_internal.read_key(key_hex), warn_below, grow_to, if_not_exists, scoped IS TRUE);
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_pool_extend(name text, min bigint, max bigint) RETURNS void
@@ -66,98 +66,73 @@ AS $$ BEGIN PERFORM idmint.set_drawer(current_user, name, role, false); END $$;
 
 CREATE OR REPLACE FUNCTION idmint_release(name text, value bigint) RETURNS void
 LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
-AS $$ BEGIN PERFORM idmint.visit_value(current_user, name, value::text, true, true); END $$;
+AS $$ BEGIN PERFORM idmint.visit_value(current_user, name, value::text, true, true, NULL); END $$;
+
+CREATE OR REPLACE FUNCTION idmint_release(name text, value bigint, scope text) RETURNS void
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN PERFORM idmint.visit_value(current_user, name, value::text, true, true, scope); END $$;
 
 -- Under the name idmint_release, this would make the server take an untyped parameter for text, and drivers that ask it
 -- for the type would then refuse to send a number.
 CREATE OR REPLACE FUNCTION idmint_release_code(name text, code text) RETURNS void
 LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
-AS $$ BEGIN PERFORM idmint.visit_value(current_user, name, code, false, true); END $$;
+AS $$ BEGIN PERFORM idmint.visit_value(current_user, name, code, false, true, NULL); END $$;
 
-CREATE OR REPLACE FUNCTION idmint_locate(name text, value bigint) RETURNS text
+CREATE OR REPLACE FUNCTION idmint_release_code(name text, code text, scope text) RETURNS void
 LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
-AS $$ BEGIN RETURN idmint.visit_value(current_user, name, value::text, true, false); END $$;
+AS $$ BEGIN PERFORM idmint.visit_value(current_user, name, code, false, true, scope); END $$;
 
-CREATE OR REPLACE FUNCTION idmint_locate(name text, code text) RETURNS text
+CREATE OR REPLACE FUNCTION idmint_locate(name text, value bigint, scope text DEFAULT NULL) RETURNS text
 LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
-AS $$ BEGIN RETURN idmint.visit_value(current_user, name, code, false, false); END $$;
+AS $$ BEGIN RETURN idmint.visit_value(current_user, name, value::text, true, false, scope); END $$;
+
+CREATE OR REPLACE FUNCTION idmint_locate(name text, code text, scope text DEFAULT NULL) RETURNS text
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN RETURN idmint.visit_value(current_user, name, code, false, false, scope); END $$;
 
 CREATE OR REPLACE FUNCTION idmint_exclude(
-    name text, numbers bigint[], skip_misfits boolean DEFAULT false, dry_run boolean DEFAULT false,
+    name text, numbers bigint[], skip_misfits boolean DEFAULT false, dry_run boolean DEFAULT false, scope text DEFAULT NULL,
     OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT misfits bigint)
 LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     SELECT * INTO added, known, outside, issued, misfits
-    FROM idmint.exclude_values(current_user, name, numbers::text[], true, skip_misfits, dry_run);
+    FROM idmint.exclude_values(current_user, name, numbers::text[], true, skip_misfits, dry_run, scope, NULL);
 END $$;
 
 -- Here `name` has no string type, so that a call with no types at all still fits the form above best.
 CREATE OR REPLACE FUNCTION idmint_exclude(
-    name anycompatible, codes text[], skip_misfits boolean DEFAULT false, dry_run boolean DEFAULT false,
+    name anycompatible, codes text[], skip_misfits boolean DEFAULT false, dry_run boolean DEFAULT false, scope text DEFAULT NULL,
     OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT misfits bigint)
 LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     SELECT * INTO added, known, outside, issued, misfits
-    FROM idmint.exclude_values(current_user, concat(name), codes, false, skip_misfits, dry_run);
-END $$;
-
-CREATE OR REPLACE FUNCTION idmint_internal.require_suited(name text, "table" regclass, "column" name, holds_numbers boolean)
-RETURNS boolean LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
-AS $$ BEGIN RETURN idmint.require_suited(current_user, name, "table", "column", holds_numbers); END $$;
-
--- It has the caller's rights on the table. With row_security off, a policy that would hide values raises an error instead.
-CREATE OR REPLACE FUNCTION idmint_adopt(
-    name text, "table" regclass, "column" name, skip_misfits boolean DEFAULT false, dry_run boolean DEFAULT false,
-    OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT misfits bigint)
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off SET extra_float_digits = 1 AS $$
-DECLARE
-    holds_numbers constant boolean := EXISTS (SELECT FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
-                                              WHERE (attrelid, attname) = ("table", "column") AND typcategory = 'N');
-    of_codes constant boolean := idmint_internal.require_suited(name, "table", "column", holds_numbers);
-    codes text[];
-BEGIN
-    IF "table" IS NULL OR "column" IS NULL THEN
-        RAISE 'idmint_adopt needs a table and a column' USING ERRCODE = 'invalid_parameter_value';
-    END IF;
-    -- First, for its lock: no row can arrive between reading the column and the commit.
-    IF dry_run IS NOT TRUE THEN
-        EXECUTE format('ALTER TABLE %s ALTER COLUMN %I SET DEFAULT %s.idmint_draw%s(%L)%s', "table", "column",
-                       $schema$@extschema@$schema$, CASE WHEN of_codes THEN '_code' END, name,
-                       CASE WHEN of_codes AND holds_numbers THEN '::numeric' END);
-    END IF;
-    EXECUTE format(CASE WHEN holds_numbers THEN 'SELECT array_agg(trim_scale(%I::text::numeric)::text) FROM %s'
-                        ELSE 'SELECT array_agg(%I::text) FROM %s' END, "column", "table") INTO codes;
-    -- As text, 123.456 would be the code 123456 in two groups.
-    IF holds_numbers AND strpos(codes::text, '.') > 0 THEN
-        RAISE 'column "%" of % has a number with a fraction, which stands for no value', "column", "table"
-            USING ERRCODE = 'invalid_text_representation';
-    END IF;
-    SELECT * INTO added, known, outside, issued, misfits
-    FROM idmint_internal.exclude(name, codes, holds_numbers, skip_misfits, dry_run);
-END $$;
-
-CREATE OR REPLACE FUNCTION idmint_internal.exclude(
-    name text, given text[], are_integers boolean, skip_misfits boolean, dry_run boolean,
-    OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT misfits bigint)
-LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    SELECT * INTO added, known, outside, issued, misfits
-    FROM idmint.exclude_values(current_user, name, given, are_integers, skip_misfits, dry_run);
+    FROM idmint.exclude_values(current_user, concat(name), codes, false, skip_misfits, dry_run, scope, NULL);
 END $$;
 
 -- The defaults of dumps from release 0.2.0 may name this.
 CREATE OR REPLACE FUNCTION idmint_draw_watched(name text) RETURNS bigint LANGUAGE sql RETURN @extschema@.idmint_draw(name);
 
 CREATE OR REPLACE FUNCTION idmint_remaining(name text) RETURNS bigint
-LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    result constant bigint := (idmint.level(current_user, name)).remaining;
-BEGIN
-    IF result IS NULL THEN
-        RAISE 'there is no pool named % that this role may use', quote_nullable(left(name, 80)) USING ERRCODE = 'undefined_object';
-    END IF;
-    RETURN result;
-END $$;
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN RETURN idmint.remaining(current_user, name, NULL, NULL); END $$;
+
+CREATE OR REPLACE FUNCTION idmint_remaining(name text, scope text, on_date date DEFAULT NULL) RETURNS bigint
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN RETURN idmint.remaining(current_user, name, scope, on_date); END $$;
+
+CREATE OR REPLACE FUNCTION idmint_remaining(name text, on_date date) RETURNS bigint
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN RETURN idmint.remaining(current_user, name, NULL, on_date); END $$;
+
+CREATE OR REPLACE FUNCTION idmint_scopes(name text, low_only boolean DEFAULT false)
+RETURNS TABLE (scope text, on_date date, used bigint, excluded bigint, remaining bigint, low boolean)
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN RETURN QUERY SELECT * FROM idmint.scope_levels(current_user, name, low_only); END $$;
+
+CREATE OR REPLACE FUNCTION idmint_scope_drop(name text, scope text DEFAULT NULL, on_date date DEFAULT NULL,
+                                             forget boolean DEFAULT false)
+RETURNS void LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN PERFORM idmint.drop_scope(current_user, name, NULL, convert_to(scope, 'UTF8'), on_date, forget); END $$;
 
 CREATE OR REPLACE FUNCTION idmint_check()
 RETURNS TABLE (problem text, pool text, table_name regclass, column_name name, detail text)
@@ -171,16 +146,22 @@ AS $$ BEGIN RETURN QUERY SELECT * FROM idmint.names(current_user); END $$;
 CREATE OR REPLACE FUNCTION idmint_internal.pool_level(pool_name text)
 RETURNS TABLE (ranges text, size bigint, used bigint, excluded bigint, returned bigint, remaining bigint,
                percent_full numeric, warn_below numeric, grow_to bigint, low boolean, retired boolean, format text,
-               guess_chance double precision, setbacks bigint, setback_time timestamptz, setback_cause text)
+               guess_chance double precision, setbacks bigint, setback_time timestamptz, setback_cause text,
+               scoped boolean, low_scopes text[])
 LANGUAGE @managing@ STABLE ROWS 1 SET search_path = pg_catalog, pg_temp
 AS $$ BEGIN RETURN QUERY SELECT * FROM idmint.level(current_user, pool_name) AS one WHERE one.size IS NOT NULL; END $$;
+
+CREATE OR REPLACE FUNCTION idmint_internal.count_scopes(pool_name text) RETURNS bigint
+LANGUAGE @managing@ STABLE SET search_path = pg_catalog, pg_temp
+AS $$ BEGIN RETURN idmint.count_scopes(current_user, pool_name); END $$;
 
 DO $$
 DECLARE
     is_new constant boolean := to_regclass(pg_catalog.format('%I.idmint_pools', current_schema())) IS NULL;
 BEGIN
     -- The names come first, so that a condition on them saves the work on the other pools.
-    CREATE OR REPLACE VIEW idmint_pools AS SELECT * FROM idmint_internal.pool_list() AS name, idmint_internal.pool_level(name);
+    CREATE OR REPLACE VIEW idmint_pools AS SELECT *, idmint_internal.count_scopes(name) AS scopes
+    FROM idmint_internal.pool_list() AS name, idmint_internal.pool_level(name);
     IF is_new THEN
         GRANT SELECT ON idmint_pools TO PUBLIC;
     END IF;

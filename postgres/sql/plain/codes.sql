@@ -41,7 +41,7 @@ DECLARE
     key constant bytea := idmint_internal.hiding_key(format, key_hex);
     value constant bigint := (idmint_internal.read_code(format, code, true)).value;
 BEGIN
-    RETURN (idmint_internal.unpermute(key, 0, format.capacity - 1, ARRAY[value]))[1];
+    RETURN (idmint_internal.unpermute(key, 0, format.capacity - 1, ARRAY[value], false))[1];
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_code(code text, format text) RETURNS text

@@ -1,8 +1,8 @@
 -- Draws until the looks that only the caller can take find nothing. Reading a table runs its owner's code, so it reads only
 -- the caller's own tables and those that this transaction is writing to.
 -- The first draw is an argument: a RETURN body needs no USAGE on the schema, and that draw restores it.
-CREATE OR REPLACE FUNCTION idmint_internal.draw(pool_name text, of_codes boolean, drawn text) RETURNS text
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION idmint_internal.draw(pool_name text, of_codes boolean, drawn text, scope text, on_date date)
+RETURNS text LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     value text;
     look text;
@@ -18,12 +18,12 @@ BEGIN
                 SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode = 'RowExclusiveLock')
         LOOP
             BEGIN
-                is_taken := is_taken OR idmint.is_taken(look, CASE WHEN NOT of_codes THEN value::bigint END, value);
+                is_taken := is_taken OR idmint.is_taken(look, CASE WHEN NOT of_codes THEN value::bigint END, value, scope);
             EXCEPTION WHEN data_exception OR data_corrupted OR syntax_error_or_access_rule_violation OR invalid_schema_name THEN
             END;
         END LOOP;
         EXIT WHEN NOT is_taken;
-        drawn := idmint.draw(current_user, pool_name, of_codes);
+        drawn := idmint.draw(current_user, pool_name, of_codes, scope, on_date);
     END LOOP;
     RETURN value;
 END $$;
@@ -57,7 +57,7 @@ BEGIN
         IF page.left_over - place < page.warn_below AND value IS NOT NULL THEN
             place := idmint.warn_low(pool_name, page.left_over - place)::integer;
         END IF;
-        RETURN CASE WHEN value IS NULL OR page.look IS NULL OR NOT idmint.is_taken(page.look, value, NULL) THEN value END;
+        RETURN CASE WHEN value IS NULL OR page.look IS NULL OR NOT idmint.is_taken(page.look, value, NULL, NULL) THEN value END;
     END IF;
     RETURN NULL;
 EXCEPTION WHEN OTHERS OR query_canceled THEN
@@ -65,12 +65,21 @@ EXCEPTION WHEN OTHERS OR query_canceled THEN
     IF SQLSTATE !~ '^(22|42|3F|XX001)' OR value IS NULL THEN
         RAISE;
     END IF;
-    RETURN CASE WHEN NOT idmint.finds(pool_name, page.look, value, NULL) THEN value END;
+    RETURN CASE WHEN NOT idmint.finds(pool_name, page.look, value, NULL, NULL) THEN value END;
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_draw(name text) RETURNS bigint LANGUAGE sql
 RETURN coalesce(idmint_internal.draw_quickly(current_user, name),
-                idmint_internal.draw(name, false, idmint.draw(current_user, name, false))::bigint);
+                idmint_internal.draw(name, false, idmint.draw(current_user, name, false), NULL, NULL)::bigint);
+
+CREATE OR REPLACE FUNCTION idmint_draw(name text, scope text) RETURNS bigint LANGUAGE sql
+RETURN idmint_internal.draw(name, false, idmint.draw(current_user, name, false, scope), scope, NULL)::bigint;
 
 CREATE OR REPLACE FUNCTION idmint_draw_code(name text) RETURNS text LANGUAGE sql
-RETURN idmint_internal.draw(name, true, idmint.draw(current_user, name, true));
+RETURN idmint_internal.draw(name, true, idmint.draw(current_user, name, true), NULL, NULL);
+
+CREATE OR REPLACE FUNCTION idmint_draw_code(name text, scope text, on_date date DEFAULT NULL) RETURNS text LANGUAGE sql
+RETURN idmint_internal.draw(name, true, idmint.draw(current_user, name, true, scope, on_date), scope, on_date);
+
+CREATE OR REPLACE FUNCTION idmint_draw_code(name text, on_date date) RETURNS text LANGUAGE sql
+RETURN idmint_internal.draw(name, true, idmint.draw(current_user, name, true, NULL, on_date), NULL, on_date);

@@ -3,8 +3,8 @@
 -- PL/pgSQL prepares each expression anew in every transaction, which costs more than running it. So
 -- these functions have few expressions, and their helpers are ones that the planner inlines.
 
-CREATE OR REPLACE FUNCTION idmint_internal.width(min bigint, max bigint) RETURNS integer
-LANGUAGE sql IMMUTABLE RETURN greatest(20, 65 - position(B'1' IN ((max - min) | 1)::bit(64)));
+CREATE OR REPLACE FUNCTION idmint_internal.width(min bigint, max bigint, in_scope boolean) RETURNS integer
+LANGUAGE sql IMMUTABLE RETURN greatest(CASE WHEN in_scope THEN 2 ELSE 20 END, 65 - position(B'1' IN ((max - min) | 1)::bit(64)));
 
 -- FF1's header, the tweak and eight zeros: all of a round's input but its last eight bytes.
 CREATE OR REPLACE FUNCTION idmint_internal.round_prefix(bits integer, min bigint, max bigint) RETURNS bytea
@@ -23,10 +23,10 @@ RETURN get_byte(blocks, 36) * 16777216::bigint
 
 -- Maps an offset within min..max: forward from an index to a value, or back.
 CREATE OR REPLACE FUNCTION idmint_internal.walk_any_width(key bytea, min bigint, max bigint, number bigint,
-                                                          forward boolean)
+                                                          forward boolean, in_scope boolean)
 RETURNS bigint LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    bits constant integer := idmint_internal.width(min, max);
+    bits constant integer := idmint_internal.width(min, max, in_scope);
     prefix constant bytea := idmint_internal.round_prefix(bits, min, max);
     round_unit constant bigint := 1::bigint << ((bits + 15) / 16 * 8);
     low_size constant bigint := 1::bigint << ((bits + 1) / 2);
@@ -61,10 +61,11 @@ END $$;
 
 -- The same for many offsets. Each round encrypts one block for each of them in a single call, going on from the CBC-MAC of
 -- the header and the tweak. A round changes the half that is `older` by the `blocks` of the `newer` one.
-CREATE OR REPLACE FUNCTION idmint_internal.walk_together(key bytea, min bigint, max bigint, numbers bigint[], forward boolean)
+CREATE OR REPLACE FUNCTION idmint_internal.walk_together(key bytea, min bigint, max bigint, numbers bigint[], forward boolean,
+                                                         in_scope boolean)
 RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    bits constant integer := idmint_internal.width(min, max);
+    bits constant integer := idmint_internal.width(min, max, in_scope);
     state constant bytea := idmint_internal.encrypt_round(key, idmint_internal.round_prefix(bits, min, max), 0);
     head constant bytea := substr(state, 17, 8);
     tail constant bigint := ('x' || encode(substr(state, 25, 8), 'hex'))::bit(64)::bigint;
@@ -101,34 +102,38 @@ BEGIN
 END $$;
 
 -- Picks the quickest of the three ways.
-CREATE OR REPLACE FUNCTION idmint_internal.walk_all(key bytea, min bigint, max bigint, numbers bigint[], forward boolean)
+CREATE OR REPLACE FUNCTION idmint_internal.walk_all(key bytea, min bigint, max bigint, numbers bigint[], forward boolean,
+                                                         in_scope boolean)
 RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE STRICT AS $$
 DECLARE
     count constant integer := cardinality(numbers);
 BEGIN
     -- A value takes 2^20 / size steps, and making a table costs about as much as 40 single ones.
-    IF max - min < 1048576 AND count::bigint * 1048576 / 40 > max - min THEN
+    IF max - min BETWEEN CASE WHEN in_scope THEN 524288 ELSE 0 END AND 1048575 AND count::bigint * 1048576 / 40 > max - min THEN
         RETURN idmint_internal.walk_table(idmint_internal.round_blocks(key, min, max), max - min, numbers, forward);
     ELSIF count >= 32 THEN
-        RETURN ARRAY(SELECT unnest(idmint_internal.walk_together(key, min, max, numbers[first:first + 4095], forward))
+        RETURN ARRAY(SELECT unnest(idmint_internal.walk_together(key, min, max, numbers[first:first + 4095], forward, in_scope))
                      FROM generate_series(1, count, 4096) AS first);
     END IF;
-    RETURN ARRAY(SELECT idmint_internal.walk_any_width(key, min, max, unnest(numbers), forward));
+    RETURN ARRAY(SELECT idmint_internal.walk_any_width(key, min, max, unnest(numbers), forward, in_scope));
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint_internal.permute(key bytea, min bigint, max bigint, index bigint)
 RETURNS bigint LANGUAGE sql IMMUTABLE
-RETURN min + CASE WHEN max - min >= 32768 THEN idmint_internal.walk_any_width(key, min, max, index, true)
-                  ELSE (idmint_internal.walk_all(key, min, max, ARRAY[index], true))[1] END;
+RETURN min + CASE WHEN max - min >= 32768 THEN idmint_internal.walk_any_width(key, min, max, index, true, false)
+                  ELSE (idmint_internal.walk_all(key, min, max, ARRAY[index], true, false))[1] END;
 
-CREATE OR REPLACE FUNCTION idmint_internal.permute_all(key bytea, min bigint, max bigint, indices bigint[])
+CREATE OR REPLACE FUNCTION idmint_internal.permute_in_scope(key bytea, min bigint, max bigint, index bigint)
+RETURNS bigint LANGUAGE sql IMMUTABLE RETURN min + idmint_internal.walk_any_width(key, min, max, index, true, true);
+
+CREATE OR REPLACE FUNCTION idmint_internal.permute_all(key bytea, min bigint, max bigint, indices bigint[], in_scope boolean)
 RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN ARRAY(SELECT min + unnest(idmint_internal.walk_all(key, min, max, indices, true)));
+    RETURN ARRAY(SELECT min + unnest(idmint_internal.walk_all(key, min, max, indices, true, in_scope)));
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint_internal.unpermute(key bytea, min bigint, max bigint, numbers bigint[])
+CREATE OR REPLACE FUNCTION idmint_internal.unpermute(key bytea, min bigint, max bigint, numbers bigint[], in_scope boolean)
 RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN idmint_internal.walk_all(key, min, max, ARRAY(SELECT unnest(numbers) - min), false);
+    RETURN idmint_internal.walk_all(key, min, max, ARRAY(SELECT unnest(numbers) - min), false, in_scope);
 END $$;

@@ -4,10 +4,13 @@
 \ir schema/pools/plan.sql
 \ir schema/pools/setback.sql
 \ir schema/pools/open.sql
+\ir schema/pools/scopes.sql
 \ir schema/pools/excluded.sql
 \ir schema/pools/returned.sql
 \ir schema/pools/columns.sql
 \ir schema/pools/draw.sql
+\ir schema/pools/scope_draw.sql
+\ir schema/pools/images.sql
 \ir schema/pools/manage.sql
 \ir schema/pools/values.sql
 \ir schema/pools/status.sql

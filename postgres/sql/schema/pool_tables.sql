@@ -33,7 +33,11 @@ CREATE TABLE idmint.pool (
     home bigint NOT NULL, -- see setback.sql
     setbacks bigint NOT NULL,
     setback_time timestamptz,
-    setback_cause integer NOT NULL -- as idmint_setback_cause in idmint.h
+    setback_cause integer NOT NULL, -- as idmint_setback_cause in idmint.h
+
+    -- A pool with scopes never leaves its own plan's start. For each setback it has a move: its size then, and a chance.
+    scoped boolean NOT NULL,
+    moves bigint[] NOT NULL
 );
 CREATE INDEX pool_by_name ON idmint.pool (name);
 
@@ -42,6 +46,24 @@ CREATE TABLE idmint.step (LIKE idmint.pool);
 CREATE INDEX ON idmint.step (id, revision, setbacks, run_start, size);
 ALTER TABLE idmint.pool REPLICA IDENTITY FULL;
 ALTER TABLE idmint.step REPLICA IDENTITY FULL;
+
+-- A scope, as of its last change; see scopes.sql. The defaults are those of one that has never been used.
+CREATE TABLE idmint.scope (
+    pool_id bigint,
+    cursor bigint NOT NULL DEFAULT 0,
+    stop bigint NOT NULL DEFAULT 0, -- below this, a draw only adds one to `cursor` and `gone`
+    run_end bigint NOT NULL DEFAULT 0,
+    size bigint NOT NULL DEFAULT 0,
+    gone bigint NOT NULL DEFAULT 0, -- used or excluded
+    mark bigint NOT NULL DEFAULT -1, -- at least `gone`, and seldom changed, so that few draws write to an index; -1 if dropped
+    id bigint, -- NULL while it has no excluded, outside or returned values
+    setbacks integer NOT NULL DEFAULT 0,
+    period date, -- -infinity if the format has no date
+    name bytea, -- in UTF-8; empty if the pool is not scoped
+    waiting int8range[],
+    PRIMARY KEY (pool_id, name, period)
+) WITH (fillfactor = 97);
+CREATE INDEX ON idmint.scope (pool_id, mark) WHERE mark >= 0;
 
 -- Every committed draw is at or below the highest `last`, and the sequence has passed its `first`. Logical
 -- replication carries these rows, and no sequence.
@@ -76,7 +98,13 @@ CREATE TABLE idmint.visit (pool_id bigint PRIMARY KEY, steps bigint NOT NULL, re
 CREATE TYPE idmint.pool_record AS (
     name text, identity bytea, lineage bigint, key bytea, permutation_version bigint, warn_below text, grow_to bigint,
     retired boolean, revision bigint, mins bigint[], maxes bigint[], format text, setbacks bigint, setback_seconds bigint,
-    setback_cause bigint);
+    setback_cause bigint, scoped boolean, has_scopes boolean);
+
+-- As pool_contents and scope_image there. `runs` has the current run, and then the waiting ones.
+CREATE TYPE idmint.contents AS (runs bigint[], excluded bigint[], outside bigint[], returned bigint[], deferred bigint[],
+                                released bigint[]);
+CREATE TYPE idmint.scope_image AS (name bytea, period bigint, dropped boolean, setbacks bigint, size bigint,
+                                   contents idmint.contents);
 
 -- The next values of each pool, worked out ahead; see draw.sql. Any row may be lost. The extension's page.c lists
 -- these columns.
@@ -97,7 +125,17 @@ CREATE UNLOGGED TABLE idmint.page (
     warn_below bigint,
     look text, -- see columns.sql
     callers_looks jsonb,
-    indexes oid[]
+    indexes oid[],
+
+    -- Only for a pool with scopes, where `first` is its size and `left_over` that and its room; see scope_draw.sql.
+    pool_id bigint,
+    setbacks bigint,
+    scoped boolean,
+    key bytea,
+    mins bigint[],
+    maxes bigint[],
+    starts bigint[],
+    newcomer idmint.scope -- a scope before its first draw
 ) WITH (toast_tuple_target = 8160);
 ALTER TABLE idmint.page ALTER stops SET STORAGE PLAIN, ALTER numbers SET STORAGE PLAIN;
 CREATE INDEX page_order ON idmint.page (name, exclusions, turn, first);

@@ -4,7 +4,15 @@ CREATE OR REPLACE FUNCTION idmint.record_of(caller name, pool idmint.pool) RETUR
 RETURN ROW(pool.name, pool.identity, pool.lineage, CASE WHEN idmint.is_manager(caller) THEN pool.key END,
            pool.permutation_version, pool.warn_below, pool.grow_to, pool.retired, idmint.revision(pool), pool.mins, pool.maxes,
            coalesce(pool.format, ''), pool.setbacks, coalesce(extract(epoch FROM pool.setback_time), 0),
-           CASE WHEN pool.setbacks > 0 THEN abs(pool.setback_cause) ELSE 0 END)::idmint.pool_record;
+           CASE WHEN pool.setbacks > 0 THEN abs(pool.setback_cause) ELSE 0 END, pool.scoped,
+           idmint.has_scopes(pool))::idmint.pool_record;
+
+-- As pool_counts, without the number of scopes.
+CREATE OR REPLACE FUNCTION idmint.counts_of(pool idmint.pool) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT ARRAY[excluded, (SELECT count(*) FROM idmint.outside WHERE pool_id = pool.id) - cardinality(idmint.unplaced(pool)),
+                         returned, released, remaining] FROM idmint.counts(pool));
+END $$;
 
 CREATE OR REPLACE FUNCTION idmint.load(caller idmint.caller, pool_name text, with_counts boolean,
                                        OUT record idmint.pool_record, OUT counts bigint[])
@@ -13,8 +21,34 @@ DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, NULL, 'read');
 BEGIN
     record := idmint.record_of(caller, pool);
-    SELECT ARRAY[excluded, (SELECT count(*) FROM idmint.outside WHERE pool_id = pool.id) - cardinality(idmint.covered(pool)),
-                 returned, released, remaining] INTO counts FROM idmint.counts(pool) WHERE with_counts;
+    IF with_counts THEN
+        counts := idmint.counts_of(pool)
+                  || CASE WHEN idmint.has_scopes(pool) AND idmint.may_watch(caller) THEN idmint.count_scopes(current_user, pool_name) ELSE 0 END;
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.load_scope(caller idmint.caller, pool_name text, pool_identity bytea, scope bytea, period date,
+                                             with_contents boolean, OUT counts bigint[], OUT contents idmint.contents)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off AS $$
+DECLARE
+    one constant idmint.pool := idmint.enter(idmint.open(caller, pool_name, pool_identity, 'read'), scope, period, false);
+BEGIN
+    counts := idmint.counts_of(one) || 0::bigint;
+    IF with_contents THEN
+        PERFORM idmint.require_manager(caller);
+        contents := idmint.contents_of(one);
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.list_scopes(caller idmint.caller, pool_name text, pool_identity bytea, after bytea,
+                                              after_period date, earliest date, below bigint, most bigint)
+RETURNS TABLE (scope bytea, day bigint, remaining bigint)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off AS $$
+DECLARE
+    pool constant idmint.pool := idmint.open_to_watch(caller, pool_name, pool_identity);
+BEGIN
+    RETURN QUERY SELECT name, idmint.date_number(period)::bigint, pool.size - gone
+                 FROM idmint.scopes_of(pool, below, coalesce(earliest, '-infinity'), most, coalesce(after, ''), after_period);
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint.drawers(caller idmint.caller, pool_name text) RETURNS SETOF text
@@ -38,29 +72,6 @@ BEGIN
     END IF;
 END $$;
 
--- All that a dump holds, with the current run, steps and reused indices in `counts`. STABLE, so that the lists come from
--- one snapshot. The plan may be later than that, which can only leave a gap.
-CREATE OR REPLACE FUNCTION idmint.image(caller idmint.caller, pool_name text, OUT record idmint.pool_record,
-                                        OUT counts bigint[], OUT waiting bigint[], OUT excluded bigint[], OUT outside bigint[],
-                                        OUT returned bigint[], OUT deferred bigint[], OUT released bigint[])
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' AS $$
-DECLARE
-    pool constant idmint.pool := idmint.open_at(caller, pool_name, NULL, 'read', '{}');
-BEGIN
-    record := idmint.record_of(caller, pool);
-    counts := (SELECT ARRAY[idmint.cursor(pool), pool.run_end - idmint.cursor(pool), steps, reused]
-               FROM idmint.visit WHERE pool_id = pool.id);
-    waiting := idmint.to_runs(pool.waiting);
-    excluded := ARRAY(SELECT idmint.members(idmint.excluded_among(pool, int8multirange(int8range(0, pool.size)))));
-    outside := ARRAY(SELECT value FROM idmint.outside WHERE pool_id = pool.id
-                     EXCEPT SELECT unnest(idmint.covered(pool)) ORDER BY 1);
-    SELECT idmint.to_runs(range_agg(run) FILTER (WHERE setbacks >= pool.setbacks) - gone),
-           idmint.to_runs(range_agg(run) FILTER (WHERE setbacks BETWEEN 0 AND pool.setbacks - 1) - gone),
-           idmint.to_runs(range_agg(run) FILTER (WHERE setbacks < 0) - gone) INTO returned, deferred, released
-    FROM idmint.set_of(excluded) AS gone
-         LEFT JOIN idmint.pieces(pool.id, int8multirange(int8range(0, pool.size))) ON NOT is_taken GROUP BY gone;
-END $$;
-
 -- A witness is two arrays. `seen` has its steps, setbacks, reused indices and last resort, as in src/store/progress.h,
 -- and `reached` its runs.
 CREATE OR REPLACE FUNCTION idmint.is_behind(pool idmint.pool, visit idmint.visit, seen bigint[], reached bigint[])
@@ -82,12 +93,14 @@ END $$;
 -- of value, so they tell nothing of the pool's order.
 CREATE OR REPLACE FUNCTION idmint.reserve(
     caller idmint.caller, pool_name text, pool_identity bytea, is_keyless boolean, fewest bigint, most bigint,
-    old_ticket bigint, seen bigint[], seen_reached bigint[], OUT behind boolean, OUT runs bigint[], OUT remaining bigint,
-    OUT revision bigint, OUT ticket bigint, OUT progress bigint[], OUT reached bigint[], OUT recent bigint[])
+    old_ticket bigint, seen bigint[], seen_reached bigint[], scope bytea DEFAULT NULL, period date DEFAULT NULL,
+    OUT behind boolean, OUT has_unplaced boolean, OUT runs bigint[], OUT remaining bigint, OUT revision bigint, OUT ticket bigint,
+    OUT progress bigint[], OUT reached bigint[], OUT recent bigint[])
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, pool_identity, 'read');
+    whole idmint.pool := pool;
     visit idmint.visit;
     returned int8range[];
     fresh record;
@@ -103,24 +116,30 @@ BEGIN
     ELSIF fewest > 1000000 THEN
         RAISE 'a role that may only draw gets at most 1000000 values at once, not %', fewest
             USING ERRCODE = 'program_limit_exceeded';
+    ELSIF period IS NOT NULL AND idmint_internal.code_period(pool.format, period) <> period THEN
+        RAISE '% names no period of pool ''%''', period, pool_name USING ERRCODE = 'invalid_parameter_value';
     ELSE
         most := fewest;
     END IF;
     behind := pool.setback_cause < 0 AND NOT pool.retired;
     IF NOT behind THEN
+        -- The scope first, so that clients of other scopes do not wait for its holder.
+        PERFORM idmint.enter(idmint.open(caller, pool_name, pool_identity, 'draw'), scope, period, true) WHERE idmint.has_scopes(pool);
         SELECT * INTO visit FROM idmint.visit WHERE pool_id = pool.id FOR UPDATE;
-        pool := idmint.open(caller, pool_name, pool_identity, 'draw');
-        behind := idmint.is_behind(pool, visit, seen, seen_reached);
+        whole := idmint.open(caller, pool_name, pool_identity, 'draw');
+        behind := idmint.is_behind(whole, visit, seen, seen_reached);
     END IF;
+    pool := idmint.enter(whole, scope, period, NOT behind);
+    has_unplaced := pool.id < 0 AND idmint.unplaced(pool) <> idmint.covered(pool);
     -- Counting released indices means reading them, so a count of many serves for a few seconds.
-    IF (visit.released > 1000 + 2.0 * fewest AND visit.counted > now() - interval '5 s') IS NOT TRUE THEN
+    IF (pool.id > 0 AND visit.released > 1000 + 2.0 * fewest AND visit.counted > now() - interval '5 s') IS NOT TRUE THEN
         SELECT count(*), now() INTO visit.released, visit.counted FROM idmint.returned
-        WHERE pool_id = pool.id AND setbacks = -1 AND xmax = 0;
+        WHERE pool_id = pool.id AND setbacks = -1 AND idmint.is_free(pool_id, xmax);
     END IF;
     remaining := idmint.count_fresh(pool) + visit.released
-                 + (SELECT coalesce(sum(count), 0) FROM idmint.returned WHERE pool_id = pool.id AND setbacks >= 0 AND xmax = 0);
-    revision := idmint.revision(pool);
-    IF behind OR remaining < fewest THEN
+                 + (SELECT coalesce(sum(count), 0) FROM idmint.returned WHERE pool_id = pool.id AND setbacks >= 0 AND idmint.is_free(pool_id, xmax));
+    revision := idmint.revision(whole);
+    IF behind OR has_unplaced OR remaining < fewest THEN
         RETURN;
     END IF;
 
@@ -144,15 +163,19 @@ BEGIN
     END IF;
 
     remaining := greatest(remaining - total, 0);
-    revision := idmint.revision(pool);
+    PERFORM idmint.leave(whole, scope, period, pool);
+    whole := CASE WHEN idmint.has_scopes(whole) THEN whole ELSE pool END;
+    revision := idmint.revision(whole);
     ticket := CASE WHEN total > fewest THEN idmint.random_number() % 4294967296 ELSE 0 END;
     -- With all places taken, the oldest holder loses its ticket, which costs a gap at worst.
     visit.tickets := (array_remove(array_remove(ticket || visit.tickets, old_ticket), 0))[:256];
-    visit.reused := visit.reused + idmint.size_of(int8multirange(VARIADIC returned || last));
-    visit.last_resort := CASE WHEN last = '{}' THEN visit.last_resort ELSE visit.reused END;
-    progress := idmint.take_step(pool, visit);
-    reached := idmint.to_runs(int8multirange(int8range(0, pool.size)) - idmint.ahead(pool));
-    recent := CASE WHEN cardinality(last) <= 1024 AND NOT is_keyless THEN idmint.to_runs(returned || last) END;
+    IF NOT idmint.has_scopes(whole) THEN -- a witness of scopes knows only their steps
+        visit.reused := visit.reused + idmint.size_of(int8multirange(VARIADIC returned || last));
+        visit.last_resort := CASE WHEN last = '{}' THEN visit.last_resort ELSE visit.reused END;
+        reached := idmint.to_runs(int8multirange(int8range(0, pool.size)) - idmint.ahead(pool));
+        recent := CASE WHEN cardinality(last) <= 1024 AND NOT is_keyless THEN idmint.to_runs(returned || last) END;
+    END IF;
+    progress := idmint.take_step(whole, visit);
     IF is_keyless THEN
         taken := ARRAY(
             SELECT int8range(start + (value - min), start + (value - min) + 1)
@@ -222,6 +245,9 @@ BEGIN
         PERFORM idmint.remove_returned(pool, reused);
         pool := idmint.plan_at(idmint.without(pool, passed), pool.taken, false);
         pool.setbacks := greatest(pool.setbacks, seen[2] + (noticed > 0)::integer);
+        WHILE idmint.has_scopes(pool) AND cardinality(pool.moves) < 2 * pool.setbacks LOOP -- only the witness knows of these
+            pool.moves := pool.moves || ARRAY[pool.size, 9223372036854775807];
+        END LOOP;
         IF cause > 0 THEN
             pool := idmint.set_back(pool, idmint.random_number(), cause::integer);
         END IF;
@@ -236,21 +262,26 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint.give_back(caller idmint.caller, pool_name text, pool_identity bytea, runs bigint[],
-                                            ticket bigint, needs_ticket boolean)
+                                            ticket bigint, needs_ticket boolean, scope bytea DEFAULT NULL, period date DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off AS $$
 DECLARE
-    pool idmint.pool := idmint.open(caller, pool_name, pool_identity, 'read');
+    whole idmint.pool := idmint.open_at(caller, pool_name, pool_identity, 'read', '{}');
+    pool idmint.pool;
     indices int8multirange := int8multirange(VARIADIC idmint.from_runs(runs));
     has_ticket boolean;
 BEGIN
-    PERFORM idmint.require_manager(caller), pg_advisory_xact_lock(hashtextextended(pool.name, 5)); -- see idmint.release
-    SELECT ticket = ANY (tickets) INTO has_ticket FROM idmint.visit WHERE pool_id = pool.id FOR UPDATE;
-    UPDATE idmint.visit SET tickets = array_remove(tickets, ticket) WHERE pool_id = pool.id AND has_ticket;
-    pool := idmint.open(caller, pool_name, pool_identity, 'draw');
+    IF NOT idmint.has_scopes(whole) THEN
+        PERFORM pg_advisory_xact_lock(hashtextextended(pool_name, 5)); -- see idmint.release
+        SELECT ticket = ANY (tickets) INTO has_ticket FROM idmint.visit WHERE pool_id = whole.id FOR UPDATE;
+        UPDATE idmint.visit SET tickets = array_remove(tickets, ticket) WHERE pool_id = whole.id AND has_ticket;
+    END IF;
+    whole := idmint.open(caller, pool_name, pool_identity, 'draw');
+    pool := idmint.enter(whole, scope, period, true);
     indices := indices * int8multirange(int8range(0, pool.size)) - idmint.ahead(pool);
     PERFORM idmint.add_returned(pool, indices - idmint.excluded_among(pool, indices)
                                       - (SELECT coalesce(range_agg(run), '{}') FROM idmint.pieces(pool.id, indices)), pool.setbacks)
     WHERE has_ticket OR NOT needs_ticket;
+    PERFORM idmint.leave(whole, scope, period, pool);
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint.open_at(caller name, pool_name text, pool_identity bytea, purpose text, indices bigint[])
@@ -266,33 +297,44 @@ BEGIN
     RETURN pool;
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint.release_indices(caller idmint.caller, pool_name text, pool_identity bytea, indices bigint[])
+CREATE OR REPLACE FUNCTION idmint.release_indices(caller idmint.caller, pool_name text, pool_identity bytea, indices bigint[],
+                                                  scope bytea DEFAULT NULL, period date DEFAULT NULL)
 RETURNS bigint LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB'
-RETURN idmint.release(caller, idmint.open_at(caller, pool_name, pool_identity, 'draw', '{}'), idmint.set_of(indices));
+RETURN idmint.release(caller, idmint.open_at(caller, pool_name, pool_identity, 'draw', '{}'), scope, period, idmint.set_of(indices));
 
-CREATE OR REPLACE FUNCTION idmint.locate_index(caller idmint.caller, pool_name text, pool_identity bytea, index bigint)
+CREATE OR REPLACE FUNCTION idmint.locate_index(caller idmint.caller, pool_name text, pool_identity bytea, index bigint,
+                                               scope bytea DEFAULT NULL, period date DEFAULT NULL)
 RETURNS bigint LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-RETURN idmint.state_of(idmint.open_at(caller, pool_name, pool_identity, 'read', ARRAY[index]), index);
+RETURN idmint.state_of(idmint.enter(idmint.open_at(caller, pool_name, pool_identity, 'read', ARRAY[index]), scope, period, false),
+                       index);
 
--- Gives no row, and changes nothing, if the revision has moved on.
+-- Gives no row, and changes nothing, if the revision has moved on. `placed` are outside values that `indices` stand for.
 CREATE OR REPLACE FUNCTION idmint.exclude_indices(caller idmint.caller, pool_name text, pool_identity bytea,
-                                                  seen_revision bigint, indices bigint[], numbers bigint[])
+                                                  seen_revision bigint, indices bigint[], numbers bigint[],
+                                                  placed bigint[] DEFAULT '{}', scope bytea DEFAULT NULL, period date DEFAULT NULL)
 RETURNS TABLE (added bigint, known bigint, outside bigint, issued bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET enable_seqscan = off AS $$
 DECLARE
     pool idmint.pool;
+    one idmint.pool;
 BEGIN
-    PERFORM idmint.require_manager(caller), pg_advisory_xact_lock(idmint.exclusion_lock(pool_name));
+    PERFORM idmint.require_manager(caller), idmint.lock_exclusions(pool_name);
     -- Other clients wait, so that the counts are exact.
     pool := idmint.open(caller, pool_name, pool_identity, 'read');
-    PERFORM FROM idmint.visit WHERE pool_id = pool.id FOR UPDATE;
+    PERFORM FROM idmint.visit WHERE pool_id = pool.id AND NOT idmint.has_scopes(pool) FOR UPDATE;
     IF idmint.revision(idmint.open(caller, pool_name, pool_identity, 'draw')) = seen_revision THEN
         pool := idmint.open_at(caller, pool_name, pool_identity, 'draw', indices);
-        RETURN QUERY SELECT * FROM idmint.exclude(pool, idmint.set_of(indices), numbers, false);
+        one := idmint.enter(pool, scope, period, true);
+        DELETE FROM idmint.outside WHERE pool_id = one.id AND value = ANY (placed);
+        RETURN QUERY SELECT * FROM idmint.exclude(one, idmint.set_of(indices), numbers, false);
+        PERFORM idmint.leave(pool, scope, period, one);
     END IF;
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint.outside_values(caller idmint.caller, pool_name text, pool_identity bytea, min bigint, max bigint)
+CREATE OR REPLACE FUNCTION idmint.outside_values(caller idmint.caller, pool_name text, pool_identity bytea, min bigint, max bigint,
+                                                 scope bytea DEFAULT NULL, period date DEFAULT NULL)
 RETURNS bigint[] LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN (SELECT ARRAY(SELECT value FROM idmint.outside WHERE pool_id = pool.id AND value BETWEEN min AND max ORDER BY 1)
-        FROM idmint.open_at(caller, pool_name, pool_identity, 'read', '{}') AS pool);
+        FROM idmint.open_at(caller, pool_name, pool_identity, 'read', '{}') AS whole, LATERAL (
+            SELECT CASE WHEN scope IS NULL AND period IS NULL THEN whole.id ELSE (idmint.enter(whole, scope, period, false)).id END AS id
+        OFFSET 0) AS pool);

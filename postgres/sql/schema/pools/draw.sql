@@ -7,12 +7,12 @@ BEGIN
         RAISE 'pool ''%'' uses permutation %, and this release knows only 1; upgrade idmint',
             pool.name, pool.permutation_version USING ERRCODE = 'IDM01';
     ELSIF pool.starts = '{0}' AND indices <> '{}' THEN
-        RETURN idmint_internal.permute_all(pool.key, pool.mins[1], pool.maxes[1], indices);
+        RETURN idmint_internal.permute_all(pool.key, pool.mins[1], pool.maxes[1], indices, idmint.has_scopes(pool));
     END IF;
     RETURN ARRAY(
         SELECT value FROM (
             SELECT unnest(array_agg(turn)) AS turn, unnest(idmint_internal.permute_all(
-                pool.key, pool.mins[place], pool.maxes[place], array_agg(index - pool.starts[place]))) AS value
+                pool.key, pool.mins[place], pool.maxes[place], array_agg(index - pool.starts[place]), idmint.has_scopes(pool))) AS value
             FROM (SELECT index, turn, width_bucket(index, pool.starts) AS place
                   FROM unnest(indices) WITH ORDINALITY AS each (index, turn)) AS placed
             GROUP BY place) AS by_range ORDER BY turn);
@@ -51,7 +51,7 @@ DECLARE
     page idmint.page;
     fresh int8multirange;
     back int8range[];
-    indices bigint[];
+    indices bigint[] := '{}';
     known bigint;
     wanted integer := 1;
 BEGIN
@@ -69,7 +69,7 @@ BEGIN
         wanted := least(coalesce(wanted, 8), 512, pool.size / 32 + 1);
     END IF;
     page.counter := idmint.counter(pool_name);
-    LOOP
+    WHILE NOT idmint.has_scopes(pool) LOOP
         fresh := idmint.next_fresh(pool, wanted); -- as an argument, it would have idmint.members planned each time
         indices := ARRAY(SELECT * FROM idmint.members(fresh));
         page.stops := nullif(ARRAY(SELECT unnest(indices) - (SELECT idmint.cursor(pool) - 1)), '{}');
@@ -102,11 +102,14 @@ BEGIN
     page.format := pool.format;
     page.drawers := idmint.holders(pool.drawers);
     page.warn_below := least(pool.warn_below, 9223372036854775807);
+    page := idmint.with_looks(page, idmint.has_scopes(pool));
+    IF idmint.has_scopes(pool) THEN
+        RETURN idmint.page_for_scopes(pool, page);
+    END IF;
     page.left_over := CASE WHEN pool.warn_below > 0 THEN idmint.count_fresh(pool) + idmint.room(pool) END;
     page.left_over := CASE WHEN page.left_over - cardinality(indices) < pool.warn_below AND idmint.is_worth_reading(pool, cardinality(indices))
         THEN page.left_over + (page.stops IS NULL)::integer
              + (SELECT coalesce(sum(count), 0) FROM idmint.returned WHERE pool_id = pool.id AND xmax = 0) END;
-    page := idmint.with_looks(page);
     -- Others see the page only once its ceiling, and the plan that it follows, are committed.
     IF page.stops IS NOT NULL THEN
         PERFORM idmint.raise_ceiling(pool, page.first, page.first + page.stops[cardinality(page.stops)]);
@@ -115,47 +118,66 @@ BEGIN
     RETURN page;
 END $$;
 
--- Once in a transaction for each pool.
-CREATE OR REPLACE FUNCTION idmint.warn_low(pool_name text, left_over bigint) RETURNS boolean LANGUAGE plpgsql AS $$
+-- Once in a transaction for each pool, and for each scope that has just become low.
+CREATE OR REPLACE FUNCTION idmint.warn_low(pool_name text, left_over bigint, label text DEFAULT NULL, is_new boolean DEFAULT false)
+RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     warned constant text := coalesce(current_setting('idmint_session.warned', true), '');
+    mark constant text := '"' || pool_name || '"';
 BEGIN
-    IF strpos(warned, '"' || pool_name || '"') > 0 THEN
+    IF strpos(warned, mark) > 0 AND NOT is_new THEN
         RETURN false;
     END IF;
-    RAISE WARNING 'pool ''%'' is low: % values are left', pool_name, left_over
+    RAISE WARNING '% is low: % values are left', coalesce(label, idmint.label(pool_name, NULL, NULL)), left_over
         USING HINT = 'Extend it with idmint_pool_extend.';
-    RETURN set_config('idmint_session.warned', warned || '"' || pool_name || '"', true) IS NOT NULL;
+    RETURN set_config('idmint_session.warned', replace(warned, mark, '') || mark, true) IS NOT NULL;
 END $$;
 
--- Gives a number or a code. If there are columns that only the caller can look at, their looks follow on a second line.
--- The settings rule out plans that were made while a table was small.
-CREATE OR REPLACE FUNCTION idmint.draw(caller idmint.caller, pool_name text, of_codes boolean)
-RETURNS text LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
-SET enable_sort = off AS $$
+-- Passes the pool's gate, and gives its newest page if that is sound, or else a new one.
+CREATE OR REPLACE FUNCTION idmint.sound_page(caller name, pool_name text, of_codes boolean) RETURNS idmint.page
+LANGUAGE plpgsql AS $$
 DECLARE
     page idmint.page;
-    place integer;
-    value bigint;
-    code text;
 BEGIN
     PERFORM pg_advisory_xact_lock_shared(idmint.gate(pool_name)), idmint.commit_synchronously();
     IF current_setting('transaction_isolation') <> 'serializable' THEN
         IF current_setting('transaction_isolation') = 'repeatable read' THEN
             PERFORM idmint.require_snapshot(pool_name);
         END IF;
-        SELECT name, exclusions, turn, first, stops, numbers,
-               CASE WHEN versions = ARRAY(SELECT xmin FROM idmint.pool WHERE name = pool_name)
-                         AND last_default IS NOT DISTINCT FROM (SELECT oid FROM pg_attrdef ORDER BY oid DESC LIMIT 1)
-                    THEN signs END,
-               versions, last_default, counter, format, drawers, left_over, warn_below, look, callers_looks
-        INTO page FROM idmint.page WHERE name = pool_name ORDER BY exclusions DESC, turn DESC, first DESC LIMIT 1;
+        SELECT * INTO page FROM idmint.page WHERE name = pool_name ORDER BY exclusions DESC, turn DESC, first DESC LIMIT 1;
     END IF;
-    IF (page.signs = idmint.signs() AND (page.format IS NOT NULL) = of_codes
-        AND (caller = current_user OR idmint.is_among(caller, page.drawers) OR idmint.is_manager(caller)))
-       IS NOT TRUE THEN
-        page := idmint.next_page(caller, pool_name, of_codes);
+    IF page.versions = ARRAY(SELECT xmin FROM idmint.pool WHERE name = pool_name) AND page.last_default IS NOT DISTINCT FROM
+       greatest((SELECT oid FROM pg_attrdef ORDER BY oid DESC LIMIT 1),
+                CASE WHEN page.key IS NOT NULL THEN (SELECT oid FROM pg_trigger ORDER BY oid DESC LIMIT 1) END) THEN
+        IF page.signs = idmint.signs() AND (page.format IS NOT NULL) = of_codes
+           AND (caller = current_user OR idmint.is_among(caller, page.drawers) OR idmint.is_manager(caller)) THEN
+            RETURN page;
+        END IF;
     END IF;
+    RETURN idmint.next_page(caller, pool_name, of_codes);
+END $$;
+
+-- Gives a number or a code. If there are columns that only the caller can look at, their looks follow on a second line.
+-- The settings rule out plans that were made while a table was small, and printing one that shows a key.
+CREATE OR REPLACE FUNCTION idmint.draw(caller idmint.caller, pool_name text, of_codes boolean, scope text DEFAULT NULL,
+                                       on_date date DEFAULT NULL)
+RETURNS text LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET enable_seqscan = off
+SET enable_sort = off SET debug_print_plan = off AS $$
+DECLARE
+    page idmint.page := idmint.sound_page(caller, pool_name, of_codes);
+    place integer;
+    value bigint;
+    code text;
+BEGIN
+    WHILE page.key IS NOT NULL OR scope IS NOT NULL OR on_date IS NOT NULL LOOP
+        value := idmint.draw_in_scope(caller, page, scope, on_date);
+        IF of_codes THEN
+            code := idmint_internal.write_code(page.format, value, on_date);
+        END IF;
+        IF page.look IS NULL OR NOT idmint.finds(pool_name, page.look, value, code, scope) THEN
+            RETURN coalesce(code, value::text) || coalesce(chr(10) || page.callers_looks, '');
+        END IF;
+    END LOOP;
     LOOP
         place := CASE WHEN page.stops IS NULL THEN 1 ELSE 1 + width_bucket((idmint.move(
             page.counter, page.first, page.first + page.stops[cardinality(page.stops)] - 1, NULL, page.stops) - page.first)::integer,
@@ -165,7 +187,7 @@ BEGIN
             IF of_codes THEN
                 code := idmint_internal.write_code(page.format, value);
             END IF;
-            EXIT WHEN page.look IS NULL OR NOT idmint.finds(pool_name, page.look, value, code);
+            EXIT WHEN page.look IS NULL OR NOT idmint.finds(pool_name, page.look, value, code, NULL);
         END IF;
         IF place IS NULL OR page.stops IS NULL THEN
             page := idmint.next_page(caller, pool_name, of_codes);

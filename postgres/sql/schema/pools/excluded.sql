@@ -3,6 +3,13 @@
 CREATE OR REPLACE FUNCTION idmint.exclusion_lock(pool_name text) RETURNS bigint LANGUAGE sql IMMUTABLE
 RETURN hashtextextended(pool_name COLLATE "C", 4);
 
+-- A scope's row is its lock.
+CREATE OR REPLACE FUNCTION idmint.lock_exclusions(pool_name text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock(idmint.exclusion_lock(pool_name))
+    FROM idmint.pool WHERE name = pool_name AND NOT idmint.has_scopes(pool);
+END $$;
+
 -- The first index of a bucket. Buckets widen as indices grow, so that a pool of any size has a few thousand at most.
 CREATE OR REPLACE FUNCTION idmint.bucket(index bigint) RETURNS bigint LANGUAGE sql IMMUTABLE
 RETURN index & ((-1)::bigint << greatest(8, 55 - position(B'1' IN (index | 1)::bit(64))));
@@ -13,16 +20,20 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN idmint.set_of(ARRAY(
         SELECT start + unnest(idmint_internal.unpermute(pool.key, min, max, ARRAY(
-            SELECT number FROM unnest(numbers) AS number WHERE number BETWEEN min AND max)))
+            SELECT number FROM unnest(numbers) AS number WHERE number BETWEEN min AND max), idmint.has_scopes(pool)))
         FROM unnest(pool.mins, pool.maxes, pool.starts) AS ranges (min, max, start)));
 END $$;
 
 -- The outside values that a range has come to cover, and that are not among the excluded indices yet.
-CREATE OR REPLACE FUNCTION idmint.covered(pool idmint.pool) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION idmint.unplaced(pool idmint.pool) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(SELECT unnest(ARRAY(SELECT value FROM idmint.outside WHERE pool_id = pool.id AND value BETWEEN min AND max))
                  FROM unnest(pool.mins, pool.maxes) AS ranges (min, max));
 END $$;
+
+-- The same, if they are the server's to place. In a database with no edition, clients place those of scopes.
+CREATE OR REPLACE FUNCTION idmint.covered(pool idmint.pool) RETURNS bigint[] LANGUAGE sql STABLE
+RETURN CASE WHEN pool.id > 0 OR to_regnamespace('idmint_internal') IS NOT NULL THEN idmint.unplaced(pool) ELSE '{}' END;
 
 CREATE OR REPLACE FUNCTION idmint.excluded_among(pool idmint.pool, asked int8multirange) RETURNS int8multirange
 LANGUAGE plpgsql STABLE AS $$
@@ -39,7 +50,7 @@ BEGIN
     RETURN listed * asked;
 END $$;
 
--- As the size of that, for a few long runs.
+-- As the size of that, for a few long runs that have all of any new range.
 CREATE OR REPLACE FUNCTION idmint.count_excluded(pool idmint.pool, asked int8multirange) RETURNS bigint
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -47,7 +58,8 @@ BEGIN
         RETURN idmint.size_of(idmint.excluded_among(pool, asked));
     END IF;
     RETURN (SELECT coalesce(sum(CASE WHEN int8range(low, high) <@ asked THEN count ELSE idmint.size_of(indices * asked) END), 0)
-            FROM idmint.excluded WHERE pool_id = pool.id AND int8range(low, high) && asked);
+            FROM idmint.excluded WHERE pool_id = pool.id AND int8range(low, high) && asked)
+           + CASE WHEN pool.id < 0 THEN cardinality(idmint.unplaced(pool)) ELSE 0 END;
 END $$;
 
 -- The caller has the exclusion lock.
@@ -120,5 +132,5 @@ BEGIN
     INSERT INTO idmint.outside SELECT pool.id, unnest(new_numbers);
     -- An empty page, which outranks all that were made without knowing of this.
     INSERT INTO idmint.page (name, exclusions, turn, first)
-    SELECT pool.name, coalesce(max(exclusions), 0) + 1, 0, 0 FROM idmint.page WHERE name = pool.name;
+    SELECT pool.name, coalesce(max(exclusions), 0) + 1, 0, 0 FROM idmint.page WHERE name = pool.name HAVING pool.id > 0;
 END $$;

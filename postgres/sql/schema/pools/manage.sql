@@ -2,17 +2,22 @@
 
 -- `origin` is as pool_origin in src/store/store.h. The arguments from `runs` on are a dump's: `runs` has the current run and
 -- then the waiting ones, and `counts` its steps, reused indices, setbacks and the time and cause of the latest.
+-- `scopes` is as for idmint.add_scopes.
 CREATE OR REPLACE FUNCTION idmint.create_pool(
     caller idmint.caller, pool_name text, pool_identity bytea, lineage bigint, pool_key bytea, permutation bigint,
     code_format text, warn_below numeric, grow_to bigint, mins bigint[], maxes bigint[], origin bigint,
     runs bigint[] DEFAULT NULL, counts bigint[] DEFAULT '{0,0,0,0,0}', excluded bigint[] DEFAULT '{}',
     outside bigint[] DEFAULT '{}', returned bigint[] DEFAULT '{}', deferred bigint[] DEFAULT '{}',
-    released bigint[] DEFAULT '{}', retired boolean DEFAULT false)
+    released bigint[] DEFAULT '{}', retired boolean DEFAULT false, scoped boolean DEFAULT false,
+    moves bigint[] DEFAULT '{}', scopes text DEFAULT '')
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET jit = off AS $$
 DECLARE
     pool idmint.pool := ROW(pool_name, idmint.random_number(), pool_identity, lineage, pool_key, permutation, code_format,
-                            warn_below, grow_to, retired, false, '{}', 0, '{}', '{}', '{}', 0, 0, 0, 0, 0, '{}', 0, 0, NULL, 0);
+                            warn_below, grow_to, retired, false, '{}', 0, '{}', '{}', '{}', 0, 0, 0, 0, 0, '{}', 0, 0, NULL, 0,
+                            scoped, moves);
     old idmint.pool;
+    kept_scope idmint.scope;
+    keeps_exclusions boolean;
     objection text;
 BEGIN
     PERFORM idmint.require_manager(caller);
@@ -31,6 +36,7 @@ BEGIN
     ELSIF old.dropped THEN
         objection := CASE
             WHEN old.format IS DISTINCT FROM code_format THEN 'and had ' || coalesce('the format ' || old.format, 'no format')
+            WHEN old.scoped <> scoped THEN CASE WHEN scoped THEN 'and was not scoped' ELSE 'and was scoped' END
             WHEN (old.mins[1], old.maxes[1]) <> (mins[1], maxes[1]) OR origin = 2 AND (old.mins, old.maxes)
                  <> (mins[:cardinality(old.mins)], maxes[:cardinality(old.mins)])
                 THEN format('and had the range %s..%s', old.mins[1], old.maxes[1])
@@ -65,21 +71,17 @@ BEGIN
         pool.setback_cause := counts[5];
     END IF;
     INSERT INTO idmint.visit VALUES (pool.id, counts[1], counts[2], counts[2], '{}');
-    INSERT INTO idmint.outside SELECT pool.id, unnest(outside);
     INSERT INTO idmint.last_change VALUES (pool.id);
-    PERFORM idmint.add_excluded(pool, idmint.set_of(excluded)),
-            idmint.add_returned(pool, int8multirange(VARIADIC idmint.from_runs(returned)), pool.setbacks),
-            idmint.add_returned(pool, int8multirange(VARIADIC idmint.from_runs(deferred)), greatest(pool.setbacks - 1, 0)),
-            idmint.add_returned(pool, int8multirange(VARIADIC idmint.from_runs(released)), -1);
+    PERFORM idmint.add_lists(pool, ROW(runs, excluded, outside, returned, deferred, released));
+    PERFORM idmint.add_scopes(pool, scopes) WHERE scopes <> '';
     IF old.dropped THEN
-        -- The dropped pool is a witness for the dump that takes its place. One that comes back from where it had moved to
-        -- has the exclusions, or has released them there.
-        PERFORM idmint.exclude(pool, idmint.excluded_among(old, int8multirange(int8range(0, old.size))), ARRAY(
-            SELECT value FROM idmint.outside WHERE pool_id = old.id AND pool.size = old.size), false)
-        WHERE NOT old.retired OR counts[1] <= (SELECT steps FROM idmint.visit WHERE pool_id = old.id);
-        pool := idmint.without(pool, int8multirange(int8range(0, old.size)) - idmint.ahead(old));
-        PERFORM idmint.remove_returned(pool, int8multirange(int8range(0, old.size)) - idmint.ahead(old)
-                                             - idmint.returned_among(old, int8multirange(int8range(0, old.size))));
+        -- A dump that comes back from where the pool had moved to has the exclusions, or has released them there.
+        keeps_exclusions := NOT old.retired OR counts[1] <= (SELECT steps FROM idmint.visit WHERE pool_id = old.id);
+        pool := idmint.heed(pool, old, keeps_exclusions);
+        FOR kept_scope IN SELECT * FROM idmint.scope WHERE pool_id = old.id AND size > 0 LOOP
+            PERFORM idmint.put_back(pool, kept_scope,
+                                    idmint.heed(idmint.enter(pool, kept_scope), idmint.as_pool(old, kept_scope), keeps_exclusions));
+        END LOOP;
     END IF;
     PERFORM idmint.discard(old), idmint.save(pool, true);
     UPDATE idmint.pool AS kept SET home = 0 WHERE name = pool_name AND origin = 2; -- a restore is a setback
@@ -92,9 +94,8 @@ BEGIN
     DELETE FROM idmint.page WHERE name = pool.name;
     DELETE FROM idmint.step WHERE id = pool.id;
     DELETE FROM idmint.ceiling WHERE pool_id = pool.id;
-    DELETE FROM idmint.excluded WHERE pool_id = pool.id;
-    DELETE FROM idmint.outside WHERE pool_id = pool.id;
-    DELETE FROM idmint.returned WHERE pool_id = pool.id;
+    PERFORM idmint.discard_lists(pool.id || ARRAY(SELECT id FROM idmint.scope WHERE pool_id = pool.id AND id < 0));
+    DELETE FROM idmint.scope WHERE pool_id = pool.id;
     DELETE FROM idmint.last_change WHERE pool_id = pool.id;
     DELETE FROM idmint.visit WHERE pool_id = pool.id;
 END $$;
@@ -104,8 +105,13 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, NULL, CASE WHEN forget THEN 'any' ELSE 'end' END);
     was_granted constant boolean := pool.drawers <> '{}';
+    user_of_it constant text := (SELECT format('%I on %s', trigger, relation) FROM idmint.columns(pool_name)
+                                 WHERE idmint.has_scopes(pool) AND trigger IS NOT NULL LIMIT 1);
 BEGIN
-    IF forget THEN
+    IF user_of_it IS NOT NULL THEN
+        RAISE 'the trigger % draws from pool ''%''; drop that first', user_of_it, pool_name
+            USING ERRCODE = 'dependent_objects_still_exist';
+    ELSIF forget THEN
         PERFORM idmint.discard(pool);
         EXECUTE format('DROP SEQUENCE IF EXISTS %s, %s', idmint.sequence_name('pool', pool_name),
                        idmint.sequence_name('anchor', pool_name));
@@ -141,7 +147,8 @@ END $$;
 -- For the editions. With `if_not_exists`, the settings and later ranges of the pool are not compared, since later
 -- migrations may have changed them.
 CREATE OR REPLACE FUNCTION idmint.create_in_sql(caller idmint.caller, pool_name text, format text, min bigint, max bigint,
-                                                key bytea, warn_below bigint, grow_to bigint, if_not_exists boolean)
+                                                key bytea, warn_below bigint, grow_to bigint, if_not_exists boolean,
+                                                scoped boolean)
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     old idmint.pool;
@@ -153,15 +160,17 @@ BEGIN
         current_user, pool_name, uuid_send(gen_random_uuid()), idmint.random_number(),
         coalesce(key, idmint_internal.random_key()), 1, format,
         coalesce(warn_below, greatest(2, div(least(greatest(max, grow_to)::numeric - min + 1, 9223372036854775807) + 9, 10))),
-        grow_to, ARRAY[min], ARRAY[max], (key IS NOT NULL)::integer);
+        grow_to, ARRAY[min], ARRAY[max], (key IS NOT NULL)::integer, scoped => scoped);
 EXCEPTION WHEN duplicate_object THEN
     old := (idmint.find(pool_name)).pool;
     IF if_not_exists IS NOT TRUE THEN
         RAISE;
-    ELSIF (old.format, old.mins[1], old.maxes[1], old.key) IS DISTINCT FROM (format, min, max, coalesce(key, old.key)) THEN
+    ELSIF (old.format, old.mins[1], old.maxes[1], old.key, old.scoped)
+          IS DISTINCT FROM (format, min, max, coalesce(key, old.key), scoped) THEN
         RAISE 'a pool named ''%'' exists already, %', pool_name, CASE
             WHEN old.format IS DISTINCT FROM format
                 THEN 'and issues ' || coalesce('codes of the format ''' || old.format || '''', 'numbers')
+            WHEN old.scoped <> scoped THEN CASE WHEN scoped THEN 'and is not scoped' ELSE 'and is scoped' END
             WHEN (old.mins[1], old.maxes[1]) <> (min, max)
                 THEN format('and was made with the range %s..%s, not %s..%s', old.mins[1], old.maxes[1], min, max)
             ELSE 'with another key' END USING ERRCODE = 'duplicate_object';
@@ -227,28 +236,42 @@ BEGIN
     PERFORM idmint.save(pool, false), idmint.untie();
 END $$;
 
--- Makes the pool again with a random key, and excludes every value that it could not have issued. Its identity changes
--- too, so that a client with the old key is refused.
+-- The values that a pool or a scope could not issue.
+CREATE OR REPLACE FUNCTION idmint.values_in_use(pool idmint.pool) RETURNS bigint[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    whole constant int8multirange := int8multirange(int8range(0, pool.size));
+    used constant int8multirange := whole - idmint.ahead(pool) - idmint.returned_among(pool, whole)
+                                    + idmint.excluded_among(pool, whole);
+BEGIN
+    IF idmint.size_of(used) > 30000000 THEN
+        RAISE 'pool ''%'' has % values in use, and a new key can be given with at most 30000000',
+            pool.name, idmint.size_of(used) USING ERRCODE = 'program_limit_exceeded';
+    END IF;
+    RETURN ARRAY(SELECT unnest(idmint.values_at(pool, ARRAY(SELECT idmint.members(used))))
+                 UNION SELECT value FROM idmint.outside WHERE pool_id = pool.id);
+END $$;
+
+-- Makes the pool again with a random key, and excludes those values. Its identity changes too, so that a client with the
+-- old key is refused.
 CREATE OR REPLACE FUNCTION idmint.rekey(caller idmint.caller, pool_name text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET jit = off AS $$
 DECLARE
     old idmint.pool := idmint.open(caller, pool_name, NULL, 'halt');
     pool idmint.pool;
-    whole constant int8multirange := int8multirange(int8range(0, old.size));
-    used constant int8multirange := whole - idmint.ahead(old) - idmint.returned_among(old, whole)
-                                    + idmint.excluded_among(old, whole);
-    numbers bigint[];
+    kept idmint.scope;
+    one idmint.pool;
 BEGIN
-    IF idmint.size_of(used) > 30000000 THEN
-        RAISE 'pool ''%'' has % values in use, and a new key can be given with at most 30000000',
-            pool_name, idmint.size_of(used) USING ERRCODE = 'program_limit_exceeded';
-    END IF;
-    numbers := ARRAY(SELECT unnest(idmint.values_at(old, ARRAY(SELECT idmint.members(used))))
-                     UNION SELECT value FROM idmint.outside WHERE pool_id = old.id);
-    PERFORM idmint.discard(old);
+    DELETE FROM idmint.pool AS replaced WHERE name = pool_name;
     PERFORM idmint.create_pool(current_user, pool_name, uuid_send(gen_random_uuid()), idmint.random_number(),
-                               idmint_internal.random_key(), 1, old.format, old.warn_below, old.grow_to, old.mins, old.maxes, 0);
+                               idmint_internal.random_key(), 1, old.format, old.warn_below, old.grow_to, old.mins, old.maxes, 0,
+                               scoped => old.scoped);
     pool := idmint.open(caller, pool_name, NULL, 'halt');
     pool.drawers := old.drawers;
-    PERFORM idmint.save(pool, true), idmint.exclude_numbers(pool, numbers, false);
+    PERFORM idmint.exclude_numbers(pool, idmint.values_in_use(old), false);
+    FOR kept IN SELECT * FROM idmint.scope WHERE pool_id = old.id AND size > 0 LOOP
+        one := idmint.enter(pool, kept);
+        PERFORM idmint.exclude_numbers(one, idmint.values_in_use(idmint.as_pool(old, kept)), false);
+        PERFORM idmint.put_back(pool, kept, one);
+    END LOOP;
+    PERFORM idmint.discard(old), idmint.save(pool, true);
 END $$;

@@ -5,7 +5,8 @@ CREATE OR REPLACE FUNCTION idmint.gate(pool_name text) RETURNS bigint LANGUAGE s
 RETURN hashtextextended(pool_name COLLATE "C", 1);
 
 -- The pool's latest recorded plan, and where it lives now. Of two pools with one name, the later to arrive counts.
--- A dump of both brings them at once, and then it is the one that was drawn from last.
+-- A dump of both brings them at once, and then it is the one that was drawn from last. With scopes, that is the one that
+-- last noticed a setback, or else the fuller.
 CREATE OR REPLACE FUNCTION idmint.find(pool_name text, OUT pool idmint.pool, OUT home bigint)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -14,7 +15,10 @@ BEGIN
     SELECT kept.* INTO pool FROM idmint.pool AS kept WHERE name = pool_name
     ORDER BY min(age(xmin)) OVER (PARTITION BY id),
              CASE WHEN count(*) OVER (PARTITION BY age(xmin)) > 1
-                  THEN (SELECT max(last) FROM idmint.ceiling WHERE pool_id = kept.id) END DESC NULLS LAST,
+                  THEN coalesce((SELECT max(last) FROM idmint.ceiling WHERE pool_id = kept.id),
+                                (SELECT extract(epoch FROM max(setback_time)) * 1e20 FROM idmint.step
+                                 WHERE id = kept.id AND moves <> '{}'),
+                                (SELECT max(mark) FROM idmint.scope WHERE pool_id = kept.id AND mark >= 0)) END DESC NULLS LAST,
              revision DESC LIMIT 1;
     SELECT * INTO later FROM idmint.step WHERE (id, revision) = (pool.id, pool.revision)
     ORDER BY setbacks DESC, run_start DESC, size DESC LIMIT 1;
@@ -105,7 +109,8 @@ BEGIN
         END IF;
         IF pool.home = kept.home OR is_locked THEN
             IF pool.home <> kept.home THEN
-                PERFORM idmint.move('idmint.era', 0, 0, idmint.random_number()), idmint.make_sequences(pool_name);
+                PERFORM idmint.move('idmint.era', 0, 0, idmint.random_number());
+                PERFORM idmint.make_sequences(pool_name) WHERE NOT idmint.has_scopes(pool); -- others would wait for that
                 CONTINUE WHEN idmint.home(pool_name) <> kept.home;
                 pool := idmint.notice(pool, kept.home);
             END IF;
@@ -144,10 +149,10 @@ BEGIN
     ELSE
         UPDATE idmint.pool AS kept
         SET (warn_below, grow_to, drawers, revision, mins, maxes, starts, size, taken, run_start, run_first, run_end,
-             waiting, setbacks, setback_time, setback_cause, retired, dropped)
+             waiting, setbacks, setback_time, setback_cause, retired, dropped, moves)
           = (pool.warn_below, pool.grow_to, pool.drawers, pool.revision, pool.mins, pool.maxes, pool.starts, pool.size,
              pool.taken, pool.run_start, pool.run_first, pool.run_end, pool.waiting, pool.setbacks, pool.setback_time,
-             pool.setback_cause, pool.retired, pool.dropped)
+             pool.setback_cause, pool.retired, pool.dropped, pool.moves)
         WHERE name = pool.name;
     END IF;
     PERFORM idmint.move('idmint.era', 0, 0, idmint.random_number()), idmint.commit_synchronously();

@@ -19,13 +19,31 @@ RETURN pool.run_first + least(pool.taken - pool.run_start, pool.run_end - pool.r
 CREATE OR REPLACE FUNCTION idmint.ahead(pool idmint.pool) RETURNS int8multirange LANGUAGE sql IMMUTABLE
 RETURN int8multirange(VARIADIC pool.waiting || int8range(idmint.cursor(pool), pool.run_end));
 
+-- Adds the indices up to `size`.
+CREATE OR REPLACE FUNCTION idmint.add_indices(pool idmint.pool, size bigint) RETURNS idmint.pool
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    place integer;
+BEGIN
+    IF size <= pool.size THEN
+        RETURN pool;
+    ELSIF pool.setbacks = 0 AND pool.waiting = '{}' AND pool.run_end = pool.size THEN
+        pool.run_end := size;
+    ELSE
+        -- What was lost may include this very range, and draws from its bottom.
+        place := array_position(ARRAY(SELECT upper(unnest(pool.waiting))), pool.size);
+        pool.waiting[coalesce(place, cardinality(pool.waiting) + 1)] := int8range(coalesce(lower(pool.waiting[place]), pool.size), size);
+    END IF;
+    pool.size := size;
+    RETURN pool;
+END $$;
+
 CREATE OR REPLACE FUNCTION idmint.add_range(pool idmint.pool, min bigint, max bigint) RETURNS idmint.pool
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     clash constant text := (SELECT low || '..' || high FROM unnest(pool.mins, pool.maxes) AS old (low, high)
                             WHERE low <= max AND high >= min LIMIT 1);
     first constant bigint := pool.size;
-    place constant integer := array_position(ARRAY(SELECT upper(unnest(pool.waiting))), first);
 BEGIN
     IF (min <= max) IS NOT TRUE THEN
         RAISE 'the range %..% holds no values', min, max USING ERRCODE = 'invalid_parameter_value';
@@ -41,16 +59,11 @@ BEGIN
     pool.mins := pool.mins || min;
     pool.maxes := pool.maxes || max;
     pool.starts := pool.starts || first;
-    pool.size := first + (max - min + 1);
-    IF pool.setbacks = 0 AND pool.waiting = '{}' AND pool.run_end = first THEN
-        pool.run_end := pool.size;
-    ELSE
-        -- What was lost may include this very range, and draws from its bottom.
-        pool.waiting[coalesce(place, cardinality(pool.waiting) + 1)] :=
-            int8range(coalesce(lower(pool.waiting[place]), first), pool.size);
-    END IF;
-    RETURN pool;
+    RETURN idmint.add_indices(pool, first + (max - min + 1));
 END $$;
+
+CREATE OR REPLACE FUNCTION idmint.grow(pool idmint.pool) RETURNS idmint.pool LANGUAGE sql IMMUTABLE
+RETURN idmint.add_range(pool, idmint.highest(pool) + 1, idmint.highest(pool) + least(pool.size, idmint.room(pool)));
 
 -- Makes the upper part of the largest waiting run the current one: from its middle, or from between 2/5 and 3/5 as
 -- `chance` decides. With 64 waiting it takes the oldest, which bounds the plan.
@@ -85,8 +98,7 @@ BEGIN
         past := pool.taken - pool.run_start - (pool.run_end - pool.run_first);
         IF idmint.room(pool) > 0 AND (pool.waiting = '{}' AND (past > 0 OR past = 0 AND must_grow)
                                       OR pool.setbacks > 0 AND idmint.size_of(idmint.ahead(pool)) < pool.size / 2) THEN
-            pool := idmint.add_range(pool, idmint.highest(pool) + 1,
-                                     idmint.highest(pool) + least(pool.size, idmint.room(pool)));
+            pool := idmint.grow(pool);
         ELSIF past >= 0 AND pool.waiting <> '{}' THEN
             pool.run_start := pool.taken - past;
             pool := idmint.move_on(pool, NULL);
@@ -96,16 +108,12 @@ BEGIN
     END LOOP;
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint.set_back(pool idmint.pool, chance bigint, cause integer) RETURNS idmint.pool
-LANGUAGE plpgsql STABLE AS $$
+-- As fresh_set_back.
+CREATE OR REPLACE FUNCTION idmint.leave_run(pool idmint.pool, chance bigint) RETURNS idmint.pool
+LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    left_behind int8range[];
+    left_behind int8range[] := ARRAY[int8range(idmint.cursor(pool), pool.run_end)];
 BEGIN
-    pool.setbacks := pool.setbacks + 1;
-    pool.setback_time := statement_timestamp();
-    pool.setback_cause := cause;
-    pool := idmint.plan_at(pool, pool.taken, false);
-    left_behind := ARRAY[int8range(idmint.cursor(pool), pool.run_end)];
     -- The lost draws may have used up a short run, and then the next one's bottom is in doubt.
     IF pool.run_end - idmint.cursor(pool) < (SELECT max(upper(run) - lower(run)) * 0.4 FROM unnest(pool.waiting) AS run) THEN
         pool := idmint.move_on(pool, NULL);
@@ -115,6 +123,19 @@ BEGIN
     pool.run_start := pool.taken;
     pool.run_first := pool.run_end;
     RETURN CASE WHEN pool.waiting = '{}' THEN pool ELSE idmint.move_on(pool, chance) END;
+END $$;
+
+CREATE OR REPLACE FUNCTION idmint.set_back(pool idmint.pool, chance bigint, cause integer) RETURNS idmint.pool
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    pool.setbacks := pool.setbacks + 1;
+    pool.setback_time := statement_timestamp();
+    pool.setback_cause := cause;
+    IF idmint.has_scopes(pool) THEN
+        pool.moves := pool.moves || ARRAY[pool.size, chance];
+        RETURN pool;
+    END IF;
+    RETURN idmint.leave_run(idmint.plan_at(pool, pool.taken, false), chance);
 END $$;
 
 -- Takes indices out of the plan.

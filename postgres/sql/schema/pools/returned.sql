@@ -1,7 +1,10 @@
 -- Indices that came back: returned by a client that never handed them out, or released.
 --
 -- Whoever takes from a row deletes it. A rollback leaves the row with an xmax, and such a row is never taken again. So
--- that this gap is small, a client's block comes back in many pieces.
+-- that this gap is small, a client's block comes back in many pieces. A scope's draws roll back whole, so its rows stay.
+
+CREATE OR REPLACE FUNCTION idmint.is_free(pool_id bigint, xmax xid) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN xmax = 0 OR pool_id < 0;
 
 CREATE OR REPLACE FUNCTION idmint.add_returned(pool idmint.pool, indices int8multirange, as_of bigint) RETURNS bigint
 LANGUAGE plpgsql AS $$
@@ -25,7 +28,7 @@ END $$;
 -- The rows that hold some of the indices.
 CREATE OR REPLACE FUNCTION idmint.pieces(pool bigint, asked int8multirange)
 RETURNS TABLE (place tid, run int8range, setbacks bigint, is_taken boolean) LANGUAGE sql STABLE AS $$
-    SELECT ctid, int8range(first, first + count), setbacks, NOT xmax = 0 FROM idmint.returned
+    SELECT ctid, int8range(first, first + count), setbacks, NOT idmint.is_free(pool_id, xmax) FROM idmint.returned
     WHERE pool_id = pool AND first < upper(asked) AND int8range(first, first + count) && asked
       AND first >= (SELECT coalesce(max(first), 0) FROM idmint.returned WHERE pool_id = pool AND first <= lower(asked))
 $$;
@@ -84,19 +87,19 @@ BEGIN
     IF wanted > 0 AND current_setting('transaction_isolation') LIKE 'read%'
        AND (lowest_first OR idmint.is_worth_reading(pool, wanted)) THEN
         DELETE FROM idmint.returned WHERE ctid = ANY (ARRAY(
-            SELECT ctid FROM idmint.returned WHERE pool_id = pool.id AND setbacks BETWEEN oldest AND newest AND NOT xmax = 0
+            SELECT ctid FROM idmint.returned WHERE pool_id = pool.id AND setbacks BETWEEN oldest AND newest AND NOT idmint.is_free(pool_id, xmax)
             FOR UPDATE SKIP LOCKED));
     END IF;
     WHILE wanted > 0 AND oldest <= newest LOOP
         IF lowest_first THEN
             SELECT array_agg(ctid) INTO places FROM (
-                SELECT ctid FROM idmint.returned WHERE xmax = 0 AND ctid = ANY (ARRAY(
+                SELECT ctid FROM idmint.returned WHERE idmint.is_free(pool_id, xmax) AND ctid = ANY (ARRAY(
                     SELECT ctid FROM (SELECT ctid, sum(count) OVER (ORDER BY setbacks DESC, first) - count AS before FROM idmint.returned
-                                      WHERE pool_id = pool.id AND setbacks BETWEEN oldest AND newest AND xmax = 0) AS counted
+                                      WHERE pool_id = pool.id AND setbacks BETWEEN oldest AND newest AND idmint.is_free(pool_id, xmax)) AS counted
                     WHERE before < wanted)) FOR UPDATE SKIP LOCKED) AS locked;
         ELSE
             SELECT array_agg(ctid) INTO places FROM (
-                SELECT ctid FROM idmint.returned WHERE pool_id = pool.id AND setbacks = newest AND rank >= start AND xmax = 0
+                SELECT ctid FROM idmint.returned WHERE pool_id = pool.id AND setbacks = newest AND rank >= start AND idmint.is_free(pool_id, xmax)
                 ORDER BY rank LIMIT wanted FOR UPDATE SKIP LOCKED) AS locked;
         END IF;
         IF places IS NULL AND NOT lowest_first AND start > -2147483648 THEN
@@ -138,6 +141,12 @@ BEGIN
         fresh := idmint.next_fresh(pool, greatest(wanted, 1));
         EXIT WHEN wanted = 0 AND NOT isempty(fresh);
         stop := pool.run_start + (coalesce(upper(fresh), pool.run_end) - pool.run_first);
+        IF idmint.has_scopes(pool) THEN
+            taken := taken || ARRAY(SELECT unnest(fresh));
+            wanted := wanted - idmint.size_of(fresh);
+            pool := idmint.plan_at(pool, stop, false);
+            CONTINUE;
+        END IF;
         stood := idmint.move(idmint.counter(pool.name), pool.taken, stop - 1, stop);
         IF stood IS NOT NULL THEN
             fresh := fresh * int8multirange(int8range(pool.run_first + (stood - pool.run_start), NULL));
@@ -150,13 +159,14 @@ BEGIN
 END $$;
 
 -- Gives NULL, or else the lowest index that cannot be released, and then changes nothing.
-CREATE OR REPLACE FUNCTION idmint.release(caller name, pool idmint.pool, asked int8multirange) RETURNS bigint
-LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION idmint.release(caller name, whole idmint.pool, scope bytea, period date, asked int8multirange)
+RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
+    pool idmint.pool := idmint.enter(whole, scope, period, true);
     refused int8multirange;
 BEGIN
     -- Shared, since the table's key keeps releases apart. A client that gives indices back has it alone.
-    PERFORM pg_advisory_xact_lock_shared(hashtextextended(pool.name, 5));
+    PERFORM pg_advisory_xact_lock_shared(hashtextextended(pool.name, 5)) WHERE NOT idmint.has_scopes(pool);
     IF asked && idmint.ahead(pool) THEN
         pool := (idmint.take_fresh(caller, pool, 0)).pool;
     END IF;
@@ -164,7 +174,7 @@ BEGIN
     IF NOT isempty(refused) THEN
         RETURN lower(refused);
     ELSIF NOT isempty(idmint.excluded_among(pool, asked)) THEN
-        PERFORM pg_advisory_xact_lock(idmint.exclusion_lock(pool.name));
+        PERFORM idmint.lock_exclusions(pool.name);
         PERFORM idmint.absorb(pool);
         UPDATE idmint.excluded SET indices = indices - asked, count = idmint.size_of(indices - asked)
         WHERE pool_id = pool.id AND low >= idmint.bucket(lower(asked)) AND low < upper(asked) AND indices && asked;
@@ -174,6 +184,7 @@ BEGIN
         RAISE 'pool ''%'' cannot take a value back: it has been returned already', pool.name
             USING ERRCODE = 'object_not_in_prerequisite_state';
     END IF;
+    PERFORM idmint.leave(whole, scope, period, pool);
     RETURN NULL;
 END $$;
 

@@ -64,9 +64,10 @@ END $$;
 
 -- The plan after a setback that is not on record. The first session to come writes the position into the anchor, marked
 -- with the new home. From that, all work out the same plan, and none need wait for the first to commit.
+-- A pool with scopes has no position, and uses its anchor, if it has one, only to warn once.
 CREATE OR REPLACE FUNCTION idmint.notice(pool idmint.pool, home bigint) RETURNS idmint.pool LANGUAGE plpgsql AS $$
 DECLARE
-    anchor constant regclass := idmint.sequence_name('anchor', pool.name);
+    anchor constant regclass := to_regclass(idmint.sequence_name('anchor', pool.name));
     noted bigint;
     taken bigint;
 BEGIN
@@ -74,13 +75,15 @@ BEGIN
         noted := idmint.peek(anchor);
         taken := idmint.catch_up(pool);
         EXIT WHEN noted # home BETWEEN pool.taken AND taken;
-        IF idmint.move(anchor, noted, noted, taken # home) IS NOT NULL THEN
+        IF anchor IS NULL OR idmint.move(anchor, noted, noted, taken # home) IS NOT NULL THEN
             RAISE WARNING 'pool ''%'' may have been set back, and goes on elsewhere in its order', pool.name
                 USING DETAIL = 'The database was restored, copied or promoted, or it has recovered from a crash.',
                       HINT = 'Nothing needs to be done.';
         END IF;
+        EXIT WHEN anchor IS NULL;
     END LOOP;
-    pool := idmint.set_back(idmint.plan_at(pool, noted # home, false), home, CASE pool.home WHEN 0 THEN 3 ELSE 1 END);
+    pool := idmint.set_back(idmint.plan_at(pool, CASE WHEN anchor IS NOT NULL THEN noted # home END, false), home,
+                            CASE pool.home WHEN 0 THEN 3 ELSE 1 END);
     pool.home := home;
     RETURN pool;
 END $$;
