@@ -1,7 +1,8 @@
 /* idmint_draw and idmint_draw_code: the twin of the store's idmint.draw. */
 #include "call_state.h"
+#include "dates.h"
 #include "look.h"
-#include "page.h"
+#include "scope.h"
 #include "store_query.h"
 
 #include <access/xact.h>
@@ -18,12 +19,12 @@ typedef struct {
     SubTransactionId subtransaction;
     CommandId command;
     int64 role;
-} draw_scope;
+} draw_setting;
 
 typedef struct {
     MemoryContextCallback closing;
     MemoryContext memory; /* of the page */
-    draw_scope scope;
+    draw_setting setting;
     NameData name;
     Oid owner;
     bool has_page, has_warned;
@@ -33,9 +34,10 @@ typedef struct {
     idmint_code_format *format;
 } draw_state;
 
-static store_query look_by_query = {.text = "SELECT idmint.finds($1, $2, $3, $4) IS TRUE",
-                                    .argument_count = 4,
-                                    .argument_types = {TEXTOID, TEXTOID, INT8OID, TEXTOID}};
+static store_query look_by_query = {
+    .text = "SELECT idmint.finds($1, $2, $3, $4, $5) IS TRUE",
+    .argument_count = 5,
+    .argument_types = {TEXTOID, TEXTOID, INT8OID, TEXTOID, TEXTOID}};
 
 static void close_format(void *context)
 {
@@ -46,19 +48,20 @@ static void close_format(void *context)
 
 static void enter_pool(draw_state *state, const text *name)
 {
-    draw_scope scope = {GetCurrentStatementStartTimestamp(), GetCurrentSubTransactionId(),
-                        GetCurrentCommandId(false), GetUserId()};
-    if (memcmp(&scope, &state->scope, sizeof scope) == 0 && is_same_text(name, state->name.data))
+    draw_setting setting = {GetCurrentStatementStartTimestamp(), GetCurrentSubTransactionId(),
+                            GetCurrentCommandId(false), GetUserId()};
+    if (memcmp(&setting, &state->setting, sizeof setting) == 0 &&
+        is_same_text(name, state->name.data))
         return;
     state->has_page = state->has_warned = false;
-    state->scope = (draw_scope){0};
+    state->setting = (draw_setting){0};
     state->owner = require_store();
     /* The lock that the store's idmint.gate names. */
     Datum gate = DirectFunctionCall2Coll(hashtextextended, C_COLLATION_OID, PointerGetDatum(name),
                                          Int64GetDatum(1));
     DirectFunctionCall1(pg_advisory_xact_lock_shared_int8, gate);
     text_to_cstring_buffer(name, state->name.data, NAMEDATALEN);
-    state->scope = scope;
+    state->setting = setting;
 }
 
 /* Gives false if the page names an index that has gone. */
@@ -99,16 +102,18 @@ static void load_page(draw_state *state, Datum name, bool of_codes, bool may_sha
     state->has_page = true;
 }
 
-static bool is_taken(const draw_state *state, Datum name, int64 number, const char *code)
+static bool is_taken(const draw_state *state, Datum name, int64 number, const char *code,
+                     const text *scope)
 {
     for (int i = 0; i < list_length(state->indexes); i++)
-        if (is_in_index(list_nth_oid(state->indexes, i), number, code))
+        if (is_in_index(list_nth(state->indexes, i), number, code, scope))
             return true;
     Datum found = BoolGetDatum(false);
     if (state->needs_query)
         run_store_query(&look_by_query, state->owner,
                         (Datum[]){name, PointerGetDatum(state->page.look), Int64GetDatum(number),
-                                  CStringGetTextDatum(code ? code : "")},
+                                  CStringGetTextDatum(code ? code : ""),
+                                  scope ? PointerGetDatum(scope) : CStringGetTextDatum("")},
                         &found);
     return DatumGetBool(found);
 }
@@ -136,11 +141,42 @@ static void commit_synchronously(XactEvent event, void *context)
         synchronous_commit <= SYNCHRONOUS_COMMIT_LOCAL_FLUSH)
         set_config_option("synchronous_commit", "on", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL,
                           true, 0, false);
+    if (has_drawn)
+        forget_scope_rows();
     has_drawn = false;
 }
 
+/* After the pool's name come a scope, a date, or both. */
+static drawn_scope scope_of(FunctionCallInfo fcinfo, bool has_scope)
+{
+    int date_at = 1 + has_scope;
+    return (drawn_scope){.pool = PointerGetDatum(PG_GETARG_TEXT_PP(0)),
+                         .name = has_scope && !PG_ARGISNULL(1) ? PG_GETARG_TEXT_PP(1) : NULL,
+                         .date = date_at < PG_NARGS() ? date_argument(fcinfo, date_at) : 0};
+}
+
+static int64 draw_in_scope(const draw_state *state, drawn_scope scope, char *code)
+{
+    const text *format = state->page.format;
+    idmint_error error;
+    if (!scope.date && format && memchr(VARDATA_ANY(format), '{', VARSIZE_ANY_EXHDR(format)))
+        scope.date = transaction_date();
+    if (code)
+        require(idmint_code_period(state->format, scope.date, &scope.period, &error), &error);
+    for (;;) {
+        CHECK_FOR_INTERRUPTS();
+        int64 number = take_from_scope(state->owner, &state->page, &scope);
+        if (code)
+            require(idmint_code_write_dated(state->format, number, scope.date, code,
+                                            IDMINT_CODE_SIZE, &error),
+                    &error);
+        if (!is_taken(state, scope.pool, number, code, scope.name))
+            return number;
+    }
+}
+
 /* `code` is NULL for a pool of numbers. */
-static int64 draw(FunctionCallInfo fcinfo, char *code)
+static int64 draw(FunctionCallInfo fcinfo, bool has_scope, char *code)
 {
     static bool is_registered;
     if (!is_registered)
@@ -156,6 +192,7 @@ static int64 draw(FunctionCallInfo fcinfo, char *code)
         state->memory =
             AllocSetContextCreate(fcinfo->flinfo->fn_mcxt, "idmint page", ALLOCSET_DEFAULT_SIZES);
     enter_pool(state, given);
+    drawn_scope scope = scope_of(fcinfo, has_scope);
 
     for (bool may_share = true;;) {
         CHECK_FOR_INTERRUPTS();
@@ -163,6 +200,8 @@ static int64 draw(FunctionCallInfo fcinfo, char *code)
         if (is_new)
             load_page(state, name, code, may_share);
         const pool_page *page = &state->page;
+        if (page->key || scope.name || scope.date)
+            return draw_in_scope(state, scope, code);
         int place = take_from_page(state->owner, page);
         state->has_page = place >= 0 && page->stops;
         may_share = !is_new || place >= 0;
@@ -173,7 +212,7 @@ static int64 draw(FunctionCallInfo fcinfo, char *code)
         if (code)
             require(idmint_code_write(state->format, number, code, IDMINT_CODE_SIZE, &error),
                     &error);
-        if (is_taken(state, name, number, code))
+        if (is_taken(state, name, number, code, NULL))
             continue;
         if (left_over < page->warn_below && !state->has_warned) {
             warn_low(state->name.data, left_over);
@@ -185,12 +224,12 @@ static int64 draw(FunctionCallInfo fcinfo, char *code)
 
 SQL_FUNCTION(sql_draw)
 {
-    PG_RETURN_INT64(draw(fcinfo, NULL));
+    PG_RETURN_INT64(draw(fcinfo, PG_NARGS() == 2, NULL));
 }
 
 SQL_FUNCTION(sql_draw_code)
 {
     char code[IDMINT_CODE_SIZE];
-    draw(fcinfo, code);
+    draw(fcinfo, PG_NARGS() == 3, code);
     PG_RETURN_TEXT_P(cstring_to_text(code));
 }

@@ -7,10 +7,12 @@
 
 #include <nodes/pg_list.h>
 
-/* Locks the index, and appends it or those of its partitions. Gives false if it has gone. An index
- * whose first column has no draw in its default is passed over. */
+typedef struct looked_index looked_index;
+
+/* Locks the index, and appends a looked_index for it or for each of its partitions. Gives false if
+ * it has gone. An index that does not start with a column that draws fill is passed over. */
 bool add_index(List **indexes, Oid index);
-/* `code` is NULL for a number. */
-bool is_in_index(Oid index, int64 number, const char *code);
+/* `code` is NULL for a number, and `scope` where there is none. */
+bool is_in_index(const looked_index *looked, int64 number, const char *code, const text *scope);
 
 #endif

@@ -11,6 +11,7 @@
 #include <catalog/pg_am_d.h>
 #include <catalog/pg_attrdef.h>
 #include <catalog/pg_index.h>
+#include <catalog/pg_trigger.h>
 #include <catalog/pg_type_d.h>
 #include <miscadmin.h>
 #include <storage/lock.h>
@@ -41,13 +42,22 @@ enum {
     LOOK,
     CALLERS_LOOKS,
     INDEXES,
+    POOL_ID,
+    SETBACKS,
+    SCOPED,
+    KEY,
+    MINS,
+    MAXES,
+    STARTS,
+    NEWCOMER, /* never read here */
     COLUMN_COUNT
 };
 
-static const Oid column_types[COLUMN_COUNT] = {
-    TEXTOID, INT8OID,     INT8OID, INT8OID,     INT4ARRAYOID, INT8ARRAYOID,
-    INT8OID, XIDARRAYOID, OIDOID,  REGCLASSOID, TEXTOID,      NAMEARRAYOID,
-    INT8OID, INT8OID,     TEXTOID, JSONBOID,    OIDARRAYOID};
+static const Oid column_types[NEWCOMER] = {
+    TEXTOID, INT8OID,     INT8OID,  INT8OID,      INT4ARRAYOID, INT8ARRAYOID,
+    INT8OID, XIDARRAYOID, OIDOID,   REGCLASSOID,  TEXTOID,      NAMEARRAYOID,
+    INT8OID, INT8OID,     TEXTOID,  JSONBOID,     OIDARRAYOID,  INT8OID,
+    INT8OID, BOOLOID,     BYTEAOID, INT8ARRAYOID, INT8ARRAYOID, INT8ARRAYOID};
 
 typedef struct {
     Datum values[COLUMN_COUNT];
@@ -73,7 +83,7 @@ static void read_row(HeapTuple tuple, TupleDesc columns, page_row *row)
 {
     if (columns->natts != COLUMN_COUNT)
         refuse_damage();
-    for (int i = 0; i < COLUMN_COUNT; i++)
+    for (int i = 0; i < NEWCOMER; i++)
         if (TupleDescAttr(columns, i)->atttypid != column_types[i])
             refuse_damage();
     heap_deform_tuple(tuple, columns, row->values, row->is_null);
@@ -92,6 +102,20 @@ static const void *items_of(const page_row *row, int column, int *count)
     return ARR_DATA_PTR(array);
 }
 
+static void read_scope_part(const page_row *row, pool_page *page)
+{
+    int max_count, start_count;
+    page->key = DatumGetByteaPP(row->values[KEY]);
+    page->scoped = DatumGetBool(row->values[SCOPED]);
+    page->pool_id = DatumGetInt64(row->values[POOL_ID]);
+    page->setbacks = DatumGetInt64(row->values[SETBACKS]);
+    page->mins = items_of(row, MINS, &page->range_count);
+    page->maxes = items_of(row, MAXES, &max_count);
+    page->starts = items_of(row, STARTS, &start_count);
+    if (max_count == 0 || max_count != page->range_count || max_count != start_count)
+        refuse_damage();
+}
+
 static void read_page(const page_row *row, pool_page *page)
 {
     int stop_count, index_count;
@@ -107,7 +131,9 @@ static void read_page(const page_row *row, pool_page *page)
         .warn_below = row->is_null[LEFT_OVER] ? 0 : DatumGetInt64(row->values[WARN_BELOW]),
     };
     page->numbers = items_of(row, NUMBERS, &page->count);
-    if (page->count == 0 || (page->stops && stop_count != page->count))
+    if (!row->is_null[KEY])
+        read_scope_part(row, page);
+    else if (page->count == 0 || (page->stops && stop_count != page->count))
         refuse_damage();
 }
 
@@ -159,23 +185,31 @@ static void forget_defaults(Datum context, Oid table)
     knows_defaults = false;
 }
 
-/* The server announces a change to a default as one to its table. */
-static Oid last_default(void)
+/* For a catalog whose rows start with their OID. */
+static Oid last_in(Oid index)
+{
+    table_scan rows = start_scan(index, 0);
+    HeapTuple last = systable_getnext_ordered(rows.scan, BackwardScanDirection);
+    Oid found = last ? *(const Oid *)GETSTRUCT(last) : InvalidOid;
+    end_scan(rows);
+    return found;
+}
+
+/* The server announces a change to a default or a trigger as one to its table. */
+static Oid last_default(bool or_trigger)
 {
     static bool is_registered;
-    static Oid found;
+    static Oid of_defaults, of_triggers;
     if (!is_registered)
         CacheRegisterRelcacheCallback(forget_defaults, 0);
     is_registered = true;
     AcceptInvalidationMessages();
-    if (knows_defaults)
-        return found;
-    table_scan defaults = start_scan(AttrDefaultOidIndexId, 0);
-    HeapTuple last = systable_getnext_ordered(defaults.scan, BackwardScanDirection);
-    found = last ? ((Form_pg_attrdef)GETSTRUCT(last))->oid : InvalidOid;
-    end_scan(defaults);
-    knows_defaults = true;
-    return found;
+    if (!knows_defaults) {
+        of_defaults = last_in(AttrDefaultOidIndexId);
+        of_triggers = last_in(TriggerOidIndexId);
+        knows_defaults = true;
+    }
+    return or_trigger ? Max(of_defaults, of_triggers) : of_defaults;
 }
 
 /* As in the store's idmint.draw. */
@@ -227,9 +261,9 @@ bool find_page(Oid owner, Datum name, bool of_codes, pool_page *out)
     if (newest)
         read_row(heap_copytuple(newest), RelationGetDescr(pages.table), &row);
     end_scan(pages);
-    if (!newest || row.is_null[STOPS] || row.is_null[FORMAT] == of_codes ||
+    if (!newest || (row.is_null[STOPS] && row.is_null[KEY]) || row.is_null[FORMAT] == of_codes ||
         !has_versions(store, name, &row) ||
-        DatumGetObjectId(row.values[LAST_DEFAULT]) != last_default() ||
+        DatumGetObjectId(row.values[LAST_DEFAULT]) != last_default(!row.is_null[KEY]) ||
         DatumGetInt64(row.values[SIGNS]) != signs(owner, store) || !may_draw(owner, &row))
         return false;
     read_page(&row, out);

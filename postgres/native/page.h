@@ -16,6 +16,12 @@ typedef struct {
     const text *format, *look; /* either may be NULL */
     ArrayType *indexes;        /* or NULL */
     int64 left_over, warn_below;
+
+    const bytea *key; /* NULL unless the pool has scopes, as the rest is only for those */
+    bool scoped;
+    int64 pool_id, setbacks;
+    int range_count;
+    const int64 *mins, *maxes, *starts;
 } pool_page;
 
 /* The page that draws share. Gives false unless it is sound and lets the current role draw. */

@@ -1,5 +1,7 @@
 /* The permutation, for the pool functions that are written in SQL. */
-#include "extension.h"
+#include "permute.h"
+
+#include "shuffle/kernel.h"
 
 #include <miscadmin.h>
 #include <utils/array.h>
@@ -7,34 +9,40 @@
 enum { BETWEEN_INTERRUPTS = 65536 };
 
 /* The server does not free the result: close it before anything can raise an error. */
-static idmint_permutation *open_permutation(const bytea *key, int64 min, int64 max)
+static idmint_permutation *open_permutation(const uint8 *key, int64 min, int64 max, bool in_scope)
 {
-    if (VARSIZE_ANY_EXHDR(key) != IDMINT_KEY_SIZE)
-        ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
-                errmsg("a pool's key must have %d bytes", IDMINT_KEY_SIZE));
     idmint_permutation *permutation;
     idmint_error error;
-    require(
-        idmint_permutation_open(&permutation, (const uint8 *)VARDATA_ANY(key), min, max, &error),
-        &error);
+    require(permutation_open_on(&permutation, key, (idmint_range){min, max}, NULL,
+                                in_scope ? ORDER_OF_SCOPE : ORDER_OF_POOL, &error),
+            &error);
     return permutation;
 }
 
-static idmint_permutation *open_from_arguments(FunctionCallInfo fcinfo)
+static const uint8 *key_argument(FunctionCallInfo fcinfo)
 {
-    return open_permutation(PG_GETARG_BYTEA_PP(0), PG_GETARG_INT64(1), PG_GETARG_INT64(2));
+    const bytea *key = PG_GETARG_BYTEA_PP(0);
+    if (VARSIZE_ANY_EXHDR(key) != IDMINT_KEY_SIZE)
+        ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+                errmsg("a pool's key must have %d bytes", IDMINT_KEY_SIZE));
+    return (const uint8 *)VARDATA_ANY(key);
 }
 
-SQL_FUNCTION(sql_permute)
+int64 permute_in_scope(const uint8 *key, int64 min, int64 max, int64 index)
 {
-    idmint_permutation *permutation = open_from_arguments(fcinfo);
+    idmint_permutation *permutation = open_permutation(key, min, max, true);
     int64_t value;
     idmint_error error;
-    idmint_status status =
-        idmint_permutation_value(permutation, (uint64)PG_GETARG_INT64(3), &value, &error);
+    idmint_status status = idmint_permutation_value(permutation, (uint64)index, &value, &error);
     idmint_permutation_close(permutation);
     require(status, &error);
-    PG_RETURN_INT64(value);
+    return value;
+}
+
+SQL_FUNCTION(sql_permute_in_scope)
+{
+    PG_RETURN_INT64(permute_in_scope(key_argument(fcinfo), PG_GETARG_INT64(1), PG_GETARG_INT64(2),
+                                     PG_GETARG_INT64(3)));
 }
 
 static idmint_status to_values(idmint_permutation *permutation, int64_t *numbers, size_t count,
@@ -62,7 +70,9 @@ static Datum map_array(FunctionCallInfo fcinfo, bool forward)
         CHECK_FOR_INTERRUPTS();
         int64_t *numbers = (int64_t *)ARR_DATA_PTR(array) + done;
         size_t part = Min(count - done, BETWEEN_INTERRUPTS);
-        idmint_permutation *permutation = open_from_arguments(fcinfo);
+        idmint_permutation *permutation =
+            open_permutation(key_argument(fcinfo), PG_GETARG_INT64(1), PG_GETARG_INT64(2),
+                             PG_NARGS() > 4 && PG_GETARG_BOOL(4));
         idmint_error error;
         idmint_status status = forward ? to_values(permutation, numbers, part, &error)
                                        : idmint_permutation_indices(permutation, numbers, part,

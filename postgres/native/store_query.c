@@ -27,12 +27,14 @@ static void pin(const char *setting, const char *value)
 static void execute(store_query *query, Datum *arguments)
 {
     if (!query->plan) {
-        SPIPlanPtr plan = SPI_prepare(query->text, query->argument_count, query->argument_types);
+        SPIPlanPtr plan =
+            SPI_prepare_cursor(query->text, query->argument_count, query->argument_types,
+                               query->is_simple ? CURSOR_OPT_GENERIC_PLAN : 0);
         if (!plan || SPI_keepplan(plan) != 0)
             elog(ERROR, "could not prepare \"%s\"", query->text);
         query->plan = plan;
     }
-    if (SPI_execute_plan(query->plan, arguments, NULL, query->reads_only, 1) != SPI_OK_SELECT)
+    if (SPI_execute_plan(query->plan, arguments, NULL, query->reads_only, 1) < 0 || !SPI_tuptable)
         elog(ERROR, "could not run \"%s\"", query->text);
 }
 
@@ -55,6 +57,8 @@ bool run_store_query(store_query *query, Oid role, Datum *arguments, Datum *row)
     caller_state caller = start_running_as(role);
     pin("search_path", "pg_catalog, pg_temp");
     pin("debug_print_plan", "off"); /* a printed plan could show the key */
+    if (query->is_simple)
+        pin("enable_seqscan", "off");
 
     SPI_connect();
     execute(query, arguments);

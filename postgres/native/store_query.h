@@ -9,9 +9,11 @@
 typedef struct {
     const char *text;
     int argument_count;
-    Oid argument_types[4];
+    Oid argument_types[8];
     /* Sees what the calling query sees, and may be part of a parallel one. */
     bool reads_only;
+    /* One plan suits all arguments, and it is to use an index even while the table is small. */
+    bool is_simple;
     SPIPlanPtr plan;
     Oid first_type; /* of the latest result's first column */
 } store_query;

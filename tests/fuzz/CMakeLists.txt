@@ -42,7 +42,7 @@ set(replaced_etcd curl_easy_setopt curl_easy_perform curl_easy_getinfo os_monoto
   back_off)
 
 # Without the files that connect.
-set(sources_postgres claims.c indices.c location.c pools.c values.c)
+set(sources_postgres claims.c indices.c location.c pools.c scopes.c values.c)
 list(TRANSFORM sources_postgres PREPEND ${PROJECT_SOURCE_DIR}/src/store/postgres/)
 set(sources_locations drivers.c location.c text.c)
 list(TRANSFORM sources_locations PREPEND ${PROJECT_SOURCE_DIR}/src/store/odbc/)

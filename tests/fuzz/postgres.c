@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 20, NULL_LENGTH = 255 };
+enum { MOST_COLUMNS = 40, NULL_LENGTH = 255 };
 
 static fuzz_input reply;
 static const pool_reference pool = {.name = "orders", .identity = "an identity"};

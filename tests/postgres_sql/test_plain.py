@@ -140,7 +140,7 @@ def test_the_permutation_vectors(db):
         low, high, index, value = (int(vector[name]) for name in ("min", "max", "index", "value"))
         assert db.row(
             "SELECT idmint_internal.permute(%s, %s, %s, %s), "
-            "idmint_internal.unpermute(%s, %s, %s, ARRAY[%s]::bigint[])",
+            "idmint_internal.unpermute(%s, %s, %s, ARRAY[%s]::bigint[], false)",
             *(key, low, high, index),
             *(key, low, high, value),
         ) == (value, [index])

@@ -153,7 +153,7 @@ AS $$ BEGIN RETURN QUERY SELECT * FROM idmint.level(current_user, pool_name) AS 
 
 CREATE OR REPLACE FUNCTION idmint_internal.count_scopes(pool_name text) RETURNS bigint
 LANGUAGE @managing@ STABLE SET search_path = pg_catalog, pg_temp
-AS $$ BEGIN RETURN idmint.count_scopes(current_user, pool_name); END $$;
+AS $$ BEGIN RETURN idmint.scope_count(current_user, pool_name); END $$;
 
 DO $$
 DECLARE

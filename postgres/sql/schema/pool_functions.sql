@@ -13,5 +13,6 @@
 \ir schema/pools/images.sql
 \ir schema/pools/manage.sql
 \ir schema/pools/values.sql
+\ir schema/pools/scope_status.sql
 \ir schema/pools/status.sql
 \ir schema/pools/clients.sql

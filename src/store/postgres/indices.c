@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "store/postgres/call.h"
 #include "store/postgres/operations.h"
+#include "store/postgres/scopes.h"
 
 #include <inttypes.h>
 
@@ -35,7 +36,7 @@ idmint_status postgres_reserve(store_connection *connection, const pool_referenc
                                idmint_error *error)
 {
     uint64_t least = request->least;
-    arguments given = pool_arguments(pool);
+    arguments given = scope_arguments(pool);
     add_boolean(&given, pool->keyless);
     add_count(&given, least);
     add_count(&given, request->most);
@@ -45,7 +46,9 @@ idmint_status postgres_reserve(store_connection *connection, const pool_referenc
         allow_time_for_rows(&given, least < MOST_ELEMENTS ? least : 0);
     /* A block whose answer was lost is only a gap. */
     statement asked = {
-        .query = "SELECT * FROM idmint.reserve(current_user, $1, $2, $3, $4, $5, $6, $7, $8)",
+        .query =
+            "SELECT * FROM idmint.reserve(current_user, $1, $2, $5, $6, $7, $8, $9, $10, " SCOPE
+            ")",
         .repeatable = true};
     row_reader row;
     *out = (reservation){0};
@@ -61,11 +64,12 @@ idmint_status postgres_reserve(store_connection *connection, const pool_referenc
     out->ticket = skip_null(&row) ? 0 : (block_ticket)read_count_up_to(&row, UINT32_MAX);
     read_progress(&row, &out->report.progress);
     out->report.progress.recent = read_runs(&row, true);
+    out->has_unplaced = read_boolean(&row);
     status = row_finish(&row, error);
-    if (status == IDMINT_OK && !out->behind && out->indices.total < least)
+    if (status == IDMINT_OK && !out->behind && !out->has_unplaced && out->indices.total < least)
         status = fail(error, IDMINT_EXHAUSTED,
-                      "pool '%s' has %" PRIu64 " values left and %" PRIu64 " were asked for",
-                      pool->name, out->remaining, least);
+                      "%s has %" PRIu64 " values left and %" PRIu64 " were asked for",
+                      label_of(pool).text, out->remaining, least);
     if (status != IDMINT_OK) {
         runs_free(&out->indices);
         progress_free(&out->report.progress);
@@ -109,21 +113,23 @@ idmint_status postgres_give_back(store_connection *connection, const pool_refere
 {
     if (pool->keyless)
         return IDMINT_OK; /* they are not the store's indices, so they stay a gap */
-    arguments given = pool_arguments(pool);
+    arguments given = scope_arguments(pool);
     add_runs(&given, request->indices);
     add_count(&given, request->ticket);
     add_boolean(&given, request->needs_ticket);
-    statement asked = {.query = "SELECT idmint.give_back(current_user, $1, $2, $3, $4, $5)"};
+    statement asked = {.query =
+                           "SELECT idmint.give_back(current_user, $1, $2, $5, $6, $7, " SCOPE ")"};
     return call(connection, asked, &given, NULL, error);
 }
 
 idmint_status postgres_release(store_connection *connection, const pool_reference *pool,
                                const index_list *indices, uint64_t *refused, idmint_error *error)
 {
-    arguments given = pool_arguments(pool);
+    arguments given = scope_arguments(pool);
     add_indices(&given, indices);
     allow_time_for_rows(&given, indices->count);
-    statement asked = {.query = "SELECT idmint.release_indices(current_user, $1, $2, $3)"};
+    statement asked = {.query =
+                           "SELECT idmint.release_indices(current_user, $1, $2, $5, " SCOPE ")"};
     row_reader row;
     idmint_status status = call(connection, asked, &given, &row, error);
     if (status != IDMINT_OK)
@@ -141,9 +147,9 @@ idmint_status postgres_release(store_connection *connection, const pool_referenc
 idmint_status postgres_locate(store_connection *connection, const pool_reference *pool,
                               uint64_t index, index_state *state, idmint_error *error)
 {
-    arguments given = pool_arguments(pool);
+    arguments given = scope_arguments(pool);
     add_count(&given, index);
-    statement asked = {.query = "SELECT idmint.locate_index(current_user, $1, $2, $3)",
+    statement asked = {.query = "SELECT idmint.locate_index(current_user, $1, $2, $5, " SCOPE ")",
                        .repeatable = true};
     row_reader row;
     idmint_status status = call(connection, asked, &given, &row, error);
@@ -157,13 +163,15 @@ idmint_status postgres_exclude(store_connection *connection, const pool_referenc
                                uint64_t revision, const exclusion *request,
                                exclusion_counts *counts, bool *stale, idmint_error *error)
 {
-    arguments given = pool_arguments(pool);
+    arguments given = scope_arguments(pool);
     add_count(&given, revision);
     add_indices(&given, &request->indices);
     add_integers(&given, request->outside.items, request->outside.count);
+    add_integers(&given, request->placed.items, request->placed.count);
     allow_time_for_rows(&given, request->outside.count);
     statement asked = {
-        .query = "SELECT * FROM idmint.exclude_indices(current_user, $1, $2, $3, $4, $5)"};
+        .query = "SELECT * FROM idmint.exclude_indices(current_user, $1, $2, $5, $6, $7, $8, " SCOPE
+                 ")"};
     row_reader row;
     *stale = false;
     *counts = (exclusion_counts){0};
@@ -186,10 +194,11 @@ idmint_status postgres_outside(store_connection *connection, const pool_referenc
     *values = (value_list){0};
     if (pool->keyless)
         return IDMINT_OK; /* the server places them */
-    arguments given = pool_arguments(pool);
+    arguments given = scope_arguments(pool);
     add_integer(&given, within.min);
     add_integer(&given, within.max);
-    statement asked = {.query = "SELECT idmint.outside_values(current_user, $1, $2, $3, $4)",
+    statement asked = {.query =
+                           "SELECT idmint.outside_values(current_user, $1, $2, $5, $6, " SCOPE ")",
                        .repeatable = true};
     row_reader row;
     idmint_status status = call(connection, asked, &given, &row, error);

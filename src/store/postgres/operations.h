@@ -24,6 +24,10 @@ OPERATION(exclude);
 OPERATION(outside);
 OPERATION(extend);
 
+OPERATION(load_scope);
+OPERATION(list_scopes);
+OPERATION(drop_scope);
+
 OPERATION(claims);
 OPERATION(swap_claim);
 

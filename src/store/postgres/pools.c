@@ -1,7 +1,7 @@
 /* Operations on whole pools. */
-#include "base/error.h"
 #include "store/postgres/call.h"
 #include "store/postgres/operations.h"
+#include "store/postgres/scopes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,8 +21,6 @@ idmint_status postgres_create(store_connection *connection, const pool_image *im
                               pool_origin origin, idmint_error *error)
 {
     const pool_record *record = &image->record;
-    if (record->has_scopes)
-        return fail(error, IDMINT_INVALID, "TODO(pg): scopes");
     arguments given = pool_arguments(&record->reference);
     add_integer(&given, (int64_t)record->reference.lineage);
     add_bytes(&given, record->key, sizeof record->key);
@@ -40,7 +38,8 @@ idmint_status postgres_create(store_connection *connection, const pool_image *im
                          record->setbacks,
                          (uint64_t)record->setback_seconds,
                          record->setback_cause,
-                         record->retired};
+                         record->retired,
+                         record->scoped};
     add_indices(&given, &(index_list){counts, sizeof counts / sizeof *counts});
     add_indices(&given, &image->contents.excluded);
     add_integers(&given, image->contents.outside.items, image->contents.outside.count);
@@ -48,9 +47,12 @@ idmint_status postgres_create(store_connection *connection, const pool_image *im
     add_runs(&given, &image->contents.deferred);
     add_runs(&given, &image->contents.released);
     allow_time_for_rows(&given, image->contents.released.total + image->contents.outside.count);
+    add_moves(&given, &image->moves);
+    add_scopes(&given, &image->scopes);
     statement asked = {.query = "SELECT idmint.create_pool(current_user, $1, $2, $3, $4, $5, "
                                 "nullif($6, ''), $7::numeric, $8, $9, $10, $11, $13[:2] || $12, "
-                                "$13[3:7], $14, $15, $16, $17, $18, $13[8] = 1)"};
+                                "$13[3:7], $14, $15, $16, $17, $18, $13[8] = 1, "
+                                "$13[9] = 1, $19, $20)"};
     return call(connection, asked, &given, NULL, error);
 }
 
@@ -87,6 +89,8 @@ static void read_record(row_reader *row, pool_record *record)
     record->setbacks = read_count(row);
     record->setback_seconds = read_integer(row);
     record->setback_cause = (idmint_setback_cause)read_count_up_to(row, IDMINT_SETBACK_DECLARED);
+    record->scoped = read_boolean(row);
+    record->has_scopes = read_boolean(row);
 }
 
 static idmint_status call_on_name(store_connection *connection, statement asked, const char *name,
@@ -109,11 +113,8 @@ idmint_status postgres_load(store_connection *connection, const char *name, pool
     if (status != IDMINT_OK)
         return status;
     read_record(&row, record);
-    if (counts) {
-        uint64_t found[5];
-        read_counts(&row, found, 5);
-        *counts = (pool_counts){found[0], found[1], found[2], found[3], found[4], 0};
-    }
+    if (counts)
+        *counts = read_pool_counts(&row);
     return row_finish(&row, error);
 }
 
@@ -170,31 +171,41 @@ idmint_status postgres_forget(store_connection *connection, const char *name, id
     return call_on_name(connection, asked, name, NULL, error);
 }
 
+/* The first row is the pool's own, and each further one a scope's. */
+static void read_image(row_reader *row, pool_image *image)
+{
+    while (skip_null(row)) {
+    }
+    read_contents(row, &image->contents);
+    read_record(row, &image->record);
+    uint64_t counts[2];
+    read_counts(row, counts, 2);
+    image->steps = counts[0];
+    image->reused = counts[1];
+    image->moves = read_moves(row);
+    scope_list *scopes = &image->scopes;
+    scopes->items = allocate_rows(row, sizeof *scopes->items);
+    for (next_row(row); row->status == IDMINT_OK && row->row < PQntuples(row->result);
+         next_row(row))
+        read_scope(row, &scopes->items[scopes->count++]);
+}
+
 idmint_status postgres_dump(store_connection *connection, const char *name, bool retire,
                             pool_image *image, idmint_error *error)
 {
     statement asked = {
         retire ? "SELECT idmint.retire(current_user, $1, true)"
                : "SELECT idmint.retire(current_user, $1, false)",
-        "SELECT (record).*, counts, waiting, excluded, outside, returned, deferred, released "
-        "FROM idmint.image(current_user, $1)",
+        "SELECT (part).name, (part).period, (part).dropped, (part).setbacks, "
+        "(part).size, " CONTENTS(
+            "(part).contents") ", (record).*, counts, moves FROM idmint.image(current_user, $1)",
         .repeatable = true};
     row_reader row;
     memset(image, 0, sizeof *image);
     idmint_status status = call_on_name(connection, asked, name, &row, error);
     if (status != IDMINT_OK)
         return status;
-    read_record(&row, &image->record);
-    uint64_t counts[4];
-    read_counts(&row, counts, 4);
-    image->contents.fresh = (fresh_runs){{counts[0], counts[1]}, read_runs(&row, false)};
-    image->steps = counts[2];
-    image->reused = counts[3];
-    image->contents.excluded = read_indices(&row);
-    image->contents.outside = read_integers(&row);
-    image->contents.returned = read_runs(&row, true);
-    image->contents.deferred = read_runs(&row, true);
-    image->contents.released = read_runs(&row, true);
+    read_image(&row, image);
     status = row_finish(&row, error);
     if (status != IDMINT_OK)
         image_free(image);

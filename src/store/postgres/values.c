@@ -136,6 +136,13 @@ void add_runs(arguments *list, const run_list *runs)
         out = put_element(put_element(out, runs->items[i].first), runs->items[i].count);
 }
 
+void add_moves(arguments *list, const move_list *moves)
+{
+    char *out = add_array(list, moves->count * 2);
+    for (size_t i = 0; out && i < moves->count; i++)
+        out = put_element(put_element(out, moves->items[i].size), moves->items[i].chance);
+}
+
 arguments pool_arguments(const pool_reference *pool)
 {
     arguments list = {0};
@@ -309,6 +316,18 @@ run_list read_runs(row_reader *row, bool joined)
     }
     free(numbers.items);
     return runs;
+}
+
+move_list read_moves(row_reader *row)
+{
+    index_list numbers = read_indices(row);
+    move_list moves = {calloc(numbers.count / 2 + 1, sizeof *moves.items), 0};
+    if (!moves.items)
+        row->status = IDMINT_NO_MEMORY;
+    for (size_t i = 0; moves.items && i + 1 < numbers.count; i += 2)
+        moves.items[moves.count++] = (scope_move){numbers.items[i], numbers.items[i + 1]};
+    free(numbers.items);
+    return moves;
 }
 
 idmint_status row_finish(row_reader *row, idmint_error *error)

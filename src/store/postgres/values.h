@@ -6,7 +6,7 @@
 
 #include <libpq-fe.h>
 
-enum { MOST_ARGUMENTS = 19 };
+enum { MOST_ARGUMENTS = 20 };
 
 /* All zeros is an empty list. A failure to add one is kept, and fails the call that takes it. */
 typedef struct {
@@ -34,6 +34,7 @@ void add_optional(arguments *list, bool present, int64_t value);
 void add_integers(arguments *list, const int64_t *items, size_t count);
 void add_indices(arguments *list, const index_list *indices);
 void add_runs(arguments *list, const run_list *runs);
+void add_moves(arguments *list, const move_list *moves);
 /* For a call that writes a row for each of `count` values, which takes several times as long as
  * passing them. Call it after the last array is added. */
 static inline void allow_time_for_rows(arguments *list, uint64_t count)
@@ -70,6 +71,7 @@ void read_counts(row_reader *row, uint64_t *out, size_t count);
 index_list read_indices(row_reader *row);
 /* NULL is no runs. `joined` joins those that follow straight on. */
 run_list read_runs(row_reader *row, bool joined);
+move_list read_moves(row_reader *row);
 /* For a value that was read well and makes no sense. */
 void note_damage(row_reader *row);
 /* Frees the result, and reports what went wrong in reading it. */

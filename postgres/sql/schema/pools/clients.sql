@@ -22,8 +22,7 @@ DECLARE
 BEGIN
     record := idmint.record_of(caller, pool);
     IF with_counts THEN
-        counts := idmint.counts_of(pool)
-                  || CASE WHEN idmint.has_scopes(pool) AND idmint.may_watch(caller) THEN idmint.count_scopes(current_user, pool_name) ELSE 0 END;
+        counts := idmint.counts_of(pool) || coalesce(idmint.count_scopes(pool), 0);
     END IF;
 END $$;
 
@@ -40,15 +39,20 @@ BEGIN
     END IF;
 END $$;
 
+-- A drawer's status must tell that some scope is low, so it gets one of those without its name.
 CREATE OR REPLACE FUNCTION idmint.list_scopes(caller idmint.caller, pool_name text, pool_identity bytea, after bytea,
                                               after_period date, earliest date, below bigint, most bigint)
 RETURNS TABLE (scope bytea, day bigint, remaining bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off AS $$
 DECLARE
-    pool constant idmint.pool := idmint.open_to_watch(caller, pool_name, pool_identity);
+    pool constant idmint.pool := idmint.open(caller, pool_name, pool_identity, 'read');
+    is_withheld constant boolean := NOT idmint.may_list(caller, pool);
 BEGIN
-    RETURN QUERY SELECT name, idmint.date_number(period)::bigint, pool.size - gone
-                 FROM idmint.scopes_of(pool, below, coalesce(earliest, '-infinity'), most, coalesce(after, ''), after_period);
+    PERFORM idmint.require_lister(caller, pool) WHERE after IS NOT NULL OR (below <= pool.warn_below) IS NOT TRUE;
+    RETURN QUERY
+    SELECT CASE WHEN is_withheld THEN '(withheld)' ELSE name END, idmint.date_number(period)::bigint, pool.size - gone
+    FROM idmint.scopes_of(pool, below, coalesce(earliest, '-infinity'), CASE WHEN is_withheld THEN 1 ELSE most END,
+                          coalesce(after, ''), after_period);
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint.drawers(caller idmint.caller, pool_name text) RETURNS SETOF text
@@ -77,7 +81,12 @@ END $$;
 CREATE OR REPLACE FUNCTION idmint.is_behind(pool idmint.pool, visit idmint.visit, seen bigint[], reached bigint[])
 RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN seen[1] > visit.steps OR seen[3] > visit.reused
-       OR int8multirange(VARIADIC idmint.from_runs(reached)) && idmint.ahead(pool);
+       OR NOT idmint.has_scopes(pool) AND int8multirange(VARIADIC idmint.from_runs(reached)) && idmint.ahead(pool);
+
+-- A witness knows no scope's indices. It takes every range for used, and so brings back those that a setback loses.
+CREATE OR REPLACE FUNCTION idmint.reached(pool idmint.pool) RETURNS bigint[] LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN idmint.has_scopes(pool) THEN ARRAY[0, pool.size]
+            ELSE idmint.to_runs(int8multirange(int8range(0, pool.size)) - idmint.ahead(pool)) END;
 
 -- Counts a step, and gives the first of the two arrays as it is then.
 CREATE OR REPLACE FUNCTION idmint.take_step(pool idmint.pool, visit idmint.visit) RETURNS bigint[] LANGUAGE plpgsql AS $$
@@ -94,8 +103,8 @@ END $$;
 CREATE OR REPLACE FUNCTION idmint.reserve(
     caller idmint.caller, pool_name text, pool_identity bytea, is_keyless boolean, fewest bigint, most bigint,
     old_ticket bigint, seen bigint[], seen_reached bigint[], scope bytea DEFAULT NULL, period date DEFAULT NULL,
-    OUT behind boolean, OUT has_unplaced boolean, OUT runs bigint[], OUT remaining bigint, OUT revision bigint, OUT ticket bigint,
-    OUT progress bigint[], OUT reached bigint[], OUT recent bigint[])
+    OUT behind boolean, OUT runs bigint[], OUT remaining bigint, OUT revision bigint, OUT ticket bigint,
+    OUT progress bigint[], OUT reached bigint[], OUT recent bigint[], OUT has_unplaced boolean)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
@@ -169,13 +178,13 @@ BEGIN
     ticket := CASE WHEN total > fewest THEN idmint.random_number() % 4294967296 ELSE 0 END;
     -- With all places taken, the oldest holder loses its ticket, which costs a gap at worst.
     visit.tickets := (array_remove(array_remove(ticket || visit.tickets, old_ticket), 0))[:256];
-    IF NOT idmint.has_scopes(whole) THEN -- a witness of scopes knows only their steps
+    IF NOT idmint.has_scopes(whole) THEN
         visit.reused := visit.reused + idmint.size_of(int8multirange(VARIADIC returned || last));
         visit.last_resort := CASE WHEN last = '{}' THEN visit.last_resort ELSE visit.reused END;
-        reached := idmint.to_runs(int8multirange(int8range(0, pool.size)) - idmint.ahead(pool));
         recent := CASE WHEN cardinality(last) <= 1024 AND NOT is_keyless THEN idmint.to_runs(returned || last) END;
     END IF;
     progress := idmint.take_step(whole, visit);
+    reached := idmint.reached(whole);
     IF is_keyless THEN
         taken := ARRAY(
             SELECT int8range(start + (value - min), start + (value - min) + 1)
@@ -194,7 +203,7 @@ CREATE OR REPLACE FUNCTION idmint.recover(
     OUT progress bigint[], OUT reached bigint[])
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off AS $$
 DECLARE
-    passed constant int8multirange := int8multirange(VARIADIC idmint.from_runs(seen_reached));
+    passed int8multirange;
     pool idmint.pool;
     noticed bigint;
     visit idmint.visit;
@@ -210,6 +219,7 @@ BEGIN
         BEGIN
             PERFORM FROM idmint.visit WHERE pool_id = pool.id AND purpose = 'change' FOR UPDATE;
             pool := idmint.open(CASE purpose WHEN 'read' THEN caller ELSE current_user END, pool_name, pool_identity, purpose);
+            passed := CASE WHEN idmint.has_scopes(pool) THEN '{}' ELSE int8multirange(VARIADIC idmint.from_runs(seen_reached)) END;
             noticed := coalesce(noticed, greatest(-pool.setback_cause, 0));
             SELECT * INTO visit FROM idmint.visit WHERE pool_id = pool.id;
             behind := idmint.is_behind(pool, visit, seen, seen_reached);
@@ -255,7 +265,7 @@ BEGIN
         SELECT pool_id, greatest(steps, seen[1]), greatest(kept.reused, seen[3]), greatest(last_resort, seen[4]), tickets
         INTO visit FROM idmint.visit AS kept WHERE pool_id = pool.id;
         progress := idmint.take_step(pool, visit);
-        reached := idmint.to_runs(int8multirange(int8range(0, pool.size)) - idmint.ahead(pool));
+        reached := idmint.reached(pool);
         new_setbacks := pool.setbacks;
     END IF;
     cause := CASE cause WHEN 0 THEN noticed ELSE cause END;

@@ -1,6 +1,9 @@
 -- Which index each position stands for, by the rule of src/store/fresh.c. These functions only compute, so every
 -- session comes to the same plan, whatever it can see of the others' work and whichever of them roll back.
 
+CREATE OR REPLACE FUNCTION idmint.has_scopes(pool idmint.pool) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN pool.scoped OR (strpos(pool.format, '{') > 0) IS TRUE;
+
 CREATE OR REPLACE FUNCTION idmint.highest(pool idmint.pool) RETURNS bigint LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     RETURN (SELECT max(bound) FROM unnest(pool.maxes) AS bound);
@@ -59,7 +62,12 @@ BEGIN
     pool.mins := pool.mins || min;
     pool.maxes := pool.maxes || max;
     pool.starts := pool.starts || first;
-    RETURN idmint.add_indices(pool, first + (max - min + 1));
+    pool := idmint.add_indices(pool, first + (max - min + 1));
+    IF idmint.has_scopes(pool) THEN
+        pool.run_end := pool.size;
+        pool.waiting := '{}';
+    END IF;
+    RETURN pool;
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint.grow(pool idmint.pool) RETURNS idmint.pool LANGUAGE sql IMMUTABLE

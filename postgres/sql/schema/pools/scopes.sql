@@ -3,9 +3,6 @@
 --
 -- As arguments, a scope is its text in UTF-8 and its period, and either is NULL where the pool has none.
 
-CREATE OR REPLACE FUNCTION idmint.has_scopes(pool idmint.pool) RETURNS boolean LANGUAGE sql IMMUTABLE
-RETURN pool.scoped OR (strpos(pool.format, '{') > 0) IS TRUE;
-
 -- A client's scope may have characters that the database's encoding lacks.
 CREATE OR REPLACE FUNCTION idmint.scope_text(scope bytea) RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
@@ -14,9 +11,10 @@ EXCEPTION WHEN untranslatable_character THEN
     RETURN encode(scope, 'escape');
 END $$;
 
+-- For messages, in which a scope must not forge a line of the log.
 CREATE OR REPLACE FUNCTION idmint.label(pool_name text, scope bytea, period date) RETURNS text LANGUAGE sql STABLE
-RETURN concat('scope ''' || idmint.scope_text(scope) || ''' of ', 'pool ''', pool_name, '''',
-              ' for ' || to_char(period::timestamp, 'YYYY-MM-DD'));
+RETURN concat('scope ''' || regexp_replace(idmint.scope_text(scope), E'[\\x01-\\x1f\\x7f-\\x9f]', '?', 'g') || ''' of ',
+              'pool ''', pool_name, '''', ' for ' || to_char(period::timestamp, 'YYYY-MM-DD'));
 
 -- As idmint_date in idmint.h.
 CREATE OR REPLACE FUNCTION idmint.date_number(period date) RETURNS integer LANGUAGE sql IMMUTABLE
@@ -34,11 +32,13 @@ CREATE OR REPLACE FUNCTION idmint.require_scope(pool_name text, scoped boolean, 
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF scoped AND scope IS NULL THEN
-        RAISE 'pool ''%'' is scoped, so it needs a scope', pool_name USING ERRCODE = 'invalid_parameter_value';
+        RAISE 'pool ''%'' is scoped, and no scope was given', pool_name USING ERRCODE = 'invalid_parameter_value';
     ELSIF scoped IS NOT TRUE AND scope IS NOT NULL THEN
-        RAISE 'pool ''%'' is not scoped, so it takes no scope', pool_name USING ERRCODE = 'invalid_parameter_value';
-    ELSIF length(convert(scope, 'UTF8', 'UTF8')) NOT BETWEEN 1 AND 200 THEN
-        RAISE 'a scope must have 1 to 200 bytes, not %', length(scope) USING ERRCODE = 'invalid_parameter_value';
+        RAISE 'pool ''%'' is not scoped, and a scope was given', pool_name USING ERRCODE = 'invalid_parameter_value';
+    ELSIF scope = '' THEN
+        RAISE 'a scope cannot be empty' USING ERRCODE = 'invalid_parameter_value';
+    ELSIF length(convert(scope, 'UTF8', 'UTF8')) > 200 THEN
+        RAISE 'a scope has at most 200 bytes, not %', length(scope) USING ERRCODE = 'invalid_parameter_value';
     END IF;
 END $$;
 
@@ -100,7 +100,7 @@ DECLARE
 BEGIN
     PERFORM idmint.require_scope(pool.name, pool.scoped, scope);
     IF (strpos(pool.format, '{') > 0) IS TRUE <> (its_period IS NOT NULL) THEN
-        RAISE 'pool ''%'' %', pool.name, CASE WHEN its_period IS NULL THEN 'needs a date' ELSE 'has no date' END
+        RAISE 'pool ''%'' %', pool.name, CASE WHEN its_period IS NULL THEN 'needs a date' ELSE 'prints no date, and one was given' END
             USING ERRCODE = 'invalid_parameter_value';
     ELSIF NOT idmint.has_scopes(pool) THEN
         RETURN pool;
@@ -188,6 +188,6 @@ BEGIN
         PERFORM idmint.discard_lists(ids);
     END IF;
     IF ids IS NULL AND NOT idmint.hide_scope(pool.id, scope, its_period) THEN
-        RAISE 'there is no %', idmint.label(pool_name, scope, its_period) USING ERRCODE = 'undefined_object';
+        RAISE '% has never been used, or was dropped', idmint.label(pool_name, scope, its_period) USING ERRCODE = 'undefined_object';
     END IF;
 END $$;

@@ -13,75 +13,11 @@ BEGIN
     remaining := idmint.count_fresh(pool) + returned + released;
 END $$;
 
--- Periods before this are over, and raise no alarm. As code_earliest_live_period in src/code/date.h.
-CREATE OR REPLACE FUNCTION idmint.earliest_live(format text) RETURNS date LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    yesterday constant timestamp := timezone('UTC', now()) - interval '1 day';
-BEGIN
-    RETURN CASE WHEN (strpos(format, '{yy') > 0) IS NOT TRUE THEN '-infinity' ELSE idmint_internal.code_period(
-        format, date_trunc(CASE strpos(format, '{mm}') WHEN 0 THEN 'year' ELSE 'day' END, yesterday)::date) END;
-END $$;
-
--- Scopes are named after tenants, so a drawer sees only those that it names itself.
-CREATE OR REPLACE FUNCTION idmint.may_watch(caller name) RETURNS boolean LANGUAGE sql STABLE
-RETURN pg_has_role(caller, 'pg_monitor', 'USAGE') IS TRUE OR idmint.is_manager(caller);
-
--- The scopes that are not dropped and have fewer than `below` values left, which the index of marks finds. With NULL, all.
-CREATE OR REPLACE FUNCTION idmint.scopes_of(pool idmint.pool, below numeric, earliest date, most bigint,
-                                            after bytea DEFAULT '', after_period date DEFAULT NULL)
-RETURNS SETOF idmint.scope LANGUAGE plpgsql STABLE SET enable_seqscan = off AS $$
-DECLARE
-    threshold constant bigint := greatest(least(pool.size - below, pool.size), -1);
-    start constant date := coalesce(after_period, '-infinity');
-BEGIN
-    IF below IS NULL THEN
-        RETURN QUERY SELECT * FROM idmint.scope WHERE pool_id = pool.id AND (name, period) > (after, start) AND mark + 0 >= 0
-                                                  AND period >= earliest ORDER BY name, period LIMIT most;
-    ELSE
-        RETURN QUERY WITH near AS MATERIALIZED (SELECT * FROM idmint.scope WHERE pool_id = pool.id AND mark >= 0 AND mark > threshold)
-                     SELECT * FROM near WHERE gone > threshold AND (name, period) > (after, start) AND period >= earliest
-                     ORDER BY name, period LIMIT most;
-    END IF;
-END $$;
-
-CREATE OR REPLACE FUNCTION idmint.low_scopes(pool idmint.pool, most bigint) RETURNS SETOF idmint.scope LANGUAGE sql STABLE AS $$
-    SELECT * FROM idmint.scopes_of(pool, pool.warn_below - idmint.room(pool), idmint.earliest_live(pool.format), most)
-$$;
-
-CREATE OR REPLACE FUNCTION idmint.open_to_watch(caller name, pool_name text, pool_identity bytea) RETURNS idmint.pool
-LANGUAGE plpgsql AS $$
-DECLARE
-    pool constant idmint.pool := idmint.open(caller, pool_name, pool_identity, 'read');
-BEGIN
-    IF NOT idmint.may_watch(caller) THEN
-        RAISE 'role "%" may not list the scopes of pool ''%''', caller, pool_name USING ERRCODE = 'insufficient_privilege',
-            HINT = 'Managers and members of pg_monitor may.';
-    ELSIF NOT idmint.has_scopes(pool) THEN
-        RAISE 'pool ''%'' has no scopes', pool_name USING ERRCODE = 'invalid_parameter_value';
-    END IF;
-    RETURN pool;
-END $$;
-
-CREATE OR REPLACE FUNCTION idmint.scope_levels(caller idmint.caller, pool_name text, low_only boolean)
-RETURNS TABLE (scope text, on_date date, used bigint, excluded bigint, remaining bigint, low boolean)
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET debug_print_plan = off AS $$
-DECLARE
-    pool constant idmint.pool := idmint.open_to_watch(caller, pool_name, NULL);
-    below constant numeric := pool.warn_below - idmint.room(pool);
-    earliest constant date := idmint.earliest_live(pool.format);
-BEGIN
-    RETURN QUERY
-    SELECT idmint.scope_text(name), nullif(period, '-infinity'), gone - listed, listed, pool.size - gone,
-           pool.size - gone < below AND period >= earliest
-    FROM idmint.scopes_of(pool, CASE WHEN low_only THEN below END, CASE WHEN low_only THEN earliest ELSE '-infinity' END, NULL),
-         LATERAL (SELECT coalesce(sum(count), 0)::bigint AS listed FROM idmint.excluded WHERE pool_id = id) AS counted;
-END $$;
-
 -- The pools that the caller may draw from, or all for a member of pg_monitor.
 CREATE OR REPLACE FUNCTION idmint.names(caller idmint.caller) RETURNS SETOF text
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    sees_all constant boolean := idmint.may_watch(caller);
+    sees_all constant boolean := pg_has_role(caller, 'pg_monitor', 'USAGE') OR idmint.is_manager(caller);
 BEGIN
     RETURN QUERY SELECT DISTINCT name COLLATE "C" FROM idmint.pool WHERE NOT dropped AND (sees_all OR idmint.may(caller, drawers))
                  ORDER BY 1;
@@ -111,15 +47,9 @@ BEGIN
     RETURN pool;
 END $$;
 
--- Apart from the level, since it reads an index entry for each.
-CREATE OR REPLACE FUNCTION idmint.count_scopes(caller idmint.caller, pool_name text) RETURNS bigint
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET debug_print_plan = off AS $$
-DECLARE
-    pool constant idmint.pool := (idmint.find(pool_name)).pool;
-BEGIN
-    RETURN CASE WHEN idmint.has_scopes(pool) AND idmint.may_watch(caller)
-                THEN (SELECT count(*) FROM idmint.scope WHERE pool_id = pool.id AND mark >= 0) END;
-END $$;
+CREATE OR REPLACE FUNCTION idmint.scope_count(caller idmint.caller, pool_name text) RETURNS bigint
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET debug_print_plan = off
+RETURN idmint.count_scopes(idmint.glance(caller, pool_name));
 
 CREATE OR REPLACE FUNCTION idmint.remaining(caller idmint.caller, pool_name text, scope text, on_date date) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET debug_print_plan = off AS $$
@@ -155,7 +85,7 @@ BEGIN
            counts.remaining::numeric + idmint.room(pool) < pool.warn_below OR (low_scopes <> '{}') IS TRUE, pool.retired, pool.format,
            (pool.size - counts.remaining)::float8 / pool.size / (idmint_internal.describe_format(pool.format)).variants,
            pool.setbacks, pool.setback_time, ('{moved,witnessed,restored,declared}'::text[])[pool.setback_cause],
-           pool.scoped, CASE WHEN idmint.may_watch(caller) THEN low_scopes END
+           pool.scoped, CASE WHEN idmint.may_list(caller, pool) THEN low_scopes END
     INTO ranges, size, used, excluded, returned, remaining, percent_full, warn_below, grow_to, low, retired, format,
          guess_chance, setbacks, setback_time, setback_cause, scoped, low_scopes
     FROM idmint.counts(one) AS counts WHERE pool.id IS NOT NULL;

@@ -81,11 +81,13 @@ BEGIN
         SELECT * INTO added, known, outside, issued FROM idmint.exclude_numbers(pool, texts.numbers, dry_run);
         RETURN;
     END IF;
+    -- A full join, which the planner cannot make a nested loop.
     FOR part IN
-        SELECT convert_to(coalesce(named, scope), 'UTF8') AS name, period, array_agg(number) AS numbers
-        FROM unnest(given, scopes) AS each (code, named) JOIN (
-            SELECT code, number, CASE WHEN strpos(pool.format, '{') > 0 THEN idmint_internal.recover_period(code, pool.format) END AS period
-            FROM unnest(texts.fitting, texts.numbers) AS each (code, number) OFFSET 0) AS fits ON each.code = fits.code COLLATE "C"
+        SELECT convert_to(coalesce(named, scope), 'UTF8') AS name, period, array_agg(number) AS numbers FROM (
+            SELECT named, period, number FROM unnest(given, scopes) AS each (code, named) FULL JOIN (
+                SELECT code, number, CASE WHEN strpos(pool.format, '{') > 0 THEN idmint_internal.recover_period(code, pool.format) END
+                FROM unnest(texts.fitting, texts.numbers) AS each (code, number) OFFSET 0
+            ) AS fits (code, number, period) ON each.code = fits.code COLLATE "C" OFFSET 0) AS joined
         WHERE number IS NOT NULL GROUP BY 1, 2 ORDER BY 1, 2
     LOOP
         one := idmint.enter(pool, part.name, part.period, dry_run IS NOT TRUE);

@@ -1,0 +1,9 @@
+#ifndef IDMINT_POSTGRES_PERMUTE_H
+#define IDMINT_POSTGRES_PERMUTE_H
+
+#include "extension.h"
+
+/* The value at an index of a range, under a scope's key. */
+int64 permute_in_scope(const uint8 *key, int64 min, int64 max, int64 index);
+
+#endif
