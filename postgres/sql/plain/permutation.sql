@@ -109,7 +109,7 @@ DECLARE
     count constant integer := cardinality(numbers);
 BEGIN
     -- A value takes 2^20 / size steps, and making a table costs about as much as 40 single ones.
-    IF max - min BETWEEN CASE WHEN in_scope THEN 524288 ELSE 0 END AND 1048575 AND count::bigint * 1048576 / 40 > max - min THEN
+    IF idmint_internal.width(min, max, in_scope) = 20 AND count::bigint * 1048576 / 40 > max - min THEN
         RETURN idmint_internal.walk_table(idmint_internal.round_blocks(key, min, max), max - min, numbers, forward);
     ELSIF count >= 32 THEN
         RETURN ARRAY(SELECT unnest(idmint_internal.walk_together(key, min, max, numbers[first:first + 4095], forward, in_scope))
