@@ -15,13 +15,13 @@
 #include <utils/date.h>
 
 enum { DIGEST_SIZE = 32, NOTED_ROWS = 64 };
-enum { POOL_ID, SCOPE, PERIOD, SIZE, SETBACKS, MOST_GONE, RENEWAL, PLACE, ARGUMENT_COUNT };
+enum { POOL_ID, SCOPE, PERIOD, SIZE, SETBACKS, WARNING_DUE, RENEWAL, PLACE, ARGUMENT_COUNT };
 
-/* A low scope, and the draw that renews the page, are left to the store. */
+/* The draws that warn or renew the page are left to the store. */
 #define STEP(row)                                                                                  \
     {                                                                                              \
         .text = "UPDATE idmint.scope SET cursor = cursor + 1, gone = gone + 1 WHERE " row          \
-                " AND cursor < stop AND size = $4 AND setbacks = $5 AND gone < $6 "                \
+                " AND cursor < stop AND size = $4 AND setbacks = $5 AND gone <> $6 "                \
                 "AND cursor % 1024 <> $7 RETURNING cursor - 1, ctid",                              \
         .argument_count = ARGUMENT_COUNT,                                                          \
         .is_simple = true, .argument_types = {INT8OID, BYTEAOID, DATEOID, INT8OID,                 \
@@ -76,7 +76,7 @@ static bool take_step(Oid owner, const pool_page *page, const drawn_scope *scope
                       [PERIOD] = date_or_none(scope->period),
                       [SIZE] = Int64GetDatum(page->first),
                       [SETBACKS] = Int64GetDatum(page->setbacks),
-                      [MOST_GONE] = Int64GetDatum(page->left_over - page->warn_below),
+                      [WARNING_DUE] = Int64GetDatum(page->left_over - page->warn_below),
                       [RENEWAL] = Int64GetDatum(digest[30] * 4 + digest[31] / NOTED_ROWS),
                       [PLACE] = PointerGetDatum(place)};
     if (!(ItemPointerIsValid(place) && run_store_query(&step_in_place, owner, arguments, row)) &&

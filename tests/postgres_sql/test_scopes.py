@@ -281,7 +281,7 @@ def test_a_drawer_sees_no_key_and_no_other_tenants_name(db):
     draw(db, "secret tenant", 10)
     app, monitor = drawer(db), db.another(db.server.new_role())
     db.another(SUPERUSER).run(f"GRANT pg_monitor TO {monitor.user}")
-    db.run(f"GRANT SELECT ON ALL TABLES IN SCHEMA idmint TO {app.user}")
+    db.run(f"GRANT SELECT ON idmint.scope, idmint.page TO {app.user}")
     app.run("SET debug_print_plan = on; SET client_min_messages = log")
     app.connection.notices = []
     draw(app, "mine", 3)
@@ -301,7 +301,7 @@ def test_a_drawer_sees_no_key_and_no_other_tenants_name(db):
     ]:
         with refused("42501"):
             app.run(forbidden)
-    db.run(f"REVOKE SELECT ON ALL TABLES IN SCHEMA idmint FROM {app.user}")
+    db.run(f"REVOKE SELECT ON idmint.scope, idmint.page FROM {app.user}")
     db.run("SELECT idmint_revoke('p', %s)", app.user)
     with refused("42501"):
         draw(app, "mine")

@@ -118,19 +118,17 @@ BEGIN
     RETURN page;
 END $$;
 
--- Once in a transaction for each pool, and for each scope that has just become low.
-CREATE OR REPLACE FUNCTION idmint.warn_low(pool_name text, left_over bigint, label text DEFAULT NULL, is_new boolean DEFAULT false)
-RETURNS boolean LANGUAGE plpgsql AS $$
+-- Once in a transaction for each pool.
+CREATE OR REPLACE FUNCTION idmint.warn_low(pool_name text, left_over bigint) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
     warned constant text := coalesce(current_setting('idmint_session.warned', true), '');
-    mark constant text := '"' || pool_name || '"';
 BEGIN
-    IF strpos(warned, mark) > 0 AND NOT is_new THEN
+    IF strpos(warned, '"' || pool_name || '"') > 0 THEN
         RETURN false;
     END IF;
-    RAISE WARNING '% is low: % values are left', coalesce(label, idmint.label(pool_name, NULL, NULL)), left_over
+    RAISE WARNING 'pool ''%'' is low: % values are left', pool_name, left_over
         USING HINT = 'Extend it with idmint_pool_extend.';
-    RETURN set_config('idmint_session.warned', replace(warned, mark, '') || mark, true) IS NOT NULL;
+    RETURN set_config('idmint_session.warned', warned || '"' || pool_name || '"', true) IS NOT NULL;
 END $$;
 
 -- Passes the pool's gate, and gives its newest page if that is sound, or else a new one.

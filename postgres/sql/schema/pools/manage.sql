@@ -105,9 +105,11 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, NULL, CASE WHEN forget THEN 'any' ELSE 'end' END);
     was_granted constant boolean := pool.drawers <> '{}';
-    user_of_it constant text := (SELECT format('%I on %s', trigger, relation) FROM idmint.columns(pool_name)
-                                 WHERE idmint.has_scopes(pool) AND trigger IS NOT NULL LIMIT 1);
+    user_of_it text;
 BEGIN
+    IF idmint.has_scopes(pool) THEN
+        SELECT format('%I on %s', trigger, relation) INTO user_of_it FROM idmint.columns(pool_name) WHERE trigger IS NOT NULL;
+    END IF;
     IF user_of_it IS NOT NULL THEN
         RAISE 'the trigger % draws from pool ''%''; drop that first', user_of_it, pool_name
             USING ERRCODE = 'dependent_objects_still_exist';

@@ -84,7 +84,7 @@ BEGIN
     -- A transaction notes where it left the row, since the index leads through all the versions that it has written.
     setting := 'idmint_session.row_' || get_byte(digest, 31) % 64;
     IF current_setting(setting, true) <> '' THEN
-        UPDATE idmint.scope SET cursor = cursor + 1, gone = gone + 1
+        UPDATE idmint.scope AS kept SET cursor = cursor + 1, gone = gone + 1
         WHERE ctid = current_setting(setting)::tid AND cursor < stop
           AND ((pool_id, name, period, size, setbacks)
                = (page.pool_id, coalesce(scope, ''), coalesce(its_period, '-infinity'), page.first, page.setbacks)) IS TRUE
@@ -110,9 +110,11 @@ BEGIN
     IF index % 1024 = get_byte(digest, 30) * 4 + get_byte(digest, 31) / 64 THEN
         PERFORM idmint.next_page(caller, page.name, page.format IS NOT NULL);
     END IF;
-    IF left_over < page.warn_below THEN
-        PERFORM idmint.warn_low(page.name, left_over, idmint.label(page.name, scope, its_period), left_over = page.warn_below - 1)
-        WHERE coalesce(its_period, 'infinity') >= idmint.earliest_live(page.format);
+    IF left_over = page.warn_below - 1 THEN
+        IF coalesce(its_period, 'infinity') >= idmint.earliest_live(page.format) THEN
+            RAISE WARNING '% is low: % values are left', idmint.label(page.name, scope, its_period), left_over
+                USING HINT = 'Extend the pool with idmint_pool_extend.';
+        END IF;
     END IF;
     RETURN value;
 END $$;

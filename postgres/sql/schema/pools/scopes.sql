@@ -113,7 +113,7 @@ BEGIN
         ON CONFLICT (pool_id, name, period) DO UPDATE SET gone = old.gone RETURNING * INTO kept;
         kept.id := coalesce(kept.id, -idmint.random_number());
     ELSE
-        SELECT * INTO kept FROM idmint.scope WHERE (pool_id, name, period) = (pool.id, scope, its_period);
+        SELECT * INTO kept FROM idmint.scope AS own WHERE (pool_id, name, period) = (pool.id, scope, its_period);
         kept.name := scope;
         kept.period := its_period;
     END IF;
@@ -153,7 +153,7 @@ RETURN idmint.enter(pool, nullif(kept.name, ''), nullif(kept.period, '-infinity'
 -- Hides a scope until its next change.
 CREATE OR REPLACE FUNCTION idmint.hide_scope(pool bigint, scope bytea, its_period date) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE idmint.scope SET mark = -1, stop = cursor
+    UPDATE idmint.scope AS own SET mark = -1, stop = cursor
     WHERE (pool_id, name) = (pool, coalesce(scope, '')) AND mark >= 0
       AND period BETWEEN coalesce(its_period, '-infinity') AND coalesce(its_period, 'infinity');
     RETURN FOUND;
@@ -182,7 +182,7 @@ BEGIN
     END IF;
     IF forget THEN
         WITH deleted AS (
-            DELETE FROM idmint.scope WHERE (pool_id, name) = (pool.id, coalesce(scope, ''))
+            DELETE FROM idmint.scope AS own WHERE (pool_id, name) = (pool.id, coalesce(scope, ''))
                 AND period BETWEEN coalesce(its_period, '-infinity') AND coalesce(its_period, 'infinity') RETURNING id, size)
         SELECT array_agg(id) INTO ids FROM deleted WHERE size > 0;
         PERFORM idmint.discard_lists(ids);
