@@ -28,9 +28,9 @@ static const uint8 *key_argument(FunctionCallInfo fcinfo)
     return (const uint8 *)VARDATA_ANY(key);
 }
 
-int64 permute_in_scope(const uint8 *key, int64 min, int64 max, int64 index)
+int64 permute(const uint8 *key, int64 min, int64 max, int64 index, bool in_scope)
 {
-    idmint_permutation *permutation = open_permutation(key, min, max, true);
+    idmint_permutation *permutation = open_permutation(key, min, max, in_scope);
     int64_t value;
     idmint_error error;
     idmint_status status = idmint_permutation_value(permutation, (uint64)index, &value, &error);
@@ -39,10 +39,16 @@ int64 permute_in_scope(const uint8 *key, int64 min, int64 max, int64 index)
     return value;
 }
 
-SQL_FUNCTION(sql_permute_in_scope)
+/* The functions of earlier extensions lack this argument. */
+static bool is_in_scope(FunctionCallInfo fcinfo)
 {
-    PG_RETURN_INT64(permute_in_scope(key_argument(fcinfo), PG_GETARG_INT64(1), PG_GETARG_INT64(2),
-                                     PG_GETARG_INT64(3)));
+    return PG_NARGS() > 4 && PG_GETARG_BOOL(4);
+}
+
+SQL_FUNCTION(sql_permute)
+{
+    PG_RETURN_INT64(permute(key_argument(fcinfo), PG_GETARG_INT64(1), PG_GETARG_INT64(2),
+                            PG_GETARG_INT64(3), is_in_scope(fcinfo)));
 }
 
 static idmint_status to_values(idmint_permutation *permutation, int64_t *numbers, size_t count,
@@ -70,9 +76,8 @@ static Datum map_array(FunctionCallInfo fcinfo, bool forward)
         CHECK_FOR_INTERRUPTS();
         int64_t *numbers = (int64_t *)ARR_DATA_PTR(array) + done;
         size_t part = Min(count - done, BETWEEN_INTERRUPTS);
-        idmint_permutation *permutation =
-            open_permutation(key_argument(fcinfo), PG_GETARG_INT64(1), PG_GETARG_INT64(2),
-                             PG_NARGS() > 4 && PG_GETARG_BOOL(4));
+        idmint_permutation *permutation = open_permutation(key_argument(fcinfo), PG_GETARG_INT64(1),
+                                                           PG_GETARG_INT64(2), is_in_scope(fcinfo));
         idmint_error error;
         idmint_status status = forward ? to_values(permutation, numbers, part, &error)
                                        : idmint_permutation_indices(permutation, numbers, part,

@@ -3,7 +3,7 @@
 
 #include "extension.h"
 
-/* The value at an index of a range, under a scope's key. */
-int64 permute_in_scope(const uint8 *key, int64 min, int64 max, int64 index);
+/* The value at an index of a range. */
+int64 permute(const uint8 *key, int64 min, int64 max, int64 index, bool in_scope);
 
 #endif

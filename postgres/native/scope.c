@@ -21,7 +21,7 @@ enum { POOL_ID, SCOPE, PERIOD, SIZE, SETBACKS, WARNING_DUE, RENEWAL, PLACE, ARGU
 #define STEP(row)                                                                                  \
     {                                                                                              \
         .text = "UPDATE idmint.scope SET cursor = cursor + 1, gone = gone + 1 WHERE " row          \
-                " AND cursor < stop AND size = $4 AND setbacks = $5 AND gone <> $6 "                \
+                " AND cursor < stop AND size = $4 AND setbacks = $5 AND gone <> $6 "               \
                 "AND cursor % 1024 <> $7 RETURNING cursor - 1, ctid",                              \
         .argument_count = ARGUMENT_COUNT,                                                          \
         .is_simple = true, .argument_types = {INT8OID, BYTEAOID, DATEOID, INT8OID,                 \
@@ -87,8 +87,8 @@ static bool take_step(Oid owner, const pool_page *page, const drawn_scope *scope
     int range = page->range_count - 1;
     while (range > 0 && page->starts[range] > index)
         range--;
-    *value = permute_in_scope(digest, page->mins[range], page->maxes[range],
-                              index - page->starts[range]);
+    *value =
+        permute(digest, page->mins[range], page->maxes[range], index - page->starts[range], true);
     return true;
 }
 

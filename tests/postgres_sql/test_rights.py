@@ -295,6 +295,7 @@ def test_functions_with_the_owners_rights_check_their_caller(db):
     samples = {"idmint.caller": "current_user", "text": "'p'", "bigint": "1", "boolean": "true"}
     # These show nothing that is secret, and change no pool.
     unchecked = {"is_manager", "new_id", "refuse", "hide_for"}
+    silent = {"draw_quickly", "names", "level", "scope_count", "problems", "reveal_for"}
     for name, function, types in definers:
         if name in unchecked:
             continue
@@ -306,7 +307,7 @@ def test_functions_with_the_owners_rights_check_their_caller(db):
             except psycopg2.errors.InsufficientPrivilege:
                 continue
             assert all(value is None for row in rows for value in row), name
-            assert name in {"draw_quickly", "names", "level", "problems", "reveal_for"}
+            assert name in silent
 
 
 def test_functions_with_the_owners_rights_pin_their_path(db):

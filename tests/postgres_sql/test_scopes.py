@@ -68,7 +68,7 @@ def test_the_order_is_that_of_the_vectors(db):
     for each in vectors:
         low, high, index, value = (int(each[name]) for name in ("min", "max", "index", "value"))
         assert db.row(
-            f"""SELECT idmint_internal.permute_in_scope(key, {low}, {high}, {index}),
+            f"""SELECT idmint_internal.permute(key, {low}, {high}, {index}, true),
                        idmint_internal.permute_all(key, {low}, {high}, %s::bigint[], true),
                        idmint_internal.unpermute(key, {low}, {high}, ARRAY[{value}]::bigint[], true)
                 FROM substr(idmint.scope_digest(%s, %s, idmint.to_date(%s)), 1, 16) AS key""",

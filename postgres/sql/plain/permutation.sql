@@ -123,8 +123,8 @@ RETURNS bigint LANGUAGE sql IMMUTABLE
 RETURN min + CASE WHEN max - min >= 32768 THEN idmint_internal.walk_any_width(key, min, max, index, true, false)
                   ELSE (idmint_internal.walk_all(key, min, max, ARRAY[index], true, false))[1] END;
 
-CREATE OR REPLACE FUNCTION idmint_internal.permute_in_scope(key bytea, min bigint, max bigint, index bigint)
-RETURNS bigint LANGUAGE sql IMMUTABLE RETURN min + idmint_internal.walk_any_width(key, min, max, index, true, true);
+CREATE OR REPLACE FUNCTION idmint_internal.permute(key bytea, min bigint, max bigint, index bigint, in_scope boolean)
+RETURNS bigint LANGUAGE sql IMMUTABLE RETURN min + idmint_internal.walk_any_width(key, min, max, index, true, in_scope);
 
 CREATE OR REPLACE FUNCTION idmint_internal.permute_all(key bytea, min bigint, max bigint, indices bigint[], in_scope boolean)
 RETURNS bigint[] LANGUAGE plpgsql IMMUTABLE AS $$

@@ -99,9 +99,9 @@ BEGIN
         RETURNING ctid, cursor - 1, page.left_over - gone INTO place, index, left_over;
     END IF;
     IF set_config(setting, place::text, true) <> '' THEN
-        value := idmint_internal.permute_in_scope(
+        value := idmint_internal.permute(
             substr(digest, 1, 16), page.mins[width_bucket(index, page.starts)], page.maxes[width_bucket(index, page.starts)],
-            index - page.starts[width_bucket(index, page.starts)]);
+            index - page.starts[width_bucket(index, page.starts)], true);
     ELSE
         SELECT * INTO value, left_over FROM idmint.draw_slowly(caller, page, scope, its_period);
     END IF;
