@@ -348,6 +348,65 @@ static void check_drop(idmint_status status)
     finish(status);
 }
 
+/* From here on the pool is scoped, and `pool` is its scope "a", which has drawn and lain idle
+ * through a setback. */
+static idmint_pool *whole;
+
+static void open_scope(void)
+{
+    assert_ok(idmint_pool_open(&whole, store, "orders", NULL, &test_error));
+    assert_ok(idmint_scope_open(&pool, whole, "a", 0, &test_error));
+}
+
+static void close_scope(void)
+{
+    expect_ok(close_pool());
+    expect_ok(idmint_pool_close(whole, &test_error));
+}
+
+static void start_scoped(void)
+{
+    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.scoped = true);
+    start_empty();
+    assert_ok(idmint_pool_create(store, "orders", 1, 4 * LAST_DRAW, &settings, &test_error));
+    open_scope();
+    assert_ok(draw(USED));
+    assert_ok(idmint_pool_declare_setback(whole, &test_error));
+    output.size = output.read = 0;
+}
+
+static void finish_scoped(idmint_status status)
+{
+    (void)status;
+    while (draw(LAST_DRAW) == IDMINT_OK || draw(USED) == IDMINT_OK)
+        continue;
+    expect(look().remaining < USED);
+    close_scope();
+    idmint_store_close(store);
+}
+
+static void start_scoped_dropped(void)
+{
+    start_scoped();
+    assert_ok(dump_pool());
+    assert_ok(draw(USED));
+    close_scope();
+    assert_ok(drop());
+}
+
+static idmint_status restore_scoped(void)
+{
+    output.read = 0;
+    return idmint_pool_restore(store, read_text, &output, NULL, &test_error);
+}
+
+static void check_restore_scoped(idmint_status status)
+{
+    repeat_if_failed(status, restore_scoped, IDMINT_EXISTS);
+    open_scope();
+    finish_scoped(status);
+}
+
 int main(void)
 {
     static const scenario stories[] = {
@@ -364,6 +423,9 @@ int main(void)
         {"restoring over a dropped pool", start_dropped, restore, check_restore},
         {"exporting", start_open, export_values, check_export},
         {"dropping", start_closed, drop, check_drop},
+        {"drawing in a scope", start_scoped, draw_several, finish_scoped},
+        {"restoring scopes over a dropped pool", start_scoped_dropped, restore_scoped,
+         check_restore_scoped},
     };
     return sweep_all(stories, sizeof stories / sizeof stories[0]);
 }

@@ -28,25 +28,29 @@ static int compare_runs(const void *one, const void *other)
 }
 
 /* All that remains can be reserved, and holds no index twice and no excluded one. */
-static void check_remaining(store_connection *connection, const pool_image *image)
+static void check_remaining(store_connection *connection, const pool_reference *pool,
+                            const pool_contents *contents)
 {
-    const pool_reference *pool = &image->record.reference;
     pool_record record;
     pool_counts counts;
     reservation all;
-    require(succeeds(ledger_load(connection, pool->name, &record, &counts, &fuzz_error)));
+    require(succeeds(scope_is_set(&pool->scope)
+                         ? ledger_load_scope(connection, pool, &counts, NULL, &fuzz_error)
+                         : ledger_load(connection, pool->name, &record, &counts, &fuzz_error)));
     if (counts.remaining == 0)
         return;
     require(succeeds(ledger_reserve(
         connection, pool, &(reserve_request){.least = counts.remaining, .most = counts.remaining},
         &all, &fuzz_error)));
+    if (all.has_unplaced)
+        return;
     require(all.indices.total == counts.remaining && all.remaining == 0);
     const index_run *runs = all.indices.items;
     qsort(all.indices.items, all.indices.count, sizeof *runs, compare_runs);
     for (size_t i = 0; i < all.indices.count; i++) {
         require(i == 0 || runs[i - 1].first + runs[i - 1].count <= runs[i].first);
-        for (size_t j = 0; j < image->contents.excluded.count; j++)
-            require(image->contents.excluded.items[j] - runs[i].first >= runs[i].count);
+        for (size_t j = 0; j < contents->excluded.count; j++)
+            require(contents->excluded.items[j] - runs[i].first >= runs[i].count);
     }
     runs_free(&all.indices);
     progress_free(&all.report.progress);
@@ -101,7 +105,15 @@ static void try_dump(fuzz_input input)
         require(succeeds(
             ledger_dump(&memory->ledger.connection, report.name, false, &image, &fuzz_error)));
         check_round_trip(store, &image);
-        check_remaining(&memory->ledger.connection, &image);
+        pool_reference pool = image.record.reference;
+        if (!image.record.has_scopes)
+            check_remaining(&memory->ledger.connection, &pool, &image.contents);
+        for (size_t i = 0; i < image.scopes.count; i++) {
+            const scope_image *scope = &image.scopes.items[i];
+            snprintf(pool.scope.text, sizeof pool.scope.text, "%s", scope->text);
+            pool.scope.period = scope->period;
+            check_remaining(&memory->ledger.connection, &pool, &scope->contents);
+        }
         image_free(&image);
     } else {
         require((status == IDMINT_DAMAGED || status == IDMINT_TOO_NEW) && memory->head.size == 0);

@@ -13,18 +13,40 @@
 #define LIST(type, ...)                                                                            \
     .items = (type[]){__VA_ARGS__}, .count = sizeof((type[]){__VA_ARGS__}) / sizeof(type)
 
-static const pool_image original = {
+static const pool_image plain = {
     .record = {.reference = {.name = "orders", .identity = "an identity"},
                .key = "a key",
                .permutation_version = 1,
                .range_count = 2,
                .ranges = {{1, 600}, {1001, 1400}}},
-    .contents.fresh = {.current = {600, 400}, .waiting = {LIST(index_run, {100, 200}, {350, 250})}},
-    .contents.deferred = {LIST(index_run, {30, 4})},
-    .contents.excluded = {LIST(uint64_t, 3, 50, 51, 100, 102, 140, 141, 400, 700, 999)},
-    .contents.outside = {LIST(int64_t, -5, 700, 702, 5000, 5002)},
-    .contents.returned = {LIST(index_run, {10, 5}, {20, 1})},
-    .contents.released = {LIST(index_run, {0, 2}, {60, 3})}};
+    .contents = {.fresh = {{600, 400}, {LIST(index_run, {100, 200}, {350, 250})}},
+                 .deferred = {LIST(index_run, {30, 4})},
+                 .excluded = {LIST(uint64_t, 3, 50, 51, 100, 102, 140, 141, 400, 700, 999)},
+                 .outside = {LIST(int64_t, -5, 700, 702, 5000, 5002)},
+                 .returned = {LIST(index_run, {10, 5}, {20, 1})},
+                 .released = {LIST(index_run, {0, 2}, {60, 3})}}};
+
+static pool_image original;
+static pool_reference target;
+
+/* The same contents as a scope's, among enough others for the tree to have a branch. */
+static void use_scopes(void)
+{
+    enum { SCOPES = 5 };
+    static char texts[SCOPES][IDMINT_SCOPE_SIZE];
+    static scope_image scopes[SCOPES];
+    static scope_move moves[] = {{600, 7}, {1000, 9}};
+    for (size_t i = 0; i < SCOPES; i++) {
+        memset(texts[i], 'a' + (int)i, IDMINT_SCOPE_SIZE - 1);
+        scopes[i] = (scope_image){texts[i], .size = 600, .contents.fresh.current = {9, 591}};
+    }
+    scopes[1] = (scope_image){texts[1], .moves = 1, .size = 1000, .contents = plain.contents};
+    memcpy(target.scope.text, texts[1], IDMINT_SCOPE_SIZE);
+    original.record.scoped = original.record.has_scopes = true;
+    original.contents = (pool_contents){.fresh.current = {0, 1000}};
+    original.moves = (move_list){moves, 2};
+    original.scopes = (scope_list){scopes, SCOPES};
+}
 
 enum { FLIP, CUT, FORGE, KINDS };
 
@@ -102,20 +124,20 @@ static void check_dump(store_connection *connection, bool forged)
 static void check_reservation(store_connection *connection, uint64_t count)
 {
     reservation taken;
-    if (!succeeds(ledger_reserve(connection, &original.record.reference,
+    if (!succeeds(ledger_reserve(connection, &target,
                                  &(reserve_request){.least = count, .most = count}, &taken,
                                  &fuzz_error)))
         return;
-    require(taken.indices.total == count);
-    outcome(ledger_give_back(connection, &original.record.reference,
-                             &(give_back_request){.indices = &taken.indices}, &fuzz_error));
+    require(taken.has_unplaced || taken.indices.total == count);
+    outcome(ledger_give_back(connection, &target, &(give_back_request){.indices = &taken.indices},
+                             &fuzz_error));
     progress_free(&taken.report.progress);
     runs_free(&taken.indices);
 }
 
 static void change_pool(store_connection *connection)
 {
-    const pool_reference *pool = &original.record.reference;
+    const pool_reference *pool = &target;
     pool_record record;
     index_state state;
     exclusion_counts counts;
@@ -138,12 +160,22 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     idmint_store *store;
     memory_store *memory = memory_store_open(&store);
     store_connection *connection = &memory->ledger.connection;
+    original = plain;
+    target = plain.record.reference;
+    if (size % 2)
+        use_scopes();
     require(succeeds(ledger_create(connection, &original, POOL_NEW, &fuzz_error)));
     check_dump(connection, damage(memory, (fuzz_input){data, size}));
     check_reservation(connection, 3);
     change_pool(connection);
     check_reservation(connection, 20);
     check_reservation(connection, 300);
+    scope_rows rows;
+    scope_query query = {.remaining_below = 900, .most = 3};
+    if (size % 2 && succeeds(ledger_list_scopes(connection, &target, &query, &rows, &fuzz_error))) {
+        free(rows.items);
+        outcome(ledger_drop_scope(connection, &target, size % 4 == 1, &fuzz_error));
+    }
     idmint_store_close(store);
     return 0;
 }

@@ -97,15 +97,26 @@ static bool same_record(const pool_record *one, const pool_record *other)
            memcmp(one->ranges, other->ranges, one->range_count * sizeof *one->ranges) == 0;
 }
 
+static bool same_contents(const pool_contents *one, const pool_contents *other)
+{
+    return one->fresh.current.first == other->fresh.current.first &&
+           one->fresh.current.count == other->fresh.current.count &&
+           same_items(one->fresh.waiting, other->fresh.waiting) &&
+           same_items(one->deferred, other->deferred) &&
+           same_items(one->excluded, other->excluded) && same_items(one->outside, other->outside) &&
+           same_items(one->returned, other->returned) && same_items(one->released, other->released);
+}
+
 bool same_image(const pool_image *one, const pool_image *other)
 {
-    return same_record(&one->record, &other->record) &&
-           one->contents.fresh.current.first == other->contents.fresh.current.first &&
-           one->contents.fresh.current.count == other->contents.fresh.current.count &&
-           same_items(one->contents.fresh.waiting, other->contents.fresh.waiting) &&
-           same_items(one->contents.deferred, other->contents.deferred) &&
-           same_items(one->contents.excluded, other->contents.excluded) &&
-           same_items(one->contents.outside, other->contents.outside) &&
-           same_items(one->contents.returned, other->contents.returned) &&
-           same_items(one->contents.released, other->contents.released);
+    bool is_same = same_record(&one->record, &other->record) &&
+                   same_contents(&one->contents, &other->contents) &&
+                   one->scopes.count == other->scopes.count;
+    for (size_t i = 0; is_same && i < one->scopes.count; i++) {
+        const scope_image *ours = &one->scopes.items[i], *theirs = &other->scopes.items[i];
+        is_same = scope_order(ours, theirs) == 0 && ours->dropped == theirs->dropped &&
+                  ours->moves == theirs->moves && ours->size == theirs->size &&
+                  same_contents(&ours->contents, &theirs->contents);
+    }
+    return is_same;
 }
