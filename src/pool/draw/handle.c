@@ -212,7 +212,7 @@ idmint_status idmint_pool_close(idmint_pool *pool, idmint_error *error)
 {
     if (!pool)
         return IDMINT_OK;
-    idmint_status status = pool->whole ? IDMINT_OK : idmint_pool_give_back(pool, error);
+    idmint_status status = idmint_pool_give_back(pool, error);
     free_pool(pool);
     return status;
 }
