@@ -4,14 +4,14 @@
 #include <utils/date.h>
 #include <utils/datetime.h>
 
-static idmint_date date_of(DateADT days)
+static idmint_date date_of(DateADT given)
 {
     int year, month, day;
-    if (days < date2j(1, 1, 1) - POSTGRES_EPOCH_JDATE ||
-        days > date2j(9999, 12, 31) - POSTGRES_EPOCH_JDATE)
+    if (given < date2j(1, 1, 1) - POSTGRES_EPOCH_JDATE ||
+        given > date2j(9999, 12, 31) - POSTGRES_EPOCH_JDATE)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("the date of a code must be from 0001-01-01 to 9999-12-31"));
-    j2date(days + POSTGRES_EPOCH_JDATE, &year, &month, &day);
+    j2date(given + POSTGRES_EPOCH_JDATE, &year, &month, &day);
     return year * 10000 + month * 100 + day;
 }
 
