@@ -141,15 +141,15 @@ idmint_status sql_reveal(const sql_call *call)
     return status;
 }
 
-idmint_status value_of(const idmint_pool *pool, sqlite3_value *value, const char *what,
-                       int64_t *out, idmint_error *error)
+idmint_status value_of(const idmint_pool *pool, sqlite3_value *value, int64_t *out,
+                       idmint_date *period, idmint_error *error)
 {
     const idmint_code_format *format = idmint_pool_format(pool);
     if (!format)
-        return integer_of(value, what, out, error);
+        return integer_of(value, "the value", out, error);
     code_text typed;
     idmint_status status = code_text_of(format, value, &typed, error);
     return status == IDMINT_OK
-               ? idmint_code_read(format, typed.text, strlen(typed.text), out, error)
+               ? idmint_code_read_dated(format, typed.text, strlen(typed.text), out, period, error)
                : status;
 }

@@ -1,11 +1,13 @@
 /* idmint_draw and idmint_draw_code, which pass over the values that their columns hold. */
 #include "inspect.h"
+#include "pool/draw/scope.h"
 #include "survey.h"
 
 typedef struct {
     int64_t number;
     char code[IDMINT_CODE_SIZE]; /* empty for a number */
-    uint64_t passed;             /* how many this call has drawn before it */
+    const char *scope;
+    uint64_t passed; /* how many this call has drawn before it */
 } candidate;
 
 static void stop_looking(drawn_column *column, const char *reason)
@@ -34,6 +36,8 @@ static int look_in(drawn_column *column, const candidate *value)
     sqlite3_stmt *probe = column->probe;
     int code = *value->code ? sqlite3_bind_text(probe, 1, value->code, -1, SQLITE_STATIC)
                             : sqlite3_bind_int64(probe, 1, value->number);
+    if (code == SQLITE_OK && sqlite3_bind_parameter_count(probe) > 1)
+        code = sqlite3_bind_text(probe, 2, value->scope, -1, SQLITE_STATIC);
     if (code == SQLITE_OK)
         code = sqlite3_step(probe);
     bool holds = code == SQLITE_ROW && sqlite3_column_type(probe, 0) != SQLITE_NULL;
@@ -96,13 +100,11 @@ static idmint_status draw(const sql_call *call, idmint_pool *pool, bool as_code)
     candidate value;
     value.passed = 0;
     value.code[0] = '\0';
+    value.scope = pool->reference.scope.text;
     sqlite3_blob *held = NULL;
-    survey *named;
+    call->state->drawn_from = &pool->reference;
     kept_begin(call->state);
-    /* A wrong name must not cost a value. */
-    idmint_status status = call->count > 1 ? survey_for(call, &named) : IDMINT_OK;
-    if (status == IDMINT_OK)
-        status = draw_unheld(call, pool, as_code, &value, &held);
+    idmint_status status = draw_unheld(call, pool, as_code, &value, &held);
     transaction_join(call->state, pool, status);
     kept_end(call->state);
     int code = sqlite3_blob_close(held);
@@ -123,5 +125,12 @@ idmint_status sql_draw(const sql_call *call, idmint_pool *pool)
 
 idmint_status sql_draw_code(const sql_call *call, idmint_pool *pool)
 {
-    return draw(call, pool, true);
+    if (!pool_lacks_date(pool))
+        return draw(call, pool, true);
+    idmint_pool *today;
+    idmint_status status = pool_open_today(&today, pool, call->error);
+    if (status == IDMINT_OK)
+        status = draw(call, today, true);
+    idmint_pool_close(today, NULL);
+    return status;
 }

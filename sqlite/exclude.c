@@ -12,30 +12,36 @@ typedef struct {
     const idmint_pool *pool;
     bool skips_misfits;
     value_list values;
+    struct {
+        idmint_date *items;
+        size_t count;
+    } periods;
     uint64_t misfits;
 } listing;
 
 /* A column of numbers has dropped the leading zeros of its codes. A value too many does no harm. */
 static idmint_status recover(const listing *list, sqlite3_value *item, int64_t *out,
-                             idmint_recovery *found, idmint_error *error)
+                             idmint_date *period, idmint_recovery *found, idmint_error *error)
 {
     const idmint_code_format *format = idmint_pool_format(list->pool);
     code_text typed;
     idmint_status status = code_text_of(format, item, &typed, error);
     if (status == IDMINT_OK)
-        status = idmint_code_recover(format, typed.text, strlen(typed.text), out, found, error);
+        status = idmint_code_recover_dated(format, typed.text, strlen(typed.text), out, period,
+                                           found, error);
     if (status != IDMINT_OK || *found == IDMINT_RECOVERY_WHOLE || list->skips_misfits ||
         (*found == IDMINT_RECOVERY_PADDED && typed.text == typed.digits))
         return status;
-    return idmint_code_read(format, typed.text, strlen(typed.text), out, error);
+    return idmint_code_read_dated(format, typed.text, strlen(typed.text), out, period, error);
 }
 
 static idmint_status append(listing *list, sqlite3_value *item, idmint_error *error)
 {
     int64_t value = 0;
+    idmint_date period = 0;
     idmint_recovery found = IDMINT_RECOVERY_WHOLE;
     idmint_status status = idmint_pool_format(list->pool)
-                               ? recover(list, item, &value, &found, error)
+                               ? recover(list, item, &value, &period, &found, error)
                                : integer_of(item, "each value", &value, error);
     list->misfits += found == IDMINT_RECOVERY_MISFIT;
     if (status != IDMINT_OK || found == IDMINT_RECOVERY_MISFIT)
@@ -44,16 +50,18 @@ static idmint_status append(listing *list, sqlite3_value *item, idmint_error *er
         return fail(error, IDMINT_OUT_OF_RANGE, "one call takes at most %d values",
                     IDMINT_MOST_LISTED);
     int64_t *added = list_append(&list->values);
-    if (!added)
+    idmint_date *noted = period ? list_append(&list->periods) : &period;
+    if (!added || !noted)
         return fail_memory(error);
     *added = value;
+    *noted = period;
     return IDMINT_OK;
 }
 
-static idmint_status read_values(const sql_call *call, listing *list)
+static idmint_status read_values(const sql_call *call, sqlite3_value *array, listing *list)
 {
     const char *json;
-    idmint_status status = text_of(call->arguments[1], "the JSON array", &json, call->error);
+    idmint_status status = text_of(array, "the JSON array", &json, call->error);
     if (status != IDMINT_OK)
         return status;
     sqlite3 *database = call->state->database;
@@ -75,11 +83,12 @@ static idmint_status read_values(const sql_call *call, listing *list)
     return status;
 }
 
-static void give_report(const sql_call *call, const idmint_exclude_report *report, uint64_t misfits)
+void give_exclusion(const sql_call *call, const exclusion_job *job)
 {
+    const idmint_exclude_report *report = &job->sum;
     char json[256], skipped[40] = "";
-    if (misfits > 0)
-        snprintf(skipped, sizeof skipped, ",\"misfits\":%" PRIu64, misfits);
+    if (job->misfits > 0)
+        snprintf(skipped, sizeof skipped, ",\"misfits\":%" PRIu64, job->misfits);
     snprintf(json, sizeof json,
              "{\"added\":%" PRIu64 ",\"known\":%" PRIu64 ",\"outside\":%" PRIu64
              ",\"issued\":%" PRIu64 "%s}",
@@ -87,38 +96,52 @@ static void give_report(const sql_call *call, const idmint_exclude_report *repor
     sqlite3_result_text(call->context, json, -1, SQLITE_TRANSIENT);
 }
 
-/* Options are words, so that the flags of release 0.2.0 cannot be taken for others. */
-static idmint_status read_option(const sql_call *call, sqlite3_value *option,
-                                 idmint_exclude_options *options, listing *list)
-{
-    const char *word = "";
-    text_of(option, "", &word, NULL);
-    if (word && strcmp(word, "dry_run") == 0)
-        options->dry_run = true;
-    else if (word && strcmp(word, "skip_misfits") == 0)
-        list->skips_misfits = true;
-    else
-        return fail(call->error, IDMINT_INVALID,
-                    "an option is the text 'dry_run' or 'skip_misfits'; there is no advance or "
-                    "force, since a pool notices a restore by itself");
-    return IDMINT_OK;
-}
-
-idmint_status sql_exclude(const sql_call *call, idmint_pool *pool)
+idmint_status exclude_array(const sql_call *call, idmint_pool *pool, sqlite3_value *array,
+                            sqlite3_value *scope, exclusion_job *job)
 {
     idmint_exclude_report report = IDMINT_EXCLUDE_REPORT;
-    idmint_exclude_options options = IDMINT_EXCLUDE_OPTIONS();
-    listing list = {.pool = pool};
-    idmint_status status = IDMINT_OK;
-    for (int i = 2; status == IDMINT_OK && i < call->count; i++)
-        status = read_option(call, call->arguments[i], &options, &list);
+    idmint_exclude_options options = IDMINT_EXCLUDE_OPTIONS(.dry_run = job->is_dry);
+    listing list = {.pool = pool, .skips_misfits = job->skips_misfits};
+    idmint_pool *part;
+    idmint_status status = open_scope(&part, pool, scope, NULL, call->error);
     if (status == IDMINT_OK)
-        status = read_values(call, &list);
+        status = read_values(call, array, &list);
     if (status == IDMINT_OK)
-        status = idmint_pool_exclude(pool, list.values.items, list.values.count, &options, &report,
-                                     call->error);
-    if (status == IDMINT_OK)
-        give_report(call, &report, list.misfits);
+        status =
+            idmint_pool_exclude_dated(part ? part : pool, list.values.items, list.periods.items,
+                                      list.values.count, &options, &report, call->error);
+    job->sum.added += report.added;
+    job->sum.known += report.known;
+    job->sum.outside += report.outside;
+    job->sum.issued += report.issued;
+    job->misfits += list.misfits;
+    idmint_pool_close(part, NULL);
     free(list.values.items);
+    free(list.periods.items);
+    return status;
+}
+
+/* Options are words, so that the flags of release 0.2.0 cannot be taken for others. */
+idmint_status sql_exclude(const sql_call *call, idmint_pool *pool)
+{
+    exclusion_job job = {0};
+    sqlite3_value *scope = NULL;
+    for (int i = 2; i < call->count; i++) {
+        if (is_word(call->arguments[i], "dry_run"))
+            job.is_dry = true;
+        else if (is_word(call->arguments[i], "skip_misfits"))
+            job.skips_misfits = true;
+        else if (is_word(call->arguments[i], "scope") && i + 1 < call->count && !scope)
+            scope = call->arguments[++i];
+        else
+            return fail(
+                call->error, IDMINT_INVALID,
+                "an option is the text 'dry_run' or 'skip_misfits', or 'scope' and then the "
+                "scope; there is no advance or force, since a pool notices a restore by "
+                "itself");
+    }
+    idmint_status status = exclude_array(call, pool, call->arguments[1], scope, &job);
+    if (status == IDMINT_OK)
+        give_exclusion(call, &job);
     return status;
 }

@@ -22,13 +22,14 @@ enum {
     MANAGING = SQLITE_DIRECTONLY,
 };
 
-/* Exactly one of the last three is set. */
+/* Exactly one of the three functions is set. */
 typedef struct {
     const char *name;
     int least_arguments, most_arguments;
     int flags;
     sql_function *without_store, *on_store;
     pool_function *on_pool;
+    int scope_at, date_at; /* the places of those arguments, or 0 */
 } definition;
 
 static const definition definitions[] = {
@@ -43,26 +44,40 @@ static const definition definitions[] = {
     {"idmint_code_date", 2, 2, PURE, .without_store = sql_code_date},
     {"idmint_hide", 3, 3, PURE, .without_store = sql_hide},
     {"idmint_reveal", 3, 3, PURE, .without_store = sql_reveal},
-    {"idmint_draw_code", 1, 3, WRITING, .on_pool = sql_draw_code},
-    {"idmint_draw", 1, 3, WRITING, .on_pool = sql_draw},
-    {"idmint_release", 2, 2, WRITING, .on_pool = sql_release},
-    {"idmint_release_code", 2, 2, WRITING, .on_pool = sql_release}, /* as PostgreSQL names it */
-    {"idmint_remaining", 1, 1, HARMLESS, .on_pool = sql_remaining},
+    {"idmint_draw_code", 1, 3, WRITING, .on_pool = sql_draw_code, .scope_at = 1, .date_at = 2},
+    {"idmint_draw", 1, 2, WRITING, .on_pool = sql_draw, .scope_at = 1},
+    {"idmint_release", 2, 3, WRITING, .on_pool = sql_release, .scope_at = 2},
+    {"idmint_release_code", 2, 3, WRITING, .on_pool = sql_release, .scope_at = 2},
+    {"idmint_remaining", 1, 3, HARMLESS, .on_pool = sql_remaining, .scope_at = 1, .date_at = 2},
     {"idmint_exclude", 2, 6, MANAGING, .on_pool = sql_exclude},
-    {"idmint_pool_create", 3, 6, MANAGING, .on_store = sql_pool_create},
-    {"idmint_code_pool_create", 2, 5, MANAGING, .on_store = sql_code_pool_create},
+    {"idmint_pool_create", 3, 7, MANAGING, .on_store = sql_pool_create},
+    {"idmint_code_pool_create", 2, 6, MANAGING, .on_store = sql_code_pool_create},
     {"idmint_pool_extend", 2, 3, MANAGING, .on_pool = sql_pool_extend},
     {"idmint_pool_warn_below", 2, 2, MANAGING, .on_pool = sql_pool_warn_below},
     {"idmint_pool_grow_to", 2, 2, MANAGING, .on_pool = sql_pool_grow_to},
     {"idmint_pool_setback", 1, 1, MANAGING, .on_pool = sql_pool_setback},
     {"idmint_pool_drop", 1, 2, MANAGING, .on_store = sql_pool_drop},
+    {"idmint_scope_drop", 2, 4, MANAGING, .on_pool = sql_scope_drop, .scope_at = 1, .date_at = 2},
+    {"idmint_adopt", 3, 6, MANAGING, .on_pool = sql_adopt},
 };
+
+static const struct {
+    const char *name;
+    const sqlite3_module *module;
+} tables[] = {{"idmint_pools", &pools_table},
+              {"idmint_scopes", &scopes_table},
+              {"idmint_transaction", &transaction_table}};
 
 /* A function's user data. */
 typedef struct {
     const definition *function;
     extension_state *state;
 } binding;
+
+static sqlite3_value *argument_at(const sql_call *call, int place)
+{
+    return place && place < call->count ? call->arguments[place] : NULL;
+}
 
 static idmint_status run(const definition *function, sql_call *call)
 {
@@ -74,6 +89,8 @@ static idmint_status run(const definition *function, sql_call *call)
     idmint_status status = state_enter_store(call->state, call->error);
     if (status != IDMINT_OK)
         return status;
+    call->scope = argument_at(call, function->scope_at);
+    call->date = argument_at(call, function->date_at);
     const char *pool;
     if (function->flags == WRITING && text_of(call->arguments[0], "", &pool, NULL) == IDMINT_OK)
         status = find_attached(call, pool, &call->attached);
@@ -88,8 +105,8 @@ static void dispatch(sqlite3_context *context, int count, sqlite3_value **argume
 {
     const binding *bound = sqlite3_user_data(context);
     idmint_error error;
-    idmint_status status =
-        run(bound->function, &(sql_call){bound->state, context, arguments, count, &error, ""});
+    idmint_status status = run(bound->function, &(sql_call){bound->state, context, arguments, count,
+                                                            &error, .attached = ""});
     if (status == IDMINT_OK)
         return;
     describe_error(&error, status, "%s: %s", bound->function->name, error.message);
@@ -116,12 +133,6 @@ static int define(extension_state *state, const definition *function, int count)
                                       unbind);
 }
 
-static int define_table(extension_state *state, const char *name, const sqlite3_module *module)
-{
-    state->references++;
-    return sqlite3_create_module_v2(state->database, name, module, state, state_release);
-}
-
 static int define_all(extension_state *state)
 {
     for (size_t i = 0; i < sizeof definitions / sizeof definitions[0]; i++) {
@@ -134,8 +145,13 @@ static int define_all(extension_state *state)
                 return code == SQLITE_BUSY && i == 0 ? SQLITE_OK : code;
         }
     }
-    int code = define_table(state, "idmint_pools", &pools_table);
-    return code == SQLITE_OK ? define_table(state, "idmint_transaction", &transaction_table) : code;
+    int code = SQLITE_OK;
+    for (size_t i = 0; code == SQLITE_OK && i < sizeof tables / sizeof tables[0]; i++) {
+        state->references++;
+        code = sqlite3_create_module_v2(state->database, tables[i].name, tables[i].module, state,
+                                        state_release);
+    }
+    return code;
 }
 
 /* After a load that fails SQLite unloads the file, so it must be left with no function of ours.
@@ -149,8 +165,10 @@ static bool undefine_all(sqlite3 *database)
                                         NULL, NULL) != SQLITE_OK)
                 return false;
     }
-    return sqlite3_create_module(database, "idmint_pools", NULL, NULL) == SQLITE_OK &&
-           sqlite3_create_module(database, "idmint_transaction", NULL, NULL) == SQLITE_OK;
+    for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++)
+        if (sqlite3_create_module(database, tables[i].name, NULL, NULL) != SQLITE_OK)
+            return false;
+    return true;
 }
 
 /* Only the first load writes the pointer, which other threads' connections read with no lock. */

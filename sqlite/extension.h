@@ -19,6 +19,7 @@ typedef struct {
     sqlite3_int64 last_rowid;
     sqlite3_stmt *joining; /* makes idmint_transaction a part of the transaction */
     char *searched;        /* a stamp of the databases when they last had no other layout */
+    const pool_reference *drawn_from; /* during a draw, for the warning that it is low */
     int references;
     int failure; /* SQLite's code for why a query of ours has just failed, or 0 */
     bool in_store, has_joined, has_met_authorizer;
@@ -34,7 +35,8 @@ typedef struct {
     sqlite3_value **arguments;
     int count;
     idmint_error *error;
-    const char *attached; /* from find_attached, if the function draws or releases */
+    const char *attached;        /* from find_attached, if the function draws or releases */
+    sqlite3_value *scope, *date; /* the arguments that narrow the pool, if it has such */
 } sql_call;
 
 /* It sets the call's result, or fails. */
@@ -44,12 +46,28 @@ sql_function sql_new, sql_at, sql_floor, sql_time, sql_format, sql_plain, sql_be
 sql_function sql_code, sql_code_date, sql_hide, sql_reveal;
 sql_function sql_pool_create, sql_code_pool_create, sql_pool_drop;
 
-/* The same for a function whose first argument names an existing pool. */
+/* The same for a function whose first argument names an existing pool. If the call gives a scope or
+ * a date, the function gets a handle on that. */
 typedef idmint_status pool_function(const sql_call *call, idmint_pool *pool);
 idmint_status call_on_pool(const sql_call *call, pool_function *run);
 
 pool_function sql_draw, sql_draw_code, sql_release, sql_remaining, sql_exclude;
 pool_function sql_pool_extend, sql_pool_warn_below, sql_pool_grow_to, sql_pool_setback;
+pool_function sql_scope_drop, sql_adopt;
+
+/* Gives NULL, and no error, if neither is there or both are SQL's NULL. */
+idmint_status open_scope(idmint_pool **out, idmint_pool *pool, sqlite3_value *scope,
+                         sqlite3_value *date, idmint_error *error);
+
+typedef struct {
+    bool skips_misfits, is_dry;
+    idmint_exclude_report sum;
+    uint64_t misfits;
+} exclusion_job;
+/* Excludes a JSON array from the pool or, unless that is NULL, from a scope of it. */
+idmint_status exclude_array(const sql_call *call, idmint_pool *pool, sqlite3_value *array,
+                            sqlite3_value *scope, exclusion_job *job);
+void give_exclusion(const sql_call *call, const exclusion_job *job);
 
 /* The layout stays open until the connection has used many others. */
 idmint_status layout_named(extension_state *state, const char *text, idmint_layout **out,
@@ -62,8 +80,8 @@ idmint_status refuse_other_layouts(const sql_call *call);
 int rebuild_stored_times(extension_state *state, char **message);
 idmint_status refuse_stale_times(const sql_call *call);
 
-extern const sqlite3_module pools_table, transaction_table;
-/* A virtual table of either kind. It has a reference to the state, as it can outlast its module. */
+extern const sqlite3_module pools_table, scopes_table, transaction_table;
+/* One of those virtual tables. It has a reference to the state, as it can outlast its module. */
 typedef struct {
     sqlite3_vtab base;
     extension_state *state;
@@ -72,6 +90,22 @@ int table_connect(extension_state *state, const char *columns, sqlite3_vtab **ou
 int table_disconnect(sqlite3_vtab *base);
 /* There is only the full scan, and SQLite's default cost keeps it out of inner loops. */
 int table_plan(sqlite3_vtab *base, sqlite3_index_info *plan);
+
+/* A scan of a table that reads all its rows as it starts. Closing frees both pointers. */
+typedef struct {
+    sqlite3_vtab_cursor base;
+    void *rows;
+    char *texts;
+    size_t count, place;
+} table_cursor;
+int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **out);
+int cursor_close(sqlite3_vtab_cursor *base);
+int cursor_next(sqlite3_vtab_cursor *base);
+int cursor_has_ended(sqlite3_vtab_cursor *base);
+int cursor_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out);
+/* Starts the scan over these rows, which it takes. Gives SQLite's code for `status`. */
+int cursor_start(table_cursor filled, sqlite3_vtab_cursor *base, const char *table,
+                 idmint_status status, const idmint_error *error);
 
 /* Follows a call on a pool that may have moved it on, and takes that call's status. */
 void transaction_join(extension_state *state, idmint_pool *pool, idmint_status status);
@@ -100,9 +134,12 @@ idmint_status text_of(sqlite3_value *value, const char *what, const char **out,
                       idmint_error *error);
 idmint_status integer_of(sqlite3_value *value, const char *what, int64_t *out, idmint_error *error);
 idmint_status count_of(sqlite3_value *value, const char *what, uint64_t *out, idmint_error *error);
-/* A number, or for a pool of codes the number in a code. */
-idmint_status value_of(const idmint_pool *pool, sqlite3_value *value, const char *what,
-                       int64_t *out, idmint_error *error);
+idmint_status time_of(sqlite3_value *value, idmint_instant *out, idmint_error *error);
+/* A number, or for a pool of codes the number and the period in a code. */
+idmint_status value_of(const idmint_pool *pool, sqlite3_value *value, int64_t *out,
+                       idmint_date *period, idmint_error *error);
+/* Whether the value is just this text. */
+bool is_word(sqlite3_value *value, const char *word);
 /* Makes the code the call's result if `status` is IDMINT_OK, and gives `status`. */
 idmint_status give_code(const sql_call *call, idmint_status status, const char *code);
 idmint_status give_time(sqlite3_context *context, idmint_instant instant, idmint_error *error);

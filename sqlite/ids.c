@@ -56,20 +56,6 @@ static idmint_status find_generator(const sql_call *call, idmint_generator **out
     return cache_add(generators, options.layout, *out, call->error);
 }
 
-static idmint_status read_time(const sql_call *call, int position, idmint_instant *out)
-{
-    int type = sqlite3_value_type(call->arguments[position]);
-    if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
-        return fail(call->error, IDMINT_INVALID,
-                    "the time must be text, since a number could be Unix time or a Julian day; "
-                    "use datetime(x, 'unixepoch') or datetime(x)");
-    const char *text;
-    idmint_status status = text_of(call->arguments[position], "the time", &text, call->error);
-    return status == IDMINT_OK ? idmint_instant_parse(text, strlen(text), NULL,
-                                                      IDMINT_DATE_ORDER_UNKNOWN, out, call->error)
-                               : status;
-}
-
 static idmint_status give_text(const sql_call *call, idmint_status status, const char *text)
 {
     if (status == IDMINT_OK)
@@ -95,7 +81,7 @@ idmint_status sql_at(const sql_call *call)
     char id[IDMINT_ID_SIZE];
     idmint_status status = find_layout(call, 2, making, &layout);
     if (status == IDMINT_OK)
-        status = read_time(call, 0, &time);
+        status = time_of(call->arguments[0], &time, call->error);
     if (status == IDMINT_OK)
         status = count_of(call->arguments[1], "the key", &key, call->error);
     if (status == IDMINT_OK)
@@ -112,7 +98,7 @@ idmint_status sql_floor(const sql_call *call)
     if (status == IDMINT_OK)
         status = find_layout(call, 1, reading, &layout);
     if (status == IDMINT_OK)
-        status = read_time(call, 0, &time);
+        status = time_of(call->arguments[0], &time, call->error);
     if (status == IDMINT_OK)
         status = idmint_floor(layout, time, id, sizeof id, call->error);
     return give_text(call, status, id);
@@ -192,9 +178,9 @@ idmint_status sql_between(const sql_call *call)
     if (status == IDMINT_OK)
         status = text_of(call->arguments[0], "the ID", &id, call->error);
     if (status == IDMINT_OK)
-        status = read_time(call, 1, &span.from);
+        status = time_of(call->arguments[1], &span.from, call->error);
     if (status == IDMINT_OK)
-        status = read_time(call, 2, &span.to);
+        status = time_of(call->arguments[2], &span.to, call->error);
     if (status == IDMINT_OK)
         status = span_holds(layout, span, id, strlen(id), &holds, call->error);
     if (status == IDMINT_OK)

@@ -2,19 +2,37 @@
 
 #include <stdarg.h>
 
-int each_row(sqlite3 *database, row_visitor *visit, void *context, const char *format, ...)
+static int run_query(sqlite3 *database, row_visitor *visit, void *context, char *query)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *query = sqlite3_vmprintf(format, arguments);
-    va_end(arguments);
     sqlite3_stmt *row = NULL;
     int code = query ? sqlite3_prepare_v2(database, query, -1, &row, NULL) : SQLITE_NOMEM;
     while (code == SQLITE_OK && (code = sqlite3_step(row)) == SQLITE_ROW)
         code = visit(context, row);
     sqlite3_finalize(row);
     sqlite3_free(query);
+    return code;
+}
+
+int each_row(sqlite3 *database, row_visitor *visit, void *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int code = run_query(database, visit, context, sqlite3_vmprintf(format, arguments));
+    va_end(arguments);
     return code == SQLITE_DONE || is_unsuited(code) ? SQLITE_OK : code;
+}
+
+idmint_status run_sql(const sql_call *call, row_visitor *visit, void *context, const char *format,
+                      ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int code =
+        run_query(call->state->database, visit, context, sqlite3_vmprintf(format, arguments));
+    va_end(arguments);
+    if (is_unsuited(code))
+        return fail(call->error, IDMINT_REFUSED, "%s", sqlite3_errmsg(call->state->database));
+    return code == SQLITE_DONE ? IDMINT_OK : fail_inspecting(call, code);
 }
 
 idmint_status fail_inspecting(const sql_call *call, int code)

@@ -26,6 +26,10 @@ typedef int row_visitor(void *context, sqlite3_stmt *row);
  * asking for a rowid that it lacks, or that the program's authorizer forbids, gives no rows. */
 int each_row(sqlite3 *database, row_visitor *visit, void *context, const char *format, ...);
 
+/* The same, but any failure fails the call. `visit` is NULL for a statement with no rows. */
+idmint_status run_sql(const sql_call *call, row_visitor *visit, void *context, const char *format,
+                      ...);
+
 /* Visits each database of the connection. Column 1 has its name. */
 static inline int each_database(sqlite3 *database, row_visitor *visit, void *context)
 {

@@ -2,6 +2,7 @@
 #include "extension.h"
 
 #include "os/os.h"
+#include "pool/draw/scope.h"
 
 #include <string.h>
 
@@ -10,11 +11,11 @@ static idmint_status read_name(const sql_call *call, const char **name)
     return text_of(call->arguments[0], "the pool's name", name, call->error);
 }
 
-static void log_low(void *context, const char *name, uint64_t left)
+static void log_low(void *state, const char *name, uint64_t left)
 {
-    (void)context;
-    sqlite3_log(SQLITE_WARNING, "idmint: pool '%s' is low: %llu left", name,
-                (unsigned long long)left);
+    (void)name;
+    sqlite3_log(SQLITE_WARNING, "idmint: %s is low: %llu left",
+                label_of(((extension_state *)state)->drawn_from).text, (unsigned long long)left);
 }
 
 static void log_setback(void *context, const char *name, const char *message)
@@ -25,7 +26,11 @@ static void log_setback(void *context, const char *name, const char *message)
 
 static idmint_status run_and_join(const sql_call *call, pool_function *run, idmint_pool *pool)
 {
-    idmint_status status = run(call, pool);
+    idmint_pool *scope;
+    idmint_status status = open_scope(&scope, pool, call->scope, call->date, call->error);
+    if (status == IDMINT_OK)
+        status = run(call, scope ? scope : pool);
+    idmint_pool_close(scope, NULL);
     transaction_join(call->state, pool, status);
     return status;
 }
@@ -48,7 +53,8 @@ idmint_status call_on_pool(const sql_call *call, pool_function *run)
     }
     /* A rollback rewinds the cursor, so whatever was reserved ahead would be issued again. */
     idmint_pool_options options =
-        IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = log_low, .on_setback = log_setback);
+        IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = log_low, .context = call->state,
+                            .on_setback = log_setback);
     status = idmint_pool_open(&pool, call->state->store, name, &options, call->error);
     if (status == IDMINT_OK)
         status = cache_add(pools, name, pool, call->error);
@@ -58,14 +64,18 @@ idmint_status call_on_pool(const sql_call *call, pool_function *run)
 idmint_status sql_release(const sql_call *call, idmint_pool *pool)
 {
     int64_t value;
-    idmint_status status = value_of(pool, call->arguments[1], "the value", &value, call->error);
-    return status == IDMINT_OK ? idmint_pool_release(pool, &value, 1, call->error) : status;
+    idmint_date period = 0;
+    idmint_status status = value_of(pool, call->arguments[1], &value, &period, call->error);
+    return status == IDMINT_OK ? idmint_pool_release_dated(pool, &value, &period, 1, call->error)
+                               : status;
 }
 
 idmint_status sql_remaining(const sql_call *call, idmint_pool *pool)
 {
     idmint_pool_info info = IDMINT_POOL_INFO;
     idmint_status status = idmint_pool_status(pool, &info, call->error);
+    if (status == IDMINT_OK && info.scoped && !*info.scope)
+        status = pool_require_scope(pool, call->error);
     if (status == IDMINT_OK)
         sqlite3_result_int64(call->context, (int64_t)info.remaining);
     return status;
@@ -138,13 +148,33 @@ static idmint_status read_key(const sql_call *call, int position, uint8_t key[ID
     return status == IDMINT_OK ? idmint_key_parse(text, strlen(text), key, call->error) : status;
 }
 
-idmint_status sql_pool_create(const sql_call *call)
+/* The word 'scoped' may follow any argument from the `least`th on. This takes it off the call. */
+static bool take_scoped(sql_call *call, int least)
 {
+    bool scoped = call->count > least && is_word(call->arguments[call->count - 1], "scoped");
+    call->count -= scoped;
+    return scoped;
+}
+
+static idmint_status refuse_more(const sql_call *call, int most)
+{
+    return call->count > most
+               ? fail(call->error, IDMINT_INVALID, "the last argument can only be 'scoped'")
+               : IDMINT_OK;
+}
+
+idmint_status sql_pool_create(const sql_call *whole)
+{
+    sql_call rest = *whole, *call = &rest;
+    bool scoped = take_scoped(call, 3);
     const char *name;
     idmint_range range;
     uint8_t key[IDMINT_KEY_SIZE];
-    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.key = is_given(call, 3) ? key : NULL);
+    idmint_pool_settings settings =
+        IDMINT_POOL_SETTINGS(.key = is_given(call, 3) ? key : NULL, .scoped = scoped);
     idmint_status status = read_name(call, &name);
+    if (status == IDMINT_OK)
+        status = refuse_more(call, 6);
     if (status == IDMINT_OK)
         status = read_range(call, 1, &range);
     if (status == IDMINT_OK)
@@ -160,16 +190,21 @@ idmint_status sql_pool_create(const sql_call *call)
     return status;
 }
 
-idmint_status sql_code_pool_create(const sql_call *call)
+idmint_status sql_code_pool_create(const sql_call *whole)
 {
+    sql_call rest = *whole, *call = &rest;
+    bool scoped = take_scoped(call, 2);
     const char *name, *format;
     idmint_range range;
     bool is_narrowed = call->count > 3;
     uint8_t key[IDMINT_KEY_SIZE];
-    idmint_pool_settings settings = IDMINT_POOL_SETTINGS(.key = is_given(call, 2) ? key : NULL);
+    idmint_pool_settings settings =
+        IDMINT_POOL_SETTINGS(.key = is_given(call, 2) ? key : NULL, .scoped = scoped);
     if (call->count == 4)
         return fail(call->error, IDMINT_INVALID, "give a maximum after the minimum");
     idmint_status status = read_name(call, &name);
+    if (status == IDMINT_OK)
+        status = refuse_more(call, 5);
     if (status == IDMINT_OK)
         status = text_of(call->arguments[1], "the format", &format, call->error);
     if (status == IDMINT_OK)
@@ -193,6 +228,15 @@ idmint_status sql_pool_drop(const sql_call *call)
     if (status != IDMINT_OK)
         return status;
     return (forgets ? idmint_pool_forget : idmint_pool_drop)(call->state->store, name, call->error);
+}
+
+idmint_status sql_scope_drop(const sql_call *call, idmint_pool *pool)
+{
+    int64_t forgets = 0;
+    idmint_status status = is_given(call, 3)
+                               ? integer_of(call->arguments[3], "forget", &forgets, call->error)
+                               : IDMINT_OK;
+    return status == IDMINT_OK ? idmint_scope_drop(pool, forgets, call->error) : status;
 }
 
 idmint_status sql_pool_setback(const sql_call *call, idmint_pool *pool)

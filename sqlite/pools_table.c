@@ -10,7 +10,8 @@ static const char columns[] =
     "CREATE TABLE x (name TEXT, ranges TEXT, size INT, used INT, excluded INT, returned INT, "
     "remaining INT, percent_full REAL, warn_below INT, grow_to INT, low INT, retired INT, "
     "format TEXT HIDDEN, guess_chance REAL HIDDEN, setbacks INT HIDDEN, "
-    "setback_time TEXT HIDDEN, setback_cause TEXT HIDDEN)";
+    "setback_time TEXT HIDDEN, setback_cause TEXT HIDDEN, scoped INT HIDDEN, "
+    "scopes INT HIDDEN)";
 enum {
     NAME,
     RANGES,
@@ -28,14 +29,10 @@ enum {
     GUESS_CHANCE,
     SETBACKS,
     SETBACK_TIME,
-    SETBACK_CAUSE
+    SETBACK_CAUSE,
+    SCOPED,
+    SCOPES
 };
-
-typedef struct {
-    sqlite3_vtab_cursor base;
-    idmint_pool_info *items;
-    size_t count, place;
-} cursor;
 
 static int connect_table(sqlite3 *database, void *state, int count, const char *const *arguments,
                          sqlite3_vtab **out, char **message)
@@ -54,32 +51,17 @@ static int disconnect_table(sqlite3_vtab *base)
     return table_disconnect(base);
 }
 
-static int open_cursor(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
-{
-    (void)base;
-    cursor *rows = calloc(1, sizeof *rows);
-    *out = (sqlite3_vtab_cursor *)rows;
-    return rows ? SQLITE_OK : SQLITE_NOMEM;
-}
-
-static int close_cursor(sqlite3_vtab_cursor *base)
-{
-    free(((cursor *)base)->items);
-    free(base);
-    return SQLITE_OK;
-}
-
 typedef struct {
     idmint_store *store;
-    cursor *rows;
+    idmint_pool_info *items;
+    size_t count;
     idmint_status status;
     idmint_error error;
 } scan;
 
 static idmint_status add_row(scan *current, const char *name)
 {
-    cursor *rows = current->rows;
-    idmint_pool_info *row = list_append(rows);
+    idmint_pool_info *row = list_append(current);
     if (!row)
         return fail_memory(&current->error);
     row->size = sizeof *row;
@@ -88,7 +70,7 @@ static idmint_status add_row(scan *current, const char *name)
     if (status == IDMINT_OK)
         status = idmint_pool_status(pool, row, &current->error);
     idmint_pool_close(pool, NULL);
-    rows->count -= status != IDMINT_OK;
+    current->count -= status != IDMINT_OK;
     /* Another connection may have dropped it since it was listed. */
     return status == IDMINT_NOT_FOUND ? IDMINT_OK : status;
 }
@@ -105,8 +87,7 @@ static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *plan_text
 {
     (void)plan, (void)plan_text, (void)count, (void)arguments;
     extension_state *state = ((state_table *)base->pVtab)->state;
-    scan current = {.store = state->store, .rows = (cursor *)base};
-    current.rows->count = current.rows->place = 0;
+    scan current = {.store = state->store};
     idmint_status status = state_enter_store(state, &current.error);
     if (status == IDMINT_OK) {
         status = idmint_pool_list(state->store, visit_pool, &current, &current.error);
@@ -114,28 +95,8 @@ static int start_scan(sqlite3_vtab_cursor *base, int plan, const char *plan_text
     }
     if (status == IDMINT_OK)
         status = current.status;
-    if (status == IDMINT_OK)
-        return SQLITE_OK;
-    sqlite3_free(base->pVtab->zErrMsg);
-    base->pVtab->zErrMsg = sqlite3_mprintf("idmint_pools: %s", current.error.message);
-    return state_result_code(state, status);
-}
-
-static int next_row(sqlite3_vtab_cursor *base)
-{
-    ((cursor *)base)->place++;
-    return SQLITE_OK;
-}
-
-static int is_past_the_end(sqlite3_vtab_cursor *base)
-{
-    return ((cursor *)base)->place >= ((cursor *)base)->count;
-}
-
-static int read_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *out)
-{
-    *out = (sqlite3_int64)((cursor *)base)->place;
-    return SQLITE_OK;
+    return cursor_start((table_cursor){.rows = current.items, .count = current.count}, base,
+                        "idmint_pools", status, &current.error);
 }
 
 static int give_ranges(sqlite3_context *context, const idmint_pool_info *pool)
@@ -168,7 +129,8 @@ static int give_setback(sqlite3_context *context, const idmint_pool_info *pool, 
 
 static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
-    const idmint_pool_info *pool = &((cursor *)base)->items[((cursor *)base)->place];
+    const table_cursor *cursor = (table_cursor *)base;
+    const idmint_pool_info *pool = (idmint_pool_info *)cursor->rows + cursor->place;
     const uint64_t numbers[] = {[SIZE] = pool->values,
                                 [USED] = pool->used,
                                 [EXCLUDED] = pool->excluded,
@@ -178,12 +140,18 @@ static int read_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
                                 [GROW_TO] = (uint64_t)pool->grow_to,
                                 [LOW] = pool->low,
                                 [RETIRED] = pool->retired,
-                                [SETBACKS] = pool->setbacks};
+                                [SETBACKS] = pool->setbacks,
+                                [SCOPED] = pool->scoped,
+                                [SCOPES] = pool->scopes};
     if (column == RANGES)
         return give_ranges(context, pool);
-    if (column > SETBACKS)
+    /* Each scope has its own. */
+    if (pool->scoped && column >= USED && column <= PERCENT_FULL)
+        return SQLITE_OK;
+    if (column == SETBACK_TIME || column == SETBACK_CAUSE)
         return pool->setbacks ? give_setback(context, pool, column) : SQLITE_OK;
-    if ((column == FORMAT || column == GUESS_CHANCE) && !*pool->format)
+    if (((column == FORMAT || column == GUESS_CHANCE) && !*pool->format) ||
+        (column == GUESS_CHANCE && pool->scoped))
         return SQLITE_OK;
     if (column == NAME || column == FORMAT)
         sqlite3_result_text(context, column == NAME ? pool->name : pool->format, -1,
@@ -201,11 +169,11 @@ const sqlite3_module pools_table = {
     .xConnect = connect_table,
     .xBestIndex = table_plan,
     .xDisconnect = disconnect_table,
-    .xOpen = open_cursor,
-    .xClose = close_cursor,
+    .xOpen = cursor_open,
+    .xClose = cursor_close,
     .xFilter = start_scan,
-    .xNext = next_row,
-    .xEof = is_past_the_end,
+    .xNext = cursor_next,
+    .xEof = cursor_has_ended,
     .xColumn = read_column,
-    .xRowid = read_rowid,
+    .xRowid = cursor_rowid,
 };

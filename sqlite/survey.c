@@ -13,10 +13,20 @@ typedef struct {
     const sql_call *call;
     survey *found;
     const char *pool, *schemas;
-    const char *schema, *table, *column; /* the schema is NULL for a column that the call names */
-    char *value;                         /* SQL for what the column would hold */
-    bool is_computed;
+    const char *schema;
 } search;
+
+/* A place that the pool's values go to. */
+typedef struct {
+    const char *schema; /* NULL for wherever SQLite finds the table */
+    char *table, *column;
+    char *value;                        /* SQL for what the column would hold */
+    char *scope_column, *scope_literal; /* one at most */
+    bool is_computed;
+} target;
+
+/* A column with no type may hold the scope '7' as 7. */
+#define SCOPE_VALUE "CASE WHEN CAST(?2 AS INT) || '' = ?2 THEN CAST(?2 AS INT) ELSE ?2 END"
 
 static int note_scan(void *scans, sqlite3_stmt *step)
 {
@@ -25,34 +35,55 @@ static int note_scan(void *scans, sqlite3_stmt *step)
     return SQLITE_OK;
 }
 
+typedef struct {
+    sqlite3_str *test;
+    const char *alias, *value;
+} comparison;
+
 /* The plus leaves the column's own affinity to decide. A column with no type keeps an import's
  * numbers as text. */
-static char *probe_for(const search *current, const char *collation, bool is_untyped)
+static int write_comparison(void *context, sqlite3_stmt *row)
 {
-    sqlite3 *database = current->call->state->database;
-    char *table = current->schema
-                      ? sqlite3_mprintf("\"%w\".\"%w\"", current->schema, current->table)
-                      : sqlite3_mprintf("\"%w\"", current->table);
-    char *left = *collation ? sqlite3_mprintf("v COLLATE \"%w\"", collation) : sqlite3_mprintf("v");
-    char *test = left ? sqlite3_mprintf(is_untyped ? "%z IN (+(%s), (%s) || '')" : "%z = +(%s)",
-                                        left, current->value, current->value)
-                      : NULL;
-    char *query = sqlite3_mprintf("SELECT v FROM (SELECT t.\"%w\" AS v FROM %s AS t) WHERE %s",
-                                  current->column, table, test);
+    const comparison *each = context;
+    sqlite3_str_appendf(each->test, *text_in(row, 0) ? "%s COLLATE \"%w\"" : "%s", each->alias,
+                        text_in(row, 0));
+    sqlite3_str_appendf(each->test,
+                        sqlite3_column_int(row, 1) ? " IN (+(%s), (%s) || '')" : " = +(%s)",
+                        each->value, each->value);
+    return sqlite3_str_errcode(each->test);
+}
+
+/* Values clash as the column's index compares them, and above all a unique one that ignores case.
+ */
+static int compare(sqlite3 *database, const target *place, const char *column, comparison each)
+{
+    return each_row(database, write_comparison, &each,
+                    "WITH a (t, c, s) AS (VALUES (%Q, %Q, %Q)) SELECT ("
+                    "  SELECT k.coll FROM pragma_index_list(a.t, a.s) AS i, "
+                    "pragma_index_xinfo(i.name, a.s) AS k"
+                    "  WHERE k.key AND k.seqno <= %d AND k.name = c.name"
+                    "  ORDER BY i.partial, i.\"unique\" DESC, upper(k.coll) = 'BINARY'),"
+                    "  upper(c.type) IN ('', 'ANY', 'BLOB') "
+                    "FROM a, pragma_table_xinfo(a.t, a.s) AS c WHERE c.name = a.c COLLATE NOCASE",
+                    place->table, column, place->schema, place->scope_column != NULL);
+}
+
+static char *probe_for(sqlite3 *database, const target *place, const char *test)
+{
+    char *rows = sqlite3_mprintf(
+        "SELECT t.\"%w\" AS v, t.\"%w\" AS s FROM %s%w%s\"%w\" AS t", place->column,
+        place->scope_column ? place->scope_column : place->column, place->schema ? "\"" : "",
+        place->schema ? place->schema : "", place->schema ? "\"." : "", place->table);
+    if (!rows)
+        return NULL;
     bool scans = false;
-    each_row(database, note_scan, &scans, "EXPLAIN QUERY PLAN %s", query);
-    if (scans || !table || !test) {
-        sqlite3_free(query);
-        query = table && test
-                    ? sqlite3_mprintf("SELECT max(CASE WHEN %s THEN v END), count(*) > %d FROM "
-                                      "(SELECT t.\"%w\" AS v FROM %s AS t LIMIT %d + 1)",
-                                      test, MOST_ROWS_WITHOUT_INDEX, current->column, table,
-                                      MOST_ROWS_WITHOUT_INDEX)
-                    : NULL;
-    }
-    sqlite3_free(table);
-    sqlite3_free(test);
-    return query;
+    each_row(database, note_scan, &scans, "EXPLAIN QUERY PLAN SELECT v FROM (%s) WHERE %s", rows,
+             test);
+    if (!scans)
+        return sqlite3_mprintf("SELECT v FROM (%z) WHERE %s", rows, test);
+    return sqlite3_mprintf(
+        "SELECT max(CASE WHEN %s THEN v END), count(*) > %d FROM (%z LIMIT %d + 1)", test,
+        MOST_ROWS_WITHOUT_INDEX, rows, MOST_ROWS_WITHOUT_INDEX);
 }
 
 /* Whether the authorizer has just forbidden a query. Nothing shows when it relents, so the next
@@ -67,57 +98,109 @@ static bool is_hidden(const search *current, const char *what)
     return state->has_met_authorizer = current->found->is_partial = true;
 }
 
-static int add_probe(void *context, sqlite3_stmt *row)
+static int add_probe(const search *current, const target *place, const char *test)
 {
-    const search *current = context;
+    sqlite3 *database = current->call->state->database;
     drawn_column *added = list_append(current->found);
     if (!added)
         return SQLITE_NOMEM;
-    *added = (drawn_column){.label = sqlite3_mprintf("%s.%s", current->table, current->column),
-                            .is_computed = current->is_computed};
-    char *query = probe_for(current, text_in(row, 0), sqlite3_column_int(row, 1));
-    int code = query && added->label ? sqlite3_prepare_v2(current->call->state->database, query, -1,
-                                                          &added->probe, NULL)
+    *added = (drawn_column){.label = sqlite3_mprintf("%s.%s", place->table, place->column),
+                            .is_computed = place->is_computed};
+    char *query = probe_for(database, place, test);
+    int code = query && added->label ? sqlite3_prepare_v2(database, query, -1, &added->probe, NULL)
                                      : SQLITE_NOMEM;
     sqlite3_free(query);
     if (!is_unsuited(code))
         return code;
     if (!is_hidden(current, added->label))
-        log_unseen(added->label, sqlite3_errmsg(current->call->state->database));
+        log_unseen(added->label, sqlite3_errmsg(database));
     return SQLITE_OK;
 }
 
-/* Values clash as the column's index compares them, and above all a unique one that ignores case.
- */
-static int add_column(search *current)
+static int add_target(const search *current, const target *place)
 {
-    return each_row(current->call->state->database, add_probe, current,
-                    "WITH a (t, c, s) AS (VALUES (%Q, %Q, %Q)) SELECT ("
-                    "  SELECT k.coll FROM pragma_index_list(a.t, a.s) AS i, "
-                    "pragma_index_xinfo(i.name, a.s) AS k"
-                    "  WHERE k.seqno = 0 AND k.cid = c.cid"
-                    "  ORDER BY i.partial, i.\"unique\" DESC, upper(k.coll) = 'BINARY'),"
-                    "  upper(c.type) IN ('', 'ANY', 'BLOB') "
-                    "FROM a, pragma_table_info(a.t, a.s) AS c WHERE c.name = a.c COLLATE NOCASE",
-                    current->table, current->column, current->schema);
+    sqlite3 *database = current->call->state->database;
+    sqlite3_str *test = sqlite3_str_new(NULL);
+    int code = compare(database, place, place->column, (comparison){test, "v", place->value});
+    is_hidden(current, place->table);
+    bool exists = sqlite3_str_length(test) > 0;
+    if (place->scope_literal)
+        sqlite3_str_appendf(test, " AND ?2 = %Q", place->scope_literal);
+    if (code == SQLITE_OK && place->scope_column) {
+        sqlite3_str_appendall(test, " AND ");
+        code = compare(database, place, place->scope_column, (comparison){test, "s", SCOPE_VALUE});
+    }
+    if (code == SQLITE_OK && (code = sqlite3_str_errcode(test)) == SQLITE_OK && exists)
+        code = add_probe(current, place, sqlite3_str_value(test));
+    sqlite3_free(sqlite3_str_finish(test));
+    return code;
+}
+
+static char *unquoted(sql_token name)
+{
+    bool is_quoted = strchr("'\"`[", *name.start);
+    char *text = sqlite3_malloc((int)(name.end - name.start) + 1), *out = text;
+    if (!text)
+        return NULL;
+    for (const char *c = name.start + is_quoted; c < name.end - is_quoted; c++) {
+        *out++ = *c;
+        c += is_quoted && *c == *name.start && *c != '[';
+    }
+    *out = '\0';
+    return text;
+}
+
+/* It frees the place's texts. */
+static int add_draw(const search *current, const default_draw *draw, target place)
+{
+    char *scope = draw->scope.start ? unquoted(draw->scope) : NULL;
+    if (scope && strchr("'0123456789", *draw->scope.start))
+        place.scope_literal = scope;
+    else
+        place.scope_column = scope;
+    int code = SQLITE_OK;
+    if (!place.table || !place.column || !place.value || (draw->scope.start && !scope))
+        code = SQLITE_NOMEM;
+    else if (draw->has_computed_scope)
+        log_unseen(place.table, "its scope is neither a column nor a constant");
+    else
+        code = add_target(current, &place);
+    sqlite3_free(place.table);
+    sqlite3_free(place.column);
+    sqlite3_free(place.value);
+    sqlite3_free(scope);
+    return code;
+}
+
+static int search_trigger(const search *current, const char *sql)
+{
+    /* Only a temporary trigger can change a table of another database. */
+    const char *schema = strcmp(current->schema, "temp") == 0 ? NULL : current->schema;
+    int code = SQLITE_OK;
+    for (default_draw draw; code == SQLITE_OK && find_default_draw(sql, current->pool, &draw);
+         sql = draw.end)
+        if (draw.column.start)
+            code = add_draw(current, &draw,
+                            (target){schema, unquoted(draw.table), unquoted(draw.column),
+                                     .value = sqlite3_mprintf("?1")});
+    return code;
 }
 
 static int search_default(void *context, sqlite3_stmt *row)
 {
-    search *current = context;
-    const char *expression = text_in(row, 2);
+    const search *current = context;
+    const char *sql = text_in(row, 2);
+    if (sqlite3_column_type(row, 1) == SQLITE_NULL)
+        return search_trigger(current, sql);
     default_draw draw;
-    if (!find_default_draw(expression, current->pool, &draw) || !draw.is_predictable)
+    if (!find_default_draw(sql, current->pool, &draw) || !draw.is_predictable)
         return SQLITE_OK;
-    current->table = text_in(row, 0);
-    current->column = text_in(row, 1);
-    current->is_computed = draw.start != expression || *draw.end;
     /* The line ends, since the default may end in a comment. */
-    current->value =
-        sqlite3_mprintf("%.*s ?1 %s\n", (int)(draw.start - expression), expression, draw.end);
-    int code = current->value ? add_column(current) : SQLITE_NOMEM;
-    sqlite3_free(current->value);
-    return code;
+    char *value = sqlite3_mprintf("%.*s ?1 %s\n", (int)(draw.start - sql), sql, draw.end);
+    return add_draw(current, &draw,
+                    (target){current->schema, sqlite3_mprintf("%s", text_in(row, 0)),
+                             sqlite3_mprintf("%s", text_in(row, 1)), value,
+                             .is_computed = draw.start != sql || *draw.end});
 }
 
 static int search_schema(search *current, const char *schema)
@@ -141,7 +224,7 @@ static int search_if_written(void *context, sqlite3_stmt *row)
     return code;
 }
 
-static int search_all(search *current, const char *table, const char *column)
+static int search_all(search *current)
 {
     sqlite3 *database = current->call->state->database;
     char *query = sqlite3_mprintf("SELECT 1 FROM main.sqlite_master, temp.sqlite_master%s LIMIT 0",
@@ -155,16 +238,7 @@ static int search_all(search *current, const char *table, const char *column)
         code = search_schema(current, "temp");
     if (code == SQLITE_OK && *current->schemas)
         code = each_database(database, search_if_written, current);
-    if (code != SQLITE_OK || !table)
-        return code;
-    size_t count = current->found->count;
-    code = add_column(&(search){current->call, current->found, .table = table, .column = column,
-                                .value = (char[]){"?1"}});
-    if (code != SQLITE_OK || current->found->count > count || is_hidden(current, table))
-        return code;
-    describe_error(current->call->error, IDMINT_REFUSED, "there is no column '%s' in a table '%s'",
-                   column, table);
-    return INSPECTION_REFUSED;
+    return code;
 }
 
 static bool is_current(const survey *known)
@@ -176,8 +250,7 @@ static bool is_current(const survey *known)
            sqlite3_stmt_status(known->sentinel, SQLITE_STMTSTATUS_REPREPARE, 0) == 0;
 }
 
-static idmint_status find_or_make(search *current, const char *key, const char *table,
-                                  const char *column)
+static idmint_status find_or_make(search *current, const char *key)
 {
     const sql_call *call = current->call;
     cache *surveys = &call->state->surveys;
@@ -188,7 +261,7 @@ static idmint_status find_or_make(search *current, const char *key, const char *
     }
     if (!(current->found = calloc(1, sizeof *current->found)))
         return fail_memory(call->error);
-    int code = search_all(current, table, column);
+    int code = search_all(current);
     if (code == SQLITE_OK)
         return cache_add(surveys, key, current->found, call->error);
     survey_close(current->found);
@@ -199,22 +272,10 @@ idmint_status survey_for(const sql_call *call, survey **out)
 {
     search current = {call, .pool = (const char *)sqlite3_value_text(call->arguments[0]),
                       .schemas = call->attached};
-    const char *table = NULL, *column = NULL;
-    idmint_status status = IDMINT_OK;
-    if (call->count == 2)
-        return fail(call->error, IDMINT_INVALID, "give a column after the table");
-    if (call->count == 3)
-        status = text_of(call->arguments[1], "the table", &table, call->error);
-    if (status == IDMINT_OK && table)
-        status = text_of(call->arguments[2], "the column", &column, call->error);
-    if (status != IDMINT_OK)
-        return status;
-    bool is_plain = !table && !*current.schemas;
-    char *key = is_plain
-                    ? NULL
-                    : sqlite3_mprintf("%s %Q %Q%s", current.pool, table, column, current.schemas);
-    status = is_plain || key ? find_or_make(&current, key ? key : current.pool, table, column)
-                             : fail_memory(call->error);
+    char *key = *current.schemas ? sqlite3_mprintf("%s%s", current.pool, current.schemas) : NULL;
+    idmint_status status = key || !*current.schemas
+                               ? find_or_make(&current, key ? key : current.pool)
+                               : fail_memory(call->error);
     sqlite3_free(key);
     *out = current.found;
     return status;

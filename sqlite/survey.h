@@ -5,8 +5,9 @@
 #include "extension.h"
 
 typedef struct {
-    /* It takes the drawn value, and gives the column's value that matches, or no row, or NULL.
-     * Without an index it also gives whether the table is too large to be read for each draw. */
+    /* It takes the drawn value and perhaps its scope, and gives the column's value that matches, or
+     * no row, or NULL. Without an index it also gives whether the table is too large to be read for
+     * each draw. */
     sqlite3_stmt *probe;
     char *label;
     bool is_computed;    /* the column holds an expression of the value */
@@ -20,7 +21,7 @@ typedef struct {
     bool is_partial;
 } survey;
 
-/* The columns whose defaults use the call's pool, and the one that it names. It holds until the
+/* The columns whose defaults or triggers use the call's pool. It holds until the
  * next call of this or of kept_end. */
 idmint_status survey_for(const sql_call *call, survey **out);
 void survey_close(void *closing);

@@ -58,3 +58,24 @@ idmint_status count_of(sqlite3_value *value, const char *what, uint64_t *out, id
     *out = (uint64_t)number;
     return IDMINT_OK;
 }
+
+idmint_status time_of(sqlite3_value *value, idmint_instant *out, idmint_error *error)
+{
+    int type = sqlite3_value_type(value);
+    if (type == SQLITE_INTEGER || type == SQLITE_FLOAT)
+        return fail(error, IDMINT_INVALID,
+                    "the time must be text, since a number could be Unix time or a Julian day; "
+                    "use datetime(x, 'unixepoch') or datetime(x)");
+    const char *text;
+    idmint_status status = text_of(value, "the time", &text, error);
+    return status == IDMINT_OK ? idmint_instant_parse(text, strlen(text), NULL,
+                                                      IDMINT_DATE_ORDER_UNKNOWN, out, error)
+                               : status;
+}
+
+bool is_word(sqlite3_value *value, const char *word)
+{
+    const char *text = NULL;
+    return sqlite3_value_type(value) == SQLITE_TEXT &&
+           text_of(value, "", &text, NULL) == IDMINT_OK && strcmp(text, word) == 0;
+}

@@ -81,14 +81,12 @@ def test_any_draw_looks_at_all_the_pools_columns_and_no_others(pool):
     assert pool.column("SELECT v FROM t WHERE v > 50 ORDER BY v") == [98, 99, 100]
 
 
-def test_a_column_that_the_call_names(pool):
-    pool.execute("CREATE TABLE t (v INT UNIQUE)")
-    fill(pool, "t")
-    for names, cause in [(["t", "w"], "no column 'w'"), (["t"], "give a column")]:
-        with refused(cause):
-            pool.call("draw", "p", *names)
-    assert pool.call("remaining", "p") == 100
-    assert_three_are_left(pool, "INSERT INTO t VALUES (idmint_draw('p', 'T', 'V'))")
+def test_a_column_that_is_added_later(pool):
+    pool.executescript("""CREATE TABLE t (w); INSERT INTO t VALUES (1), (2);
+        ALTER TABLE t ADD v INT; CREATE UNIQUE INDEX i ON t (v); SELECT idmint_adopt('p', 'T', 'V')""")
+    fill(pool, "t (v)", count=95)
+    pool.execute("UPDATE t SET v = idmint_draw('p') WHERE v IS NULL")
+    assert_three_are_left(pool)
 
 
 @pytest.mark.parametrize("maker", ["same", "temp", "other"])

@@ -6,10 +6,6 @@
 
 #define SPACES " \t\n\f\r"
 
-typedef struct {
-    const char *start, *end;
-} token;
-
 static const char *past(const char *text, const char *mark)
 {
     const char *found = strstr(text, mark);
@@ -21,22 +17,26 @@ static bool is_in_word(unsigned char c)
     return c == '_' || c >= 0x80 || is_letter_or_digit((char)c);
 }
 
-/* Empty at the end. A doubled quote makes two tokens of one, which does no harm here. */
-static token token_at(const char *text)
+/* Empty at the end. */
+static sql_token token_at(const char *text)
 {
     for (text += strspn(text, SPACES); !strncmp(text, "--", 2) || !strncmp(text, "/*", 2);
          text += strspn(text, SPACES))
         text = past(text + 2, *text == '-' ? "\n" : "*/");
-    if (*text && strchr("'\"`[", *text))
-        return (token){text, past(text + 1, *text == '[' ? "]" : (char[]){*text, '\0'})};
     const char *end = text;
+    if (*text && strchr("'\"`[", *text)) {
+        do
+            end = past(end + 1, *text == '[' ? "]" : (char[]){*text, '\0'});
+        while (*end == *text); /* a doubled quote */
+        return (sql_token){text, end};
+    }
     while (is_in_word((unsigned char)*end))
         end++;
-    return (token){text, end == text && *text ? end + 1 : end};
+    return (sql_token){text, end == text && *text ? end + 1 : end};
 }
 
 /* `words` has a space before and after each, and is in lower case. */
-static bool is_among(token found, const char *words)
+static bool is_among(sql_token found, const char *words)
 {
     char word[32] = " ";
     size_t quotes = *found.start && strchr("\"`[", *found.start), length = 1;
@@ -49,21 +49,46 @@ static bool is_among(token found, const char *words)
     return strstr(words, word);
 }
 
-/* Where the call ends, or NULL if this is no draw from the pool. */
-static const char *end_of_draw(token name, const char *pool)
+static void read_scope(sql_token scope, default_draw *out)
 {
-    token open = token_at(name.end), argument = token_at(open.end), next = token_at(argument.end);
+    if (is_among(scope, " new ") && *token_at(scope.end).start == '.')
+        scope = token_at(token_at(scope.end).end);
+    out->has_computed_scope = !is_among(token_at(scope.end), " , ) ");
+    if (!is_among(scope, " null "))
+        out->scope = scope;
+}
+
+/* False if this is no draw from the pool. */
+static bool read_draw(sql_token name, const char *pool, default_draw *out)
+{
+    sql_token open = token_at(name.end), argument = token_at(open.end);
+    sql_token next = token_at(argument.end);
     size_t length = strlen(pool);
     if (!is_among(name, " idmint_draw idmint_draw_code ") || *open.start != '(' ||
         *argument.start != '\'' || (size_t)(argument.end - argument.start) != length + 2 ||
         memcmp(argument.start + 1, pool, length) != 0 || !is_among(next, " , ) "))
-        return NULL;
-    while (*next.start && *next.start != ')')
-        next = token_at(next.end);
-    return next.end;
+        return false;
+    if (*next.start == ',')
+        read_scope(token_at(next.end), out);
+    for (int depth = 1; *next.start; next = token_at(next.end))
+        if ((depth += (*next.start == '(') - (*next.start == ')')) == 0)
+            break;
+    out->start = name.start;
+    out->end = next.end;
+    return true;
 }
 
-static bool is_predictable(token found)
+static void read_update(sql_token update, const char *pool, default_draw *out)
+{
+    sql_token table = token_at(update.end), set = token_at(table.end), column = token_at(set.end);
+    sql_token equals = token_at(column.end);
+    default_draw draw = {.table = table, .column = column};
+    if (is_among(set, " set ") && read_draw(token_at(equals.end), pool, &draw) &&
+        is_among(token_at(draw.end), " where "))
+        *out = draw;
+}
+
+static bool is_predictable(sql_token found)
 {
     return *found.start == '\'' || (*found.start >= '0' && *found.start <= '9') ||
            is_among(found, " ( ) , | + - * cast as text int integer bigint printf format concat "
@@ -71,17 +96,16 @@ static bool is_predictable(token found)
                            "idmint_code idmint_hide ");
 }
 
-bool find_default_draw(const char *expression, const char *pool, default_draw *out)
+bool find_default_draw(const char *sql, const char *pool, default_draw *out)
 {
     *out = (default_draw){.is_predictable = true};
-    for (token each = token_at(expression); *each.start; each = token_at(each.end)) {
-        const char *end = out->start ? NULL : end_of_draw(each, pool);
-        if (end) {
-            out->start = each.start;
-            out->end = each.end = end;
-        } else if (!is_predictable(each)) {
+    for (sql_token each = token_at(sql); *each.start; each = token_at(each.end)) {
+        if (!out->start && is_among(each, " update "))
+            read_update(each, pool, out);
+        if (!out->start && read_draw(each, pool, out))
+            each.end = out->end;
+        else if (!is_predictable(each))
             out->is_predictable = false;
-        }
     }
     return out->start;
 }

@@ -259,6 +259,9 @@ static idmint_status refuse_default(void *name, sqlite3_stmt *row, idmint_error 
         return fail_memory(error);
     if (!find_default_draw(expression, *(const char **)name, &(default_draw){0}))
         return IDMINT_OK;
+    if (sqlite3_column_type(row, 1) == SQLITE_NULL)
+        return fail(error, IDMINT_REFUSED, "pool '%s' is used by the trigger '%s'; drop that first",
+                    *(const char **)name, sqlite3_column_text(row, 0));
     return fail(error, IDMINT_REFUSED,
                 "pool '%s' is used by the default of column '%s' in table '%s'; remove that first",
                 *(const char **)name, sqlite3_column_text(row, 1), sqlite3_column_text(row, 0));
