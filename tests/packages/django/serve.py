@@ -41,6 +41,8 @@ class Serving(unittest.TestCase):
             self.assertEqual(len({order.ticket for order in tenant.order_set.all()}), 15)
         with self.assertRaises(IntegrityError):
             Order.objects.create(tenant=tenant, ticket=7)
+        following = Client().get("/api/orders/").json()["next"]
+        self.assertEqual(len(Client().get(following).json()["results"]), 2)
 
     def test_a_raw_insert_gets_its_keys(self):
         raw("INSERT INTO shop_customer (name) VALUES ('raw')")
@@ -83,8 +85,6 @@ class Serving(unittest.TestCase):
         self.assertEqual(Client().get("/api/orders/foo/").status_code, 404)
         # In base 64, "p=junk".
         self.assertEqual(Client().get("/api/orders/?cursor=cD1qdW5r").status_code, 404)
-        following = Client().get("/api/orders/").json()["next"]
-        self.assertEqual(len(Client().get(following).json()["results"]), 2)
 
 
 class AfterLoading(unittest.TestCase):

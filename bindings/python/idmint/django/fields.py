@@ -12,8 +12,9 @@ from django.db.backends.utils import split_identifier, strip_quotes
 from django.db.models.sql.compiler import SQLInsertCompiler
 from django.utils import timezone
 
+from idmint import _native
 from idmint._databases import DeclaredPool, DrawnColumn
-from idmint._id_columns import first_id_at
+from idmint._id_columns import DEFAULT_LAYOUT, first_id_at
 from idmint.django.connections import load_into_every_connection, rows
 from idmint.django.layouts import check_column, implied_layout
 from idmint.django.lookups import CODE_LOOKUPS, ID_LOOKUPS, AsWritten, sendable
@@ -178,7 +179,10 @@ class IdField(_TextField):
 
     @property
     def layout(self) -> str:
-        return implied_layout(self) if self._layout is None else self._layout
+        # Migrations may import the models, so they cannot be read sooner.
+        if self._layout is None and apps.models_ready and hasattr(self, "model"):
+            self._layout = implied_layout(self)
+        return self._layout or DEFAULT_LAYOUT
 
     @property
     def reader(self) -> Layout:
@@ -192,7 +196,7 @@ class IdField(_TextField):
         return name, path, arguments, options | {"layout": self.layout}
 
     def normalize(self, text: str) -> str:
-        return self.reader.format(text, "")
+        return _native.format(_layouts[self.layout], text, b"")
 
     def search_term(self, text: str) -> str:
         try:

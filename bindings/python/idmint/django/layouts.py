@@ -15,9 +15,7 @@ _passed_columns: set[object] = set()
 
 def implied_layout(field: Any) -> str:
     """Of a field that names none: 24, unless its migrations say 20."""
-    # Migrations may import the models, so they cannot be read sooner.
-    can_ask = apps.models_ready and hasattr(field, "model")
-    return FORMER_LAYOUT if can_ask and field in _fields_in_20() else DEFAULT_LAYOUT
+    return FORMER_LAYOUT if field in _fields_in_20() else DEFAULT_LAYOUT
 
 
 @cache

@@ -35,12 +35,9 @@ def _triggered(model: Any, table: str | None = None) -> dict[DrawnField, DrawnCo
     return {field: place for field, place in places.items() if place and place.has_trigger}
 
 
-def _sees_row(field: Any) -> bool:
-    return isinstance(field, DrawnField) and bool(field.scope or field.pool.dated)
-
-
 class _Editor(BaseDatabaseSchemaEditor):
     _has_installed = False
+    _unfilled: list[str] = []
 
     def _run(self, statements: list[str]) -> None:
         for statement in statements:
@@ -63,15 +60,14 @@ class _Editor(BaseDatabaseSchemaEditor):
             return False
         return True
 
-    def _as_column(self, model: Any, field: Any, null: bool = False) -> Any:
+    def _as_column(self, model: Any, field: Any) -> Any:
         """The field with the default that this database can give it."""
         if not isinstance(field, KeyField):
             return field
         column, default = copy.copy(field), None
-        column.null |= null
         if isinstance(field, DrawnField):
             place = field.place_in(model)
-            column.null |= not place
+            column.null |= not place or field.name in self._unfilled
             default = place and place.default(self.connection.vendor)
         # A column that may be NULL is left so, for the rows to be filled with IDs of their time.
         elif isinstance(field, IdField) and not field.null and self._can_make_ids:
@@ -109,7 +105,7 @@ class _Editor(BaseDatabaseSchemaEditor):
             declare(self, field.pool)
         after = getattr(field, "model", model)
         with self._changing(model, None, after, field):
-            super().add_field(model, self._as_column(after, field, null=_sees_row(field)))
+            super().add_field(model, self._as_column(after, field))
 
     def remove_field(self, model: Any, field: Any) -> None:
         with self._changing(model, field, model, None):
@@ -125,9 +121,9 @@ class _Editor(BaseDatabaseSchemaEditor):
             place = new.place_in(after)
             if place and not place.has_trigger and (not before or before.name != new.pool.name):
                 self._run([replace(place, column=old.column).exclusion(vendor)])
+        column = self._as_column(model, old)
         with self._changing(model, old, after, new):
-            column = self._as_column(after, new, null=old.null and _sees_row(new))
-            super().alter_field(model, self._as_column(model, old), column, strict)
+            super().alter_field(model, column, self._as_column(after, new), strict)
 
     @contextmanager
     def _changing(self, before: Any, old: Any, after: Any, new: Any) -> Iterator[None]:
@@ -137,21 +133,30 @@ class _Editor(BaseDatabaseSchemaEditor):
         for place in had.values():
             if old and old.column in (place.column, place.scope_column, place.date_column):
                 self._run(place.detach(vendor))
+        if old and new and old.name in had:
+            had[new.name] = had.pop(old.name)
+        touched = {
+            field: place
+            for field, place in _triggered(after).items()
+            if new and new.name in (field.name, field.scope, field.date)
+        }
+        # Their values depend on the row, so they may be NULL until it is whole.
+        unfilled = self._unfilled = [
+            field.name
+            for field in touched
+            if (field.name not in had or (field.name == new.name and old.null))
+            and (not field.null or (field.name == new.name and not old))
+        ]
         yield
-        for field, place in _triggered(after).items():
-            if new and new.name in (field.name, field.scope, field.date):
-                is_changed = new.name == field.name
-                was = had.get(old.name if is_changed and old else field.name)
-                if not was or was.pool.name != place.pool.name:
-                    self._run([place.exclusion(vendor)])
-                if not was or (is_changed and old.null):
-                    self._fill(after, field, place, is_new=is_changed and not old)
-                self._run(place.attach(vendor))
+        self._unfilled = []
+        for field, place in touched.items():
+            if field.name not in had or had[field.name].pool.name != place.pool.name:
+                self._run([place.exclusion(vendor)])
+            if field.name in unfilled:
+                self._fill(after, field, place)
+            self._run(place.attach(vendor))
 
-    def _fill(self, model: Any, field: DrawnField, place: DrawnColumn, is_new: bool) -> None:
-        """A column whose values depend on the row begins as one that may be NULL."""
-        if field.null and not is_new:
-            return
+    def _fill(self, model: Any, field: DrawnField, place: DrawnColumn) -> None:
         day, parameters, date_field = None, [], field.named_fields(model)[1]
         if isinstance(date_field, models.DateTimeField):
             zone = timezone.get_default_timezone_name() if settings.USE_TZ else None
@@ -163,8 +168,9 @@ class _Editor(BaseDatabaseSchemaEditor):
         if self.connection.vendor == "postgresql":
             # A table cannot be altered while checks of its foreign keys are due.
             self._run(["SET CONSTRAINTS ALL IMMEDIATE"])
-        loose = self._as_column(model, field, null=True)
-        super().alter_field(model, loose, self._as_column(model, field))
+        loose, final = self._as_column(model, field), self._as_column(model, field)
+        loose.null = True
+        super().alter_field(model, loose, final)
 
 
 @cache
