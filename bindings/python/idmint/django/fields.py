@@ -5,6 +5,7 @@ from functools import cached_property
 from os.path import commonprefix
 from typing import Any
 
+import django
 from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.db import connections, models, router
@@ -103,7 +104,7 @@ class KeyField(models.Field):
         if hasattr(value, "as_sql"):
             return value
         if value is None or value == "":
-            return None if self.null else _Missing(self)
+            return _Missing(self) if not self.null and hasattr(self, "model") else None
         return self._saved(value, connection)
 
     def _saved(self, value: Any, connection: Any) -> Any:
@@ -214,8 +215,13 @@ class IdField(_TextField):
     def get_prep_value(self, value: Any) -> Any:
         return None if value is None else self.tidied(str(value))
 
-    def get_pk_value_on_save(self, instance: Any) -> None:
-        """Not yet: Django 5.2 gives an upserted object the row's key only if it had none."""
+    def get_pk_value_on_save(self, instance: Any) -> str | None:
+        # Django 5.2 gives an upserted object its row's key only if it has none until pre_save.
+        if django.VERSION < (6, 0):
+            connection = connections[router.db_for_write(type(instance), instance=instance)]
+            if connection.features.can_return_rows_from_bulk_insert:
+                return None
+        return new(self.layout)
 
     def pre_save(self, instance: Any, add: bool) -> Any:
         value = getattr(instance, self.attname)
@@ -400,9 +406,10 @@ class CodeField(DrawnField, _TextField):
         return str(value) if self._is_kept(value, connection) else self.normalize(str(value))
 
     def _spelling(self, value: Any, row: Any) -> str:
-        model = getattr(self, "model", None)
-        alias = router.db_for_write(model, instance=row) if row else router.db_for_write(model)
-        return self._saved(value, connections[alias])
+        if not hasattr(self, "model"):
+            return self.normalize(str(value))
+        hints = {} if row is None else {"instance": row}
+        return self._saved(value, connections[router.db_for_write(self.model, **hints)])
 
     def to_python(self, value: Any) -> str | None:
         """For loaddata, which must bring old text back as it was dumped."""

@@ -331,16 +331,25 @@ class Migrating(TransactionTestCase):
         settings = [count(what, "added") for what in ("used", "warn_below", "grow_to")]
         self.assertEqual(settings, [3, 10, 10**7])
 
-    def test_widening_at_both_ends_passes_over_changed_values(self):
-        self.apply(migrations.AddField("Row", "n", PoolField("wide", min=5, max=7, grow_to=8)))
-        self.apply(migrations.AlterField("Row", "n", PoolField("wide", min=3, max=9)))
-        self.assertEqual([count(what, "wide") for what in ("size", "grow_to")], [7, None])
-        row = self.rows().get(n=5)
-        row.n = 9
-        row.save()
-        self.assertEqual({self.rows().create().n for _ in range(3)}, {3, 4, 8})
+    def test_a_range_widens_at_both_ends_and_never_narrows(self):
+        def field(low, high, **options):
+            return "Row", "n", PoolField("wide", min=low, max=high, **options)
+
+        self.apply(migrations.AddField(*field(10, 999999, grow_to=10**7)))
+        self.apply(migrations.AlterField(*field(1, 1999999)))
+        self.assertEqual(count("ranges", "wide"), "10..999999, 1000000..1999999, 1..9")
+        self.assertIsNone(count("grow_to", "wide"))
         with self.assertRaisesMessage(DatabaseError, "exists"):
-            self.apply(migrations.AlterField("Row", "n", PoolField("wide", min=6, max=9)))
+            self.apply(migrations.AlterField(*field(11, 1999999)))
+
+    def test_a_draw_passes_over_given_and_changed_values(self):
+        for name in ("first", "twin"):
+            rows(f"SELECT idmint_pool_create('{name}', 1, 1000000, '{settings.HIDING_KEY}')")
+        coming = [rows("SELECT idmint_draw('twin')")[0][0] for _ in range(6)]
+        self.apply(migrations.AddField("Row", "n", PoolField("first", min=1, max=10**6)))
+        row = self.rows().create(n=coming[3])
+        self.rows().exclude(pk=row.pk).filter(n=coming[0]).update(n=coming[4])
+        self.assertEqual(self.rows().create().n, coming[5])
 
     def test_a_scope_is_added_late_and_renamed(self):
         def in_(scope):
@@ -386,12 +395,21 @@ class Migrating(TransactionTestCase):
             self.apply(migrations.AddField("Row", "code", field))
             self.assertRegex(self.rows().create().code, r"^D20200502-")
 
-    def test_a_column_that_has_values_is_adopted(self):
-        self.apply(migrations.AlterField("Row", "old", PoolField("old")), CreatePool("old", 1, 4))
-        self.rows().all().delete()
-        self.assertEqual(self.rows().create().old, 4)
-        with self.assertRaisesMessage(DatabaseError, "exhausted"):
-            self.rows().create()
+    def test_a_column_is_taken_over_as_in_release_0_2_0(self):
+        field = migrations.AlterField("Row", "old", PoolField("old"))
+        self.apply(field, CreatePool("old", 2, 10**6))
+        self.assertEqual(count("excluded", "old"), 2)
+
+    def test_old_codes_are_excluded_and_stay_the_keys_of_relations(self):
+        code = migrations.AddField("Row", "code", models.CharField(null=True, unique=True))
+        to_row = models.ForeignKey("Row", models.CASCADE, to_field="code", null=True)
+        self.apply(code, migrations.AddField("Row", "parent", to_row))
+        self.rows().filter(old=1).update(code="k123456")
+        self.apply(migrations.AlterField("Row", "code", CodeField("keys", "K-######")))
+        self.assertEqual((count("excluded", "keys"), count("used", "keys")), (1, 2))
+        for parent in self.rows().all():
+            child = self.rows().create(parent=parent)
+            self.assertEqual(self.rows().get(parent=parent.code.lower()), child)
 
     def test_an_added_id_is_backfilled(self):
         self.apply(migrations.AddField("Row", "key", IdField(null=True)))
