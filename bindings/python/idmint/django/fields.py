@@ -216,8 +216,8 @@ class IdField(_TextField):
         return None if value is None else self.tidied(str(value))
 
     def get_pk_value_on_save(self, instance: Any) -> str | None:
-        # Django 5.2 gives an upserted object its row's key only if it has none until pre_save.
-        if django.VERSION < (6, 0):
+        # Before Django 6.1, an upserted object gets its row's key only if it had none here.
+        if django.VERSION < (6, 1):
             connection = connections[router.db_for_write(type(instance), instance=instance)]
             if connection.features.can_return_rows_from_bulk_insert:
                 return None
