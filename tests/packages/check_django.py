@@ -97,7 +97,7 @@ def test_the_shop(release, server, monkeypatch):
     manage("makemigrations", "shop")
     manage("migrate")
     assert "No changes" in manage("makemigrations", "--check")
-    print(subprocess.run(["python","manage.py","test"],capture_output=True,text=True).stderr) #TMP
+    manage("test", "--parallel=2")
 
     use_database(server, monkeypatch, role="web")
     run("python", "serve.py", "Serving")

@@ -34,6 +34,7 @@ def use(group, packages, monkeypatch):
     """Makes `python` that of a group of scripts/pip-tool, with the wheel and warnings as errors."""
     tools = run(ROOT / "scripts/pip-tool", group).strip()
     package = _unpacked(packages("python", "linux-x64"), Path.cwd().parent)
+    run(f"{tools}/bin/python", "-m", "compileall", "-q", package)
     monkeypatch.setenv("PATH", f"{tools}/bin:{os.environ['PATH']}")
     monkeypatch.setenv("PYTHONPATH", f"{package}:.")
     monkeypatch.setenv("PYTHONWARNINGS", "error")

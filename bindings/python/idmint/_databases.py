@@ -130,6 +130,7 @@ class DeclaredPool:
             changes.append(f"idmint_pool_warn_below({name}, {_number(self.warn_below)})")
         if self.grow_to is not None or (before and before.grow_to is not None):
             changes.append(f"idmint_pool_grow_to({name}, {_number(self.grow_to)})")
+        same += " AND scoped" if self.scoped else " AND NOT scoped"
         creation = f"{self._creation(vendor)} WHERE NOT EXISTS (SELECT 1 {pool} AND {same})"
         return [f"SELECT {each}" for each in (creation, *changes)]
 
@@ -141,7 +142,7 @@ class DeclaredPool:
             numbers = ", ".join(map(_number, (self.min, self.max, None, None, self.grow_to)))
             call = f"idmint_pool_create({_literal(self.name)}, {numbers}"
         if vendor == "sqlite":
-            return f"{call})"
+            return call + (", 'scoped')" if self.scoped else ")")
         return f"{call}, if_not_exists => true{', scoped => true' if self.scoped else ''})"
 
     def objection(self, earlier: "DeclaredPool") -> str | None:
@@ -189,7 +190,7 @@ class DrawnColumn:
     scope_column: str | None = None
     date_column: str | None = None
     schema: str | None = None
-    # That of a raw INSERT's date. None is UTC.
+    # That of a raw INSERT's date, in PostgreSQL. Otherwise it is UTC.
     time_zone: str | None = None
 
     @property
@@ -202,7 +203,10 @@ class DrawnColumn:
         return ".".join(_quoted(name) for name in (self.schema, self.table) if name)
 
     def default(self, vendor: str) -> str | None:
-        return None if self.has_trigger else self.pool.draw
+        if not self.has_trigger:
+            return self.pool.draw
+        # SQLite's trigger comes after the insert, and so after NOT NULL. It replaces this.
+        return "x''" if vendor == "sqlite" else None
 
     def draw(self, vendor: str, scope_sql: str | None = None, date_sql: str | None = None) -> str:
         """For an INSERT or an UPDATE. Each piece of SQL is used once, and the scope first."""
@@ -211,7 +215,8 @@ class DrawnColumn:
             return self.pool.draw
         arguments = [f"CAST({scope_sql or 'NULL'} AS text)"]
         if self.pool.code:
-            arguments.append(f"CAST({date_sql or 'NULL'} AS date)")
+            day = date_sql or "NULL"
+            arguments.append(day if vendor == "sqlite" else f"CAST({day} AS date)")
         return f"{self.pool.draw[:-1]}, {', '.join(arguments)})"
 
     def fill(self, vendor: str, date_sql: str | None = None) -> str:
@@ -231,7 +236,7 @@ class DrawnColumn:
         scope = "NULL + 0"
         if self.scope_column:
             scope = f"CAST({_quoted(self.scope_column)} AS text)"
-            arguments += f", scope => {scope}"
+            arguments += f", 'scope', {scope}" if vendor == "sqlite" else f", scope => {scope}"
         return (
             f"SELECT idmint_exclude({name}, {arguments}) FROM {self._source} "
             f"WHERE {column} IS NOT NULL AND {name} IN (SELECT name FROM idmint_pools) "
@@ -239,9 +244,12 @@ class DrawnColumn:
         )
 
     def attach(self, vendor: str) -> list[str]:
-        """Makes the trigger that fills the column for an INSERT that leaves it out."""
+        """Excludes what the column holds, and makes the trigger that fills it in new rows."""
         if not self.has_trigger:
             return []
+        if vendor == "sqlite":
+            given = self.pool.name, self.table, self.column, self.scope_column, self.date_column
+            return [f"SELECT idmint_adopt({', '.join(map(_text, given))}, 'skip_misfits')"]
         names = ", ".join(map(_text, (self.pool.name, self._source, self.column)))
         keys = ("scope_column", "date_column", "time_zone")
         options = ", ".join(f"{key} => {_text(getattr(self, key))}" for key in keys)
@@ -250,7 +258,12 @@ class DrawnColumn:
     def detach(self, vendor: str) -> list[str]:
         if not self.has_trigger:
             return []
-        return [f"DROP TRIGGER IF EXISTS {_quoted('idmint_' + self.column)} ON {self._source}"]
+        place = "" if vendor == "sqlite" else f" ON {self._source}"
+        return [f"DROP TRIGGER IF EXISTS {_quoted(self.trigger_name(vendor))}{place}"]
+
+    def trigger_name(self, vendor: str) -> str:
+        table = f"{self.table}_" if vendor == "sqlite" else ""
+        return f"idmint_{table}{self.column}"
 
     def grant(self) -> str:
         """For PostgreSQL: lets each role that may insert into the table draw from the pool."""

@@ -147,6 +147,10 @@ class _TextField(KeyField, models.CharField):
     def _check_max_length_attribute(self, **options: Any) -> list[Any]:
         return []
 
+    def _check_backend_specific_checks(self, **options: Any) -> list[Any]:
+        """MySQL's would take the column to have no limit."""
+        return []
+
     def _column_type(self, connection: Any, length: int | None) -> Any:
         # For "varchar", Django would add a second index for LIKE, which "C" makes needless.
         kind = models.CharField(max_length=length).db_type(connection)

@@ -67,8 +67,10 @@ class _Editor(BaseDatabaseSchemaEditor):
         column, default = copy.copy(field), None
         if isinstance(field, DrawnField):
             place = field.place_in(model)
-            column.null |= not place or field.name in self._unfilled
-            default = place and place.default(self.connection.vendor)
+            if place and field.name not in self._unfilled:
+                default = place.default(self.connection.vendor)
+            else:
+                column.null = True
         # A column that may be NULL is left so, for the rows to be filled with IDs of their time.
         elif isinstance(field, IdField) and not field.null and self._can_make_ids:
             default = new_id_sql(field.layout)
@@ -150,11 +152,9 @@ class _Editor(BaseDatabaseSchemaEditor):
         yield
         self._unfilled = []
         for field, place in touched.items():
-            if field.name not in had or had[field.name].pool.name != place.pool.name:
-                self._run([place.exclusion(vendor)])
+            self._run(place.attach(vendor))
             if field.name in unfilled:
                 self._fill(after, field, place)
-            self._run(place.attach(vendor))
 
     def _fill(self, model: Any, field: DrawnField, place: DrawnColumn) -> None:
         day, parameters, date_field = None, [], field.named_fields(model)[1]
