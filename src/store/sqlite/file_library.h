@@ -15,8 +15,9 @@ idmint_status load_sqlite(idmint_error *error);
 #define EACH_SQLITE_FUNCTION(X)                                                                    \
     X(bind_blob64) X(bind_int64) X(bind_parameter_count) X(bind_text) X(blob_bytes) X(blob_close)  \
     X(blob_open) X(blob_read) X(blob_write) X(busy_handler) X(close) X(column_blob)                \
-    X(column_bytes) X(column_int64) X(column_text) X(db_filename) X(errmsg) X(errstr) X(exec)      \
-    X(extended_errcode) X(file_control) X(finalize) X(open_v2) X(prepare_v2) X(step) X(system_errno)
+    X(column_bytes) X(column_int64) X(column_text) X(column_type) X(db_filename) X(errmsg)         \
+    X(errstr) X(exec) X(extended_errcode) X(file_control) X(finalize) X(open_v2) X(prepare_v2)     \
+    X(step) X(system_errno)
 // clang-format on
 
 #define POINTER_TO(name) __typeof__(sqlite3_##name) *(name);
@@ -42,6 +43,7 @@ extern sqlite_functions loaded_sqlite;
 #define sqlite3_column_bytes loaded_sqlite.column_bytes
 #define sqlite3_column_int64 loaded_sqlite.column_int64
 #define sqlite3_column_text loaded_sqlite.column_text
+#define sqlite3_column_type loaded_sqlite.column_type
 #define sqlite3_db_filename loaded_sqlite.db_filename
 #define sqlite3_errmsg loaded_sqlite.errmsg
 #define sqlite3_errstr loaded_sqlite.errstr
