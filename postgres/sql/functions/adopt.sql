@@ -7,9 +7,11 @@ AS $$ BEGIN RETURN idmint.require_suited(current_user, name, "table", "column", 
 
 -- The arguments are the pool, what it issues ('numbers', 'codes' or 'dated codes'), 'scoped' or not, and the time zone. The
 -- columns are those after UPDATE OF, so that they follow a rename: the one to fill, and any for the scope and the date.
-CREATE OR REPLACE FUNCTION idmint_fill() RETURNS trigger LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION idmint_fill() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET datestyle = 'ISO' AS $$
 DECLARE
     is_scoped constant boolean := TG_ARGV[2] = 'scoped';
+    date_place constant integer := 2 + is_scoped::integer;
     columns name[];
     types oid[];
     scope text;
@@ -22,9 +24,9 @@ BEGIN
     FROM pg_trigger, unnest(tgattr) WITH ORDINALITY AS each (number, turn),
          LATERAL (SELECT attname, atttypid FROM pg_attribute WHERE (attrelid, attnum) = (TG_RELID, number) OFFSET 0) AS described
     WHERE (tgrelid, tgname) = (TG_RELID, TG_NAME);
-    EXECUTE format('SELECT %s::text, %s::date', CASE WHEN is_scoped THEN format('($1).%I', columns[2]) ELSE 'NULL' END, coalesce(
-        format(CASE types[2 + is_scoped::integer] WHEN 'timestamptz'::regtype THEN 'timezone($2, %s)' ELSE '%s' END,
-               coalesce('($1).' || quote_ident(columns[2 + is_scoped::integer]), 'NULL'))))
+    EXECUTE format('SELECT %s::text, %s::date', CASE WHEN is_scoped THEN format('($1).%I', columns[2]) ELSE 'NULL' END,
+                   format(CASE types[date_place] WHEN 'timestamptz'::regtype THEN 'timezone($2, %s)' ELSE '%s' END,
+                          coalesce('($1).' || quote_ident(columns[date_place]), 'NULL')))
     INTO scope, day USING NEW, TG_ARGV[3];
     RETURN jsonb_populate_record(NEW, jsonb_build_object(columns[1], CASE TG_ARGV[1]
         WHEN 'numbers' THEN @extschema@.idmint_draw(TG_ARGV[0], scope)::text
@@ -37,7 +39,8 @@ CREATE OR REPLACE FUNCTION idmint_adopt(
     name text, "table" regclass, "column" name, skip_misfits boolean DEFAULT false, dry_run boolean DEFAULT false,
     scope_column name DEFAULT NULL, date_column name DEFAULT NULL, time_zone text DEFAULT NULL,
     OUT added bigint, OUT known bigint, OUT outside bigint, OUT issued bigint, OUT misfits bigint)
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off SET extra_float_digits = 1 AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off SET extra_float_digits = 1
+SET datestyle = 'ISO' AS $$
 DECLARE
     home constant text := $schema$@extschema@$schema$;
     holds_numbers constant boolean := EXISTS (SELECT FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid

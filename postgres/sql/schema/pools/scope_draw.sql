@@ -7,10 +7,13 @@ BEGIN
     SELECT pool.size, pool.size + idmint.room(pool), pool.id, pool.setbacks, pool.scoped, pool.key, pool.mins, pool.maxes, pool.starts
     INTO page.first, page.left_over, page.pool_id, page.setbacks, page.scoped, page.key, page.mins, page.maxes, page.starts;
     page.newcomer := idmint.as_row(idmint.as_pool(pool, NULL));
-    IF current_setting('transaction_isolation') LIKE 'read%' THEN
-        DELETE FROM idmint.page WHERE ctid = ANY (ARRAY(SELECT ctid FROM idmint.page WHERE name = pool.name FOR UPDATE SKIP LOCKED));
+    IF current_setting('transaction_isolation') <> 'serializable' THEN
+        BEGIN
+            DELETE FROM idmint.page WHERE ctid = ANY (ARRAY(SELECT ctid FROM idmint.page WHERE name = pool.name FOR UPDATE SKIP LOCKED));
+        EXCEPTION WHEN serialization_failure THEN -- another has done so since this transaction's snapshot
+        END;
+        INSERT INTO idmint.page SELECT (page).*;
     END IF;
-    INSERT INTO idmint.page SELECT (page).* WHERE current_setting('transaction_isolation') <> 'serializable';
     RETURN page;
 END $$;
 
