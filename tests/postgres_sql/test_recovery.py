@@ -24,11 +24,14 @@ DRAWERS = ["sessions", "witness", "no_witness", "keyless"]
 LEFT = 2000
 POOLS = "".join(f"SELECT idmint_pool_create('{name}', 1, {FULL}, '{KEY}');" for name in DRAWERS)
 POOLS += f"SELECT idmint_code_pool_create('cards', 'C-######', '{KEY}');"
+POOLS += f"SELECT idmint_pool_create('orders', 1, {LEFT}, '{KEY}', scoped => true);"
 POOLS += "SELECT idmint_grant(name, 'app') FROM idmint_pools;"
 TABLES = "".join(
     f"CREATE TABLE {name} (n int PRIMARY KEY DEFAULT idmint_draw('{name}'));" for name in DRAWERS
 )
 TABLES += "CREATE TABLE cards (n text PRIMARY KEY DEFAULT idmint_draw_code('cards'));"
+TABLES += """CREATE TABLE orders (tenant int, n int, PRIMARY KEY (tenant, n));
+             SELECT idmint_adopt('orders', 'orders', 'n', scope_column => 'tenant');"""
 GRANTS = "GRANT SELECT, INSERT ON ALL TABLES IN SCHEMA public TO app"
 
 
@@ -39,6 +42,7 @@ class Shop:
         self.edition, self.folder, self.stack = edition, folder, stack
         self.server = edition.server
         self.committed: dict[str, list] = defaultdict(list)
+        self.orders: list[list[int]] = []  # of each tenant
         self.db = self.migrated(POOLS + TABLES + GRANTS)
 
     def session(self, database: str, server: PostgresServer | None = None) -> PoolSession:
@@ -84,7 +88,21 @@ class Shop:
         drawn = lines("pool", "draw", pool, "-n", count, "--store", store, env=environment)
         self.record(pool, [int(line) for line in drawn])
 
+    def take_orders(self) -> None:
+        """For all tenants at once, and a new one, whose scope a setback may lose altogether."""
+
+        def insert(tenant: int) -> list[int]:
+            with contextlib.closing(self.db.another("app")) as app:
+                query = "INSERT INTO orders SELECT %s FROM generate_series(1, 30) RETURNING n"
+                return app.column(query, tenant)
+
+        self.orders.append([])
+        for old, new in zip(self.orders, at_once(insert, range(len(self.orders))), strict=True):
+            assert not set(old) & set(new), "an order's number repeated"
+            old += new
+
     def work(self) -> None:
+        self.take_orders()
         for pool in DRAWERS[1:]:
             self.by_client(pool)
         self.insert([*DRAWERS, "cards"])
@@ -95,6 +113,7 @@ class Shop:
             assert not set(values[-30:]) & set(db.column(f"TABLE {pool}"))
             used = "SELECT used FROM idmint_pools WHERE name = %s"
             assert db.value(used, pool) <= (FULL - LEFT) * (pool != "cards") + len(values) - 29
+        assert db.value("SELECT idmint_remaining('orders', %s)", str(len(self.orders) - 1)) == LEFT
         self.db = db
         self.work()
         assert db.column("SELECT DISTINCT setbacks FROM idmint_pools") == [1]
@@ -226,11 +245,13 @@ def test_a_dump_is_restored(shop: Shop, way: str) -> None:
 def test_one_table_is_restored_beside_a_pool_that_starts_anew(new_shop: Shop) -> None:
     shop = new_shop
     shop.insert(["sessions", "cards"], 60)
-    shop.dump("--table=sessions", "--table=cards")
+    shop.take_orders()
+    shop.dump("--table=sessions", "--table=cards", "--table=orders")
     shop.db = shop.migrated(POOLS)
     shop.restore(shop.db)
     assert shop.db.value("SELECT sum(used) FROM idmint_pools") == 0
     shop.insert(["sessions", "cards"])
+    shop.take_orders()
 
 
 @pytest.mark.parametrize("prepared_by", ["the schema's dump"] + ["migrations"] * LONG)
@@ -264,8 +285,11 @@ def test_a_logical_cut_over(shop: Shop, prepared_by: str) -> None:
 
     # No row was lost, so even the pools' last values are safe, and need no look at the column.
     shop.db = db
-    db.run(f"TRUNCATE {', '.join(DRAWERS)}")
+    db.run(f"TRUNCATE {', '.join(DRAWERS)}, orders")
     shop.work()
+    rest = "SELECT idmint_draw('orders', '0') FROM generate_series(1, %s)"
+    shop.orders[0] += db.column(rest, LEFT - len(shop.orders[0]))
+    assert sorted(shop.orders[0]) == list(range(1, LEFT + 1))
     for pool in DRAWERS:
         shop.by_client(pool, db.value("SELECT idmint_remaining(%s)", pool))
         assert len(shop.committed[pool]) >= LEFT - 512
