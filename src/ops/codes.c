@@ -1,4 +1,5 @@
 /* Operations on keys, permutations, code formats and hiders. */
+#include "code/date.h"
 #include "ops/operation.h"
 
 #include <stdio.h>
@@ -41,6 +42,24 @@ OPERATION(open_code_format)
     return IDMINT_OK;
 }
 
+OPERATION(write_dated)
+{
+    char code[IDMINT_CODE_SIZE] = "";
+    idmint_status status = idmint_code_write_dated(call->object, in->value.integer, in->date.date,
+                                                   code, sizeof code, error);
+    reply_text(out, "text", code);
+    return status;
+}
+
+OPERATION(read_date)
+{
+    idmint_date period = 0;
+    idmint_status status = idmint_code_read_dated(call->object, in->code.text, in->code.length,
+                                                  &(int64_t){0}, &period, error);
+    reply_text(out, "date", period ? date_text(period).text : NULL);
+    return status;
+}
+
 OPERATION(open_hider)
 {
     idmint_hider *hider;
@@ -53,6 +72,8 @@ const operation_entry ops_for_codes[] = {
     {"key.new", new_key, .members = ""},
     {"permutation.open", open_permutation, "key! min! max!", .opens = IDMINT_KIND_PERMUTATION},
     {"code_format.open", open_code_format, "format!", .opens = IDMINT_KIND_CODE_FORMAT},
+    {"code_format.write", write_dated, "value! date!", .needs = IDMINT_KIND_CODE_FORMAT},
+    {"code_format.date", read_date, "code!", .needs = IDMINT_KIND_CODE_FORMAT},
     {"hider.open", open_hider, "format! key!", .opens = IDMINT_KIND_HIDER},
     {0},
 };

@@ -4,6 +4,8 @@
 #include "ops/operation.h"
 #include "pool/draw/scope.h"
 
+#include <string.h>
+
 void reply_scope(wiped_buffer *out, const char *scope, idmint_date period)
 {
     reply_text(out, "scope", *scope ? scope : NULL);
@@ -46,20 +48,26 @@ OPERATION(drop_scope)
     return idmint_scope_drop(call->object, in->forget.flag, error);
 }
 
-static idmint_status reply_values(wiped_buffer *out, const idmint_pool *pool, bool codes,
-                                  const int64_t *values, size_t count, idmint_error *error)
+static idmint_status reply_values(const operation_context *call, const request_members *in,
+                                  const idmint_pool *pool, const int64_t *values, size_t count,
+                                  wiped_buffer *out, idmint_error *error)
 {
     idmint_status status = IDMINT_OK;
+    bool codes = in->codes.flag;
+    reply_scope(out, pool->reference.scope.text, pool->reference.scope.period);
     reply_literal(out, "values", "[");
     for (size_t i = 0; status == IDMINT_OK && i < count; i++) {
         char code[IDMINT_CODE_SIZE] = "";
-        if (codes) {
+        if (codes)
             status = idmint_code_write_dated(pool->format, values[i], pool->reference.scope.period,
                                              code, sizeof code, error);
+        if (!in->packed.flag && codes)
             reply_text(out, NULL, code);
-        } else {
+        else if (!in->packed.flag)
             reply_integer(out, NULL, values[i]);
-        }
+        else if (!call->write(call->write_context, codes ? code : (const char *)&values[i],
+                              codes ? strlen(code) : sizeof *values))
+            status = fail(error, IDMINT_SYSTEM, "the values could not be written");
     }
     reply_end(out, ']');
     return status;
@@ -82,18 +90,20 @@ OPERATION(draw)
     if (status == IDMINT_OK)
         status = values ? idmint_batch_read(batch, values, count, error) : fail_memory(error);
     if (status == IDMINT_OK)
-        status = reply_values(out, pool, in->codes.flag, values, count, error);
+        status = reply_values(call, in, pool, values, count, out, error);
     const idmint_exchange *exchange = call->exchange;
     if (status == IDMINT_OK && exchange->keep && !exchange->keep(exchange->context))
         status = fail_cancelled(error);
-    idmint_batch_close(batch, status == IDMINT_OK && !out->lacks_memory ? count : 0, NULL);
+    /* What was written may have reached the caller. */
+    bool is_used = in->packed.flag || (status == IDMINT_OK && !out->lacks_memory);
+    idmint_batch_close(batch, is_used && values ? count : 0, NULL);
     idmint_pool_close(today, NULL);
     free(values);
     return status;
 }
 
 const operation_entry ops_for_scopes[] = {
-    {"pool.draw", draw, "count codes scope date", .needs = IDMINT_KIND_POOL},
+    {"pool.draw", draw, "count codes scope date packed", .needs = IDMINT_KIND_POOL},
     {"scope.list", list_scopes, "low_only", .needs = IDMINT_KIND_POOL},
     {"scope.drop", drop_scope, "scope date forget", .needs = IDMINT_KIND_POOL},
     {0},

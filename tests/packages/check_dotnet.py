@@ -134,7 +134,7 @@ def test_the_behaviours_of_pools(published):
 
 
 @pytest.mark.parametrize("runtime", [8, 10, "wine"])
-@pytest.mark.parametrize("group", ["Ids", "PublicIds", "Pools", "Codes", "Awaiting"])
+@pytest.mark.parametrize("group", ["Ids", "PublicIds", "Pools", "Codes", "Scopes", "Awaiting"])
 def test_the_interface(checks, runtime, group):
     assert checks(runtime, group) == []
 
@@ -145,6 +145,10 @@ def test_a_time_of_no_kind_gives_the_commands_id(checks, monkeypatch):
     (made,) = checks(8, "Scenarios.BackfillInTokyo", time, 42)
     command = ["backfill", "--time-column=1", "--key-column=2"]
     assert lines(*command, input=f"{time},42\n") == ["key,id", f"42,{made}"]
+
+
+def test_native_memory_is_flat(checks):
+    assert checks(8, "Memory") == []
 
 
 def test_nothing_stands_in_the_way_of_trimming(checks):

@@ -92,10 +92,14 @@ def test_the_package_needs_nothing_and_has_its_licences(installed):
     assert exported.split() == ["napi_register_module_v1", "node_api_module_get_api_version_v1"]
 
 
-@pytest.mark.parametrize("topic", ["ids", "public_ids", "pools", "codes", "lifetime"])
+@pytest.mark.parametrize("topic", ["ids", "public_ids", "pools", "codes", "scopes", "lifetime"])
 @pytest.mark.parametrize("node", ["system", "newest", "windows"])
 def test_behaviour(installed, node, topic):
     run_tests(*node_of(node), installed / f"{topic}.test.mjs")
+
+
+def test_the_event_loop_the_memory_and_a_sandbox(installed):
+    run_tests("node", installed / "hosts.test.mjs")
 
 
 def test_the_table_of_behaviours(installed):

@@ -15,10 +15,8 @@ from postgres_server import PostgresServer, installation
 from product import IDMINT, ROOT, lines, run
 
 PROGRAMS = Path(__file__).with_name("python")
-TOPICS = [
-    PROGRAMS / f"{name}.py"
-    for name in ("lifetime", "ids", "public_ids", "pools", "codes", "concurrency", "processes")
-]
+NAMES = ("lifetime", "ids", "public_ids", "pools", "codes", "scopes", "concurrency", "processes")
+TOPICS = [PROGRAMS / f"{name}.py" for name in NAMES]
 LINUX = "manylinux_2_28_x86_64"
 EXAMPLE_OUTPUT = r"[0-9A-Z]{24} [1-9]\d{5}\nmade at 20\d\d-.*\n"
 

@@ -307,7 +307,10 @@ def test_a_forked_child_leaves_the_parents_connection_alone(db):
         ("postgresql://nobody:s3cret@{address}/postgres", '"nobody" does not exist'),
         ("postgres://{address}/absent?user=postgres&password=s3cret", '"absent" does not exist'),
         ("postgresql://nobody:s3cret%zz@{address}/postgres", "cannot be read"),
-        ("postgresql://nobody:s3cret@{address}/postgres?colour=red", "cannot be read"),
+        ("postgresql://nobody:s3cret@{address}/postgres?colour=red", "the option 'colour'"),
+        ("postgresql+psycopg://a:s3cret@{address}/a?schema=a&sslaccept=strict", "'sslaccept'"),
+        ("postgresql://{address}/postgres?password=s3cret&secret=x", "cannot be read"),
+        ("oracle+cx://nobody:s3cret@{address}/postgres", "'oracle://' is no known"),
         ("postgresql://127.0.0.1:s3cret/x@{address}/postgres", "%2F"),
         ("postgresql://127.0.0.1:s3cret/postgres", "port"),
         ("postgresql://postgres@{address}/postgres&password=s3cret", "withheld"),
@@ -317,6 +320,18 @@ def test_messages_name_the_cause_but_not_the_password(server, form, cause):
     uri = form.format(address=f"127.0.0.1:{server.port}")
     result = idmint("pool", "list", "--store", uri, status=None)
     assert result.returncode != 0 and cause in result.stderr and "s3cret" not in result.stderr
+
+
+def test_the_urls_of_orms_work(db):
+    create(db.uri)
+    values = []
+    for uri in (
+        f"{db.uri}?schema=public",
+        f"{db.uri}?pgbouncer=true&application_name=a&connection_limit=1&connect_timeout=60",
+        db.uri.replace("://", "+psycopg://"),
+    ):
+        values += idmint("pool", "draw", "p", "--store", uri).stdout.split()
+    assert list(map(int, values)) == shuffled(1, FULL, 3)
 
 
 def test_a_damaged_row_is_refused(db):

@@ -46,6 +46,14 @@ public sealed unsafe class CodeFormat : IDisposable
         return Conversions.Text(code);
     }
 
+    /// <summary>A number's code, in a format that prints a date.</summary>
+    public string Write(long number, DateOnly date) =>
+        handle.Call("code_format.write", [("value", number), ("date", date)])["text"].Text;
+
+    /// <summary>The date in a code, with 1 for a month or a day that the format does not print.</summary>
+    public DateOnly? ReadDate(string code) =>
+        handle.Call("code_format.date", [("code", Required(code))])["date"].IfAny?.Date;
+
     /// <summary>The number in a code.</summary>
     /// <remarks>The <c>?</c> places are no part of it: compare secret codes by <see cref="Normalize"/>.</remarks>
     public long Read(string code)

@@ -9,12 +9,16 @@ sealed unsafe class Handle() : SafeHandle(0, ownsHandle: true)
     /// <summary>For the operations that need no handle.</summary>
     public static readonly Handle None = new();
 
+    // About the size of a code format's tables. The collector sees only this small object, and would let them pile up.
+    const long TableSize = 64 << 10;
+
     nint counted;
+    bool hasTables;
 
     public override bool IsInvalid => counted == 0;
 
-    /// <summary>Hears how many values are left, when a call is the first to find a pool low.</summary>
-    public Action<long>? OnLow { get; set; }
+    /// <summary>Hears how many values are left, and the reply, when a call is the first to find a pool low.</summary>
+    public Action<long, Reply>? OnLow { get; set; }
 
     public Reply Open(
         Kind kind, string operation, Member[] members, ReadOnlySpan<byte> key = default, Handle? parent = null)
@@ -27,6 +31,9 @@ sealed unsafe class Handle() : SafeHandle(0, ownsHandle: true)
         {
             var reply = Call(operation, members, key);
             SetHandle(idmint_handle_object(counted, kind));
+            hasTables = kind is Kind.CodeFormat or Kind.Hider or Kind.Permutation;
+            if (hasTables)
+                GC.AddMemoryPressure(TableSize);
             return reply;
         }
         catch
@@ -39,19 +46,20 @@ sealed unsafe class Handle() : SafeHandle(0, ownsHandle: true)
     /// <summary>Runs an operation, which may read the stream or write to it.</summary>
     public Reply Call(
         string operation, Member[]? members = null, ReadOnlySpan<byte> key = default, Stream? stream = null,
-        Exchange exchange = default)
+        Exchange exchange = default, Func<bool>? isWanted = null)
     {
         using var hold = new Hold(this);
         using var request = new Request(members ?? [], key);
-        using var callbacks = stream == null ? null : new Callbacks(stream, ref exchange);
+        using var callbacks = stream != null ? new Callbacks(stream, ref exchange)
+            : isWanted != null ? new Callbacks(isWanted, ref exchange) : null;
         Error error;
         exchange.Size = sizeof(Exchange);
         var status = idmint_call(counted, operation, request.Json, &exchange, &error);
         // Decoded before it is parsed, because a path or a host name may not be UTF-8.
-        var reply = Text(exchange.Reply);
+        var reply = status == 0 ? Reply.Parse(Text(exchange.Reply)) : default;
         idmint_exchange_clear(&exchange);
-        Finish(status, &exchange, callbacks, &error);
-        return Reply.Parse(reply);
+        Finish(status, &exchange, callbacks, &error, reply);
+        return reply;
     }
 
     public Reply CallWithList<T>(string operation, ReadOnlySpan<T> list, Member[] members) where T : unmanaged
@@ -87,15 +95,17 @@ sealed unsafe class Handle() : SafeHandle(0, ownsHandle: true)
     protected override bool ReleaseHandle()
     {
         idmint_handle_release(counted);
+        if (hasTables)
+            GC.RemoveMemoryPressure(TableSize);
         return true;
     }
 
-    void Finish(int status, Exchange* exchange, Callbacks? callbacks, Error* error)
+    void Finish(int status, Exchange* exchange, Callbacks? callbacks, Error* error, Reply reply = default)
     {
         if (exchange->Setback[0] != 0)
             Pool.TellOfSetback(Text(exchange->Setback));
         if (exchange->Low)
-            OnLow?.Invoke(exchange->Left);
+            OnLow?.Invoke(exchange->Left, reply);
         callbacks?.Failure?.Throw();
         Check(status, error);
     }

@@ -12,7 +12,8 @@ readonly struct Reply(JsonElement json)
         return new(document.RootElement.Clone());
     }
 
-    public Reply this[string name] => json.TryGetProperty(name, out var member) ? new(member) : default;
+    public Reply this[string name] =>
+        json.ValueKind == JsonValueKind.Object && json.TryGetProperty(name, out var member) ? new(member) : default;
 
     /// <summary>Null for a member that is absent, null or empty.</summary>
     public Reply? IfAny =>
@@ -33,6 +34,8 @@ readonly struct Reply(JsonElement json)
         json.TryGetDateTimeOffset(out var time) ? time
         : Text[0] is '-' or '0' ? DateTimeOffset.MinValue
         : DateTimeOffset.MaxValue;
+
+    public DateOnly Date => DateOnly.ParseExact(Text, "O", CultureInfo.InvariantCulture);
 
     public T[] Items<T>(Func<Reply, T> read) => json.EnumerateArray().Select(item => read(new(item))).ToArray();
 }

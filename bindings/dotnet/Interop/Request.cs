@@ -23,6 +23,8 @@ readonly struct Request : IDisposable
                     writer.WriteBoolean(name, flag);
                 else if (value is IdTime time)
                     writer.WriteString(name, time.Value.UtcDateTime);
+                else if (value is DateOnly date)
+                    writer.WriteString(name, date.ToString("O", CultureInfo.InvariantCulture));
                 else if (value != null)
                     writer.WriteString(name, Convert.ToString(value, CultureInfo.InvariantCulture));
             }

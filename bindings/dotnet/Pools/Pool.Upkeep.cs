@@ -3,12 +3,12 @@ namespace Idmint;
 public sealed partial class Pool
 {
     /// <summary>The main counts.</summary>
-    public PoolStatus GetStatus() => GetDetails().Status;
+    public PoolStatus GetStatus(string? scope = null, DateOnly? date = null) => GetDetails(scope, date).Status;
 
     /// <summary>All counts, with the settings and the ranges.</summary>
-    public PoolDetails GetDetails()
+    public PoolDetails GetDetails(string? scope = null, DateOnly? date = null)
     {
-        var info = Open.Call("pool.status");
+        var info = Open.Call("pool.status", [("scope", scope), ("date", date)]);
         return new PoolDetails
         {
             Status = new PoolStatus(
@@ -27,6 +27,10 @@ public sealed partial class Pool
             Ranges = info["ranges"].Items(ValueRange.Of),
             Format = info["format"].IfAny?.Text,
             GuessChance = info["guess_chance"].IfAny?.Real,
+            IsScoped = info["scoped"].IfAny?.Flag ?? false,
+            Scopes = info["scopes"].IfAny?.Number ?? 0,
+            Date = info["date"].IfAny?.Date,
+            LowScopes = info["low_scopes"].IfAny?.Items(ScopeStatus.Of) ?? [],
         };
     }
 
@@ -45,19 +49,24 @@ public sealed partial class Pool
     public void DeclareSetback() => Open.Call("pool.setback");
 
     /// <summary>Keeps values that are in use from being drawn.</summary>
-    public ExcludeReport Exclude(ReadOnlySpan<long> values) =>
-        ExcludeReport.Of(Open.CallWithList("pool.exclude", values, []));
+    public ExcludeReport Exclude(ReadOnlySpan<long> values, string? scope = null) =>
+        ExcludeReport.Of(Open.CallWithList("pool.exclude", values, [("scope", scope)]));
 
     /// <summary>A dry run of an exclusion, which changes nothing.</summary>
-    public ExcludeReport PreviewExclude(ReadOnlySpan<long> values) =>
-        ExcludeReport.Of(Open.CallWithList("pool.exclude", values, [("dry_run", true)]));
+    public ExcludeReport PreviewExclude(ReadOnlySpan<long> values, string? scope = null) =>
+        ExcludeReport.Of(Open.CallWithList("pool.exclude", values, [("dry_run", true), ("scope", scope)]));
 
     /// <summary>Gives your word that these values are free, to be drawn again.</summary>
     /// <remarks>After Unavailable or System they may have been released and drawn, so do not just try again.</remarks>
-    public void Release(params long[] values) => Open.CallWithList<long>("pool.release", values, []);
+    public void Release(params long[] values) => Release(values, null);
+
+    /// <inheritdoc cref="Release(long[])"/>
+    public void Release(ReadOnlySpan<long> values, string? scope) =>
+        Open.CallWithList("pool.release", values, [("scope", scope)]);
 
     /// <summary>Where a value stands in the pool.</summary>
-    public ValueLocation Locate(long value) => ValueLocation.Of(Open.Call("pool.locate", [("value", value)]));
+    public ValueLocation Locate(long value, string? scope = null) =>
+        ValueLocation.Of(Open.Call("pool.locate", [("value", value), ("scope", scope)]));
 
     /// <summary>Draws values and writes them as rows of (RowID, Value), for a database without idmint.</summary>
     /// <param name="stream">It is flushed, and left open. If it fails, the values that it was given stay drawn.</param>

@@ -5,6 +5,7 @@ namespace Idmint;
 public sealed partial class Pool : IDisposable, IAsyncDisposable
 {
     readonly Handle handle = new();
+    readonly bool hasScopes;
     volatile bool disposed;
 
     // .NET runs no finalizers at exit, so open pools would not give back their blocks.
@@ -15,11 +16,12 @@ public sealed partial class Pool : IDisposable, IAsyncDisposable
         var opened = handle.Open(
             Kind.Pool, "pool.open", [("name", name), ("largest_block", largestBlock)], parent: store);
         (Name, handle.OnLow) = (name, RaiseLow);
+        hasScopes = opened["has_scopes"].Flag;
         // A format of its own, which a draw can still use when another thread has disposed the pool.
         Format = opened["format"].IfAny is { } format ? new CodeFormat(format.Text, isShared: true) : null;
     }
 
-    /// <summary>Raised on the thread pool when a draw first finds the pool below its <c>warnBelow</c>.</summary>
+    /// <summary>Raised on the thread pool when a draw first finds the pool or a scope below <c>warnBelow</c>.</summary>
     public event EventHandler<PoolLowEventArgs>? Low;
 
     /// <summary>Takes the warning that a pool was set back. By default it goes to standard error.</summary>
@@ -84,9 +86,10 @@ public sealed partial class Pool : IDisposable, IAsyncDisposable
     }
 
     // On another thread, so that a handler may throw, or wait for a draw of its own.
-    void RaiseLow(long left)
+    void RaiseLow(long left, Reply drawn)
     {
         if (Low is { } handlers)
-            ThreadPool.QueueUserWorkItem(_ => handlers(this, new PoolLowEventArgs(left)));
+            ThreadPool.QueueUserWorkItem(_ => handlers(
+                this, new(left) { Scope = drawn["scope"].IfAny?.Text, Date = drawn["date"].IfAny?.Date }));
     }
 }

@@ -19,16 +19,18 @@ public sealed partial class PoolStore : IDisposable
     /// By default the pool is low at a tenth of its values, and with a <c>warnBelow</c> of 0 never.
     /// With <c>ifNotExists</c>, a pool of that name and first range is left as it is.
     /// A <c>key</c> of 16 bytes takes the place of a fresh one.
+    /// A <c>scoped</c> pool has its whole range once for each scope, such as a tenant.
     /// </remarks>
     public void CreatePool(
         string name, long min, long max, long? warnBelow = null, long? growTo = null, bool ifNotExists = false,
-        byte[]? key = null) => Create(name, null, min, max, key, warnBelow, growTo, ifNotExists);
+        byte[]? key = null, bool scoped = false) =>
+        Create(name, null, min, max, key, warnBelow, growTo, ifNotExists, scoped);
 
     /// <summary>A pool of codes, whose format never changes. <c>min</c> and <c>max</c> narrow their numbers.</summary>
     public void CreateCodePool(
         string name, string format, long min = 0, long? max = null, byte[]? key = null, long? warnBelow = null,
-        long? growTo = null, bool ifNotExists = false) =>
-        Create(name, Required(format), min, max, key, warnBelow, growTo, ifNotExists);
+        long? growTo = null, bool ifNotExists = false, bool scoped = false) =>
+        Create(name, Required(format), min, max, key, warnBelow, growTo, ifNotExists, scoped);
 
     /// <summary>A pool that is made again goes on where it was. After <c>forget</c>, its values may repeat.</summary>
     public void DropPool(string name, bool forget = false) =>
@@ -66,11 +68,12 @@ public sealed partial class PoolStore : IDisposable
     public void Dispose() => handle.Dispose();
 
     void Create(
-        string name, string? format, long min, long? max, byte[]? key, long? warnBelow, long? growTo, bool ifNotExists)
+        string name, string? format, long min, long? max, byte[]? key, long? warnBelow, long? growTo, bool ifNotExists,
+        bool scoped)
     {
         Member[] request =
         {
-            ("name", name), ("format", format), ("min", min), ("max", max),
+            ("name", name), ("format", format), ("min", min), ("max", max), ("scoped", scoped),
             ("warn_below", checked((ulong?)warnBelow)), ("grow_to", growTo), ("if_not_exists", ifNotExists),
         };
         handle.Call("pool.create", request, key == null ? default : CheckKey(key));

@@ -53,6 +53,25 @@ public sealed class PoolDetails
 
     /// <summary>For codes: the chance that a well-formed one, guessed blindly, is used or excluded.</summary>
     public double? GuessChance { get; init; }
+
+    /// <summary>Whether it has its whole range once for each scope.</summary>
+    public bool IsScoped { get; init; }
+
+    /// <summary>How many scopes were used. Each period of one counts.</summary>
+    public long Scopes { get; init; }
+
+    /// <summary>The period whose counts these are.</summary>
+    public DateOnly? Date { get; init; }
+
+    /// <summary>The first 100, in the details of the whole pool.</summary>
+    public IReadOnlyList<ScopeStatus> LowScopes { get; init; } = [];
+}
+
+/// <summary>A scope in one period, which is named by the first of the days that print alike.</summary>
+public readonly record struct ScopeStatus(string? Scope, DateOnly? Date, long Remaining, bool IsLow)
+{
+    internal static ScopeStatus Of(Reply scope) =>
+        new(scope["scope"].IfAny?.Text, scope["date"].IfAny?.Date, scope["remaining"].Number, scope["low"].Flag);
 }
 
 /// <summary>What showed that a pool was set back.</summary>
@@ -75,6 +94,12 @@ public sealed class PoolLowEventArgs(long left) : EventArgs
 {
     /// <summary>The remaining values and the room to grow.</summary>
     public long Left { get; } = left;
+
+    /// <summary>The scope that is low, in a scoped pool.</summary>
+    public string? Scope { get; init; }
+
+    /// <summary>The period that is low, in a pool whose codes print a date.</summary>
+    public DateOnly? Date { get; init; }
 }
 
 /// <summary>These five add up to the values given.</summary>

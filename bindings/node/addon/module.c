@@ -44,6 +44,18 @@ static FUNCTION(new_handle)
     return failure_value(env, &no_memory);
 }
 
+/* release(handle): frees its object now. It must not be used again. */
+static FUNCTION(release)
+{
+    napi_value given;
+    handle *held = read_arguments(env, info, 1, &given) ? handle_of(env, given) : NULL;
+    if (held) {
+        idmint_handle_release(held->counted);
+        *held = (handle){0};
+    }
+    return NULL;
+}
+
 static FUNCTION(ticket)
 {
     (void)info;
@@ -108,6 +120,7 @@ NAPI_MODULE_INIT()
     }
     const napi_property_descriptor members[] = {
         {.utf8name = "newHandle", .method = new_handle, .data = home},
+        {.utf8name = "release", .method = release, .data = home},
         {.utf8name = "call", .method = job_call, .data = home},
         {.utf8name = "draw", .method = job_draw, .data = home},
         {.utf8name = "ticket", .method = ticket},

@@ -115,7 +115,7 @@ static FUNCTION(new_ids)
     return status == IDMINT_OK ? buffer : failure_value(env, &error);
 }
 
-/* (layout, id): [time, exactTime, host, random, era, tail], with no tail for a short ID */
+/* (layout, id): [milliseconds, exactTime, host, random, era, tail], with no tail for a short ID */
 static FUNCTION(parse)
 {
     napi_value given[2], items[6] = {NULL};
@@ -133,7 +133,7 @@ static FUNCTION(parse)
         idmint_instant_format(found.time, time, sizeof time, &error) != IDMINT_OK)
         return failure_value(env, &error);
     int64_t milliseconds = found.time.nanoseconds / 1000000;
-    napi_create_date(env, (double)found.time.seconds * 1000 + (double)milliseconds, &items[0]);
+    napi_create_double(env, (double)found.time.seconds * 1000 + (double)milliseconds, &items[0]);
     items[1] = text_value(env, time, NAPI_AUTO_LENGTH);
     napi_create_bigint_uint64(env, found.host, &items[2]);
     napi_create_bigint_uint64(env, found.random, &items[3]);

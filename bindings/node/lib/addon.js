@@ -63,7 +63,7 @@ function requestOf(given = {}) {
 function replyOf(outcome) {
   if (typeof outcome === "string") return JSON.parse(outcome);
   const [json, output, left] = unlessFailure(outcome);
-  return { ...JSON.parse(json), output, left };
+  return { ...(json && JSON.parse(json)), output, left };
 }
 
 // ISO 8601, which Date reads, wants a sign and six digits for a year past 9999.
@@ -92,5 +92,7 @@ module.exports = {
   IdmintError,
   memberName,
   newHandle,
+  replyOf,
+  requestOf,
   unlessFailure,
 };

@@ -124,6 +124,27 @@ function time(value, name) {
   return value.toISOString().replace(/^[+-]?\d+/, digits) + (year < 0 ? " BC" : "");
 }
 
+// An integer is the scope that its column gives in PostgreSQL.
+function scope(value, name) {
+  if (typeof value === "string") return text(value, name);
+  if (typeof value === "number" || typeof value === "bigint") return String(signed(value, name));
+  throw wrongType(value, name, "a string or an integer");
+}
+
+// A Date is a moment, and which day it falls on depends on a time zone that only the caller knows.
+function day(value, name) {
+  const isPlain = value?.[Symbol.toStringTag] === "Temporal.PlainDate";
+  if (isPlain) return value.toString({ calendarName: "never" });
+  if (typeof value === "string") return value;
+  const wanted = "text such as '2026-03-07' or a Temporal.PlainDate";
+  if (!types.isDate(value)) throw wrongType(value, name, wanted);
+  throw new TypeError(`${name} must be ${wanted}: a Date's day depends on the time zone`);
+}
+
+function where(given) {
+  return options(given, { scope, date: day });
+}
+
 function key(value, name) {
   if (typeof value === "string") return value;
   if (!types.isUint8Array(value)) throw wrongType(value, name, "a string or a Uint8Array");
@@ -163,17 +184,20 @@ module.exports = {
   code,
   codeList,
   count,
+  day,
   flag,
   key,
   list,
   options,
   path,
   positive,
+  scope,
   signed,
   stateOptions,
   string,
   text,
   time,
   unsigned,
+  where,
   wrongType,
 };

@@ -1,17 +1,19 @@
 // Code formats and hiding.
 "use strict";
 
-const { addon, call, newHandle, unlessFailure } = require("./addon.js");
+const { addon, call, unlessFailure } = require("./addon.js");
 const check = require("./check.js");
 const { Integers } = require("./integers.js");
+const { Reopenable } = require("./reopenable.js");
 
 class CodeFormat {
-  #handle = newHandle();
+  #opened;
   #integers;
 
   constructor(text, options) {
     const { bigint } = check.options(options, { bigint: check.flag });
-    const found = call("code_format.open", { format: check.text(text, "format") }, this.#handle);
+    this.#opened = new Reopenable("code_format.open", { format: check.text(text, "format") });
+    const found = this.#opened.reply;
     this.#integers = new Integers(bigint, `the format '${text}'`);
     this.text = text;
     this.alphabet = found.alphabet;
@@ -25,19 +27,29 @@ class CodeFormat {
     return this.text;
   }
 
-  write(number) {
-    return unlessFailure(addon.writeCode(this.#handle, check.signed(number, "number")));
+  write(number, options) {
+    const value = check.signed(number, "number");
+    // As in `numbers.map(format.write, format)`, where the second argument is an index.
+    const isBare = options === undefined || typeof options === "number";
+    const date = isBare ? undefined : check.options(options, { date: check.day }).date;
+    if (date === undefined) return unlessFailure(addon.writeCode(this.#opened.handle, value));
+    return call("code_format.write", { value, date }, this.#opened.handle).text;
+  }
+
+  readDate(code) {
+    const given = { code: check.string(code, "code") };
+    return call("code_format.date", given, this.#opened.handle).date ?? undefined;
   }
 
   read(code) {
     // For every code, or a program would pass its tests and then fail on some.
     this.#integers.admit(this.capacity - 1n);
-    const number = addon.readCode(this.#handle, check.string(code, "code"));
+    const number = addon.readCode(this.#opened.handle, check.string(code, "code"));
     return this.#integers.one(unlessFailure(number));
   }
 
   normalize(code) {
-    return unlessFailure(addon.normalizeCode(this.#handle, check.string(code, "code")));
+    return unlessFailure(addon.normalizeCode(this.#opened.handle, check.string(code, "code")));
   }
 }
 
@@ -46,7 +58,7 @@ function formatText(value, name) {
 }
 
 class Hider {
-  #handle = newHandle();
+  #opened;
   #integers;
 
   constructor(format, key, options) {
@@ -54,17 +66,17 @@ class Hider {
     const given = { format: formatText(format, "format"), key: check.key(key, "key") };
     this.format = new CodeFormat(given.format, { bigint });
     this.#integers = new Integers(bigint, `a hider of '${given.format}'`);
-    call("hider.open", given, this.#handle);
+    this.#opened = new Reopenable("hider.open", given);
     this.#integers.admit(this.format.capacity - 1n);
     Object.freeze(this);
   }
 
   hide(number) {
-    return unlessFailure(addon.hide(this.#handle, check.signed(number, "number")));
+    return unlessFailure(addon.hide(this.#opened.handle, check.signed(number, "number")));
   }
 
   reveal(code) {
-    const number = addon.reveal(this.#handle, check.string(code, "code"));
+    const number = addon.reveal(this.#opened.handle, check.string(code, "code"));
     return this.#integers.one(unlessFailure(number));
   }
 }

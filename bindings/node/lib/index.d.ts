@@ -4,6 +4,15 @@
 export type Integer = number | bigint;
 /** Text is a date or an RFC 3339 time, in UTC unless it names an offset. */
 export type Time = Date | string;
+/** Text such as "2026-03-07", or a Temporal.PlainDate. Not a Date, whose day depends on the time zone. */
+export type Day = string | { readonly [Symbol.toStringTag]: "Temporal.PlainDate" };
+/** Text of 1 to 200 bytes. An integer stands for its digits. */
+export type Scope = string | Integer;
+/** A scoped pool needs the scope. The date is for a format that prints one, and by default today in UTC. */
+export interface Where {
+  scope?: Scope;
+  date?: Day;
+}
 /** 32 hexadecimal digits, or 16 bytes. */
 export type Key = string | Uint8Array;
 /** A path, or a `file:` URL. */
@@ -169,7 +178,9 @@ export class CodeFormat<Big extends boolean = false> {
   readonly variants: number;
 
   /** A number's code, with new random characters each time. */
-  write(number: Integer): string;
+  write(number: Integer, options?: { date?: Day }): string;
+  /** As "2026-03-01", with 01 for a month or a day that the format does not print. */
+  readDate(code: string): string | undefined;
   /** The `?` places are not part of the number: to accept a secret code, compare all of `normalize`'s result. */
   read(code: string): Value<Big>;
   /** The code as it was first written. */
@@ -197,6 +208,8 @@ export interface NewPoolSettings extends PoolSettings {
   key?: Key;
   /** Succeed, and change nothing, if the pool exists with the same first range, format and given key. */
   ifNotExists?: boolean;
+  /** It has its whole range once for each scope, such as a tenant. */
+  scoped?: boolean;
 }
 
 export interface CodePoolSettings extends NewPoolSettings {
@@ -210,8 +223,8 @@ export interface PoolOptions<Big extends boolean = false> {
   bigint?: Big;
   /** The most values that are reserved ahead, and that a crash can lose. */
   largestBlock?: Integer;
-  /** Called after the first draw that finds the pool low. */
-  onLow?: (left: Value<Big>) => void;
+  /** Called after the first draw that finds the pool or a scope low. */
+  onLow?: (left: Value<Big>, where: { scope?: string; date?: string }) => void;
 }
 
 export interface Claim {
@@ -306,9 +319,27 @@ export interface PoolStatus<T = number> {
   format?: string;
   /** The chance that a well-formed code, guessed blindly, is used or excluded. */
   guessChance?: number;
+  /** The rest is for a pool that is scoped or prints a date. */
+  scoped?: boolean;
+  /** Each period of a scope counts as one. */
+  scopes?: number;
+  /** Whose counts these are. */
+  scope?: string;
+  date?: string;
+  /** The first 100, in the status of the whole pool. */
+  lowScopes?: ScopeStatus<T>[];
+}
+
+export interface ScopeStatus<T = number> {
+  scope?: string;
+  /** The first of the days that print alike. */
+  date?: string;
+  remaining: T;
+  low: boolean;
 }
 
 export interface ExcludeOptions {
+  scope?: Scope;
   dryRun?: boolean;
   /** In a pool of codes, count what never was a code of its format and go on. A code that lost its leading zeros is excluded. */
   skipMisfits?: boolean;
@@ -360,20 +391,24 @@ export class Pool<T extends Integer = number> implements AsyncDisposable {
   /** Undefined for a pool of numbers. */
   readonly format: CodeFormat<T extends bigint ? true : false> | undefined;
 
-  draw(): Promise<T>;
-  drawSync(): T;
+  draw(where?: Where): Promise<T>;
+  drawSync(where?: Where): T;
   /** All `count` values, or none. */
-  drawMany(count: Integer): Promise<T[]>;
-  drawManySync(count: Integer): T[];
+  drawMany(count: Integer, where?: Where): Promise<T[]>;
+  drawManySync(count: Integer, where?: Where): T[];
   /** From a pool of codes, where the calls above give the codes' numbers. */
-  drawCode(): Promise<string>;
-  drawCodeSync(): string;
-  drawCodes(count: Integer): Promise<string[]>;
-  drawCodesSync(count: Integer): string[];
+  drawCode(where?: Where): Promise<string>;
+  drawCodeSync(where?: Where): string;
+  drawCodes(count: Integer, where?: Where): Promise<string[]>;
+  drawCodesSync(count: Integer, where?: Where): string[];
   /** Gives back the values that are reserved ahead, as before the process is frozen. */
   giveBack(): Promise<void>;
 
-  status(): Promise<PoolStatus<T>>;
+  status(where?: Where): Promise<PoolStatus<T>>;
+  /** Each scope that was used, once for each of its periods. */
+  scopes(options?: { lowOnly?: boolean }): Promise<ScopeStatus<T>[]>;
+  /** If it is used again, it goes on where it was. After `forget`, its values may repeat. */
+  dropScope(scope: Scope | undefined, options?: { date?: Day; forget?: boolean }): Promise<void>;
   /** For a store that went back in time with nothing to show it. It is harmless in doubt. */
   declareSetback(): Promise<void>;
   /** Changes the settings that are named, and keeps the others. `neverGrows` turns growth off. */
@@ -383,8 +418,8 @@ export class Pool<T extends Integer = number> implements AsyncDisposable {
   /** Keeps values that are in use from being drawn. A pool of codes takes only strings, as do the next two calls. */
   exclude(values: Iterable<Integer> | Codes, options?: ExcludeOptions): Promise<ExcludeReport<T>>;
   /** Gives your word that these values are free, to be drawn again. */
-  release(values: Iterable<Integer> | Codes): Promise<void>;
-  locate(value: Integer | string): Promise<Location<T>>;
+  release(values: Iterable<Integer> | Codes, options?: { scope?: Scope }): Promise<void>;
+  locate(value: Integer | string, options?: { scope?: Scope }): Promise<Location<T>>;
   /** Draws `count` values, and gives them in a Buffer as CSV or as a script that loads a table. */
   export(count: Integer, options?: ExportOptions): Promise<Uint8Array>;
 

@@ -28,7 +28,8 @@ class Layout {
   parse(id) {
     const found = unlessFailure(addon.parse(this.#handle, check.string(id, "id")));
     const [time, exactTime, host, random, era, tail] = found;
-    const fields = { time, exactTime, host, random, era };
+    // The addon's own Date would be a stranger in a sandbox, such as that of Jest.
+    const fields = { time: new Date(time), exactTime, host, random, era };
     if (this.#hasTail && tail !== undefined) fields.tail = tail;
     return fields;
   }

@@ -1,15 +1,18 @@
 // Drawing from a pool, and looking after it.
 "use strict";
 
-const { addon, callOnThread, dateOf, IdmintError, unlessFailure } = require("./addon.js");
+const { addon, callOnThread, dateOf, IdmintError, replyOf, requestOf } = require("./addon.js");
 const check = require("./check.js");
 const { CodeFormat } = require("./code.js");
 const { Integers } = require("./integers.js");
 const { Resource } = require("./resource.js");
 
+const timers = process.getBuiltinModule("node:timers/promises");
+
 const SETTINGS = { warnBelow: check.unsigned, growTo: check.signed };
 const OPTIONS = { bigint: check.flag, largestBlock: check.positive, onLow: check.callback };
-const EXCLUDE_OPTIONS = { dryRun: check.flag, skipMisfits: check.flag };
+const SCOPE = { scope: check.scope };
+const EXCLUDE_OPTIONS = { ...SCOPE, dryRun: check.flag, skipMisfits: check.flag };
 const EXPORT_OPTIONS = {
   format: check.text,
   table: check.text,
@@ -18,6 +21,25 @@ const EXPORT_OPTIONS = {
   topUp: check.flag,
   takeOver: check.flag,
 };
+
+// So many values are made between two turns of the event loop.
+const SLICE = 8192;
+
+// `slice(from, to)` gives a part of the result.
+async function inSlices(count, slice) {
+  if (count <= SLICE) return slice(0, count);
+  const values = new Array(count);
+  for (let from = 0; from < count;) {
+    await timers.setImmediate();
+    for (const value of slice(from, Math.min(from + SLICE, count))) values[from++] = value;
+  }
+  return values;
+}
+
+// The scope and the date of a reply, less what it lacks.
+function whereOf({ scope, date }) {
+  return { ...(scope && { scope }), ...(date && { date }) };
+}
 
 // A pool on its way to being open.
 class Opening {
@@ -32,7 +54,8 @@ class Opening {
     this.resource = new Resource(`pool '${name}'`, storeResource);
   }
 
-  #finish({ grow_to: growTo, format, ranges }) {
+  #finish({ grow_to: growTo, format, ranges, scopes }) {
+    this.hasScopes = scopes !== undefined;
     const ends = [growTo ?? 0, ...ranges.flatMap(({ min, max }) => [min, max])];
     this.integers.admit(...ends.map(BigInt));
     this.resource.checkOpen();
@@ -75,6 +98,7 @@ class Pool {
   #integers;
   #onLow;
   #tryDraw;
+  #hasScopes;
   #waitingDraws = 0;
   // A value that could not be a number. It is lost, and so would the next ones be.
   #refusal;
@@ -87,6 +111,7 @@ class Pool {
     this.#store = opening.store;
     this.#integers = opening.integers;
     this.#onLow = opening.onLow;
+    this.#hasScopes = opening.hasScopes;
     this.#tryDraw = addon.bindTryDraw(this.#resource.handle);
     this.#resource.closeWhenCollected(this);
   }
@@ -106,90 +131,133 @@ class Pool {
   }
 
   // Apart from the draw, whose values an exception in the callback would lose.
-  #tellIfLow(left) {
-    if (left === undefined || !this.#onLow) return;
-    queueMicrotask(() => this.#onLow(this.#integers.one(left)));
+  #tellIfLow(reply) {
+    if (reply.left === undefined || !this.#onLow) return;
+    queueMicrotask(() => this.#onLow(this.#integers.one(reply.left), whereOf(reply)));
   }
 
-  #drawn(outcome) {
-    const [, values, left] = unlessFailure(outcome);
-    this.#tellIfLow(left);
-    try {
-      return this.#integers.array(values);
-    } catch (error) {
-      throw (this.#refusal = error);
+  // What pool.draw is asked, or undefined for a draw that a block may meet.
+  #request(count, codes, options) {
+    // It comes before the draw, so that a pool of numbers loses none.
+    if (codes && !this.format) {
+      const message = `pool '${this.name}' has no code format: it issues numbers`;
+      throw new IdmintError("IDMINT_INVALID", message);
     }
+    if (!this.#hasScopes && options === undefined) return undefined;
+    const where = check.where(options);
+    const isPlain = !this.#hasScopes && where.scope === undefined && where.date === undefined;
+    return isPlain ? undefined : { count, codes, ...where, packed: true };
   }
 
-  async #drawInTurn(count) {
+  // Gives a function for the slices of what was drawn.
+  #drawn(outcome, codes, request) {
+    const reply = replyOf(outcome);
+    const { output = Buffer.alloc(0) } = reply;
+    this.#tellIfLow(reply);
+    return (from, to) => {
+      if (codes && request) {
+        const { length } = this.format;
+        const code = (_, i) =>
+          output.toString("latin1", (from + i) * length, (from + i + 1) * length);
+        return Array.from({ length: to - from }, code);
+      }
+      try {
+        const values = this.#integers.array(output.subarray(8 * from, 8 * to));
+        return codes ? values.map(this.format.write, this.format) : values;
+      } catch (error) {
+        throw (this.#refusal = error);
+      }
+    };
+  }
+
+  // Without a ticket it blocks.
+  #reserve(count, request, ticket) {
+    const { handle } = this.#resource;
+    if (request) return addon.call(handle, ticket, "pool.draw", requestOf(request));
+    return addon.draw(handle, ticket, count);
+  }
+
+  async #drawInTurn(count, codes, options) {
+    const request = this.#request(count, codes, options);
+    const turn = this.#resource.inTurn(async (ticket) => {
+      if (this.#refusal) throw this.#refusal;
+      // A draw before this one may have brought a block.
+      const value = count === 1 && !request ? this.#inHand() : undefined;
+      if (value !== undefined) return () => [codes ? this.format.write(value) : value];
+      return this.#drawn(await this.#reserve(count, request, ticket), codes, request);
+    });
     this.#waitingDraws++;
-    try {
-      return await this.#resource.inTurn(async (ticket) => {
-        if (this.#refusal) throw this.#refusal;
-        // A draw before this one may have brought a block.
-        const value = count === 1 ? this.#inHand() : undefined;
-        if (value !== undefined) return [value];
-        return this.#drawn(await addon.draw(this.#resource.handle, ticket, count));
-      });
-    } finally {
-      this.#waitingDraws--;
-    }
+    return inSlices(count, await turn.finally(() => this.#waitingDraws--));
   }
 
-  async draw() {
+  #drawNow(count, codes, options) {
     this.#checkDrawable();
+    const request = this.#request(count, codes, options);
+    return this.#drawn(this.#reserve(count, request), codes, request)(0, count);
+  }
+
+  // A value for a draw with these options, if the block has one.
+  #ready(options) {
+    this.#checkDrawable();
+    return options === undefined ? this.#inHand() : undefined;
+  }
+
+  async draw(options) {
     // A new draw does not take the block from those that waited for it.
-    const value = this.#waitingDraws === 0 ? this.#inHand() : undefined;
-    return value ?? this.#drawInTurn(1).then((values) => values[0]);
+    const value = this.#waitingDraws === 0 ? this.#ready(options) : undefined;
+    return value ?? this.#drawInTurn(1, false, options).then((values) => values[0]);
   }
 
-  drawSync() {
-    this.#checkDrawable();
-    return this.#inHand() ?? this.drawManySync(1)[0];
+  drawSync(options) {
+    return this.#ready(options) ?? this.#drawNow(1, false, options)[0];
   }
 
-  async drawMany(count) {
-    return this.#drawInTurn(check.count(count, "count"));
+  async drawMany(count, options) {
+    return this.#drawInTurn(check.count(count, "count"), false, options);
   }
 
-  drawManySync(count) {
-    this.#checkDrawable();
-    return this.#drawn(addon.draw(this.#resource.handle, undefined, check.count(count, "count")));
+  drawManySync(count, options) {
+    return this.#drawNow(check.count(count, "count"), false, options);
   }
 
-  // It comes before the draw, so that a pool of numbers loses none.
-  #writer() {
-    const { format, name } = this;
-    if (format) return (value) => format.write(value);
-    throw new IdmintError("IDMINT_INVALID", `pool '${name}' has no code format: it issues numbers`);
+  async drawCode(options) {
+    if (!this.#request(1, true, options)) return this.format.write(await this.draw());
+    return (await this.#drawInTurn(1, true, options))[0];
   }
 
-  async drawCode() {
-    const write = this.#writer();
-    return write(await this.draw());
+  drawCodeSync(options) {
+    if (!this.#request(1, true, options)) return this.format.write(this.drawSync());
+    return this.#drawNow(1, true, options)[0];
   }
 
-  drawCodeSync() {
-    const write = this.#writer();
-    return write(this.drawSync());
+  async drawCodes(count, options) {
+    return this.#drawInTurn(check.count(count, "count"), true, options);
   }
 
-  async drawCodes(count) {
-    const write = this.#writer();
-    return (await this.drawMany(count)).map(write);
-  }
-
-  drawCodesSync(count) {
-    const write = this.#writer();
-    return this.drawManySync(count).map(write);
+  drawCodesSync(count, options) {
+    return this.#drawNow(check.count(count, "count"), true, options);
   }
 
   async giveBack() {
     await this.#resource.call("pool.give_back");
   }
 
-  async status() {
-    const status = await this.#resource.call("pool.status");
+  #scopeOf(reply) {
+    return { ...whereOf(reply), ...this.#integers.pick(reply, "remaining"), low: reply.low };
+  }
+
+  async scopes(options) {
+    const given = check.options(options, { lowOnly: check.flag });
+    return (await this.#resource.call("scope.list", given)).scopes.map(this.#scopeOf, this);
+  }
+
+  async dropScope(scope, options) {
+    const given = check.options(options, { date: check.day, forget: check.flag });
+    await this.#resource.call("scope.drop", { ...check.where({ scope }), ...given });
+  }
+
+  async status(options) {
+    const status = await this.#resource.call("pool.status", check.where(options));
     const { name, low, retired, format, setback_cause: setbackCause } = status;
     return {
       name,
@@ -201,6 +269,9 @@ class Pool {
       setbacks: Number(status.setbacks),
       ...(setbackCause && { setbackCause, setbackTime: dateOf(status.setback_time) }),
       ...(format && { format, guessChance: status.guess_chance }),
+      ...(status.scopes && { scoped: status.scoped, scopes: Number(status.scopes) }),
+      ...whereOf(status),
+      ...(status.low_scopes && { lowScopes: status.low_scopes.map(this.#scopeOf, this) }),
       ranges: status.ranges.map((range) => this.#integers.pick(range, "min", "max")),
     };
   }
@@ -235,15 +306,16 @@ class Pool {
     return this.#integers.pick(reply, ...counts, ...(this.format ? ["misfits"] : []));
   }
 
-  async release(values) {
-    await this.#callWithList("pool.release", values);
+  async release(values, options) {
+    await this.#callWithList("pool.release", values, check.options(options, SCOPE));
   }
 
-  async locate(value) {
+  async locate(value, options) {
     const given = this.format
       ? { code: check.code(value, "value") }
       : { value: check.signed(value, "value") };
-    const found = await this.#resource.call("pool.locate", given);
+    const where = check.options(options, SCOPE);
+    const found = await this.#resource.call("pool.locate", { ...given, ...where });
     return {
       state: found.state,
       reached: found.reached,
@@ -255,7 +327,7 @@ class Pool {
   async export(count, options) {
     const given = { count: check.count(count, "count"), ...check.options(options, EXPORT_OPTIONS) };
     const reply = await this.#resource.call("pool.export", given);
-    this.#tellIfLow(reply.left);
+    this.#tellIfLow(reply);
     return reply.output ?? Buffer.alloc(0);
   }
 

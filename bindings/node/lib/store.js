@@ -10,7 +10,7 @@ const { layoutText } = require("./layout.js");
 const { Opening, SETTINGS } = require("./pool.js");
 const { Resource } = require("./resource.js");
 
-const NEW_POOL = { ...SETTINGS, key: check.key, ifNotExists: check.flag };
+const NEW_POOL = { ...SETTINGS, key: check.key, ifNotExists: check.flag, scoped: check.flag };
 
 // The library sees the location only at the first call, when the working directory may be another.
 // What has ':' or '=' before any slash is a URL, a drive or a mistake, and is the library's to judge.

@@ -6,12 +6,15 @@ import stat
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, Protocol
+from uuid import UUID
 
 from idmint import _native
 from idmint.errors import InvalidError
 
 PathText = str | os.PathLike[str]
 Time = datetime | date | str
+Day = date | str
+ScopeText = str | int | UUID
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -37,6 +40,22 @@ def utf8(text: str) -> bytes:
     if not isinstance(text, str):
         raise TypeError(f"a str is needed, not {type(text)}")
     return text.encode(errors="surrogatepass")
+
+
+def scope_text(scope: ScopeText | None) -> bytes | None:
+    """An integer or a UUID is the scope that its column gives in PostgreSQL."""
+    if isinstance(scope, bool) or not isinstance(scope, str | int | UUID | None):
+        raise TypeError(f"a scope is a str, an int or a UUID, not {type(scope)}")
+    if isinstance(scope, int | UUID):
+        scope = str(int(scope) if isinstance(scope, int) else scope)
+    return None if scope is None else utf8(scope)
+
+
+def day_text(day: Day | None) -> bytes | None:
+    """A datetime gives the day that it shows, in its own time zone."""
+    if not isinstance(day, date | str | None):
+        raise TypeError(f"a date or a str is needed, not {type(day)}")
+    return None if day is None else utf8(day if isinstance(day, str) else date.isoformat(day))
 
 
 def key_text(key: bytes | str | None) -> bytes:

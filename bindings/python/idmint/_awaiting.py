@@ -1,11 +1,14 @@
 """Waiting for a store without blocking an event loop."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
 
 from idmint import _native
 
 if TYPE_CHECKING:
     import asyncio
+
+_Value = TypeVar("_Value")
 
 
 class Turns:
@@ -18,7 +21,10 @@ class Turns:
     def __init__(self) -> None:
         self._latest: tuple[asyncio.AbstractEventLoop, asyncio.Lock] | None = None
 
-    async def draw(self, pool: _native.Pool, count: int) -> list[int]:
+    async def draw(
+        self, waiting: Callable[[int], list[_Value]], at_once: Callable[[], _Value | None] | None
+    ) -> list[_Value]:
+        """`waiting` gets a ticket, and runs on a thread unless `at_once` gives the one value."""
         # Imported late, because it takes longer than all the rest of the package.
         import asyncio
 
@@ -28,7 +34,7 @@ class Turns:
         # Taken before the wait, so that all who wait through an outage fail with the first.
         ticket = _native.ticket()
         async with latest[1]:
-            if count == 1 and (value := _native.try_draw(pool)) is not None:
+            if at_once and (value := at_once()) is not None:
                 return [value]
             # If the task is cancelled, what its thread draws is dropped: a gap, never a repeat.
-            return await asyncio.to_thread(_native.draw_many, pool, count, ticket)
+            return await asyncio.to_thread(waiting, ticket)

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import fields
-from datetime import datetime
+from dataclasses import MISSING, fields
+from datetime import date, datetime
+from functools import partial
 from typing import Any, TypeVar
 
 from idmint import _native
 from idmint.errors import OutOfRangeError
+from idmint.records import Left
 
 # Text is bytes, because a path need not be UTF-8.
 Member = bytes | int | bool | None
@@ -20,23 +22,31 @@ def call(
     handle: _native.Handle | None,
     operation: str,
     data: bytes | Callable[[Any], object] = b"",
+    ticket: int = 0,
     /,
     **members: Member,
 ) -> Reply:
     """`data` is the input, or a function that reads it or that writes the output."""
-    return _reply(_native.call(handle, operation, _request(members), data))
+    return _reply(_native.call(handle, operation, _request(members), data, ticket))
 
 
 def open_handle(
     handle: _native.Handle,
     operation: str,
     parent: _native.Handle | None = None,
-    on_low: Callable[[int], object] | None = None,
+    on_low: Callable[[Left], object] | None = None,
     /,
     **members: Member,
 ) -> Reply:
     _native.close(handle, True)
-    return _reply(_native.open(handle, operation, _request(members), parent, on_low))
+    told = on_low and partial(_tell_low, on_low)
+    return _reply(_native.open(handle, operation, _request(members), parent, told))
+
+
+def _tell_low(on_low: Callable[[Left], object], count: int, reply: bytes) -> None:
+    left, drawn = Left(count), _reply(reply)
+    left.scope, left.on_date = drawn.get("scope"), date_in(drawn.get("date"))
+    on_low(left)
 
 
 def _request(members: dict[str, Member]) -> bytes:
@@ -66,6 +76,10 @@ def readable(text: str) -> str:
     return bytes_in(text).decode(errors="replace")
 
 
+def date_in(text: str | None) -> date | None:
+    return None if text is None else date.fromisoformat(text)
+
+
 def time_in(text: str | None) -> datetime | None:
     try:
         return None if text is None else datetime.fromisoformat(text)
@@ -76,6 +90,6 @@ def time_in(text: str | None) -> datetime | None:
 def record(kind: type[_Record], reply: Reply, **others: object) -> _Record:
     """A dataclass from the members that have its fields' names, and from `others`."""
     for field in fields(kind):
-        value = reply.get(field.name)
+        value = reply.get(field.name, None if field.default is MISSING else field.default)
         others.setdefault(field.name, int(value) if value and field.type in _INTEGERS else value)
     return kind(**others)

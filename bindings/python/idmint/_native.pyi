@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from idmint._arguments import Day, ScopeText
 from idmint.records import Fields
 
 _Instant = tuple[int, int]
@@ -16,21 +17,26 @@ class Generator(Handle):
     def new(self) -> str: ...
 
 class Pool(Handle):
-    def draw(self) -> int: ...
+    def draw(self, *, scope: ScopeText | None = None, on_date: Day | None = None) -> int: ...
 
 def share(layouts: dict[str, Any], generators: dict[str, Any], /) -> None: ...
 def instant_parse(text: str, /) -> _Instant: ...
 
 # call.c
 def call(
-    handle: Handle | None, operation: str, request: bytes, data: bytes | Callable[[Any], object], /
+    handle: Handle | None,
+    operation: str,
+    request: bytes,
+    data: bytes | Callable[[Any], object],
+    ticket: int,
+    /,
 ) -> bytes: ...
 def open(
     handle: Handle,
     operation: str | None,  # None for a group
     request: bytes,
     parent: Handle | None,
-    on_low: Callable[[int], object] | None,
+    on_low: Callable[[int, bytes], object] | None,  # gets what is left, and the call's reply
     /,
 ) -> bytes: ...
 def close(handle: Handle, waits: bool, /) -> None: ...

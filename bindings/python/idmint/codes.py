@@ -1,9 +1,12 @@
 """Codes: numbers as text that people handle."""
 
+from datetime import date
+from operator import index
 from os import fsencode
 
 from idmint import _native
-from idmint._arguments import key_text
+from idmint._arguments import Day, day_text, key_text, utf8
+from idmint._calls import call, date_in
 from idmint._handle import Reopenable
 
 
@@ -20,9 +23,12 @@ class CodeFormat(Reopenable):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.text!r})"
 
-    def write(self, number: int) -> str:
+    def write(self, number: int, on_date: Day | None = None) -> str:
         """The code of a number below `capacity`, with new random characters each time."""
-        return _native.code_write(self, number)
+        if on_date is None:
+            return _native.code_write(self, number)
+        reply = call(self, "code_format.write", value=index(number), date=day_text(on_date))
+        return str(reply["text"])
 
     def read(self, code: str) -> int:
         """The number in a code. Ignores case, white space and delimiters.
@@ -31,6 +37,10 @@ class CodeFormat(Reopenable):
         of `normalize` with the code that was stored.
         """
         return _native.code_read(self, code)
+
+    def read_date(self, code: str) -> date | None:
+        """The date in a code, with 1 for a month or a day that the format does not print."""
+        return date_in(call(self, "code_format.date", code=utf8(code))["date"])
 
     def normalize(self, code: str) -> str:
         """Reads a code, and gives it as it was first written."""

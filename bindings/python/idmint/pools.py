@@ -3,25 +3,30 @@
 import json
 from collections.abc import Callable, Iterable
 from datetime import timedelta
+from functools import partial
 from operator import index
 from os import fsencode
 from types import EllipsisType
-from typing import Literal
+from typing import Any, Literal
 
 from idmint import _native
 from idmint._arguments import (
+    Day,
     PathText,
     Readable,
+    ScopeText,
     Writable,
+    day_text,
     key_text,
     milliseconds,
     optional_integer,
     optional_text,
+    scope_text,
     utf8,
     writer,
 )
 from idmint._awaiting import Turns
-from idmint._calls import Member, Reply, call, open_handle, readable, record, time_in
+from idmint._calls import Member, Reply, call, date_in, open_handle, readable, record, time_in
 from idmint._exit import STORES, give_back_at_exit
 from idmint._handle import Connected
 from idmint.codes import CodeFormat
@@ -29,8 +34,10 @@ from idmint.errors import InvalidError
 from idmint.records import (
     Claim,
     ExcludeReport,
+    Left,
     PoolStatus,
     RestoreReport,
+    ScopeStatus,
     UpgradeReport,
     ValueLocation,
 )
@@ -67,14 +74,16 @@ class Store(Connected):
         grow_to: int | None = None,
         key: bytes | str | None = None,
         if_not_exists: bool = False,
+        scoped: bool = False,
     ) -> None:
         """Both ends are included. The key, which sets the order, is a fresh one by default.
 
         The pool is low at a tenth by default, and never with a `warn_below` of 0. With
-        `if_not_exists`, a pool that was made in the same way is left as it is.
+        `if_not_exists`, a pool that was made in the same way is left as it is. A `scoped` pool
+        has its whole range once for each scope, such as a tenant.
         """
         members = _new_pool(name, min, warn_below, grow_to, key, if_not_exists)
-        call(self, "pool.create", max=index(max), **members)
+        call(self, "pool.create", max=index(max), scoped=bool(scoped), **members)
 
     def create_code_pool(
         self,
@@ -87,11 +96,13 @@ class Store(Connected):
         grow_to: int | None = None,
         key: bytes | str | None = None,
         if_not_exists: bool = False,
+        scoped: bool = False,
     ) -> None:
         """A pool of all the codes in a format, or of those for the numbers from `min` to `max`."""
         text = fsencode(format.text if isinstance(format, CodeFormat) else format)
         members = _new_pool(name, min, warn_below, grow_to, key, if_not_exists)
-        call(self, "pool.create", format=text, max=optional_integer(max), **members)
+        members |= {"format": text, "max": optional_integer(max), "scoped": bool(scoped)}
+        call(self, "pool.create", **members)
 
     def drop_pool(self, name: str, *, forget: bool = False) -> None:
         """If it is made again, it goes on where it was. After `forget`, its values may repeat."""
@@ -180,6 +191,14 @@ def _range(reply: Reply) -> tuple[int, int]:
     return int(reply["min"]), int(reply["max"])
 
 
+def _where(scope: ScopeText | None, on_date: Day | None = None) -> dict[str, Any]:
+    return {"scope": scope_text(scope), "date": day_text(on_date)}
+
+
+def _scope(reply: Reply) -> ScopeStatus:
+    return record(ScopeStatus, reply, on_date=date_in(reply["date"]))
+
+
 def _code(code: object) -> str:
     # 40712846 could be a code with its check digit, or the number in one.
     if not isinstance(code, str):
@@ -190,8 +209,8 @@ def _code(code: object) -> str:
 class Pool(_native.Pool, Connected):
     """Closing gives back what it reserved ahead; a crash loses at most `largest_block` values.
 
-    `on_low` gets the number of values left, when a draw first finds the pool low. A setback is
-    a warning of the logger "idmint".
+    `on_low` gets the number of values left, when a draw first finds the pool or a scope low. A
+    setback is a warning of the logger "idmint".
     """
 
     def __init__(
@@ -200,40 +219,77 @@ class Pool(_native.Pool, Connected):
         name: str,
         *,
         largest_block: int = 0,
-        on_low: Callable[[int], object] | None = None,
+        on_low: Callable[[Left], object] | None = None,
     ) -> None:
         if on_low and not callable(on_low):
             raise TypeError(f"on_low must be callable, not {type(on_low)}")
         if not isinstance(store, Store):
             raise TypeError(f"a Store is needed, not {type(store)}")
         members: dict[str, Member] = {"name": fsencode(name), "largest_block": index(largest_block)}
-        format = open_handle(self, "pool.open", store, on_low or None, **members)["format"]
+        reply = open_handle(self, "pool.open", store, on_low or None, **members)
+        format, self.__has_scopes = reply["format"], reply["has_scopes"]
         self.__format = self.format = None if format is None else CodeFormat(format)
         self.__turns = Turns()
 
-    def draw_many(self, count: int) -> list[int]:
+    def draw_many(
+        self, count: int, *, scope: ScopeText | None = None, on_date: Day | None = None
+    ) -> list[int]:
         """All `count` values, or none."""
-        return _native.draw_many(self, count)
+        return self.__draw(count, False, scope, on_date)
 
-    async def draw_async(self) -> int:
+    async def draw_async(
+        self, *, scope: ScopeText | None = None, on_date: Day | None = None
+    ) -> int:
         """Waits for the store on a thread. Cancelling may leave a gap, never a repeat."""
-        value = _native.try_draw(self)
-        if value is not None:
+        if scope is None and on_date is None and (value := _native.try_draw(self)) is not None:
             return value
-        return (await self.__turns.draw(self, 1))[0]
+        return int((await self.__draw_async(1, False, scope, on_date))[0])
 
-    async def draw_many_async(self, count: int) -> list[int]:
-        return await self.__turns.draw(self, index(count))
+    async def draw_many_async(
+        self, count: int, *, scope: ScopeText | None = None, on_date: Day | None = None
+    ) -> list[int]:
+        return await self.__draw_async(count, False, scope, on_date)
 
-    def draw_code(self) -> str:
+    def draw_code(self, *, scope: ScopeText | None = None, on_date: Day | None = None) -> str:
+        """A format that prints a date gets today's in UTC, unless `on_date` is given."""
+        if self.__has_scopes or scope is not None or on_date is not None:
+            return str(self.__draw(1, True, scope, on_date)[0])
         return self.__codes().write(super().draw())
 
-    def draw_codes(self, count: int) -> list[str]:
+    def draw_codes(
+        self, count: int, *, scope: ScopeText | None = None, on_date: Day | None = None
+    ) -> list[str]:
         """All `count` codes, or none."""
-        return list(map(self.__codes().write, _native.draw_many(self, count)))
+        return self.__draw(count, True, scope, on_date)
 
-    async def draw_code_async(self) -> str:
+    async def draw_code_async(
+        self, *, scope: ScopeText | None = None, on_date: Day | None = None
+    ) -> str:
+        if self.__has_scopes or scope is not None or on_date is not None:
+            return str((await self.__draw_async(1, True, scope, on_date))[0])
         return self.__codes().write(await Pool.draw_async(self))
+
+    def __draw_one(self, scope: ScopeText | None, on_date: Day | None) -> int:
+        """For native/pool.c, when `draw` has arguments."""
+        return int(self.__draw(1, False, scope, on_date)[0])
+
+    def __draw(
+        self, count: int, codes: bool, scope: ScopeText | None, on_date: Day | None, ticket: int = 0
+    ) -> list[Any]:
+        if self.__has_scopes or scope is not None or on_date is not None:
+            members = _where(scope, on_date) | {"count": index(count), "codes": codes}
+            values = call(self, "pool.draw", b"", ticket, **members)["values"]
+            return list(map(str if codes else int, values))
+        if codes:
+            return list(map(self.__codes().write, _native.draw_many(self, count, ticket)))
+        return _native.draw_many(self, count, ticket)
+
+    async def __draw_async(
+        self, count: int, codes: bool, scope: ScopeText | None, on_date: Day | None
+    ) -> list[Any]:
+        is_plain = (index(count), codes, scope, on_date) == (1, False, None, None)
+        at_once = partial(_native.try_draw, self) if is_plain else None
+        return await self.__turns.draw(partial(self.__draw, count, codes, scope, on_date), at_once)
 
     def __codes(self) -> CodeFormat:
         if self.__format is None:
@@ -254,11 +310,27 @@ class Pool(_native.Pool, Connected):
         """Gives back what it reserved ahead and stays open, for a process that may be frozen."""
         call(self, "pool.give_back")
 
-    def status(self) -> PoolStatus:
-        reply = call(self, "pool.status")
-        ranges = list(map(_range, reply["ranges"]))
-        size, time = int(reply["size"]), time_in(reply["setback_time"])
-        return record(PoolStatus, reply, values=size, ranges=ranges, setback_time=time)
+    def status(self, *, scope: ScopeText | None = None, on_date: Day | None = None) -> PoolStatus:
+        reply = call(self, "pool.status", **_where(scope, on_date))
+        return record(
+            PoolStatus,
+            reply,
+            values=int(reply["size"]),
+            ranges=list(map(_range, reply["ranges"])),
+            setback_time=time_in(reply["setback_time"]),
+            on_date=date_in(reply.get("date")),
+            low_scopes=tuple(map(_scope, reply.get("low_scopes", ()))),
+        )
+
+    def scopes(self, *, low_only: bool = False) -> list[ScopeStatus]:
+        """Each scope that was used, once for each of its periods."""
+        return list(map(_scope, call(self, "scope.list", low_only=bool(low_only))["scopes"]))
+
+    def drop_scope(
+        self, scope: ScopeText | None, *, on_date: Day | None = None, forget: bool = False
+    ) -> None:
+        """If it is used again, it goes on where it was. After `forget`, its values may repeat."""
+        call(self, "scope.drop", forget=bool(forget), **_where(scope, on_date))
 
     def declare_setback(self) -> None:
         """For a store that went back in time with nothing to show it. It is harmless in doubt."""
@@ -276,24 +348,31 @@ class Pool(_native.Pool, Connected):
         call(self, "pool.extend", min=optional_integer(min), max=index(max))
 
     def exclude(
-        self, values: Iterable[int | str], *, skip_misfits: bool = False, dry_run: bool = False
+        self,
+        values: Iterable[int | str],
+        *,
+        scope: ScopeText | None = None,
+        skip_misfits: bool = False,
+        dry_run: bool = False,
     ) -> ExcludeReport:
         """Keeps values that are in use from being drawn.
 
         Among codes, `skip_misfits` restores lost zeros, and skips and counts what never was a code.
         """
         options = {"skip_misfits": bool(skip_misfits), "dry_run": bool(dry_run)}
-        return record(ExcludeReport, self.__call_with_list("pool.exclude", values, **options))
+        reply = self.__call_with_list("pool.exclude", values, scope=scope_text(scope), **options)
+        return record(ExcludeReport, reply)
 
-    def release(self, values: Iterable[int | str]) -> None:
+    def release(self, values: Iterable[int | str], *, scope: ScopeText | None = None) -> None:
         """Gives your word that these values are free, to be drawn again."""
-        self.__call_with_list("pool.release", values)
+        self.__call_with_list("pool.release", values, scope=scope_text(scope))
 
-    def locate(self, value: int | str) -> ValueLocation:
+    def locate(self, value: int | str, *, scope: ScopeText | None = None) -> ValueLocation:
+        locate = partial(call, self, "pool.locate", scope=scope_text(scope))
         if self.__format is None:
-            reply = call(self, "pool.locate", value=index(value))  # type: ignore[arg-type]
+            reply = locate(value=index(value))  # type: ignore[arg-type]
         else:
-            reply = call(self, "pool.locate", code=utf8(_code(value)))
+            reply = locate(code=utf8(_code(value)))
         return record(ValueLocation, reply, range=reply["range"] and _range(reply["range"]))
 
     def export(

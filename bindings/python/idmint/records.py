@@ -1,7 +1,7 @@
 """The results that have several parts."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 Scope = Literal["named", "machine", "user", "process", "private", "temporary"]
@@ -43,6 +43,21 @@ class Claim:
     own: bool  # the caller's state directory holds it
 
 
+class Left(int):
+    """What `on_low` gets: how many values are left, and where."""
+
+    scope: str | None = None
+    on_date: date | None = None
+
+
+@dataclass(frozen=True)
+class ScopeStatus:
+    scope: str | None  # None in a pool that has dates and is not scoped
+    on_date: date | None  # the first of the days that print alike
+    remaining: int
+    low: bool
+
+
 @dataclass(frozen=True)
 class PoolStatus:
     """values = used + excluded + remaining"""
@@ -66,6 +81,11 @@ class PoolStatus:
     setbacks: int = 0  # how often its store was found to be older than what it had issued
     setback_time: datetime | None = None  # when the latest was noticed
     setback_cause: SetbackCause | None = None
+    scoped: bool = False
+    scopes: int = 0  # each period of a scope counts as one
+    scope: str | None = None  # whose counts these are
+    on_date: date | None = None
+    low_scopes: tuple[ScopeStatus, ...] = ()  # the first 100, in the status of a whole pool
 
 
 @dataclass(frozen=True)

@@ -68,11 +68,13 @@ static PyObject *call_operation(PyObject *module, PyObject *arguments)
     PyObject *subject, *data;
     handle *self = NULL;
     const char *operation, *request;
-    if (!PyArg_ParseTuple(arguments, "OsyO", &subject, &operation, &request, &data) ||
+    uint64_t ticket;
+    if (!PyArg_ParseTuple(arguments, "OsyOO&", &subject, &operation, &request, &data, as_unsigned,
+                          &ticket) ||
         (subject != Py_None && !as_handle(subject, &self)))
         return NULL;
     stream through = {.function = data};
-    idmint_exchange exchange = IDMINT_EXCHANGE(.context = &through);
+    idmint_exchange exchange = IDMINT_EXCHANGE(.context = &through, .ticket = ticket);
     if (PyBytes_Check(data)) {
         exchange.input = PyBytes_AsString(data);
         exchange.input_size = (size_t)PyBytes_Size(data);

@@ -30,8 +30,8 @@ void tell_warnings(handle *self, const idmint_exchange *exchange)
         finish_telling(self, log_warning(exchange->setback));
     PyObject *on_low = exchange->low ? Py_XNewRef(self->on_low) : NULL;
     if (on_low)
-        finish_telling(self,
-                       PyObject_CallFunction(on_low, "K", (unsigned long long)exchange->left));
+        finish_telling(self, PyObject_CallFunction(on_low, "Ky", (unsigned long long)exchange->left,
+                                                   exchange->reply ? exchange->reply : "{}"));
     Py_XDECREF(on_low);
     PyErr_Restore(type, value, traceback);
 }
@@ -53,9 +53,24 @@ static __attribute__((noinline)) bool draw_with_waiting(handle *self, int64_t *v
     return drawn;
 }
 
-static PyObject *draw_method(PyObject *object, PyObject *nothing)
+static __attribute__((noinline)) PyObject *draw_in_scope(PyObject *object, PyObject *const *given,
+                                                         Py_ssize_t count, PyObject *keywords)
 {
-    (void)nothing;
+    static const char *const names[] = {"scope", "on_date", NULL};
+    PyObject *sorted[2] = {NULL};
+    if (count)
+        return PyErr_Format(PyExc_TypeError, "draw() takes only the keywords scope and on_date");
+    if (!sort_arguments(given, 0, keywords, names, 0, sorted))
+        return NULL;
+    return PyObject_CallMethod(object, "_Pool__draw_one", "OO", sorted[0] ? sorted[0] : Py_None,
+                               sorted[1] ? sorted[1] : Py_None);
+}
+
+static PyObject *draw_method(PyObject *object, PyObject *const *given, Py_ssize_t count,
+                             PyObject *keywords)
+{
+    if (count || keywords)
+        return draw_in_scope(object, given, count, keywords);
     handle *self = (handle *)object;
     int64_t value;
     bool drawn = draw_at_once(self, &value) || draw_with_waiting(self, &value, 1, 0);
@@ -101,7 +116,8 @@ PyMethodDef pool_functions[] = {
 };
 
 static PyMethodDef methods[] = {
-    {"draw", draw_method, METH_NOARGS, "draw($self, /)\n--\n\nA value that nobody else gets."},
+    {"draw", (PyCFunction)(void (*)(void))draw_method, METH_FASTCALL | METH_KEYWORDS,
+     "draw($self, /, *, scope=None, on_date=None)\n--\n\nA value that nobody else gets."},
     {0},
 };
 

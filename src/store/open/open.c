@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/sized.h"
+#include "ops/reply.h"
 #include "os/os.h"
 #include "store/handle.h"
 #include "store/module.h"
@@ -88,6 +89,23 @@ static idmint_status open_location(idmint_store **out, const char *location, uin
     return open_file(out, location, time_limit, error);
 }
 
+/* SQLAlchemy names its own driver in the scheme, as in postgresql+psycopg://. */
+static idmint_status open_without_driver(idmint_store **out, const char *location,
+                                         uint64_t time_limit, idmint_error *error)
+{
+    size_t kind = strcspn(location, "+:/"), scheme = strcspn(location, ":/");
+    if (kind == scheme || strncmp(location + scheme, "://", 3) != 0)
+        return open_location(out, location, time_limit, error);
+    wiped_buffer plain = {0};
+    idmint_status status =
+        wiped_append(&plain, location, kind) &&
+                wiped_append(&plain, location + scheme, strlen(location + scheme))
+            ? open_location(out, plain.bytes, time_limit, error)
+            : fail_memory(error);
+    wiped_free(plain.bytes, plain.size);
+    return status;
+}
+
 idmint_status idmint_store_open(idmint_store **out, const idmint_store_options *options,
                                 idmint_error *error)
 {
@@ -103,5 +121,6 @@ idmint_status idmint_store_open(idmint_store **out, const idmint_store_options *
     if (limit > longest_time_limit)
         limit = longest_time_limit;
     const char *location = given.location ? given.location : os_environment("IDMINT_STORE");
-    return location ? open_location(out, location, limit, error) : open_default(out, limit, error);
+    return location ? open_without_driver(out, location, limit, error)
+                    : open_default(out, limit, error);
 }

@@ -8,4 +8,7 @@
  * They name hosts, users and databases, and a mistyped URI can put its password among those. */
 idmint_status validate_location(const char *location, bool *quotable, idmint_error *error);
 
+/* Takes out the options that only other clients know, and that idmint has no need of. */
+void drop_others_options(char *location);
+
 #endif

@@ -47,10 +47,6 @@ static const store_operations operations = {
 static idmint_status postgres_connect(store_connection **out, const char *location,
                                       uint64_t time_limit_milliseconds, idmint_error *error)
 {
-    bool quotable;
-    idmint_status status = validate_location(location, &quotable, error);
-    if (status != IDMINT_OK)
-        return status;
     postgres_link *link = malloc(sizeof *link);
     char *copy = strdup(location);
     if (!link || !copy) {
@@ -60,10 +56,12 @@ static idmint_status postgres_connect(store_connection **out, const char *locati
     }
     *link = (postgres_link){.base = {.operations = &operations},
                             .location = copy,
-                            .quotable = quotable,
                             .time_limit_milliseconds = time_limit_milliseconds};
+    drop_others_options(copy);
+    idmint_status status = validate_location(copy, &link->quotable, error);
     link_start_call(link, 0);
-    status = link_connect(link, error);
+    if (status == IDMINT_OK)
+        status = link_connect(link, error);
     if (status != IDMINT_OK) {
         postgres_close(&link->base, false);
         return status;

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 import idmint
+import pytest
 
 HOLD = """import sqlite3, sys
 connection = sqlite3.connect("pools.db")
@@ -115,15 +116,17 @@ def test_a_cancelled_await_leaves_a_gap_and_no_repeat(store):
     assert len(values) == len(set(values)) == 299
 
 
-def test_tasks_that_wait_through_an_outage_fail_with_the_first(store):
+@pytest.mark.parametrize(("name", "scope"), [("p", None), ("s", "a")])
+def test_tasks_that_wait_through_an_outage_fail_with_the_first(store, name, scope):
     """If each had a time limit of its own, the last would draw once the store is free again."""
-    pool = idmint.Pool(idmint.Store(time_limit=timedelta(seconds=0.3)), "p")
+    store.create_pool("s", 1, 100, scoped=True)
+    pool = idmint.Pool(idmint.Store(time_limit=timedelta(seconds=0.3)), name)
 
     async def main():
         with store_held():
-            draws = [asyncio.create_task(pool.draw_async()) for _ in range(20)]
+            draws = [asyncio.create_task(pool.draw_async(scope=scope)) for _ in range(20)]
             await asyncio.wait(draws[:1])
         return await asyncio.gather(*draws, return_exceptions=True)
 
     assert {type(result) for result in asyncio.run(main())} == {idmint.UnavailableError}
-    assert idmint.Pool(store, "p").status().used == 0
+    assert idmint.Pool(store, name).status(scope=scope).used == 0
