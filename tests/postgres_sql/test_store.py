@@ -323,7 +323,6 @@ def test_messages_name_the_cause_but_not_the_password(server, form, cause):
 
 
 def test_the_urls_of_orms_work(db):
-    create(db.uri)
     values = []
     for uri in (
         f"{db.uri}?schema=public",
@@ -331,7 +330,7 @@ def test_the_urls_of_orms_work(db):
         db.uri.replace("://", "+psycopg://"),
     ):
         values += idmint("pool", "draw", "p", "--store", uri).stdout.split()
-    assert list(map(int, values)) == shuffled(1, FULL, 3)
+    assert list(map(int, values)) == shuffled(1, FULL, 0, 3)
 
 
 def test_a_damaged_row_is_refused(db):

@@ -2,7 +2,6 @@
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/sized.h"
-#include "ops/reply.h"
 #include "os/os.h"
 #include "store/handle.h"
 #include "store/module.h"
@@ -96,13 +95,15 @@ static idmint_status open_without_driver(idmint_store **out, const char *locatio
     size_t kind = strcspn(location, "+:/"), scheme = strcspn(location, ":/");
     if (kind == scheme || strncmp(location + scheme, "://", 3) != 0)
         return open_location(out, location, time_limit, error);
-    wiped_buffer plain = {0};
-    idmint_status status =
-        wiped_append(&plain, location, kind) &&
-                wiped_append(&plain, location + scheme, strlen(location + scheme))
-            ? open_location(out, plain.bytes, time_limit, error)
-            : fail_memory(error);
-    wiped_free(plain.bytes, plain.size);
+    size_t rest = strlen(location + scheme) + 1;
+    char *plain = malloc(kind + rest);
+    if (!plain)
+        return fail_memory(error);
+    memcpy(plain, location, kind);
+    memcpy(plain + kind, location + scheme, rest);
+    idmint_status status = open_location(out, plain, time_limit, error);
+    os_wipe(plain, kind + rest);
+    free(plain);
     return status;
 }
 
