@@ -22,6 +22,15 @@ static class Behaviours
 
     static string Obey(PoolStore store, string verb, string name, string[] words)
     {
+        string? TakeLast(string key)
+        {
+            var found = words.LastOrDefault(word => word.StartsWith(key, StringComparison.Ordinal));
+            words = [.. words.Where(word => word != found)];
+            return found?[key.Length..];
+        }
+        var (scope, scoped) = (TakeLast("scope="), TakeLast("scoped=") == "1");
+        DateOnly? date = TakeLast("date=") is { } day ? DateOnly.Parse(day) : null;
+        var isPlain = scope == null && date == null;
         var numbers = Array.ConvertAll(words, word => long.TryParse(word, out var number) ? number : 0);
         switch (verb)
         {
@@ -29,30 +38,34 @@ static class Behaviours
                 var key = words[3] == "-" ? null : Convert.FromHexString(words[3]);
                 var (level, limit) = Settings(numbers[4..]);
                 if (words[2] == "-")
-                    return Done(() => store.CreatePool(name, numbers[0], numbers[1], level, limit, key: key));
+                    return Done(() => store.CreatePool(name, numbers[0], numbers[1], level, limit, false, key, scoped));
                 long? max = words[1] == "-" ? null : numbers[1];
-                return Done(() => store.CreateCodePool(name, words[2], numbers[0], max, key, level, limit));
+                return Done(() => store.CreateCodePool(name, words[2], numbers[0], max, key, level, limit, false, scoped));
             case "drop" or "forget":
                 return Done(() => store.DropPool(name, forget: verb == "forget"));
         }
         using var pool = store.OpenPool(name, largestBlock: 1);
         return verb switch
         {
+            "draw" when !isPlain => string.Join(' ', pool.DrawMany((int)numbers[0], scope, date)),
+            "draw_code" when !isPlain => string.Join(' ', pool.DrawCodes((int)numbers[0], scope, date)),
+            "scopes" => string.Join(' ', pool.ListScopes(numbers[0] != 0).Select(Show)),
+            "drop_scope" => Done(() => pool.DropScope(scope, date, numbers[0] != 0)),
             "draw" => string.Join(' ', pool.DrawMany((int)numbers[0])),
             "draw_code" => string.Join(' ', pool.DrawCodes((int)numbers[0])),
-            "watch" => Watch(pool, numbers[0]),
-            "status" => Show(pool.GetDetails()),
+            "watch" => Watch(pool, numbers[0], scope),
+            "status" => Show(pool.GetDetails(scope, date)),
             "setback" => Done(pool.DeclareSetback),
             "configure" =>
                 Done(() => pool.Configure(Settings(numbers).Level, Settings(numbers).Limit, numbers[4] != 0)),
             "extend" => Done(() => pool.Extend(numbers[^1], numbers.Length == 2 ? numbers[0] : null)),
-            "exclude" when numbers[0] != 0 => Show(pool.PreviewExclude(numbers[1..])),
-            "exclude" => Show(pool.Exclude(numbers[1..])),
-            "exclude_codes" => Show(pool.ExcludeCodes(words[1..], skipMisfits: numbers[0] != 0)),
-            "release" => Done(() => pool.Release(numbers)),
-            "release_code" => Done(() => pool.ReleaseCodes(words)),
-            "locate" => Show(pool.Locate(numbers[0])),
-            "locate_code" => Show(pool.LocateCode(words[0])),
+            "exclude" when numbers[0] != 0 => Show(pool.PreviewExclude(numbers[1..], scope)),
+            "exclude" => Show(pool.Exclude(numbers[1..], scope)),
+            "exclude_codes" => Show(pool.ExcludeCodes(words[1..], skipMisfits: numbers[0] != 0, scope)),
+            "release" => Done(() => pool.Release(numbers, scope)),
+            "release_code" => Done(() => pool.ReleaseCodes(words, scope)),
+            "locate" => Show(pool.Locate(numbers[0], scope)),
+            "locate_code" => Show(pool.LocateCode(words[0], scope)),
             _ => throw new InvalidDataException(verb),
         };
     }
@@ -66,12 +79,12 @@ static class Behaviours
         return "";
     }
 
-    static string Watch(Pool pool, long count)
+    static string Watch(Pool pool, long count, string? scope)
     {
         List<long> heard = [];
         pool.Low += (_, level) => heard.Add(level.Left);
         for (var i = 0; i < count; i++)
-            pool.Draw();
+            _ = scope == null ? pool.Draw() : pool.Draw(scope);
         var last = new TaskCompletionSource();
         ThreadPool.QueueUserWorkItem(_ => last.SetResult());
         last.Task.Wait();
@@ -84,7 +97,10 @@ static class Behaviours
         + $"outside={pool.Outside} room={pool.Room} warn_below={pool.WarnBelow} low={Bit(pool.IsLow)} "
         + $"retired={Bit(pool.IsRetired)} grow_to={pool.GrowTo?.ToString() ?? "off"} "
         + $"setbacks={pool.Setbacks} setback_cause={(int)pool.SetbackCause} "
+        + $"scoped={Bit(pool.IsScoped)} scopes={pool.Scopes} "
         + $"ranges={string.Join(',', pool.Ranges.Select(range => $"{range.Min}..{range.Max}"))}";
+
+    static string Show(ScopeStatus one) => $"{one.Scope}/{one.Date:O}/{one.Remaining}/{Bit(one.IsLow)}";
 
     static string Show(ExcludeReport report) =>
         $"added={report.Added} known={report.Known} outside={report.Outside} issued={report.Issued} "
