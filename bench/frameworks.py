@@ -1,4 +1,4 @@
-"""Django's inserts and loaddata with an IdField and a PoolField, against those without."""
+"""Django and SQLAlchemy with an ID and a pool's number in each row, against rows without."""
 
 import json
 import os
@@ -14,19 +14,24 @@ from wheels import install_wheel
 
 def main() -> None:
     size = size_factor(__doc__)
-    tools = subprocess.check_output([ROOT / "scripts/pip-tool", "django61"], text=True).strip()
     # In the build's folder, because /tmp may be in memory, where a sync costs nothing.
     with TemporaryDirectory(dir=BUILD) as name:
         folder = Path(name)
         install_wheel(folder)
         environment = os.environ | {"PYTHONPATH": name, "IDMINT_STATE": str(folder / "state")}
 
-        def measure(label: str, engine: str, **database: str) -> None:
+        def run(label: str, group: str, program: str, database: str) -> None:
             print(label, flush=True)
+            tools = subprocess.check_output([ROOT / "scripts/pip-tool", group], text=True).strip()
+            command = [f"{tools}/bin/python", "-B", f"{ROOT}/bench/support/{program}_inserts.py"]
+            subprocess.check_call([*command, database, str(size)], env=environment, cwd=folder)
+
+        def measure(label: str, engine: str, **database: str) -> None:
             database["ENGINE"] = f"django.db.backends.{engine}"
-            program = [f"{tools}/bin/python", "-B", f"{ROOT}/bench/support/django_inserts.py"]
-            arguments = [json.dumps(database), str(size)]
-            subprocess.check_call([*program, *arguments], env=environment, cwd=folder)
+            run(f"Django, {label}", "django61", "django", json.dumps(database))
+            on_server = "postgresql+psycopg://{USER}@/{NAME}?host={HOST}"
+            url = (on_server if "HOST" in database else "sqlite:///{NAME}2").format(**database)
+            run(f"SQLAlchemy, {label}", "sqlalchemy21", "sqlalchemy", url)
 
         measure("SQLite", "sqlite3", NAME=str(folder / "shop.db"))
         version = built_versions()[0]

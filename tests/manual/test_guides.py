@@ -17,7 +17,7 @@ HERE = ["ids.md", "pools.md", "codes.md", "postgres.md"]
 ELSEWHERE = {
     "deployment.md": "cli/test_deployment.py",
     "django.md": "packages/check_django.py",
-    "sqlalchemy.md": "packages/check_frameworks.py",
+    "sqlalchemy.md": "packages/check_sqlalchemy.py",
     "node-orms.md": "packages/check_node_orms.py",
     "postgres-ids.md": "postgres_sql/test_id_jobs.py",
 }

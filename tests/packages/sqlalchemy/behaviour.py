@@ -1,34 +1,18 @@
-"""Run by pytest on each kind of database, once Alembic has migrated it."""
+"""The shop, served by a role that has only the usual rights on its tables."""
 
 import asyncio
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta
+from importlib import import_module
+from itertools import product
 
 import idmint
 import pytest
-from idmint.sqlalchemy import (
-    Id,
-    create_pool,
-    draw,
-    exclude_existing,
-    id_column,
-    new_id,
-    pool_column,
-)
-from shop import GIFT, Customer, Order, Voucher, engine
-from sqlalchemy import (
-    BigInteger,
-    Column,
-    ForeignKey,
-    MetaData,
-    Table,
-    bindparam,
-    insert,
-    literal,
-    select,
-    text,
-)
-from sqlalchemy.exc import DBAPIError, StatementError
+from idmint.sqlalchemy import Id, draw, id_column, pool_column
+from shop import GIFT, Base, Customer, Invoice, Locker, Order, Tenant, Voucher, current_tenant
+from sqlalchemy import ForeignKey, bindparam, event, insert, literal, select, text
+from sqlalchemy.exc import IntegrityError, StatementError
 from sqlalchemy.ext.asyncio import AsyncSession, create_async_engine
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, Session, mapped_column
 
@@ -36,10 +20,17 @@ NOON = datetime(2020, 5, 1, 12, tzinfo=UTC)
 TICK = timedelta(microseconds=1)
 
 
+@pytest.fixture(scope="module")
+def shop(new_database):
+    database = new_database()
+    database.migrate(Base.metadata)
+    return database
+
+
 @pytest.fixture
-def session():
-    """Its rows are rolled back. sqlite3 commits an exclusion that precedes any insert."""
-    with Session(engine) as session:
+def session(shop):
+    """Its rows are rolled back."""
+    with Session(shop.server) as session:
         yield session
 
 
@@ -138,8 +129,8 @@ def test_by_time(session):
 
 def test_a_query_by_time_uses_the_index(session):
     query = select(Customer).where(Customer.id.made_between(NOON, NOON + TICK))
-    sql = query.compile(engine, compile_kwargs={"literal_binds": True})
-    explain = "EXPLAIN QUERY PLAN" if engine.name == "sqlite" else "EXPLAIN"
+    sql = query.compile(session.bind, compile_kwargs={"literal_binds": True})
+    explain = "EXPLAIN QUERY PLAN" if session.bind.name == "sqlite" else "EXPLAIN"
     plan = str(session.execute(text(f"{explain} {sql}")).all())
     assert "Index Cond" in plan or "(id>? AND id<?)" in plan
 
@@ -151,17 +142,90 @@ def test_time_order_in_a_danish_database(session):
         assert session.scalars(select(column).order_by(column)).all() == ids
 
 
-def test_given_values_are_excluded(session):
-    code = idmint.CodeFormat(GIFT).write(5)
-    before = count(session, "excluded")
-    saved(session, Customer(number=100001), Voucher(code=code))
-    assert (count(session, "excluded") - before, count(session, "excluded", "vouchers")) == (1, 1)
+def test_given_values_cost_no_statement_and_are_not_drawn(session):
+    saved(session, Locker(site=1, number=40))
+    statements = []
+    event.listen(
+        session.connection(), "before_cursor_execute", lambda *call: statements.append(call[2])
+    )
+    given = saved(session, *(Locker(site=1, number=number) for number in range(2, 40)))
+    assert len(statements) == 1
+    given[0].number = 1
+    session.flush()
+    assert saved(session, Locker(site=1))[0].number == 2
 
 
-def test_a_given_value_need_not_be_an_int(session):
-    before = count(session, "excluded")
-    saved(session, Customer(number=100009.0), Customer(number=draw("customers")))
-    assert count(session, "excluded") - before == 1
+def test_codes_by_tenant_and_year(session):
+    tenants = saved(session, Tenant(), Tenant())
+    for tenant, year in product(tenants, (2025, 2026)):
+        row = {"tenant_id": idmint.format(tenant.id).lower(), "day": date(year, 12, 31)}
+        saved(session, Invoice(**row, code=f"inv {year} 7"))
+        saved(session, Invoice(**row))
+        session.execute(insert(Invoice), [row] * 2)
+        session.execute(insert(Invoice).values([row] * 2))
+        session.execute(insert(Invoice).values(row))
+        token = current_tenant.set(tenant.id)
+        saved(session, Invoice(day=row["day"]))
+        current_tenant.reset(token)
+        for _ in range(2):
+            session.execute(
+                text(f"INSERT INTO invoice (tenant_id, day) VALUES ('{tenant.id}', '{year}-01-01')")
+            )
+    codes = [f"INV-{year}-{number}" for year in (2025, 2026) for number in range(10)]
+    assert sorted(session.scalars(select(Invoice.code))) == sorted(codes * 2)
+    with pytest.raises(StatementError, match="exhausted"):
+        saved(session, Invoice(**row))
+
+
+def test_the_scope_is_needed_and_unique_with_its_value(session):
+    with pytest.raises(StatementError, match="scope"):
+        saved(session, Invoice())
+    session.rollback()
+    (tenant,) = saved(session, Tenant())
+    before = datetime.now(UTC).year
+    (first,) = saved(session, Invoice(tenant_id=tenant.id))
+    assert before <= int(first.code[4:8]) <= datetime.now(UTC).year
+    with pytest.raises(IntegrityError):
+        saved(session, Invoice(tenant_id=tenant.id, code=first.code))
+
+
+def test_a_raw_insert_gets_its_keys(session):
+    session.execute(text("INSERT INTO customer (name) VALUES ('raw')"))
+    session.execute(text("INSERT INTO voucher DEFAULT VALUES"))
+    customer = session.scalar(select(Customer))
+    assert len(customer.id) == 24 and customer.number in range(10**5, 10**6)
+    assert session.scalar(select(Voucher.code)).startswith("GIFT-")
+
+
+def test_many_at_once_with_given_values(shop):
+    def serve(worker):
+        with Session(shop.server) as session, session.begin():
+            saved(session, Customer(number=worker, name="crowd"), Customer(name="crowd"))
+            return [saved(session, Locker(site=9))[0].number for _ in range(5)]
+
+    with ThreadPoolExecutor(4) as workers:
+        assert sorted(sum(workers.map(serve, range(8)), [])) == list(range(1, 41))
+    shop.run("DELETE FROM customer")
+
+
+def test_an_upsert_gives_the_stored_row(session):
+    (stored,) = saved(session, Customer())
+    upsert = import_module(f"sqlalchemy.dialects.{session.bind.name}").insert(Customer)
+    upsert = upsert.values(number=stored.number).on_conflict_do_update(
+        index_elements=["number"], set_={"name": "a"}
+    )
+    assert session.scalar(upsert.returning(Customer.id)) == stored.id
+
+
+def test_typed_ids_come_back_in_their_order(session):
+    ids = idmint.new_many(3)[::-1]
+    statement = insert(Customer).returning(Customer.id, sort_by_parameter_order=True)
+    assert session.scalars(statement, [{"id": id.lower()} for id in ids]).all() == ids
+    assert Id().python_type is str
+
+
+def test_a_draw_as_a_value(session):
+    assert saved(session, Customer(number=draw("orders")))[0].number in range(1, 10**6 + 1)
 
 
 def test_adding_again_after_a_rollback(session):
@@ -171,59 +235,39 @@ def test_adding_again_after_a_rollback(session):
     assert saved(session, Customer())[0].number != customer.number
 
 
-def test_a_core_table_that_has_values():
-    table = Table(
-        'odd "name" 5%',
-        MetaData(),
-        Column("id", Id("16"), primary_key=True, default=new_id("16")),
-        Column("old", BigInteger, default=draw("old")),
-    )
-    with engine.begin() as connection:
-        table.create(connection)
-        connection.execute(insert(table), [{"old": old} for old in (1, 2, 3)])
-        create_pool(connection, "old", 1, 4)
-        exclude_existing(connection, "old", table.name, "old")
-        assert connection.scalar(insert(table).returning(table.c.old)) == 4
-    with engine.begin() as connection:
-        create_pool(connection, "old", 1, 4)
-        with pytest.raises(DBAPIError, match="exhausted"):
-            connection.execute(insert(table))
-
-
-def test_dataclasses_and_inheritance(session):
+def test_dataclasses_and_inheritance(shop):
     class Base(MappedAsDataclass, DeclarativeBase):
         pass
 
     class Person(Base):
         __tablename__ = "person"
-        id: Mapped[str] = id_column(primary_key=True, init=False)
-        number: Mapped[int] = pool_column("customers", init=False)
+        id: Mapped[str] = id_column(primary_key=True, default=None)
+        number: Mapped[int] = pool_column("people", min=1, max=10**6, init=False)
 
     class Member(Person):
         __tablename__ = "member"
         id: Mapped[str] = mapped_column(ForeignKey("person.id"), primary_key=True, init=False)
 
-    Base.metadata.create_all(session.connection())
-    before = count(session, "excluded")
-    members = Member(), Member()
-    members[1].number = 100002
-    saved(session, *members)
-    assert session.scalar(select(Member).filter_by(id=members[0].id.lower())).number >= 10**5
-    assert count(session, "excluded") == before + 1
+    Base.metadata.create_all(shop.owner)
+    with Session(shop.server) as session:
+        members = saved(session, Member(), Member())
+        assert session.scalar(select(Member).filter_by(id=members[0].id.lower())) is members[0]
+        assert len({member.number for member in members} - {None}) == 2
 
 
-def test_async():
-    async def insert_one():
-        url = (
-            engine.url.set(drivername="sqlite+aiosqlite") if engine.name == "sqlite" else engine.url
+def test_async(shop):
+    async def insert_some():
+        url = shop.server.url
+        engine = create_async_engine(
+            url.set(drivername="sqlite+aiosqlite") if shop.server.name == "sqlite" else url
         )
-        async_engine = create_async_engine(url)
         try:
-            async with AsyncSession(async_engine) as session:
-                session.add(customer := Customer())
+            async with AsyncSession(engine) as session:
+                session.add_all(rows := [Customer(), Locker(site=3)])
                 await session.flush()
-                return customer.number
+                return [row.number for row in rows]
         finally:
-            await async_engine.dispose()
+            await engine.dispose()
 
-    assert asyncio.run(insert_one()) in range(10**5, 10**6)
+    customer, locker = asyncio.run(insert_some())
+    assert customer in range(10**5, 10**6) and locker in range(1, 41)

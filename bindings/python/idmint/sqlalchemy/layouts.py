@@ -23,23 +23,11 @@ def check_every_statement() -> None:
     event.listen(Engine, "before_cursor_execute", _check_statement)
 
 
-@cache
-def check_every_comparison() -> None:
-    """Or else Alembic would offer to widen the column."""
-    from alembic.autogenerate import comparators
-
-    @comparators.dispatch_for("column")
-    def check(*arguments: Any) -> None:
-        *_, stored, declared = arguments
-        if _is_in_24(declared) and getattr(stored.type, "length", None) == 20:
-            _refuse(declared)
-
-
-def _is_in_24(column: Any) -> bool:
+def is_in_24(column: Any) -> bool:
     return getattr(column.type, "layout", None) == DEFAULT_LAYOUT
 
 
-def _refuse(column: Any) -> NoReturn:
+def refuse(column: Any) -> NoReturn:
     raise InvalidError(
         f"the column {column.table.name}.{column.name} is in the layout 20, whose IDs do not sort "
         f"with those of 24; for it, or for the key that it refers to, {EDIT}"
@@ -50,7 +38,7 @@ def _columns_in_24(statement: Any) -> Iterator[Any]:
     for part in visitors.iterate(statement):
         is_table = isinstance(part, TableClause)
         for column in part.columns if is_table else getattr(part, "base_columns", ()):
-            if isinstance(getattr(column, "table", None), TableClause) and _is_in_24(column):
+            if isinstance(getattr(column, "table", None), TableClause) and is_in_24(column):
                 yield column
 
 
@@ -79,6 +67,6 @@ def _check_statement(connection: Any, _: Any, sql: str, values: Any, run: Any, m
         rows, quote = partial(_rows, connection), partial(_quote, dialect)
         found = is_in_former_layout(rows, dialect.name, quote, names, run.is_crud)
         if found:
-            _refuse(column)
+            refuse(column)
         if found is not None:
             passed.add(names)

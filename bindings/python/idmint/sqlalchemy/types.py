@@ -1,8 +1,11 @@
 """Types whose values have one spelling in the database, and many for people."""
 
+from contextlib import suppress
+from functools import cache
+from itertools import product
 from typing import Any
 
-from sqlalchemy import BindParameter, String, TypeDecorator, and_, true, type_coerce
+from sqlalchemy import BindParameter, Engine, String, TypeDecorator, and_, event, true, type_coerce
 from sqlalchemy.exc import DontWrapMixin, StatementError
 from sqlalchemy.sql import operators
 
@@ -25,10 +28,26 @@ class _BadCodeInStatement(DontWrapMixin, StatementError):
     """SQLAlchemy's own would list the parameters, and so put a nearly right secret into the log."""
 
 
+class _OldCode(str):
+    """Text that a column of codes held before it had a format. It goes back as it came."""
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else str(value)
+
+
 class _Text(TypeDecorator):
     """Storing bad text, or comparing its order, is an error. Looking it up finds no row."""
 
     impl = String
+
+    def __init__(self, length: int) -> None:
+        super().__init__(length)
+        _tidy_every_insert()
+
+    @property
+    def python_type(self) -> type:
+        return str
 
     def normalize(self, text: str) -> str:
         raise NotImplementedError
@@ -40,7 +59,7 @@ class _Text(TypeDecorator):
 
     def process_bind_param(self, value: Any, dialect: Any) -> str | None:
         try:
-            return None if value is None else self.normalize(str(value))
+            return None if value is None else self.normalize(_as_text(value))
         except BadCodeError as error:
             raise _BadCodeInStatement(
                 f"(idmint.errors.BadCodeError) {error}", None, None, error
@@ -62,9 +81,10 @@ class _Sought(TypeDecorator):
 
     def process_bind_param(self, value: Any, dialect: Any) -> str | None:
         try:
-            return None if value is None else self.stored.normalize(str(value))
+            return None if value is None else self.stored.normalize(_as_text(value))
         except (BadIdError, BadCodeError):
-            return ""
+            # Not empty text, which an old column may hold.
+            return "\x7f"
 
 
 class Id(_Text):
@@ -129,4 +149,41 @@ class Code(_Text):
         return f"Code({self.format!r})"
 
     def normalize(self, text: str) -> str:
-        return self.reader.normalize(text)
+        return text if isinstance(text, _OldCode) else self.reader.normalize(text)
+
+    def process_result_value(self, value: str | None, dialect: Any) -> str | None:
+        with suppress(BadCodeError):
+            if value is None or self.reader.normalize(value) == value:
+                return value
+        return _OldCode(value)
+
+    class Comparator(TypeDecorator.Comparator):
+        def operate(self, op: Any, *others: Any, **options: Any) -> Any:
+            """Looks for typed text as it is, too, which is how an old code is stored."""
+            if op in _MATCHES:
+                sought = others[0] if isinstance(others[0], list | tuple | set) else others
+                # A key that came from the database means its own row and no other.
+                if typed := [text for text in sought if type(text) is str and text.isprintable()]:
+                    is_among = op in (operators.eq, operators.in_op)
+                    op = operators.in_op if is_among else operators.not_in_op
+                    others = ([*sought, *map(_OldCode, typed)],)
+            return super().operate(op, *others, **options)
+
+    comparator_factory = Comparator
+
+
+@cache
+def _tidy_every_insert() -> None:
+    event.listen(Engine, "before_execute", _tidy_keys, retval=True)
+
+
+def _tidy_keys(connection: Any, statement: Any, rows: Any, row: Any, options: Any) -> Any:
+    """SQLAlchemy pairs the rows that come back with those that were given by their keys' text."""
+    if rows and getattr(statement, "_sort_by_parameter_order", False):
+        keys = [column for column in statement.table.primary_key if isinstance(column.type, _Text)]
+        rows = [dict(each) for each in rows]
+        for column, each in product(keys, rows):
+            with suppress(BadIdError, BadCodeError):
+                if isinstance(text := each.get(column.key), str):
+                    each[column.key] = column.type.normalize(text)
+    return statement, rows, row
