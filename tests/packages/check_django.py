@@ -111,6 +111,8 @@ def test_the_shop(release, server, monkeypatch):
     manage("loaddata", "shop.json")
     use_database(server, monkeypatch, "copy", "web")
     run("python", "serve.py", "AfterLoading")
+    use_database(server, monkeypatch, "copy")
+    manage("migrate", "shop", "zero")
 
 
 MODELS = """
@@ -152,8 +154,13 @@ def test_the_check_refuses_changes_that_could_repeat(monkeypatch):
         assert reason in errors[str(place)] if reason else str(place) not in errors
 
 
-def test_migrate_finds_a_forgotten_pool(monkeypatch):
-    small_project(None, monkeypatch, MODELS + '    number = PoolField("rows")')
+def test_ids_alone_have_a_default_and_migrate_finds_a_forgotten_pool(monkeypatch):
+    small_project(None, monkeypatch, MODELS)
+    manage("makemigrations", "shop")
+    manage("migrate")
+    assert django_value("INSERT INTO shop_row DEFAULT VALUES RETURNING length(id)") == "24"
+    edit("shop/models.py", "True)", 'True)\n    number = PoolField("rows")')
+    in_database(None, "DELETE FROM shop_row")
     manage("makemigrations", "shop")
     assert "give its PoolField a min and a max" in refusal("migrate")
 

@@ -9,10 +9,18 @@ from django.db.backends.signals import connection_created
 
 from idmint._databases import load_extension
 
+_has_pools = False
+
+
+def load_into_every_connection(for_pools: bool = True) -> None:
+    """IDs need the functions only for their column's default, and can do without."""
+    global _has_pools
+    _has_pools |= for_pools
+    _start_loading()
+
 
 @cache
-def load_into_every_connection() -> None:
-    """Not done on import, because a project that has only IDs needs nothing in its database."""
+def _start_loading() -> None:
     connection_created.connect(_load)
     for connection in connections.all(initialized_only=True):
         _load(connection)
@@ -31,8 +39,13 @@ def _load_again_in_memory() -> None:
 
 
 def _load(connection: Any, **_: object) -> None:
-    if connection.vendor == "sqlite" and connection.connection is not None:
+    is_open = connection.vendor == "sqlite" and connection.connection is not None
+    if is_open and (_has_pools or can_load(connection)):
         load_extension(connection.connection)
+
+
+def can_load(connection: Any) -> bool:
+    return connection.vendor == "sqlite" and hasattr(connection.connection, "load_extension")
 
 
 def rows(connection: Any, statement: str, *parameters: Any) -> Any:

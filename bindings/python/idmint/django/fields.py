@@ -179,8 +179,9 @@ class IdField(_TextField):
 
     def __init__(self, *, layout: str | None = None, **options: Any) -> None:
         self._layout = layout
-        _layouts[self.layout]
+        _layouts[self.layout]  # refuses a bad one
         super().__init__(**options)
+        load_into_every_connection(for_pools=False)
 
     @property
     def layout(self) -> str:

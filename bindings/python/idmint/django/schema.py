@@ -6,7 +6,7 @@ migrations need no operation of ours, and databases that are made with no migrat
 
 import copy
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
@@ -14,10 +14,11 @@ from typing import Any
 from django.conf import settings
 from django.db import DatabaseError, models, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor, _related_non_m2m_objects
 from django.utils import timezone
 
 from idmint._databases import DeclaredPool, DrawnColumn, new_id_sql, postgres_script
+from idmint.django.connections import can_load
 from idmint.django.fields import DrawnField, IdField, KeyField, Sql, day_of
 
 
@@ -52,7 +53,7 @@ class _Editor(BaseDatabaseSchemaEditor):
     def _can_make_ids(self) -> bool:
         """IDs are made in Python, so they do without a default where the database has none."""
         if self.connection.vendor != "postgresql":
-            return bool(self.connection.vendor == "sqlite")
+            return can_load(self.connection)
         try:
             with transaction.atomic(self.connection.alias):
                 self._install_idmint()
@@ -124,7 +125,13 @@ class _Editor(BaseDatabaseSchemaEditor):
             if place and not place.has_trigger and (not before or before.name != new.pool.name):
                 self._run([replace(place, column=old.column).exclusion(vendor)])
         column = self._as_column(model, old)
-        with self._changing(model, old, after, new):
+        with ExitStack() as stack:
+            # The foreign keys to it change their type too, and one may be a scope.
+            if old.db_parameters(self.connection) != new.db_parameters(self.connection):
+                for was, now in _related_non_m2m_objects(old, new):
+                    models_and_keys = was.related_model, was.field, now.related_model, now.field
+                    stack.enter_context(self._changing(*models_and_keys))
+            stack.enter_context(self._changing(model, old, after, new))
             super().alter_field(model, column, self._as_column(after, new), strict)
 
     @contextmanager

@@ -381,6 +381,20 @@ class Migrating(TransactionTestCase):
         )
         self.rows().create()
 
+    def test_the_key_that_a_scope_refers_to_is_widened(self):
+        self.apply(
+            migrations.CreateModel("Till", [("id", IdField(layout="16", primary_key=True))]),
+            migrations.AddField(
+                "Row", "till", models.ForeignKey("Till", models.CASCADE, null=True)
+            ),
+        )
+        till = self.state.apps.get_model("legacy", "Till").objects.create().id
+        self.rows().update(till=till)
+        self.apply(migrations.AddField("Row", "n", PoolField("tills", min=1, max=4, scope="till")))
+        self.apply(migrations.AlterField("Till", "id", IdField(primary_key=True)))
+        rows(f"INSERT INTO legacy_row (till_id) VALUES ('{till}') RETURNING 1")
+        self.assertEqual({row.n for row in self.rows().all()}, {1, 2, 3, 4})
+
     def test_a_column_is_taken_over_by_scope(self):
         self.apply(migrations.AddField("Row", "team", models.CharField(default="a")))
         self.rows().create(team="a"), self.rows().create(team="b", old=4)
