@@ -167,7 +167,9 @@ test("it takes and refuses what the library does", () => {
       counts.IDMINT_INVALID++;
       continue;
     }
-    const code = format.write(BigInt(below(2 ** 31)) ** 2n % format.capacity);
+    const date = new Date(below(150000) * 86400000).toISOString().slice(0, 10);
+    const value = BigInt(below(2 ** 31)) ** 2n % format.capacity;
+    const code = format.write(value, text.includes("{") ? { date } : {});
     assert.equal(normalizeCode(code, text), code);
     for (let j = 0; j < 10; j++) {
       const typed = asTyped(code);
