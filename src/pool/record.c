@@ -4,9 +4,7 @@
 #include "base/error.h"
 #include "code/format.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <string.h>
 
 #define MOST_VALUES ((uint64_t)INT64_MAX)
@@ -26,21 +24,37 @@ idmint_status validate_pool_name(const char *name, idmint_error *error)
     return IDMINT_OK;
 }
 
-/* Jansson judges the encoding, since a scope has to go into a dump. */
+/* As strictly as JSON and PostgreSQL have it, since a scope must be able to move there. */
+static bool is_utf8(const uint8_t *text)
+{
+    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
+    while (*text) {
+        uint32_t character = *text++;
+        size_t more = character >= 0xF0 ? 3 : character >= 0xE0 ? 2 : character >= 0xC0;
+        if (character > 0xF4 || (character >= 0x80 && more == 0))
+            return false;
+        character &= 0x7FU >> more;
+        for (size_t i = 0; i < more; i++) {
+            if ((*text & 0xC0) != 0x80)
+                return false;
+            character = character << 6 | (*text++ & 0x3FU);
+        }
+        if (character < least[more] || character > 0x10FFFF || character >> 11 == 0xD800 >> 11)
+            return false;
+    }
+    return true;
+}
+
 idmint_status validate_scope_text(const char *text, idmint_error *error)
 {
     size_t length = text_length(text, IDMINT_SCOPE_SIZE);
     if (length == 0 || length == IDMINT_SCOPE_SIZE)
         return fail(error, IDMINT_INVALID, "a scope has 1 to %d bytes, and this one %s",
                     IDMINT_SCOPE_SIZE - 1, length ? "has more" : "is empty");
-    errno = 0;
-    json_t *string = json_stringn(text, length);
-    json_decref(string);
-    if (!string && errno == ENOMEM)
-        return fail_memory(error);
-    return string ? IDMINT_OK
-                  : fail(error, IDMINT_INVALID, "the scope '%s' is not UTF-8",
-                         excerpt_of(text, length).text);
+    return is_utf8((const uint8_t *)text)
+               ? IDMINT_OK
+               : fail(error, IDMINT_INVALID, "the scope '%s' is not UTF-8",
+                      excerpt_of(text, length).text);
 }
 
 bool format_is_dated(const idmint_code_format *format)

@@ -115,7 +115,11 @@ static void each_scope_drains_by_itself(void **state)
     idmint_pool *none, *plain = open_pool(create_pool(1, 9, NULL), 0);
     assert_fails(idmint_scope_open(&none, pool, longest, 0, &test_error), IDMINT_INVALID, "200");
     assert_fails(idmint_scope_open(&none, pool, "", 0, &test_error), IDMINT_INVALID, "empty");
-    assert_fails(idmint_scope_open(&none, pool, "\xE9", 0, &test_error), IDMINT_INVALID, "UTF-8");
+    const char *const broken[] = {"\xE9", "\x80", "\xC1\xBF", "\xED\xA0\x80", "\xF4\x90\x80\x80"};
+    for (size_t i = 0; i < COUNT_OF(broken); i++)
+        assert_fails(idmint_scope_open(&none, pool, broken[i], 0, &test_error), IDMINT_INVALID,
+                     "UTF-8");
+    close_pool(scope_of(pool, "店😀\xF4\x8F\xBF\xBF", 0));
     assert_fails(idmint_scope_open(&none, pool, "a", 20260101, &test_error), IDMINT_INVALID,
                  "no date");
     assert_fails(idmint_scope_open(&none, plain, "a", 0, &test_error), IDMINT_INVALID,
