@@ -2,14 +2,16 @@ cmake_minimum_required(VERSION 3.25)
 
 file(STRINGS include/idmint.h version REGEX "^#define IDMINT_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version}")
+set(IDMINT_FORM system CACHE STRING "system, or packaged: what goes inside the language packages")
+if(IDMINT_FORM STREQUAL packaged)
+  include(cmake/Needs.cmake)
+endif()
 project(idmint VERSION ${version} LANGUAGES C)
 
 option(IDMINT_TESTS "Build the tests and benchmarks" OFF)
 option(IDMINT_WERROR "Treat warnings as errors" OFF)
-set(IDMINT_FORM system CACHE STRING
-    "system, or for the scripts that cross-compile: packaged (a library) or static (the command)")
-if(NOT IDMINT_FORM STREQUAL system)
-  include(cmake/Cross.cmake)
+if(IDMINT_FORM STREQUAL packaged)
+  include(cmake/Packaged.cmake)
   return()
 endif()
 

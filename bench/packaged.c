@@ -25,8 +25,9 @@ static void make_ids(void *context, size_t count)
 int main(int argc, char **argv)
 {
     bench_start(argc, argv, "The packaged library");
-    run_program((const char *[]){"scripts/build-native", "linux-x64", NULL});
-    void *library = dlopen("build/native/linux-x64/libidmint.so", RTLD_NOW);
+    run_program(
+        (const char *[]){"scripts/build-native", "linux-x64", "build/native", "dotnet", NULL});
+    void *library = dlopen("build/native/libidmint.so", RTLD_NOW);
     if (!library) {
         fprintf(stderr, "%s\n", dlerror());
         return 1;

@@ -133,7 +133,7 @@ static bool move_secrets_out(int argc, char **argv)
         if (!secret)
             continue;
         argv[i] = strdup(argv[i]);
-        explicit_bzero(secret, strlen(secret));
+        wipe(secret, strlen(secret));
         if (!argv[i])
             return false;
     }

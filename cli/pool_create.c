@@ -69,7 +69,7 @@ static int run(int count, char **arguments)
         status = read_key(key);
     if (status == EXIT_DONE)
         status = create(arguments[0], range, &settings);
-    explicit_bzero(key, sizeof key);
+    wipe(key, sizeof key);
     return status;
 }
 

@@ -77,7 +77,7 @@ static int run(int count, char **arguments)
     else
         status = report_error(&error);
     idmint_permutation_close(permutation);
-    explicit_bzero(key, sizeof key);
+    wipe(key, sizeof key);
     return status;
 }
 

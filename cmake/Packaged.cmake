@@ -1,59 +1,168 @@
-# The folder that scripts/build-native makes. src/CMakeLists.txt includes this.
+# What goes inside the language packages. pip and npm build it for their own machine, with its
+# compiler and libraries. scripts/build-native builds it with a toolchain that has the libraries,
+# and for every language at once. Each language is a component, beside the component "shared".
 
-if(WIN32)
-  set_target_properties(idmint PROPERTIES PREFIX "")
+if(MSVC OR CMAKE_C_SIMULATE_ID STREQUAL MSVC OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
+  idmint_lacks("gcc or clang for a 64-bit system, and not Microsoft's compiler")
 endif()
-install(PROGRAMS $<TARGET_FILE:idmint> DESTINATION .)
+find_package(PkgConfig)
+if(NOT PKG_CONFIG_FOUND)
+  idmint_lacks(pkg-config)
+endif()
+if(NOT IDMINT_TOOLCHAIN)
+  set(wanted nettle jansson sqlite3)
+  if(NOT WIN32)
+    list(APPEND wanted popt)
+  endif()
+  foreach(library ${wanted})
+    pkg_check_modules(has_${library} QUIET ${library})
+    if(NOT has_${library}_FOUND)
+      idmint_lacks("the library ${library}, with its headers")
+    endif()
+  endforeach()
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+endif()
 
-# The archiver's L takes the members of other archives.
-set(archive ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/libidmint.a)
-set(members $<TARGET_FILE:idmint_inner_core> $<TARGET_FILE:idmint_inner_pools>
-            ${Ciphers_LINK_LIBRARIES} ${Jansson_LINK_LIBRARIES})
-add_custom_command(OUTPUT ${archive} DEPENDS ${members}
-  COMMAND ${CMAKE_COMMAND} -E rm -f ${archive}
-  COMMAND ${CMAKE_AR} qcsL --format=$<IF:$<PLATFORM_ID:Darwin>,darwin,gnu> ${archive} ${members})
-install(FILES ${archive} DESTINATION .)
+set(IDMINT_POOLS ON)
+set(CMAKE_BUILD_TYPE Release)
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g0 -DNDEBUG")
+set(CMAKE_RULE_MESSAGES OFF)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME shared)
+include(cmake/Settings.cmake)
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-enum-float-conversion>)
+add_compile_definitions(IDMINT_PACKAGED)
 
-add_custom_target(idmint_packaged ALL DEPENDS ${archive} idmint)
-install(DIRECTORY DESTINATION idmint)
+# Apple's SQLite can crash after a fork, and Windows has none for general use.
+set(shipped_sqlite idmint-sqlite3${CMAKE_SHARED_LIBRARY_SUFFIX})
+add_compile_definitions(SHIPPED_SQLITE="${shipped_sqlite}")
 if(LINUX)
-  set(modules idmint_store_postgres idmint_store_etcd idmint_store_odbc)
-elseif(WIN32)
-  set(modules idmint_store_odbc)
-endif()
-foreach(module ${modules})
-  add_dependencies(idmint_packaged ${module})
-  install(PROGRAMS $<TARGET_FILE:${module}> DESTINATION idmint)
-endforeach()
-if(shipped_sqlite)
-  install(PROGRAMS ${IDMINT_TOOLCHAIN}/lib/${shipped_sqlite} DESTINATION idmint)
-  # The tests look for it here.
-  configure_file(${IDMINT_TOOLCHAIN}/lib/${shipped_sqlite}
-                 ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/idmint/${shipped_sqlite} COPYONLY)
-endif()
-
-# What a package installs in its user's own database.
-if(APPLE)
+  add_compile_definitions(SYSTEM_SQLITE="libsqlite3.so.0")
+elseif(APPLE)
+  add_compile_definitions(WITHOUT_MODULES="on macOS idmint has only SQLite stores")
   # zig's linker makes no bundles.
   set(CMAKE_SHARED_MODULE_CREATE_C_FLAGS -dynamiclib)
   set(CMAKE_SHARED_MODULE_SUFFIX .dylib)
+else()
+  add_compile_definitions(MODULE_SUFFIX=".dll" ONLY_MODULE="odbc")
+  # Python would not look for the compiler's DLLs on the PATH.
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  if(NOT IDMINT_TOOLCHAIN)
+    add_link_options(-static)
+  endif()
 endif()
-add_subdirectory(${PROJECT_SOURCE_DIR}/sqlite sqlite)
-add_dependencies(idmint_packaged idmint_sqlite)
-include(${PROJECT_SOURCE_DIR}/postgres/Scripts.cmake)
-idmint_postgres_sql(script plain/if_needed.sql)
-file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/idmint_postgres.sql "${script}")
-install(PROGRAMS $<TARGET_FILE:idmint_sqlite> DESTINATION databases)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/idmint_postgres.sql DESTINATION databases)
 
-list(TRANSFORM system_libraries PREPEND " -l" OUTPUT_VARIABLE flags)
-string(JOIN "" flags ${flags})
-file(CONFIGURE OUTPUT cc @ONLY CONTENT [[#!/bin/sh
-# Compiles and links for this target, with idmint.h and the system libraries that libidmint.a needs.
-case " $* " in
-    *" -c "* | *" -E "* | *" -S "*) ;;
-    *) set -- "$@"@flags@ ;;
-esac
-exec '@CMAKE_C_COMPILER@' -I'@PROJECT_SOURCE_DIR@/include' "$@"
-]])
-install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/cc DESTINATION .)
+# idmint_ship(TARGET FOLDER COMPONENT) builds a target, and puts it in a folder of the package.
+add_custom_target(idmint_packaged ALL)
+function(idmint_ship target folder component)
+  add_dependencies(idmint_packaged ${target})
+  install(PROGRAMS $<TARGET_FILE:${target}> DESTINATION ${folder} COMPONENT ${component})
+endfunction()
+
+add_subdirectory(src EXCLUDE_FROM_ALL)
+foreach(store postgres etcd odbc)
+  if(TARGET idmint_store_${store})
+    idmint_ship(idmint_store_${store} idmint shared)
+  endif()
+endforeach()
+
+if(IDMINT_TOOLCHAIN OR NOT LINUX)
+  find_library(SQLITE_ARCHIVE libsqlite3.a HINTS ${SQLite_LIBRARY_DIRS})
+  if(NOT SQLITE_ARCHIVE)
+    idmint_lacks("SQLite as a static library")
+  endif()
+  # SQLite is one object file, so naming one function links them all.
+  file(CONFIGURE OUTPUT shipped_sqlite.c CONTENT "#include <sqlite3.h>\n\
+int (*idmint_draws_in_sqlite)(void) = sqlite3_threadsafe;\n")
+  add_library(idmint_shipped_sqlite MODULE ${PROJECT_BINARY_DIR}/shipped_sqlite.c)
+  target_include_directories(idmint_shipped_sqlite SYSTEM PRIVATE ${SQLite_INCLUDE_DIRS})
+  # Its own calls stay within it, whatever other SQLite the process has.
+  target_link_libraries(idmint_shipped_sqlite PRIVATE ${SQLITE_ARCHIVE} $<$<PLATFORM_ID:Linux>:-Wl,-Bsymbolic>)
+  set_target_properties(idmint_shipped_sqlite PROPERTIES PREFIX "" OUTPUT_NAME idmint-sqlite3
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/idmint)
+  idmint_ship(idmint_shipped_sqlite idmint shared)
+endif()
+
+add_subdirectory(cli EXCLUDE_FROM_ALL)
+idmint_ship(idmint_cli . command)
+
+include(postgres/Scripts.cmake)
+idmint_postgres_sql(script plain/if_needed.sql)
+file(WRITE ${PROJECT_BINARY_DIR}/idmint_postgres.sql "${script}")
+
+if(DEFINED Python_INCLUDE_DIR)
+  if(NOT EXISTS ${Python_INCLUDE_DIR}/Python.h)
+    idmint_lacks("Python's headers")
+  endif()
+  idmint_sources(sources bindings/python/native)
+  idmint_module(idmint_python _native pools ${sources})
+  target_include_directories(idmint_python SYSTEM PRIVATE ${Python_INCLUDE_DIR})
+  set_target_properties(idmint_python PROPERTIES SUFFIX .abi3.so)
+  if(WIN32)
+    set_target_properties(idmint_python PROPERTIES SUFFIX .pyd)
+    target_link_libraries(idmint_python PRIVATE ${Python_SABI_LIBRARY})
+  endif()
+  add_subdirectory(sqlite EXCLUDE_FROM_ALL)
+  idmint_ship(idmint_python . python)
+  idmint_ship(idmint_sqlite databases python)
+  install(FILES ${PROJECT_BINARY_DIR}/idmint_postgres.sql DESTINATION databases COMPONENT python)
+endif()
+
+if(DEFINED NODE_API_HEADERS)
+  idmint_sources(sources bindings/node/addon)
+  idmint_module(idmint_node idmint pools ${sources})
+  target_include_directories(idmint_node SYSTEM PRIVATE ${NODE_API_HEADERS}/include)
+  target_compile_definitions(idmint_node PRIVATE NAPI_VERSION=8)
+  set_target_properties(idmint_node PROPERTIES SUFFIX .node)
+  if(LINUX)
+    # The library keeps state for the whole process, which must outlast a worker.
+    target_link_options(idmint_node PRIVATE LINKER:-z,nodelete)
+  elseif(WIN32)
+    execute_process(COMMAND ${CMAKE_DLLTOOL} -m i386:x86-64 -d ${NODE_API_HEADERS}/def/node_api.def
+      -l ${PROJECT_BINARY_DIR}/node.lib COMMAND_ERROR_IS_FATAL ANY)
+    target_link_libraries(idmint_node PRIVATE ${PROJECT_BINARY_DIR}/node.lib)
+  endif()
+  idmint_ship(idmint_node . node)
+  install(FILES ${NODE_API_HEADERS}/LICENSE RENAME node-api-headers.txt DESTINATION licenses COMPONENT node)
+  # Bundlers carry JSON. It lies beside the folders of the targets, as it serves them all.
+  string(REGEX REPLACE "[\\\"]" "\\\\\\0" script "${script}")
+  string(REPLACE "\n" "\\n" script "${script}")
+  file(WRITE ${PROJECT_BINARY_DIR}/postgres.json "\"${script}\"\n")
+  install(FILES ${PROJECT_BINARY_DIR}/postgres.json DESTINATION .. COMPONENT node)
+endif()
+
+foreach(target idmint_python idmint_node)
+  if(TARGET ${target})
+    # The languages' own macros and tables do not keep to these.
+    target_compile_options(${target} PRIVATE -Wno-conversion -Wno-missing-prototypes)
+    target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Darwin>:-Wl,-undefined,dynamic_lookup>)
+  endif()
+endforeach()
+
+if(NOT IDMINT_TOOLCHAIN)
+  return()
+endif()
+
+if(WIN32)
+  # idmint.dll and .NET's assembly Idmint.dll would be one file.
+  set_target_properties(idmint PROPERTIES PREFIX lib)
+endif()
+idmint_ship(idmint . dotnet)
+install(FILES ${PROJECT_BINARY_DIR}/idmint_postgres.sql DESTINATION . COMPONENT dotnet)
+if(TARGET idmint_static_cli)
+  idmint_ship(idmint_static_cli . static)
+  install(FILES ${IDMINT_TOOLCHAIN}/licenses/musl.txt DESTINATION licenses COMPONENT static)
+endif()
+set(licences zig mbedtls jansson sqlite $<IF:$<PLATFORM_ID:Windows>,mingw-w64,popt>)
+list(TRANSFORM licences REPLACE "(.+)" "${IDMINT_TOOLCHAIN}/licenses/\\1.txt")
+install(FILES ${licences} DESTINATION licenses)
+install(FILES LICENSE RENAME idmint.txt DESTINATION licenses)
+
+if(IDMINT_TESTS)
+  enable_testing()
+  include(cmake/Tests.cmake)
+  if(LINUX AND CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64)
+  endif()
+  add_subdirectory(tests)
+endif()

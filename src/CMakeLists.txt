@@ -29,7 +29,7 @@ else()
 endif()
 
 # Nettle is under the LGPL, so what has its dependencies inside takes Mbed TLS.
-if(IDMINT_FORM STREQUAL system)
+if(NOT IDMINT_TOOLCHAIN)
   pkg_check_modules(Ciphers REQUIRED IMPORTED_TARGET GLOBAL nettle)
   library_part(system ${sources} crypto/nettle.c)
 else()
@@ -71,11 +71,6 @@ set(all_parts ${core_parts} idmint_pool_objects)
 add_library(idmint_inner_pools STATIC)
 target_link_libraries(idmint_inner_pools PUBLIC idmint_pool_objects idmint_inner_core)
 
-if(IDMINT_FORM STREQUAL static)
-  add_library(idmint ALIAS idmint_inner_pools)
-  return()
-endif()
-
 add_library(idmint SHARED)
 add_library(idmint::idmint ALIAS idmint)
 target_link_libraries(idmint PRIVATE ${all_parts})
@@ -95,6 +90,4 @@ if(IDMINT_FORM STREQUAL system)
   set_target_properties(idmint PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 2)
   idmint_static_library(static idmint "${all_parts}"
     ${Ciphers_LINK_LIBRARIES} ${SQLite_LINK_LIBRARIES} ${Jansson_LINK_LIBRARIES})
-else()
-  include(${PROJECT_SOURCE_DIR}/cmake/Packaged.cmake)
 endif()

@@ -71,6 +71,8 @@ add_dependencies(c_tests system_probe)
 file(WRITE ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/list ${names})
 
 if(IDMINT_FORM STREQUAL packaged)
+  # A packaged program looks for its modules beside itself.
+  file(CREATE_LINK ../lib/idmint ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/idmint SYMBOLIC)
   return()
 endif()
 

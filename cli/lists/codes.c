@@ -31,7 +31,7 @@ int open_hider(idmint_hider **out)
     int status = read_key(key);
     if (status == EXIT_DONE && idmint_hider_open(out, code_text, key, &error) != IDMINT_OK)
         status = report_error(&error);
-    explicit_bzero(key, sizeof key);
+    wipe(key, sizeof key);
     return status;
 }
 

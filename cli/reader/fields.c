@@ -2,7 +2,6 @@
 
 #include "text/utf8.h"
 
-#include <csv.h>
 #include <string.h>
 #include <strings.h>
 
@@ -93,7 +92,7 @@ static void add_field(fields *row, slice text)
         row->problem = "a row may have at most 16384 columns and take at most 16 MiB";
         return;
     }
-    char *copy = memcpy(row->text + row->used, text.text, text.length);
+    char *copy = memmove(row->text + row->used, text.text, text.length);
     copy[text.length] = '\0';
     row->used += text.length + 1;
     row->items[row->count++] = (reader_field){copy, text.length, is_null(row, copy, text.length)};
@@ -145,85 +144,73 @@ static void split_within_border(fields *row, slice line)
         row->problem = "this row lacks the border that the first rows have; export as CSV";
 }
 
+typedef enum { BEFORE_FIELD, BARE, IN_QUOTES, AT_QUOTE, AFTER_QUOTES } csv_place;
+
+/* The field that is being read grows in the row's own text, after those that are whole. */
 typedef struct {
-    fields *row;
-    char separator;
-    bool ended;
-} quoted_row;
+    csv_place place;
+    size_t length;
+} csv_field;
 
-static void end_field(void *text, size_t length, void *context)
+static void end_field(fields *row, csv_field *field, char separator)
 {
-    quoted_row *quoted = context;
+    slice text = {row->text + row->used, field->length};
     /* Databases write tabs between bare fields, where two stray quotes would hide whole rows. */
-    if (quoted->separator == '\t' && memchr(text, '\n', length) && memchr(text, '\t', length))
-        quoted->row->problem = "a quote here would join several rows into one; export as CSV";
-    add_field(quoted->row, (slice){text, length});
+    if (separator == '\t' && memchr(text.text, '\n', text.length) &&
+        memchr(text.text, '\t', text.length))
+        row->problem = "a quote here would join several rows into one; export as CSV";
+    add_field(row, text);
+    *field = (csv_field){BEFORE_FIELD, 0};
 }
 
-static void end_row(int terminator, void *context)
+/* Gives false at a quote that is out of place. */
+static bool read_csv_line(fields *row, csv_field *field, slice line, char separator)
 {
-    (void)terminator;
-    ((quoted_row *)context)->ended = true;
-}
-
-static int is_plain_space(unsigned char character)
-{
-    return character == ' ';
-}
-
-static bool feed(struct csv_parser *parser, quoted_row *quoted, const char *text, size_t length)
-{
-    return csv_parse(parser, text, length, end_field, end_row, quoted) == length;
-}
-
-/* Programs write ="00123" bare, though CSV has no such field. Without the = it is a quoted one. */
-static bool feed_line(struct csv_parser *parser, quoted_row *quoted, slice line, bool starts_row)
-{
-    const char formula[] = {quoted->separator, '=', '"'};
-    const char *next = line.text + (starts_row && starts_with(line, "=\"")),
-               *end = line.text + line.length;
-    for (const char *found;
-         (found = memmem(next, (size_t)(end - next), formula, sizeof formula));) {
-        if (!feed(parser, quoted, next, (size_t)(found - next)))
-            return false;
-        size_t fields_before = quoted->row->count;
-        if (!feed(parser, quoted, found, 1))
-            return false;
-        /* Inside quotes the separator ends no field, and the = is text. */
-        next = found + 1 + (quoted->row->count > fields_before);
+    for (size_t at = 0; at <= line.length; at++) {
+        char next = (char)(at < line.length ? line.text[at] : '\n');
+        csv_place place = field->place;
+        bool is_text = false;
+        if (place == IN_QUOTES) {
+            is_text = next != '"';
+            field->place = is_text ? IN_QUOTES : AT_QUOTE;
+        } else if (next == separator || next == '\n') {
+            end_field(row, field, separator);
+        } else if (next == '"') {
+            /* Programs write ="00123" bare, though CSV has no such field. */
+            if (place == BARE && field->length == 1 && line.text[at - 1] == '=')
+                field->length = 0;
+            else if (place == BARE || place == AFTER_QUOTES)
+                return false;
+            is_text = place == AT_QUOTE;
+            field->place = IN_QUOTES;
+        } else if (place == AT_QUOTE || place == AFTER_QUOTES) {
+            if (next != ' ')
+                return false;
+            field->place = AFTER_QUOTES;
+        } else if (place == BARE || next != ' ') {
+            is_text = true;
+            field->place = BARE;
+        }
+        if (is_text)
+            row->text[row->used + field->length++] = next;
     }
-    return feed(parser, quoted, next, (size_t)(end - next)) && feed(parser, quoted, "\n", 1);
+    return true;
 }
 
-static const char *feed_lines(struct csv_parser *parser, quoted_row *quoted, slice line,
-                              source *more)
+static const char *split_quoted(fields *row, slice line, char separator, source *more)
 {
+    csv_field field = {BEFORE_FIELD, 0};
+    row->count = row->used = 0;
     for (size_t total = 0; (total += line.length + 1) <= LONGEST_ROW;) {
-        if (!feed_line(parser, quoted, line, total == line.length + 1))
-            return csv_error(parser) == CSV_EPARSE
-                       ? "a quote is out of place: in CSV, one inside a field is doubled, and "
-                         "the field is in quotes"
-                       : "out of memory";
-        if (quoted->ended)
-            return quoted->row->problem;
+        if (!read_csv_line(row, &field, line, separator))
+            return "a quote is out of place: in CSV, one inside a field is doubled, and the field "
+                   "is in quotes";
+        if (field.place != IN_QUOTES)
+            return row->problem;
         if (!more || !source_line(more, &line))
             break;
     }
     return "a quote opens here and does not close";
-}
-
-static void split_quoted(fields *row, slice line, char separator, source *more)
-{
-    struct csv_parser parser;
-    quoted_row quoted = {row, separator, false};
-    csv_init(&parser, CSV_STRICT | CSV_APPEND_NULL);
-    csv_set_delim(&parser, (unsigned char)separator);
-    csv_set_space_func(&parser, is_plain_space);
-    /* The parser grows its buffer by this much at a time. */
-    csv_set_blk_size(&parser, line.length + READ_SIZE);
-    row->count = row->used = 0;
-    row->problem = feed_lines(&parser, &quoted, line, more);
-    csv_free(&parser);
 }
 
 void fields_split(fields *row, slice line, char separator, source *more)
@@ -237,5 +224,5 @@ void fields_split(fields *row, slice line, char separator, source *more)
     else if (separator == '|') /* clients that draw bars quote nothing */
         split_plainly(row, line, '|', false);
     else if (!split_plainly(row, line, separator, true))
-        split_quoted(row, line, separator, more);
+        row->problem = split_quoted(row, line, separator, more);
 }

@@ -5,6 +5,7 @@
 #include <idmint.h>
 #include <limits.h>
 #include <popt.h>
+#include <string.h>
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_EXHAUSTED = 3, EXIT_LOW = 4 };
 enum { EXIT_UPGRADE_DUE = EXIT_LOW }; /* either is what a --check found */
@@ -48,5 +49,15 @@ int report_failure(const char *format, ...) __attribute__((format(printf, 1, 2))
 int report_usage(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void report_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void report_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#ifdef __APPLE__
+#define mempcpy __builtin_mempcpy
+#endif
+
+/* A plain memset of what is not read again would be left out. */
+static inline void wipe(void *secret, size_t size)
+{
+    __asm__ volatile("" : : "r"(memset(secret, 0, size)) : "memory");
+}
 
 #endif

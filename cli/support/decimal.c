@@ -1,6 +1,5 @@
 #include "support/decimal.h"
 
-#include <endian.h>
 #include <string.h>
 
 enum { PIECE = 100000000, PIECE_DIGITS = 8 };
@@ -27,7 +26,9 @@ static inline char *write_piece(char *out, uint64_t number, int least)
 {
     uint64_t digits = eight_digits((uint32_t)number);
     int zeros = __builtin_ctzll(digits | UINT64_C(1) << 8 * (PIECE_DIGITS - least)) / 8;
-    uint64_t text = htole64((digits + 0x3030303030303030) >> 8 * zeros);
+    uint64_t text = (digits + 0x3030303030303030) >> 8 * zeros;
+    if (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+        text = __builtin_bswap64(text);
     memcpy(out, &text, sizeof text);
     return out + PIECE_DIGITS - zeros;
 }

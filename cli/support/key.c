@@ -51,7 +51,7 @@ static int read_key_file(uint8_t key[IDMINT_KEY_SIZE])
     int status = ferror(file) ? report_failure("cannot read '%s': %s", key_file, strerror(errno))
                               : parse_key_file(text, length, key);
     fclose(file);
-    explicit_bzero(text, sizeof text);
+    wipe(text, sizeof text);
     return status;
 }
 

@@ -3,7 +3,6 @@
 #include "support/output.h"
 
 #include <limits.h>
-#include <string.h>
 
 size_t write_whole_lines(const char *text, size_t size)
 {
@@ -11,8 +10,10 @@ size_t write_whole_lines(const char *text, size_t size)
     while (done < size && !output_failed()) {
         /* A pipe takes a write of up to this size whole or not at all. */
         size_t piece = size - done < PIPE_BUF ? size - done : PIPE_BUF;
-        const char *last = memrchr(text + done, '\n', piece);
-        done += output_write(text + done, last ? (size_t)(last + 1 - (text + done)) : piece);
+        size_t whole = piece;
+        while (whole && text[done + whole - 1] != '\n')
+            whole--;
+        done += output_write(text + done, whole ? whole : piece);
     }
     return done;
 }

@@ -40,13 +40,19 @@ __attribute__((constructor)) static void remember_library_path(void)
     dl_iterate_phdr(note_own_path, &(size_t){0});
 }
 
-/* Beside the shared library, or in ../lib for a program that has the library inside. */
+#ifdef IDMINT_PACKAGED
+#define FROM_PROGRAM ""
+#else
+#define FROM_PROGRAM "/../lib"
+#endif
+
+/* Beside the shared library, or for a program that has the library inside, at FROM_PROGRAM. */
 os_cause os_module_directory(char out[OS_PATH_SIZE])
 {
     char resolved[OS_PATH_SIZE];
     if (!realpath(library_path[0] ? library_path : "/proc/self/exe", resolved))
         return cause_unless(false);
-    snprintf(out, OS_PATH_SIZE, "%s%s/idmint", dirname(resolved), library_path[0] ? "" : "/../lib");
+    snprintf(out, OS_PATH_SIZE, "%s%s/idmint", dirname(resolved), library_path[0] ? "" : FROM_PROGRAM);
     return OS_OK;
 }
 

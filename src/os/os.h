@@ -77,6 +77,8 @@ os_cause os_absolute_path(const char *path, char out[OS_PATH_SIZE], size_t *leng
 
 /* The state directory that an installation shares among a machine's users. */
 const char *os_machine_directory(void);
+/* Whether it can be written, and was put there by someone whom this account trusts. */
+os_cause os_probe_machine_directory(const char *path);
 
 /* Where a user's own files go: `base`, which is NULL if there is none, and then `rest`. */
 typedef struct {
@@ -85,6 +87,8 @@ typedef struct {
 } os_user_place;
 os_user_place os_state_place(void);
 os_user_place os_data_place(void);
+/* Where earlier releases kept the data, if that was elsewhere. */
+os_user_place os_former_data_place(void);
 
 /* Where a user's state may go if os_state_place cannot be used, best first: in a home, or in a
  * folder that lies directly in a temporary directory. `out` is empty if a rank has no path. */

@@ -30,6 +30,12 @@ os_cause os_absolute_path(const char *path, char out[OS_PATH_SIZE], size_t *leng
     return OS_OK;
 }
 
+/* Only root can make it. */
+os_cause os_probe_machine_directory(const char *path)
+{
+    return os_probe_writable_directory(path);
+}
+
 const char *os_machine_directory(void)
 {
     return MACHINE_DIRECTORY;
@@ -46,6 +52,11 @@ static os_user_place user_place(const char *variable, const char *variables, con
 os_user_place os_state_place(void)
 {
     return user_place("XDG_STATE_HOME", "$XDG_STATE_HOME or $HOME", STATE_UNDER_HOME);
+}
+
+os_user_place os_former_data_place(void)
+{
+    return (os_user_place){0};
 }
 
 os_user_place os_data_place(void)

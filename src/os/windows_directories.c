@@ -53,57 +53,72 @@ os_cause os_make_directory(const char *path)
     return cause == ERROR_ALREADY_EXISTS ? OS_OK : cause;
 }
 
+static bool is_trusted(PSID holder, PSID user)
+{
+    return EqualSid(holder, user) || IsWellKnownSid(holder, WinLocalSystemSid) ||
+           IsWellKnownSid(holder, WinBuiltinAdministratorsSid);
+}
+
 static bool admits_only(PSID user, ACL *rights)
 {
     for (DWORD i = 0; i < rights->AceCount; i++) {
         ACCESS_ALLOWED_ACE *entry;
         if (!GetAce(rights, i, (void **)&entry))
             return false;
-        PSID holder = &entry->SidStart;
         if (entry->Header.AceType != ACCESS_DENIED_ACE_TYPE &&
             (entry->Header.AceType != ACCESS_ALLOWED_ACE_TYPE ||
-             !(EqualSid(holder, user) || IsWellKnownSid(holder, WinLocalSystemSid) ||
-               IsWellKnownSid(holder, WinBuiltinAdministratorsSid))))
+             !is_trusted(&entry->SidStart, user)))
             return false;
     }
     return true;
 }
 
-static os_cause is_private(HANDLE directory, bool *out)
+/* A link is judged by its own owner, not by that of what it points to. */
+static os_cause judge_directory(const char *path, bool *has_trusted_owner, bool *is_private)
 {
-    char account[ACCOUNT_SIZE];
-    BY_HANDLE_FILE_INFORMATION found;
-    PSID user = NULL, owner;
-    ACL *rights;
-    PSECURITY_DESCRIPTOR security = NULL;
-    os_cause cause = account_name(account);
-    if (cause == OS_OK)
-        cause = cause_unless(GetFileInformationByHandle(directory, &found) &&
-                             ConvertStringSidToSidA(account, &user));
-    if (cause == OS_OK)
-        cause = (os_cause)GetSecurityInfo(directory, SE_FILE_OBJECT,
-                                          OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION,
-                                          &owner, NULL, &rights, NULL, &security);
-    *out = cause == OS_OK && found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY &&
-           !(found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) && owner &&
-           EqualSid(owner, user) && rights && admits_only(user, rights);
-    LocalFree(security);
-    LocalFree(user);
-    return cause;
-}
-
-os_cause os_is_private_directory(const char *path, bool *out)
-{
-    *out = false;
+    *has_trusted_owner = *is_private = false;
     os_file directory;
     os_cause cause =
         open_path(path, READ_CONTROL | FILE_READ_ATTRIBUTES, OPEN_EXISTING,
                   FILE_FLAG_BACKUP_SEMANTICS | FILE_FLAG_OPEN_REPARSE_POINT, &directory);
     if (cause != OS_OK)
         return cause;
-    cause = is_private(handle_of(directory), out);
+    char account[ACCOUNT_SIZE];
+    BY_HANDLE_FILE_INFORMATION found;
+    PSID user = NULL, owner;
+    ACL *rights;
+    PSECURITY_DESCRIPTOR security = NULL;
+    cause = account_name(account);
+    if (cause == OS_OK)
+        cause = cause_unless(GetFileInformationByHandle(handle_of(directory), &found) &&
+                             ConvertStringSidToSidA(account, &user));
+    if (cause == OS_OK)
+        cause = (os_cause)GetSecurityInfo(handle_of(directory), SE_FILE_OBJECT,
+                                          OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION,
+                                          &owner, NULL, &rights, NULL, &security);
+    *has_trusted_owner = cause == OS_OK && owner && is_trusted(owner, user);
+    *is_private = *has_trusted_owner && found.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY &&
+                  !(found.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) &&
+                  EqualSid(owner, user) && rights && admits_only(user, rights);
+    LocalFree(security);
+    LocalFree(user);
     os_close(directory);
     return cause;
+}
+
+os_cause os_is_private_directory(const char *path, bool *out)
+{
+    return judge_directory(path, &(bool){false}, out);
+}
+
+/* Any user can make a folder in ProgramData. */
+os_cause os_probe_machine_directory(const char *path)
+{
+    bool has_trusted_owner;
+    os_cause cause = judge_directory(path, &has_trusted_owner, &(bool){false});
+    if (cause != OS_OK)
+        return cause;
+    return has_trusted_owner ? os_probe_writable_directory(path) : ERROR_INVALID_OWNER;
 }
 
 /* A flush needs either of two rights, and in C:\ a user has only the first. */

@@ -197,17 +197,35 @@ const char *os_machine_directory(void)
     return kept ? kept : unreadable;
 }
 
-/* Not the roaming folder, which is copied to each machine that the user logs on to. */
-os_user_place os_state_place(void)
+os_user_place os_former_data_place(void)
 {
-    return (os_user_place){usual_folder("LOCALAPPDATA", CSIDL_LOCAL_APPDATA), "idmint\\state",
+    return (os_user_place){usual_folder("LOCALAPPDATA", CSIDL_LOCAL_APPDATA), "idmint",
                            "%LOCALAPPDATA%"};
 }
 
+/* AppData\LocalLow. Of AppData\Local, each app from the Microsoft Store has a private copy, and the
+ * rest of a profile may be copied to each machine that the user logs on to. */
 os_user_place os_data_place(void)
 {
-    os_user_place place = os_state_place();
-    place.rest = "idmint";
+    os_user_place place = os_former_data_place();
+    place.rest = "..\\LocalLow\\idmint";
+    return place;
+}
+
+/* One that an earlier release made stays in use, for its mark and its claim. */
+static const char *state_within(const char *local)
+{
+    static const char former[] = "idmint\\state";
+    char path[OS_PATH_SIZE];
+    snprintf(path, sizeof path, "%s\\%s", local ? local : "", former);
+    return os_is_missing(os_examine(path, &(os_file_facts){0})) ? "..\\LocalLow\\idmint\\state"
+                                                                : former;
+}
+
+os_user_place os_state_place(void)
+{
+    os_user_place place = os_former_data_place();
+    place.rest = state_within(place.base);
     return place;
 }
 
@@ -223,9 +241,10 @@ static os_cause join(const char *base, const char *rest, char out[OS_PATH_SIZE])
 os_cause os_fallback_directory(os_fallback_kind kind, int rank, char out[OS_PATH_SIZE])
 {
     out[0] = '\0';
-    if (kind == OS_IN_HOME)
-        return rank == 0 ? join(known_folder(CSIDL_LOCAL_APPDATA), os_state_place().rest, out)
-                         : OS_OK;
+    if (kind == OS_IN_HOME) {
+        const char *local = known_folder(CSIDL_LOCAL_APPDATA);
+        return rank == 0 ? join(local, state_within(local), out) : OS_OK;
+    }
     char account[ACCOUNT_SIZE], name[ACCOUNT_SIZE + sizeof "idmint-"];
     os_cause cause = account_name(account);
     if (cause != OS_OK)

@@ -16,7 +16,7 @@ endif()
 
 add_library(fuzz_settings INTERFACE)
 target_include_directories(fuzz_settings INTERFACE . ${cli})
-target_link_libraries(fuzz_settings INTERFACE idmint_inner_pools PkgConfig::Popt ${CSV_LIBRARY})
+target_link_libraries(fuzz_settings INTERFACE idmint_inner_pools PkgConfig::Popt)
 if(TARGET idmint_store_etcd)
   pkg_check_modules(Curl REQUIRED IMPORTED_TARGET libcurl)
   target_link_libraries(fuzz_settings INTERFACE PkgConfig::Curl)

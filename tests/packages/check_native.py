@@ -8,17 +8,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from packaged import native
 from product import BUILD, IDMINT, ROOT, idmint, run
 
 LINUX = ["linux-x64", "linux-arm64", "linux-musl-x64", "linux-musl-arm64"]
 # Here, the first finds the system's SQLite and the second finds none.
 RUNNABLE = ["linux-x64", "linux-musl-x64"]
 SHIPPED_SQLITE = "idmint/idmint-sqlite3.so"
-
-
-@functools.cache
-def native(target):
-    return Path(run(ROOT / "scripts/build-native", target).strip())
 
 
 def copy_of(target, folder):
@@ -32,7 +28,9 @@ def copies(tmp_path_factory):
     @functools.cache
     def program(target):
         path = tmp_path_factory.mktemp(target) / "copies"
-        run(native(target) / "cc", ROOT / "tests/packages/native/copies.c", "-o", path)
+        compiler = Path(run(ROOT / "scripts/native/toolchain", target).strip(), "bin/cc")
+        source = ROOT / "tests/packages/native/copies.c"
+        run(compiler, f"-I{ROOT}/include", source, "-ldl", "-lpthread", "-o", path)
         return path
 
     def lines(target, count, *libraries, store="pools.db", **variables):
@@ -58,8 +56,9 @@ def stand_in(name, source, *flags):
 
 @pytest.mark.parametrize("target", LINUX)
 def test_it_asks_only_for_what_old_systems_have(target):
-    files = [native(target) / "libidmint.so", *(native(target) / "idmint").iterdir()]
-    assert len(files) == 5
+    files = [file for file in native(target).rglob("*") if file.suffix in (".so", ".node")]
+    files.append(native(target) / "idmint-command")
+    assert len(files) == 9
     for file in files:
         listing = run("readelf", "--wide", "--dynamic", "--dyn-syms", file)
         needed = set(re.findall(r"NEEDED.*\[(.*)\]", listing))
@@ -210,8 +209,12 @@ def test_the_static_command_draws_and_names_the_stores_that_it_lacks(
             run(*command, "pool", "list", "--store", store)
 
 
-def test_the_static_command_comes_with_its_licences_and_sources(commands):
+def test_the_static_command_comes_with_its_licences(commands):
     (archive,) = commands.glob("idmint-*-licenses.tar.gz")
     names = {Path(line).name for line in run("tar", "--list", "--file", archive).split()}
-    parts = ["idmint", "mbedtls", "jansson", "sqlite", "popt", "musl", "zig", "libcsv", "NOTICE"]
-    assert names >= {"libcsv.c", "idmint-source.tar", *(f"{part}.txt" for part in parts)}
+    parts = ["idmint", "mbedtls", "jansson", "sqlite", "popt", "musl", "zig"]
+    assert names >= {f"{part}.txt" for part in parts}
+
+
+def test_the_script_for_postgres_is_there_as_a_file(commands):
+    assert (commands / "idmint.sql").read_text() == idmint("sql", "postgres").stdout

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,8 @@ from typing import NamedTuple
 
 import pytest
 from mariadb_server import MariaDBServer
-from product import ROOT, run
+from packaged import native
+from product import ROOT, idmint, run
 
 WINE = ROOT / "scripts/wine"
 BOOT_KEY = r"HKCU\Software\idmint-boot"
@@ -81,6 +83,14 @@ def test_the_c_tests(programs):
         assert not "".join(threads.map(failure_of, names))
 
 
+def test_the_command_prints_the_script():
+    command = [WINE, native("win-x64") / "idmint-command.exe"]
+    for words in (["sql", "postgres"], ["sql", "postgres", "--replace-extension"], ["--version"]):
+        assert subprocess.check_output([*command, *words]) == idmint(*words, input=b"").stdout
+    with pytest.raises(AssertionError, match="on Windows the command has only"):
+        run(*command, "new")
+
+
 def test_the_odbc_store(programs):
     """Wine passes ODBC calls on to this machine's driver."""
     with MariaDBServer(tcp=True) as server:
@@ -110,17 +120,38 @@ def test_a_boot_id_that_was_imported_into_the_registry_is_not_trusted(probe, mac
 
 
 def test_the_usual_directories(probe, tmp_path):
-    profile, common = tmp_path / "Zoë 山田", tmp_path / "ProgramData"
+    """Apps from the Microsoft Store each have their own AppData/Local, but not LocalLow."""
+    data, common = tmp_path / "Zoë 山田", tmp_path / "ProgramData"
+    (data / "Local").mkdir(parents=True)
     common.mkdir()
-    places = {"LOCALAPPDATA": on_windows(profile), "ProgramData": on_windows(common)}
-    assert probe(**places, IDMINT_TEST_DRAW=1).directory == on_windows(profile / "idmint/state")
-    assert (profile / "idmint/pools.db").exists()
+    places = {"LOCALAPPDATA": on_windows(data / "Local"), "ProgramData": on_windows(common)}
+    own = on_windows(data / "LocalLow/idmint/state")
+    assert probe(**places, IDMINT_TEST_DRAW=1).directory == own
+    assert (data / "LocalLow/idmint/pools.db").is_file()
+    assert (data / "Local/idmint/pools.db").is_dir(), "an earlier release cannot open that"
     (common / "idmint").mkdir()
     assert probe(**places).directory == on_windows(common / "idmint")
+    if os.geteuid() != 0:
+        pytest.skip("needs root, to give the folder to another user")
+    (common / "idmint").chmod(0o777)
+    os.chown(common / "idmint", 4001, 4001)
+    assert probe(**places).directory == own
+
+
+def test_the_directories_of_earlier_releases_stay_in_use(probe, tmp_path):
+    former = tmp_path / "Local/idmint"
+    (former / "state").mkdir(parents=True)
+    (former / "pools.db").touch()
+    places = {"LOCALAPPDATA": on_windows(former.parent), "IDMINT_TEST_DRAW": 1}
+    assert probe(**places).directory == on_windows(former / "state")
+    assert (former / "pools.db").stat().st_size and not (tmp_path / "LocalLow").exists()
+    shutil.copytree(former, tmp_path / "LocalLow/idmint")
+    with pytest.raises(AssertionError, match="there are two default stores"):
+        probe(**places)
 
 
 def test_an_account_with_no_profile_shares_a_private_folder(probe, machine, tmp_path):
-    common, nowhere = tmp_path / "ProgramData", on_windows(tmp_path / "file")
+    common, nowhere = tmp_path / "ProgramData", on_windows(tmp_path / "file/Local")
     common.mkdir()
     (tmp_path / "file").touch()
     folders = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Explorer\User Shell Folders"

@@ -1,7 +1,7 @@
 // Calling the addon. docs/internals/operations.md lists the operations and their members.
 "use strict";
 
-const addon = require("./platform.js").loadAddon();
+const addon = require("./platform.js").load().addon;
 
 // In the order of idmint_status, from 1.
 const CODES = [

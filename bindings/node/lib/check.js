@@ -1,8 +1,8 @@
 // Checks of arguments. Each takes a value and its name, and gives the value as the addon takes it.
 "use strict";
 
-const { fileURLToPath } = require("node:url");
-const { types } = require("node:util");
+const { fileURLToPath } = process.getBuiltinModule("node:url");
+const { types } = process.getBuiltinModule("node:util");
 
 // For a call whose result is an array or a Buffer.
 const MOST_AT_ONCE = 10_000_000;

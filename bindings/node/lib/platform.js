@@ -1,31 +1,58 @@
-// Finding the addon for this system.
+// Finding and loading the compiled files for this system. A bundler may have moved this code away
+// from them, and must not rewrite how they are loaded, so it uses no `require` that one would know.
 "use strict";
 
-const fs = require("node:fs");
-const path = require("node:path");
+const fs = process.getBuiltinModule("node:fs");
+const path = process.getBuiltinModule("node:path");
+const { createRequire } = process.getBuiltinModule("node:module");
 
-const FOLDER = path.join(__dirname, "..", "native");
 const SYSTEMS = { darwin: "osx", win32: "win" };
+const TARGET = `${SYSTEMS[process.platform] ?? process.platform}-${process.arch}`;
 
-// process.report knows too, but it waits for every worker and for the network.
-function usesMusl() {
-  const maps = "/proc/self/maps";
-  return fs.existsSync(maps) && fs.readFileSync(maps, "latin1").includes("/ld-musl-");
+function nativeFolder() {
+  const places = [
+    () => path.join(__dirname, "..", "native"),
+    () => installedFor(fs.realpathSync(process.argv[1])),
+    () => installedFor(path.resolve("package.json")),
+  ];
+  for (const place of places) {
+    try {
+      if (fs.statSync(path.join(place(), "postgres.json")).isFile()) return place();
+    } catch (error) {
+      // Deno's, which says what right to give.
+      if (/NotCapable|PermissionDenied/.test(error.name)) throw error;
+    }
+  }
+  throw new Error(
+    "idmint cannot find its addon. A bundle cannot carry one: ship node_modules/idmint with the " +
+      "program (esbuild: --external:idmint; Next.js: serverExternalPackages: ['idmint']), or import " +
+      "idmint/portable. If idmint came from git, install it again without --ignore-scripts",
+  );
 }
 
-function loadAddon() {
-  const { platform, arch } = process;
-  const system =
-    platform === "linux" && usesMusl() ? "linux-musl" : (SYSTEMS[platform] ?? platform);
-  const target = `${system}-${arch}`;
-  if (!fs.existsSync(FOLDER)) {
-    throw new Error(`idmint's addons are not in ${FOLDER}; if you bundle, mark idmint as external`);
-  }
-  const targets = fs.readdirSync(FOLDER);
-  if (!targets.includes(target)) {
-    throw new Error(`idmint has no addon for ${target}; it has them for ${targets.join(", ")}`);
-  }
-  return require(path.join(FOLDER, target, "idmint.node"));
+function installedFor(program) {
+  const manifest = createRequire(program).resolve("idmint/package.json");
+  return path.join(manifest, "../bindings/node/native");
 }
 
-module.exports = { loadAddon };
+// Gives the addon, and the folder that it came from.
+function load() {
+  const native = nativeFolder();
+  const targets = fs.readdirSync(native).filter((name) => !name.includes("."));
+  const problems = [];
+  // Trying is the one test for musl that needs no further right in Deno: glibc refuses its addon.
+  for (const target of new Set([TARGET.replace("linux", "linux-musl"), TARGET])) {
+    if (!targets.includes(target)) continue;
+    const folder = path.join(native, target);
+    const file = path.join(folder, "idmint.node");
+    try {
+      return { addon: createRequire(file)(file), folder };
+    } catch (error) {
+      problems.push(error.message);
+    }
+  }
+  if (problems.length) throw new Error(`idmint cannot load its addon: ${problems.join("; ")}`);
+  throw new Error(`idmint has no addon for ${TARGET}; it has them for ${targets.join(", ")}`);
+}
+
+module.exports = { load, TARGET };

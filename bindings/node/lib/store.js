@@ -1,8 +1,8 @@
 // A store: its pools as wholes, and its host claims.
 "use strict";
 
-const path = require("node:path");
-const { types } = require("node:util");
+const path = process.getBuiltinModule("node:path");
+const { types } = process.getBuiltinModule("node:util");
 const { dateOf } = require("./addon.js");
 const check = require("./check.js");
 const { formatText } = require("./code.js");

@@ -83,7 +83,7 @@ static bool try_path(search *self, idmint_scope scope, const char *path)
 static bool try_machine(search *self)
 {
     const char *path = os_machine_directory();
-    os_cause cause = os_probe_writable_directory(path);
+    os_cause cause = os_probe_machine_directory(path);
     return cause == OS_OK ? try_path(self, IDMINT_SCOPE_MACHINE, path)
                           : fail_to_find(self, cause, path);
 }

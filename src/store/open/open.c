@@ -58,7 +58,7 @@ static idmint_status open_default(idmint_store **out, uint64_t time_limit, idmin
     idmint_status status = IDMINT_OK;
     if (!directory) {
         directory = own;
-        status = user_directory(os_data_place(), own, sizeof own, error);
+        status = own_store_directory(own, error);
     }
     if (status == IDMINT_OK)
         status = make_directories(directory, NULL, error);

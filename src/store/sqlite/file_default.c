@@ -7,6 +7,7 @@
 #include "store/ledger/ledger.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { TIME_LIMIT_FOR_A_LOOK = 30000 };
 
@@ -21,6 +22,32 @@ static idmint_status find_pool(store_connection *connection, const char *name, b
     return ledger->backend->end(ledger, status, &(bool){false}, error);
 }
 
+static bool may_hold_store(const char *directory, char path[LONGEST_STORE_PATH + 1])
+{
+    os_file_facts found;
+    if (default_store_path(directory, path, NULL) != IDMINT_OK)
+        return true;
+    os_cause cause = os_examine(path, &found);
+    return cause == OS_OK ? found.kind != OS_DIRECTORY : !os_is_missing(cause);
+}
+
+idmint_status own_store_directory(char out[OS_PATH_SIZE], idmint_error *error)
+{
+    char former[OS_PATH_SIZE], path[LONGEST_STORE_PATH + 1];
+    idmint_status status = user_directory(os_data_place(), out, OS_PATH_SIZE, error);
+    if (status != IDMINT_OK ||
+        user_directory(os_former_data_place(), former, sizeof former, NULL) != IDMINT_OK)
+        return status;
+    /* A directory of the store's name keeps an earlier release from starting a second store. */
+    if (!may_hold_store(former, path))
+        return make_directories(path, NULL, error);
+    if (may_hold_store(out, path))
+        return fail(error, IDMINT_REFUSED, "there are two default stores, in '%s' and in '%s'",
+                    former, out);
+    memcpy(out, former, sizeof former);
+    return IDMINT_OK;
+}
+
 static idmint_status refuse_twin(store_connection *connection, const char *name,
                                  idmint_error *error)
 {
@@ -28,7 +55,7 @@ static idmint_status refuse_twin(store_connection *connection, const char *name,
     store_connection *other;
     bool is_here = false, is_there = false;
     /* This user's programs cannot be drawing from a store that cannot be read. */
-    if (user_directory(os_data_place(), directory, sizeof directory, NULL) != IDMINT_OK ||
+    if (own_store_directory(directory, NULL) != IDMINT_OK ||
         default_store_path(directory, path, NULL) != IDMINT_OK ||
         os_examine(path, &(os_file_facts){0}) != OS_OK)
         return IDMINT_OK;

@@ -1,6 +1,12 @@
 #include "store/sqlite/file_library.h"
 
-#ifndef IDMINT_PACKAGED
+#if !defined(IDMINT_PACKAGED) || defined(LINKED_SQLITE)
+
+#ifdef LINKED_SQLITE
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a member's name takes none */
+#define ADDRESS_OF(name) .name = sqlite3_##name,
+sqlite_functions loaded_sqlite = {EACH_SQLITE_FUNCTION(ADDRESS_OF)};
+#endif
 
 idmint_status load_sqlite(idmint_error *error)
 {

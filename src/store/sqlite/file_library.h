@@ -28,6 +28,9 @@ typedef struct {
 
 extern sqlite_functions loaded_sqlite;
 
+#endif
+#if defined(IDMINT_PACKAGED) && !defined(LINKED_SQLITE)
+
 #define sqlite3_bind_blob64 loaded_sqlite.bind_blob64
 #define sqlite3_bind_int64 loaded_sqlite.bind_int64
 #define sqlite3_bind_parameter_count loaded_sqlite.bind_parameter_count
