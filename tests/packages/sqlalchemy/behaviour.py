@@ -189,6 +189,12 @@ def test_the_scope_is_needed_and_unique_with_its_value(session):
         saved(session, Invoice(tenant_id=tenant.id, code=first.code))
 
 
+def test_a_draw_in_a_scope_is_part_of_its_transaction(shop, session):
+    saved(session, Locker(site=77))
+    session.rollback()
+    assert shop.run("SELECT scope FROM idmint_scopes('lockers') WHERE scope = '77'") == []
+
+
 def test_a_raw_insert_gets_its_keys(session):
     session.execute(text("INSERT INTO customer (name) VALUES ('raw')"))
     session.execute(text("INSERT INTO voucher DEFAULT VALUES"))

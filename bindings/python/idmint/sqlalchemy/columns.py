@@ -18,6 +18,7 @@ from sqlalchemy import (
     UniqueConstraint,
     bindparam,
     event,
+    false,
     select,
 )
 from sqlalchemy.ext.compiler import compiles
@@ -189,7 +190,11 @@ def _drawer_by_row(table: Any, declared: Declaration) -> Callable[[Any], Any]:
             _value_in_row(_named(table, name), context, is_date) if name else None
             for name, is_date in ((declared.key.scope, False), (declared.key.date, True))
         )
-        return context.connection.scalar(select(_Draw(declared, scope, date)))
+        connection, driver = context.connection, context.connection.connection.driver_connection
+        # sqlite3 begins only before a write that it knows of, or the draw would commit by itself.
+        if connection.dialect.name == "sqlite" and not driver.in_transaction:
+            connection.execute(table.delete().where(false()))
+        return connection.scalar(select(_Draw(declared, scope, date)))
 
     return default
 
