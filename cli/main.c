@@ -14,21 +14,22 @@ extern const command new_command, parse_command, convert_command, candidates_com
     bounds_command, backfill_command, odds_command, hosts_check_command, hosts_claim_command,
     hosts_release_command, hosts_revoke_command, hosts_list_command, state_command,
     state_reset_command, speed_command, shuffle_command, code_command, hide_command, reveal_command,
-    pool_create_command, pool_draw_command, pool_status_command, pool_set_command,
-    pool_extend_command, pool_exclude_command, pool_release_command, pool_locate_command,
-    pool_export_command, pool_list_command, pool_dump_command, pool_restore_command,
-    pool_setback_command, pool_drop_command, store_upgrade_command, sql_postgres_command;
+    pool_create_command, pool_draw_command, pool_status_command, pool_scopes_command,
+    pool_set_command, pool_extend_command, pool_exclude_command, pool_release_command,
+    pool_locate_command, pool_export_command, pool_list_command, pool_dump_command,
+    pool_restore_command, pool_setback_command, pool_drop_command, store_upgrade_command,
+    sql_postgres_command;
 
 static const command *const commands[] = {
-    &new_command,          &parse_command,         &convert_command,      &candidates_command,
-    &bounds_command,       &backfill_command,      &odds_command,         &hosts_check_command,
-    &hosts_claim_command,  &hosts_release_command, &hosts_revoke_command, &hosts_list_command,
-    &state_command,        &state_reset_command,   &speed_command,        &shuffle_command,
-    &code_command,         &hide_command,          &reveal_command,       &pool_create_command,
-    &pool_draw_command,    &pool_status_command,   &pool_set_command,     &pool_extend_command,
-    &pool_exclude_command, &pool_release_command,  &pool_locate_command,  &pool_export_command,
-    &pool_list_command,    &pool_dump_command,     &pool_restore_command, &pool_setback_command,
-    &pool_drop_command,    &store_upgrade_command, &sql_postgres_command};
+    &new_command,          &parse_command,         &convert_command,       &candidates_command,
+    &bounds_command,       &backfill_command,      &odds_command,          &hosts_check_command,
+    &hosts_claim_command,  &hosts_release_command, &hosts_revoke_command,  &hosts_list_command,
+    &state_command,        &state_reset_command,   &speed_command,         &shuffle_command,
+    &code_command,         &hide_command,          &reveal_command,        &pool_create_command,
+    &pool_draw_command,    &pool_status_command,   &pool_scopes_command,   &pool_set_command,
+    &pool_extend_command,  &pool_exclude_command,  &pool_release_command,  &pool_locate_command,
+    &pool_export_command,  &pool_list_command,     &pool_dump_command,     &pool_restore_command,
+    &pool_setback_command, &pool_drop_command,     &store_upgrade_command, &sql_postgres_command};
 
 enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
 

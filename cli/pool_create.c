@@ -7,12 +7,13 @@
 #include <string.h>
 
 static char *min_text, *max_text;
-static int if_not_exists;
+static int if_not_exists, scoped;
 
 static const struct poptOption options[] = {
     TEXT_OPTION("min", '\0', &min_text, "A", "the lowest value"),
     TEXT_OPTION("max", '\0', &max_text, "B", "the highest value"),
     MORE_OPTIONS(code_options),
+    FLAG_OPTION("scoped", &scoped, "give each scope, such as a tenant, the whole range"),
     FLAG_OPTION("if-not-exists", &if_not_exists,
                 "leave the pool as it is, if it was made in the same way"),
     MORE_OPTIONS(key_options),
@@ -61,7 +62,8 @@ static int run(int count, char **arguments)
     idmint_range range = {0};
     uint8_t key[IDMINT_KEY_SIZE];
     idmint_pool_settings settings =
-        IDMINT_POOL_SETTINGS(.key = key_was_given() ? key : NULL, .if_not_exists = if_not_exists);
+        IDMINT_POOL_SETTINGS(.key = key_was_given() ? key : NULL, .if_not_exists = if_not_exists,
+                             .scoped = scoped);
     int status = read_range(&range);
     if (status == EXIT_DONE)
         status = read_settings(&settings);
@@ -87,6 +89,7 @@ const command pool_create_command = {
                "--min and --max then narrow the number that the # and * places hold.\n",
     .examples = "  idmint pool create customers --min 100000 --max 999999 --warn-below 50000\n"
                 "  idmint pool create orders --min 1 --max 1000000 --grow-to 2147483647\n"
+                "  idmint pool create invoices --scoped --code 'INV-{yyyy}-#####'\n"
                 "  idmint pool create gifts --code 'GIFT-****-****-???????,check'\n",
     .options = options,
     .least_arguments = 1,

@@ -4,6 +4,7 @@
 #include "support/lines.h"
 #include "support/output.h"
 #include "support/progress.h"
+#include "support/scope.h"
 #include "support/store.h"
 
 #include <inttypes.h>
@@ -18,7 +19,9 @@ static const struct poptOption options[] = {
     TEXT_OPTION("count", 'n', &count_text, "N", "how many values; 1 by default"),
     FLAG_OPTION("pad", &pads, "pad with zeros to the width of the pool's maximum"),
     TEXT_OPTION("block", '\0', &block_text, "N", "reserve N values at a time, not all at once"),
-    MORE_OPTIONS(store_options), POPT_TABLEEND};
+    MORE_OPTIONS(scope_options),
+    MORE_OPTIONS(store_options),
+    POPT_TABLEEND};
 
 static int digits_in(int64_t value)
 {
@@ -54,12 +57,13 @@ static size_t print_lines(const char *text, size_t size, size_t count)
     return begun;
 }
 
-static idmint_status code_lines(const idmint_code_format *format, const int64_t *values,
-                                size_t count, char *text, size_t *size, idmint_error *error)
+static idmint_status code_lines(const opened_pool *from, const int64_t *values, size_t count,
+                                char *text, size_t *size, idmint_error *error)
 {
     idmint_status status = IDMINT_OK;
     for (size_t i = 0; status == IDMINT_OK && i < count; i++) {
-        status = idmint_code_write(format, values[i], text + *size, IDMINT_CODE_SIZE, error);
+        status = idmint_code_write_dated(idmint_pool_format(from->pool), values[i], from->period,
+                                         text + *size, IDMINT_CODE_SIZE, error);
         *size += strlen(text + *size);
         text[(*size)++] = '\n';
     }
@@ -67,16 +71,17 @@ static idmint_status code_lines(const idmint_code_format *format, const int64_t 
 }
 
 /* Adds the values that left the process to `used`. */
-static int print_piece(idmint_batch *batch, const idmint_code_format *format, size_t count,
-                       int width, uint64_t *used)
+static int print_piece(idmint_batch *batch, const opened_pool *from, size_t count, int width,
+                       uint64_t *used)
 {
     _Static_assert(IDMINT_CODE_SIZE >= DECIMAL_LINE_ROOM, "codes are the longer lines");
     static int64_t values[VALUES_A_READ];
     static char text[VALUES_A_READ * IDMINT_CODE_SIZE];
+    const idmint_code_format *format = idmint_pool_format(from->pool);
     size_t size = 0;
     idmint_error error;
     if (idmint_batch_read(batch, values, count, &error) != IDMINT_OK ||
-        (format && code_lines(format, values, count, text, &size, &error) != IDMINT_OK))
+        (format && code_lines(from, values, count, text, &size, &error) != IDMINT_OK))
         return report_error(&error);
     if (!format)
         size = decimal_lines(text, values, count, width);
@@ -85,18 +90,18 @@ static int print_piece(idmint_batch *batch, const idmint_code_format *format, si
 }
 
 /* Draws and prints `count` values, and adds those that were written to `printed`. */
-static int draw_block(idmint_pool *pool, uint64_t count, uint64_t *printed)
+static int draw_block(const opened_pool *from, uint64_t count, uint64_t *printed)
 {
     idmint_batch *batch;
     idmint_error error;
-    if (idmint_batch_open(&batch, pool, count, &error) != IDMINT_OK)
+    if (idmint_batch_open(&batch, from->pool, count, &error) != IDMINT_OK)
         return report_error(&error);
     /* Only now, since the draw may have made the pool grow. */
-    int width = 0, status = pads ? widen_to_pool(pool, &width) : EXIT_DONE;
+    int width = 0, status = pads ? widen_to_pool(from->pool, &width) : EXIT_DONE;
     uint64_t used = 0;
     while (status == EXIT_DONE && used < count && !output_failed()) {
         size_t piece = count - used < VALUES_A_READ ? count - used : VALUES_A_READ;
-        status = print_piece(batch, idmint_pool_format(pool), piece, width, &used);
+        status = print_piece(batch, from, piece, width, &used);
         progress_update(*printed + used);
     }
     *printed += used;
@@ -106,12 +111,12 @@ static int draw_block(idmint_pool *pool, uint64_t count, uint64_t *printed)
     return status;
 }
 
-static int draw(idmint_pool *pool, uint64_t count, uint64_t block)
+static int draw(const opened_pool *from, uint64_t count, uint64_t block)
 {
     int status = defer_interrupts();
     progress_start_printing("drawing values", count);
     for (uint64_t printed = 0; status == EXIT_DONE && printed < count && !output_failed();)
-        status = draw_block(pool, count - printed < block ? count - printed : block, &printed);
+        status = draw_block(from, count - printed < block ? count - printed : block, &printed);
     progress_clear();
     return status;
 }
@@ -127,22 +132,23 @@ static int run(int count, char **arguments)
     if (status == EXIT_DONE && block == 0)
         return report_usage("--block must be 1 or more");
     if (status == EXIT_DONE)
-        status = open_pool(&opened, arguments[0]);
+        status = open_pool_today(&opened, arguments[0]);
     if (status == EXIT_DONE)
-        status = close_pool(&opened, draw(opened.pool, wanted, block));
+        status = close_pool(&opened, draw(&opened, wanted, block));
     deliver_interrupt();
     return status;
 }
 
 const command pool_draw_command = {
     .name = "pool draw",
-    .usage = "NAME [-n N] [--pad] [--block N]",
+    .usage = "NAME [-n N] [--scope TEXT] [--date YYYY-MM-DD] [OPTION...]",
     .summary = "Take numbers or codes from a pool",
     .details = "Prints all N values, or none and exits with 3. If the output fails or a signal\n"
                "stops the command, the values that were not written go back to the pool; after\n"
                "kill -9 they are lost. With --block, at most one block is lost, and each block\n"
-               "is all or nothing by itself.\n",
+               "is all or nothing by itself. With no --date, a code's date is today's in UTC.\n",
     .examples = "  idmint pool draw customers\n"
+                "  idmint pool draw invoices --scope acme\n"
                 "  idmint pool draw tickets -n 500 --pad > tickets.txt\n"
                 "  idmint pool draw orders -n 10000000 --block 100000 > orders.txt\n",
     .options = options,

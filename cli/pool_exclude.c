@@ -1,10 +1,10 @@
 #include "lists/values.h"
 #include "support/progress.h"
+#include "support/scope.h"
 #include "support/store.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static int dry_run, as_json, skips_misfits;
 
@@ -40,8 +40,8 @@ static int exclude(idmint_pool *pool, const listed_values *values)
     idmint_exclude_report report = IDMINT_EXCLUDE_REPORT;
     idmint_error error;
     progress_start("excluding values", values->count);
-    idmint_status status =
-        idmint_pool_exclude(pool, values->items, values->count, &options, &report, &error);
+    idmint_status status = idmint_pool_exclude_dated(pool, values->items, values->periods.items,
+                                                     values->count, &options, &report, &error);
     progress_clear();
     if (status != IDMINT_OK)
         return report_error(&error);
@@ -74,7 +74,7 @@ static int run(int count, char **arguments)
                     values.stopped_at_misfit
                         ? "; --skip-misfits goes on past lines that are not codes of this format"
                         : "");
-    free(values.items);
+    free_values(&values);
     return close_pool(&opened, status);
 }
 
@@ -84,6 +84,7 @@ static const struct poptOption options[] = {
     FLAG_OPTION("dry-run", &dry_run, "print the counts, and change nothing"),
     FLAG_OPTION("json", &as_json, "print the counts as JSON"),
     MORE_OPTIONS(value_options),
+    MORE_OPTIONS(scope_options),
     MORE_OPTIONS(store_options),
     POPT_TABLEEND};
 
@@ -92,7 +93,8 @@ const command pool_exclude_command = {
     .usage = "NAME [--column C] [--dry-run] [FILE]",
     .summary = "Keep numbers or codes that are already in use from being drawn",
     .details = "Reads one value a line, or a column of CSV or TSV, from FILE or standard\n"
-               "input. If any line is in doubt, nothing changes. Running it again is harmless.\n",
+               "input. If any line is in doubt, nothing changes. Running it again is harmless.\n"
+               "Each code gives its own date; with --date, a code of another is refused.\n",
     .examples = "  psql -Atc 'SELECT customer_no FROM customers' | idmint pool exclude customers\n"
                 "  idmint pool exclude customers --column customer_no customers.csv\n"
                 "  idmint pool exclude gifts --skip-misfits old-vouchers.txt\n",

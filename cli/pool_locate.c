@@ -1,4 +1,5 @@
 #include "lists/values.h"
+#include "support/scope.h"
 #include "support/store.h"
 #include "support/table.h"
 
@@ -8,6 +9,7 @@
 static int as_json;
 
 static const struct poptOption options[] = {FLAG_OPTION("json", &as_json, "print one JSON object"),
+                                            MORE_OPTIONS(scope_options),
                                             MORE_OPTIONS(store_options), POPT_TABLEEND};
 
 static int print_text(char *found)
@@ -26,18 +28,22 @@ static int print_text(char *found)
 static int run(int count, char **arguments)
 {
     (void)count;
-    int64_t value;
+    listed_values value = {0};
     idmint_handle *pool;
     int status = open_pool_handle(&pool, arguments[0]);
     const idmint_pool *typed = idmint_handle_object(pool, IDMINT_KIND_POOL);
     if (status == EXIT_DONE)
         status = value_argument(typed, arguments[1], &value);
-    if (status == EXIT_DONE)
-        status = call_table(pool, "pool.locate",
-                            idmint_pool_format(typed)
-                                ? REQUEST({"code", .text = arguments[1]})
-                                : REQUEST({"value", .text = printed("%" PRId64, value).text}),
-                            as_json ? print_reply : print_text);
+    if (status == EXIT_DONE) {
+        short_text number = printed("%" PRId64, value.items[0]);
+        bool is_code = idmint_pool_format(typed);
+        status = call_table(
+            pool, "pool.locate",
+            REQUEST({is_code ? "code" : "value", .text = is_code ? arguments[1] : number.text},
+                    {"scope", .text = scope_text}, {"date", .text = day_text}),
+            as_json ? print_reply : print_text);
+    }
+    free_values(&value);
     idmint_handle_release(pool);
     return status;
 }

@@ -2,9 +2,9 @@
 #include "reader/code.h"
 #include "reader/fields.h"
 #include "support/arguments.h"
+#include "support/scope.h"
 #include "support/store.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,7 +13,8 @@ static int force;
 static int release(idmint_pool *pool, const listed_values *values)
 {
     idmint_error error;
-    idmint_status status = idmint_pool_release(pool, values->items, values->count, &error);
+    idmint_status status = idmint_pool_release_dated(pool, values->items, values->periods.items,
+                                                     values->count, &error);
     return status == IDMINT_OK ? EXIT_DONE : report_error(&error);
 }
 
@@ -29,10 +30,9 @@ static int read_arguments(const idmint_pool *pool, size_t count, char **words,
         return report_usage("'%s' is a value and also a file here; write ./%s for the file, or "
                             "give the value on standard input",
                             first.text, first.text);
-    *values = (listed_values){.items = calloc(count, sizeof *values->items), .count = count};
-    int status = values->items ? EXIT_DONE : report_failure("out of memory");
+    int status = EXIT_DONE;
     for (size_t i = 0; i < count && status == EXIT_DONE; i++)
-        status = value_argument(pool, words[i], &values->items[i]);
+        status = value_argument(pool, words[i], values);
     return status;
 }
 
@@ -82,13 +82,14 @@ static int run(int count, char **arguments)
         if (status == EXIT_DONE)
             status = release(opened.pool, &values);
     }
-    free(values.items);
+    free_values(&values);
     return close_pool(&opened, status);
 }
 
 static const struct poptOption options[] = {
     FLAG_OPTION("force", &force, "release values that look like a total or header"),
-    MORE_OPTIONS(value_options), MORE_OPTIONS(store_options), POPT_TABLEEND};
+    MORE_OPTIONS(value_options), MORE_OPTIONS(scope_options), MORE_OPTIONS(store_options),
+    POPT_TABLEEND};
 
 const command pool_release_command = {
     .name = "pool release",
@@ -96,7 +97,7 @@ const command pool_release_command = {
     .summary = "Give back values that are no longer in use",
     .details = "They are drawn again when no fresh value is left, so release only a value that\n"
                "you drew and that no row has. If one has not been drawn, or has been released\n"
-               "already, none is released.\n"
+               "already, none is released. Codes that print a date must all print the same.\n"
                "\n"
                "With no VALUE, reads one value a line, or a column of CSV or TSV, from FILE or\n"
                "standard input. If any line is in doubt, or could be a total, none is released.\n",

@@ -1,10 +1,11 @@
+#include "support/scope.h"
 #include "support/store.h"
 #include "support/table.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { BAR_WIDTH = 40 };
+enum { BAR_WIDTH = 40, MOST_LOW_SCOPES = 100 /* in a status */ };
 
 static int as_json, alarms_only;
 
@@ -12,7 +13,7 @@ static const struct poptOption options[] = {
     FLAG_OPTION("json", &as_json, "print one JSON object"),
     FLAG_OPTION("check", &alarms_only,
                 "be silent, unless the pool is low: then say so, and exit with 4"),
-    MORE_OPTIONS(store_options), POPT_TABLEEND};
+    MORE_OPTIONS(scope_options), MORE_OPTIONS(store_options), POPT_TABLEEND};
 
 /* The share that is gone, out of `whole`. It is 0 or all only when that is exactly so. */
 static int share_gone(const char *pool, int whole)
@@ -56,6 +57,33 @@ static void print_guess(double chance)
                "a guess", 1 / chance);
 }
 
+/* The entry of `low_scopes` after `at`, or the first for NULL. It ends in its member `low`. */
+static const char *next_low_scope(const char *pool, const char *at)
+{
+    at = at ? member_in(at, "low") : member_in(pool, "low_scopes");
+    return at && member_in(at, "scope") ? at : NULL;
+}
+
+/* `part` is the pool's status itself, or an entry of its `low_scopes`. */
+static scope_words label_in(const char *pool, const char *part)
+{
+    return scope_label(text_in(pool, "name").text, text_in(part, "scope").text,
+                       text_in(part, "date").text);
+}
+
+static void print_scopes(const char *pool)
+{
+    if (*text_in(pool, "scope").text)
+        printf("%-12s%s\n", "scope", shown_scope(text_in(pool, "scope").text).text);
+    if (*text_in(pool, "date").text)
+        printf("%-12s%s\n", "date", text_in(pool, "date").text);
+    if (member_in(pool, "low_scopes"))
+        print_count(pool, "scopes", NULL, NULL);
+    for (const char *at = NULL; (at = next_low_scope(pool, at));)
+        printf("%-12s%s: %s remaining\n", "low", label_in(pool, at).text,
+               text_in(at, "remaining").text);
+}
+
 static void print_text(const char *pool)
 {
     printf("%-12s%s%s\n", "pool", text_in(pool, "name").text,
@@ -65,10 +93,14 @@ static void print_text(const char *pool)
     for (const char *at = pool; member_in(at, "min"); at = member_in(at, "max"))
         printf("%-12s%s..%s\n", "range", text_in(at, "min").text, text_in(at, "max").text);
     print_count(pool, "size", NULL, NULL);
-    print_count(pool, "used", NULL, NULL);
-    print_count(pool, "excluded", "outside", "more outside the ranges");
-    print_count(pool, "returned", "released", "of them released");
-    print_count(pool, "remaining", "room", "more by growing");
+    print_scopes(pool);
+    bool has_counts = *text_in(pool, "used").text;
+    if (has_counts) {
+        print_count(pool, "used", NULL, NULL);
+        print_count(pool, "excluded", "outside", "more outside the ranges");
+        print_count(pool, "returned", "released", "of them released");
+        print_count(pool, "remaining", "room", "more by growing");
+    }
     if (*text_in(pool, "grow_to").text)
         printf("%-12s%s\n", "grows to", text_in(pool, "grow_to").text);
     if (count_in(pool, "warn_below") > 0)
@@ -77,27 +109,40 @@ static void print_text(const char *pool)
     if (count_in(pool, "setbacks") > 0)
         printf("%-12s%s (the latest: %s, %s)\n", "setbacks", text_in(pool, "setbacks").text,
                text_in(pool, "setback_cause").text, text_in(pool, "setback_time").text);
-    if (member_in(pool, "format"))
+    if (has_counts && member_in(pool, "format"))
         print_guess(real_in(pool, "guess_chance"));
-    print_bar(pool);
+    if (has_counts)
+        print_bar(pool);
+}
+
+static int report_level(const char *pool, const char *part)
+{
+    bool has_counts = *text_in(part, "remaining").text;
+    uint64_t left = count_in(part, has_counts ? "remaining" : "size") + count_in(pool, "room");
+    if (left == 0) {
+        report_note("%s is exhausted", label_in(pool, part).text);
+        return EXIT_EXHAUSTED;
+    }
+    if (!flag_in(part, "low"))
+        return EXIT_DONE;
+    report_note("%s is low: %" PRIu64 " left, and it warns below %s", label_in(pool, part).text,
+                left, text_in(pool, "warn_below").text);
+    return EXIT_LOW;
 }
 
 static int report_alarm(const char *pool)
 {
-    uint64_t left = count_in(pool, "remaining") + count_in(pool, "room");
-    short_text name = text_in(pool, "name");
     if (flag_in(pool, "retired"))
         return report_failure("pool '%s' is retired: it was dumped to move to another store",
-                              name.text);
-    if (left == 0) {
-        report_note("pool '%s' is exhausted", name.text);
-        return EXIT_EXHAUSTED;
-    }
-    if (!flag_in(pool, "low"))
-        return EXIT_DONE;
-    report_note("pool '%s' is low: %" PRIu64 " left, and it warns below %s", name.text, left,
-                text_in(pool, "warn_below").text);
-    return EXIT_LOW;
+                              text_in(pool, "name").text);
+    int worst = EXIT_LOW, named = 0;
+    for (const char *at = NULL; (at = next_low_scope(pool, at)); named++)
+        if (report_level(pool, at) == EXIT_EXHAUSTED)
+            worst = EXIT_EXHAUSTED;
+    if (named == MOST_LOW_SCOPES)
+        report_note("more may be low; see 'idmint pool scopes %s --low'",
+                    text_in(pool, "name").text);
+    return named ? worst : report_level(pool, pool);
 }
 
 /* A retired pool has moved, and has its alarm where it went. */
@@ -118,25 +163,30 @@ static int show(char *pool)
 static int run(int count, char **arguments)
 {
     if (count == 0)
-        return alarms_only && !as_json
+        return alarms_only && !as_json && !scope_text && !day_text
                    ? visit_pools(report_listed_alarm)
                    : report_usage("name a pool, or give only --check to check them all");
     idmint_handle *pool;
     int status = open_pool_handle(&pool, arguments[0]);
     if (status == EXIT_DONE)
-        status = call_table(pool, "pool.status", NULL, show);
+        status =
+            call_table(pool, "pool.status",
+                       REQUEST({"scope", .text = scope_text}, {"date", .text = day_text}), show);
     idmint_handle_release(pool);
     return status;
 }
 
 const command pool_status_command = {
     .name = "pool status",
-    .usage = "[NAME] [--json] [--check]",
+    .usage = "[NAME] [--scope TEXT] [--date YYYY-MM-DD] [--json] [--check]",
     .summary = "Show how full a pool is",
     .details = "The size is used + excluded + remaining; returned values are among the\n"
                "remaining. A pool is low when those and its room to grow come to less than its\n"
                "--warn-below. Once it is exhausted, --check exits with 3.\n"
-               "With no NAME, --check checks every pool that is not retired.\n",
+               "With no NAME, --check checks every pool that is not retired.\n"
+               "\n"
+               "A scoped pool has counts only for each --scope. Without one, its first 100 low\n"
+               "scopes are named. With no --date, the counts of dated codes are today's.\n",
     .examples = "  idmint pool status customers\n"
                 "  idmint pool status customers --json | jq -r .remaining\n"
                 "  idmint pool status customers --check || idmint pool status customers\n",

@@ -46,13 +46,15 @@ static bool take_number(reading *list, const reader_field *field, int64_t *out)
     return !problem;
 }
 
-static void append(reading *list, listed_values *values, int64_t value)
+static bool append(listed_values *values, int64_t value, idmint_date period)
 {
     int64_t *added = list_append(values);
-    if (added)
+    idmint_date *dated = period ? list_append(&values->periods) : &period;
+    if (added && dated) {
         *added = value;
-    else
-        reader_fault(list->input, "out of memory");
+        *dated = period;
+    }
+    return added && dated;
 }
 
 /* Notes what would show a code to be a header or a total. */
@@ -70,26 +72,28 @@ static void watch_code(reading *list, const reader_field *field)
     uint64_t number = 0;
     for (const char *one = code; *one; one++)
         number = isdigit(*one) ? number * 10 + (uint64_t)(*one - '0') : number;
-    if (!count_where(isalpha, code, strlen(code)))
-        append(list, &list->digits, (int64_t)number);
+    if (!count_where(isalpha, code, strlen(code)) && !append(&list->digits, (int64_t)number, 0))
+        reader_fault(list->input, "out of memory");
     if (strcasecmp(field->text, "NULL") == 0)
         reader_fault(list->input, "this could be a code or a missing value; remove it, or if it is "
                                   "a code, add --force");
 }
 
-static bool take_code(reading *list, const reader_field *typed, int64_t *out)
+static bool take_code(reading *list, const reader_field *typed, int64_t *out, idmint_date *period)
 {
     const idmint_code_format *format = list->codes.format;
     reader_field field = *typed;
     char ungrouped[24];
-    if (thousands && idmint_code_read(format, field.text, field.length, out, NULL) != IDMINT_OK &&
+    if (thousands &&
+        idmint_code_read_dated(format, field.text, field.length, out, period, NULL) != IDMINT_OK &&
         !read_integer(typed, thousands, out)) {
         field.text = ungrouped;
         field.length = (size_t)snprintf(ungrouped, sizeof ungrouped, "%" PRId64, *out);
     }
     idmint_error problem;
     idmint_recovery found;
-    if (idmint_code_recover(format, field.text, field.length, out, &found, &problem) != IDMINT_OK) {
+    if (idmint_code_recover_dated(format, field.text, field.length, out, period, &found,
+                                  &problem) != IDMINT_OK) {
         reader_refuse(list->input, problem.message);
         return false;
     }
@@ -99,7 +103,7 @@ static bool take_code(reading *list, const reader_field *typed, int64_t *out)
         return true;
     }
     if (list->manner != LIST_SKIPS_MISFITS) {
-        idmint_code_read(format, field.text, field.length, out, &problem);
+        idmint_code_read_dated(format, field.text, field.length, out, period, &problem);
         reader_refuse(list->input, problem.message);
         list->values->stopped_at_misfit = true;
         return false;
@@ -114,14 +118,16 @@ static bool take_code(reading *list, const reader_field *typed, int64_t *out)
 static void add_value(reading *list, const reader_field *field)
 {
     int64_t value;
-    if (!(list->codes.format ? take_code : take_number)(list, field, &value))
+    idmint_date period = 0;
+    if (!(list->codes.format ? take_code(list, field, &value, &period)
+                             : take_number(list, field, &value)))
         return;
     if (list->values->count == IDMINT_MOST_LISTED)
         reader_fault(list->input,
                      "'%s' is past the 100,000,000 values that one run takes; split the file",
                      shown(field->text, field->length).text);
-    else
-        append(list, list->values, value);
+    else if (!append(list->values, value, period))
+        reader_fault(list->input, "out of memory");
 }
 
 static void report_leniency(const reading *list, const char *name)
@@ -201,13 +207,23 @@ int read_values(const idmint_pool *pool, const char *path, list_manner manner,
     return status;
 }
 
-int value_argument(const idmint_pool *pool, const char *text, int64_t *out)
+int value_argument(const idmint_pool *pool, const char *text, listed_values *values)
 {
     const idmint_code_format *format = idmint_pool_format(pool);
+    int64_t value = 0;
+    idmint_date period = 0;
     idmint_error error;
-    if (!format)
-        return integer_argument("VALUE", text, out);
-    return idmint_code_read(format, text, strlen(text), out, &error) == IDMINT_OK
-               ? EXIT_DONE
-               : report_error(&error);
+    int status = format ? EXIT_DONE : integer_argument("VALUE", text, &value);
+    if (format &&
+        idmint_code_read_dated(format, text, strlen(text), &value, &period, &error) != IDMINT_OK)
+        status = report_error(&error);
+    if (status == EXIT_DONE && !append(values, value, period))
+        status = report_failure("out of memory");
+    return status;
+}
+
+void free_values(listed_values *values)
+{
+    free(values->items);
+    free(values->periods.items);
 }

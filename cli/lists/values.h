@@ -11,6 +11,10 @@ bool value_options_were_given(void);
 typedef struct {
     int64_t *items;
     size_t count;
+    struct {
+        idmint_date *items;
+        size_t count;
+    } periods;        /* one for each value, if they are codes that print a date */
     uint64_t misfits; /* lines that were skipped as no codes of the format */
     bool stopped_at_misfit;
 } listed_values;
@@ -24,11 +28,12 @@ typedef enum {
 } list_manner;
 
 /* Reads numbers, or the pool's codes. `path` is NULL or "-" for standard input. Reports the first
- * fault and returns the exit status. `values` starts as zeros; free its items either way. */
+ * fault and returns the exit status. `values` starts as zeros; free them either way. */
 int read_values(const idmint_pool *pool, const char *path, list_manner manner,
                 listed_values *values);
 
-/* One number or code from the command line. */
-int value_argument(const idmint_pool *pool, const char *text, int64_t *out);
+/* Adds one number or code from the command line. */
+int value_argument(const idmint_pool *pool, const char *text, listed_values *values);
+void free_values(listed_values *values);
 
 #endif

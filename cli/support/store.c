@@ -1,8 +1,10 @@
 #include "support/store.h"
 
 #include "support/duration.h"
+#include "support/scope.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 char *store_text;
 static char *time_limit_text;
@@ -32,8 +34,10 @@ int open_store(idmint_store **out)
 
 static void warn_low(void *context, const char *name, uint64_t left)
 {
-    (void)context;
-    report_warning("pool '%s' is low, with %" PRIu64 " left; see 'idmint pool extend --help'", name,
+    const opened_pool *opened = context;
+    scope_words label =
+        scope_label(name, scope_text ? scope_text : "", shown_date(opened->period).text);
+    report_warning("%s is low, with %" PRIu64 " left; see 'idmint pool extend --help'", label.text,
                    left);
 }
 
@@ -43,19 +47,46 @@ static void warn_of_setback(void *context, const char *name, const char *message
     report_warning("%s", message);
 }
 
-int open_pool(opened_pool *out, const char *name)
+static idmint_status narrow(opened_pool *opened, idmint_date date, bool today, idmint_error *error)
+{
+    const idmint_code_format *format = idmint_pool_format(opened->pool);
+    if (format && (date || today) &&
+        idmint_code_period(format, date, &opened->period, NULL) == IDMINT_OK)
+        date = opened->period;
+    if (!scope_text && !date)
+        return IDMINT_OK;
+    opened->whole = opened->pool;
+    return idmint_scope_open(&opened->pool, opened->whole, scope_text, date, error);
+}
+
+static int open_narrowed(opened_pool *out, const char *name, bool today)
 {
     *out = (opened_pool){0};
+    idmint_date date = 0;
+    idmint_error error;
+    if (day_text && idmint_date_parse(day_text, strlen(day_text), &date, &error) != IDMINT_OK)
+        return report_error(&error);
     int status = open_store(&out->store);
     if (status != EXIT_DONE)
         return status;
     /* A command knows how many values it needs, so it has no use for a block. */
     idmint_pool_options options =
-        IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = warn_low, .on_setback = warn_of_setback);
-    idmint_error error;
-    if (idmint_pool_open(&out->pool, out->store, name, &options, &error) != IDMINT_OK)
+        IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = warn_low, .context = out,
+                            .on_setback = warn_of_setback);
+    if (idmint_pool_open(&out->pool, out->store, name, &options, &error) != IDMINT_OK ||
+        narrow(out, date, today, &error) != IDMINT_OK)
         return close_pool(out, report_error(&error));
     return EXIT_DONE;
+}
+
+int open_pool(opened_pool *out, const char *name)
+{
+    return open_narrowed(out, name, false);
+}
+
+int open_pool_today(opened_pool *out, const char *name)
+{
+    return open_narrowed(out, name, true);
 }
 
 int close_pool(opened_pool *opened, int status)
@@ -63,6 +94,7 @@ int close_pool(opened_pool *opened, int status)
     idmint_error error;
     int closed =
         idmint_pool_close(opened->pool, &error) == IDMINT_OK ? EXIT_DONE : report_error(&error);
+    idmint_pool_close(opened->whole, NULL);
     idmint_store_close(opened->store);
     *opened = (opened_pool){0};
     return status != EXIT_DONE ? status : closed;

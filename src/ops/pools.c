@@ -321,7 +321,7 @@ const operation_entry ops_for_pools[] = {
     {"pool.setback", declare_setback, "", .needs = IDMINT_KIND_POOL},
     {"pool.configure", configure, "warn_below grow_to never_grows", .needs = IDMINT_KIND_POOL},
     {"pool.extend", extend, "min max!", .needs = IDMINT_KIND_POOL},
-    {"pool.locate", locate, "value code scope", .needs = IDMINT_KIND_POOL},
+    {"pool.locate", locate, "value code scope date", .needs = IDMINT_KIND_POOL},
     {"pool.exclude", exclude, "codes skip_misfits dry_run scope", .needs = IDMINT_KIND_POOL,
      .streams = true},
     {"pool.release", release, "codes scope", .needs = IDMINT_KIND_POOL, .streams = true},
