@@ -94,7 +94,7 @@ static void print_text(const char *pool)
         printf("%-12s%s..%s\n", "range", text_in(at, "min").text, text_in(at, "max").text);
     print_count(pool, "size", NULL, NULL);
     print_scopes(pool);
-    bool has_counts = *text_in(pool, "used").text;
+    bool has_counts = member_in(pool, "used");
     if (has_counts) {
         print_count(pool, "used", NULL, NULL);
         print_count(pool, "excluded", "outside", "more outside the ranges");
@@ -117,7 +117,7 @@ static void print_text(const char *pool)
 
 static int report_level(const char *pool, const char *part)
 {
-    bool has_counts = *text_in(part, "remaining").text;
+    bool has_counts = member_in(part, "remaining");
     uint64_t left = count_in(part, has_counts ? "remaining" : "size") + count_in(pool, "room");
     if (left == 0) {
         report_note("%s is exhausted", label_in(pool, part).text);
@@ -153,6 +153,7 @@ static int report_listed_alarm(char *pool)
 
 static int show(char *pool)
 {
+    without_scope_counts(pool);
     if (as_json)
         print_reply(pool);
     else if (!alarms_only)

@@ -74,6 +74,26 @@ static idmint_status find_placeholder(const adoption *job, char **out)
                 job->table, job->column);
 }
 
+/* Inserts would fail at random, as scopes issue the same values. */
+static idmint_status refuse_lone_index(const adoption *job)
+{
+    char *index = NULL;
+    idmint_status status =
+        run_sql(job->call, keep_text, &index,
+                "SELECT i.name FROM pragma_index_list(%Q, 'main') AS i WHERE i.\"unique\" AND NOT "
+                "i.partial "
+                "AND NOT EXISTS (SELECT 1 FROM pragma_index_info(i.name, 'main') AS k "
+                "WHERE k.name IS NOT %Q COLLATE NOCASE) LIMIT 1",
+                job->table, job->column);
+    if (index)
+        status = fail(job->call->error, IDMINT_REFUSED,
+                      "%s.%s is unique by itself, but each scope issues the same values; add %s to "
+                      "the index %s",
+                      job->table, job->column, job->scope_column, index);
+    sqlite3_free(index);
+    return status;
+}
+
 static int exclude_scope(void *context, sqlite3_stmt *row)
 {
     adoption *job = context;
@@ -151,6 +171,8 @@ static idmint_status adopt(const sql_call *call, adoption *job)
         status = read_names(call, job);
     if (status == IDMINT_OK)
         status = find_placeholder(job, &placeholder);
+    if (status == IDMINT_OK && job->scope_column)
+        status = refuse_lone_index(job);
     if (status == IDMINT_OK)
         status = exclude_column(job, placeholder);
     if (status == IDMINT_OK)

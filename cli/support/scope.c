@@ -1,6 +1,9 @@
 #include "support/scope.h"
 
+#include "support/reply.h"
+
 #include <stdio.h>
+#include <string.h>
 
 char *scope_text, *day_text;
 
@@ -37,4 +40,18 @@ scope_words scope_label(const char *pool, const char *scope, const char *date)
     snprintf(out.text, sizeof out.text, "%s%.200s%spool '%.63s'%s%.10s", *scope ? "scope '" : "",
              shown_scope(scope).text, *scope ? "' of " : "", pool, *date ? " for " : "", date);
     return out;
+}
+
+char *without_scope_counts(char *status)
+{
+    static const char *const names[] = {"used",     "excluded", "remaining",   "returned",
+                                        "released", "outside",  "guess_chance"};
+    if (!member_in(status, "low_scopes") || !flag_in(status, "scoped"))
+        return status;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        char *value = member_in(status, names[i]), *next = value ? strchr(value, ',') + 1 : NULL;
+        if (value)
+            memmove(value - strlen(names[i]) - strlen("'':"), next, strlen(next) + 1);
+    }
+    return status;
 }

@@ -18,4 +18,7 @@ scope_words shown_date(idmint_date date);
 /* As in the library's messages. The scope and the date may be empty. */
 scope_words scope_label(const char *pool, const char *scope, const char *date);
 
+/* Takes out of a whole scoped pool's status the counts that only a scope has. Gives `status`. */
+char *without_scope_counts(char *status);
+
 #endif

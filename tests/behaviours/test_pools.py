@@ -4,7 +4,7 @@ import contextlib
 import os
 
 import pytest
-from behaviour_drivers import Library, Postgres, Sqlite
+from behaviour_drivers import Command, Library, Postgres, Sqlite
 from behaviour_runs import TABLE, failures
 from etcd_server import EtcdCluster, etcd_program
 from mariadb_server import MariaDBServer
@@ -16,6 +16,7 @@ from sqlite_extension import Database
 LIBRARY = ["library-sqlite", "library-etcd", "library-postgres"]
 LIBRARY += ["library-odbc"] if os.environ.get("IDMINT_LONG") else []
 SQL = ["sqlite-extension", "postgres-extension", "postgres-plain"]
+FIRST_WITH_SCOPES = "each scope has the whole range, in an order of its own"
 
 
 @pytest.fixture(scope="module")
@@ -54,3 +55,10 @@ def driver(request, tmp_path_factory):
 def test_behaviour(driver, title):
     if wrong := failures(driver, title):
         pytest.fail("\n".join(wrong), pytrace=False)
+
+
+@pytest.mark.parametrize("title", list(TABLE)[list(TABLE).index(FIRST_WITH_SCOPES) :])
+def test_scopes_in_the_command(tmp_path, title):
+    with contextlib.closing(Command(tmp_path / "pools.db")) as driver:
+        if wrong := failures(driver, title):
+            pytest.fail("\n".join(wrong), pytrace=False)

@@ -1,8 +1,9 @@
 /* usage: behaviours_library STORE
  *
  * Makes one call of the library for each line of input, on a handle of its own. A line is a verb,
- * a pool's name and numbers or codes, with tabs between them. The answer is a line too: "ok" and
- * the result, or "error", the status and the message.
+ * a pool's name and numbers or codes, with tabs between them. It may end in scope=TEXT,
+ * date=YYYY-MM-DD and scoped=1. The answer is a line too: "ok" and the result, or "error", the
+ * status and the message.
  */
 #include "support/test.h"
 
@@ -16,7 +17,10 @@ enum { MOST_NUMBERS = 100000 };
 
 static idmint_store *store;
 static idmint_pool *pool;
-static const char *name;
+static const char *name, *scope;
+static idmint_date date;
+static bool scoped;
+static idmint_date periods[MOST_NUMBERS]; /* of the numbers that were codes */
 static int64_t numbers[MOST_NUMBERS];
 static const char *words[MOST_NUMBERS]; /* the same, as text */
 static size_t count;
@@ -47,6 +51,7 @@ static idmint_status create(void)
 {
     uint8_t key[IDMINT_KEY_SIZE];
     idmint_pool_settings settings = settings_at(numbers + 4);
+    settings.scoped = scoped;
     if (idmint_key_parse(words[3], strlen(words[3]), key, NULL) == IDMINT_OK)
         settings.key = key;
     if (strcmp(words[2], "-") == 0)
@@ -147,7 +152,7 @@ static idmint_status show_status(void)
     SHOW(info, used), SHOW(info, excluded), SHOW(info, returned), SHOW(info, remaining);
     SHOW(info, released), SHOW(info, outside), SHOW(info, room);
     SHOW(info, warn_below), SHOW(info, low), SHOW(info, retired);
-    SHOW(info, setbacks), SHOW(info, setback_cause);
+    SHOW(info, setbacks), SHOW(info, setback_cause), SHOW(info, scoped), SHOW(info, scopes);
     if (info.grows)
         SHOW(info, grow_to);
     else
@@ -177,8 +182,8 @@ static idmint_status exclude(void)
 {
     idmint_exclude_options options = IDMINT_EXCLUDE_OPTIONS(.dry_run = numbers[0] != 0);
     idmint_exclude_report report = IDMINT_EXCLUDE_REPORT;
-    idmint_status status =
-        idmint_pool_exclude(pool, numbers + 1, count - 1, &options, &report, &test_error);
+    idmint_status status = idmint_pool_exclude_dated(pool, numbers + 1, periods + 1, count - 1,
+                                                     &options, &report, &test_error);
     SHOW(report, added), SHOW(report, known), SHOW(report, outside), SHOW(report, issued);
     SHOW(report, repeated);
     return status;
@@ -187,7 +192,7 @@ static idmint_status exclude(void)
 /* VALUE... */
 static idmint_status release(void)
 {
-    return idmint_pool_release(pool, numbers, count, &test_error);
+    return idmint_pool_release_dated(pool, numbers, periods, count, &test_error);
 }
 
 /* VALUE */
@@ -196,7 +201,12 @@ static idmint_status locate(void)
     static const char *const states[] = {"outside",  "fresh",    "used",
                                          "excluded", "returned", "released"};
     idmint_location location = IDMINT_LOCATION;
-    idmint_status status = idmint_pool_locate(pool, numbers[0], &location, &test_error);
+    idmint_pool *dated = NULL;
+    idmint_status status =
+        periods[0] ? idmint_scope_open(&dated, pool, NULL, periods[0], &test_error) : IDMINT_OK;
+    if (status == IDMINT_OK)
+        status = idmint_pool_locate(dated ? dated : pool, numbers[0], &location, &test_error);
+    idmint_pool_close(dated, NULL);
     fprintf(result, " %s", states[location.state]);
     if (location.belongs)
         SHOW(location, position), SHOW(location, reached);
@@ -205,8 +215,8 @@ static idmint_status locate(void)
 
 static idmint_status read_code(size_t at, int64_t *out)
 {
-    return idmint_code_read(idmint_pool_format(pool), words[at], strlen(words[at]), out,
-                            &test_error);
+    return idmint_code_read_dated(idmint_pool_format(pool), words[at], strlen(words[at]), out,
+                                  periods, &test_error);
 }
 
 /* SKIP_MISFITS CODE..., so that the values lie where `exclude` takes them */
@@ -219,8 +229,8 @@ static idmint_status exclude_codes(void)
     for (size_t i = count; i < given; i++) {
         idmint_recovery found;
         idmint_status status =
-            idmint_code_recover(idmint_pool_format(pool), words[i], strlen(words[i]),
-                                &numbers[count], &found, &test_error);
+            idmint_code_recover_dated(idmint_pool_format(pool), words[i], strlen(words[i]),
+                                      &numbers[count], &periods[count], &found, &test_error);
         if (status == IDMINT_OK && !skips)
             status = read_code(i, &numbers[count]);
         if (status != IDMINT_OK)
@@ -246,6 +256,27 @@ static idmint_status locate_code(void)
     return status == IDMINT_OK ? locate() : status;
 }
 
+static bool show_scope(void *context, const idmint_scope_info *each)
+{
+    (void)context;
+    fprintf(result, each->period ? " %s/%04d-%02d-%02d" : " %s/", each->scope, each->period / 10000,
+            each->period / 100 % 100, each->period % 100);
+    fprintf(result, "/%" PRIu64 "/%d", each->remaining, each->low);
+    return true;
+}
+
+/* LOW_ONLY */
+static idmint_status scopes(void)
+{
+    return idmint_scope_list(pool, numbers[0], show_scope, NULL, &test_error);
+}
+
+/* FORGET */
+static idmint_status drop_scope(void)
+{
+    return idmint_scope_drop(pool, numbers[0], &test_error);
+}
+
 static idmint_status obey(const char *verb)
 {
     static const struct {
@@ -266,6 +297,8 @@ static idmint_status obey(const char *verb)
         {"exclude_codes", exclude_codes},
         {"release_code", release_code},
         {"locate_code", locate_code},
+        {"scopes", scopes},
+        {"drop_scope", drop_scope},
     };
     if (strcmp(verb, "create") == 0)
         return create();
@@ -281,11 +314,15 @@ static idmint_status obey(const char *verb)
     for (size_t i = 0; i < sizeof calls / sizeof calls[0]; i++) {
         if (strcmp(verb, calls[i].verb) != 0)
             continue;
-        idmint_status status = idmint_pool_open(&pool, store, name, &options, &test_error);
-        if (status == IDMINT_OK) {
+        idmint_pool *whole = NULL, *part = NULL;
+        idmint_status status = idmint_pool_open(&whole, store, name, &options, &test_error);
+        if (status == IDMINT_OK && (scope || date))
+            status = idmint_scope_open(&part, whole, scope, date, &test_error);
+        pool = part ? part : whole;
+        if (status == IDMINT_OK)
             status = calls[i].run();
-            idmint_pool_close(pool, NULL);
-        }
+        idmint_pool_close(part, NULL);
+        idmint_pool_close(whole, NULL);
         return status;
     }
     errx(2, "no verb '%s'", verb);
@@ -295,9 +332,18 @@ static void answer(char *line)
 {
     const char *verb = strsep(&line, "\t");
     name = strsep(&line, "\t\n");
-    for (count = 0; line && *line && count < MOST_NUMBERS; count++) {
-        words[count] = strsep(&line, "\t\n");
-        numbers[count] = strtoll(words[count], NULL, 10);
+    scope = NULL, date = 0, scoped = false;
+    for (count = 0; line && *line && count < MOST_NUMBERS;) {
+        const char *word = words[count] = strsep(&line, "\t\n");
+        periods[count] = 0;
+        if (strncmp(word, "scope=", 6) == 0)
+            scope = word + 6;
+        else if (strncmp(word, "date=", 5) == 0)
+            idmint_date_parse(word + 5, strlen(word + 5), &date, NULL);
+        else if (strcmp(word, "scoped=1") == 0)
+            scoped = true;
+        else
+            numbers[count++] = strtoll(word, NULL, 10);
     }
     char *text;
     size_t size;

@@ -83,7 +83,8 @@ def test_any_draw_looks_at_all_the_pools_columns_and_no_others(pool):
 
 def test_a_column_that_is_added_later(pool):
     pool.executescript("""CREATE TABLE t (w); INSERT INTO t VALUES (1), (2);
-        ALTER TABLE t ADD v INT; CREATE UNIQUE INDEX i ON t (v); SELECT idmint_adopt('p', 'T', 'V')""")
+        ALTER TABLE t ADD v INT; CREATE UNIQUE INDEX i ON t (v);
+        SELECT idmint_adopt('p', 'T', 'V')""")
     fill(pool, "t (v)", count=95)
     pool.execute("UPDATE t SET v = idmint_draw('p') WHERE v IS NULL")
     assert_three_are_left(pool)

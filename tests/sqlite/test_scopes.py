@@ -28,7 +28,9 @@ def orders(database):
 
 
 def scopes(database, *arguments):
-    return database.rows(f"SELECT * FROM idmint_scopes({', '.join('?' * len(arguments))})", *arguments)
+    return database.rows(
+        f"SELECT * FROM idmint_scopes({', '.join('?' * len(arguments))})", *arguments
+    )
 
 
 def test_a_number_is_the_scope_of_its_digits(pool):
@@ -157,7 +159,7 @@ def test_the_date_comes_from_the_row(orders):
 
 
 def test_odd_names_renames_and_adopting_again(pool, path):
-    pool.execute('''CREATE TABLE "a"" %s" ("s' ]" INT, "v"" ?" INT, UNIQUE ("s' ]", "v"" ?"))''')
+    pool.execute("""CREATE TABLE "a"" %s" ("s' ]" INT, "v"" ?" INT, UNIQUE ("s' ]", "v"" ?"))""")
     pool.call("adopt", "p", 'a" %s', 'v" ?', "s' ]")
     pool.execute(f'{series(5)} INSERT INTO "a"" %s" SELECT 1, n FROM series')
     assert_drains(pool, 'INSERT INTO "a"" %s" VALUES (1, NULL)', 5)
@@ -184,13 +186,14 @@ def test_odd_names_renames_and_adopting_again(pool, path):
         (["t", "v"], "no scope column"),
         (["t", "v", "s", "s"], "prints no date"),
         (["t", "id", "s"], "the rowid"),
+        (["t", "U", "s"], "unique by itself"),
         (["t", "five", "s"], "has a default"),
         (["t", "v", "s", None, "dry_run"], "only option"),
         (["t", "v", "s"], "not 'many'"),
     ],
 )
 def test_an_adoption_that_fails_changes_nothing(pool, names, cause, begin):
-    pool.executescript("""CREATE TABLE t (id INTEGER PRIMARY KEY, s, v, five DEFAULT 5);
+    pool.executescript("""CREATE TABLE t (id INTEGER PRIMARY KEY, s, v, five DEFAULT 5, u UNIQUE);
         INSERT INTO t (s, v) VALUES (1, 1), (2, 'many')""")
     pool.execute(begin)
     before = list(pool.iterdump())

@@ -1,6 +1,7 @@
 """Reads tests/behaviours/pools.txt, which describes its own notation."""
 
 import functools
+import json
 import re
 from dataclasses import dataclass, field
 
@@ -58,7 +59,7 @@ def with_values(text, first_range):
 
 
 def parse_action(text):
-    """The verb, its numbers and "texts", and its options: NAME=NUMBER, or a bare word for true."""
+    """The verb, its numbers and "texts", and its options: NAME=VALUE, or a bare word for true."""
     verb, *words = re.findall(r'"[^"]*"|\S+', text)
     numbers, options = [], {}
     for word in words:
@@ -66,7 +67,7 @@ def parse_action(text):
         if word[0] == '"':
             numbers.append(word.strip('"'))
         elif word[0].isalpha():
-            options[name] = int(value) if equals else True
+            options[name] = json.loads(value) if equals else True
         else:
             numbers.append(int(word))
     return verb, numbers, options
