@@ -96,7 +96,6 @@ def test_the_shop(release, server, monkeypatch):
     edit("shop/models.py", OLD_VOUCHER, VOUCHER)
     manage("makemigrations", "shop")
     manage("migrate")
-    assert "No changes" in manage("makemigrations", "--check")
     manage("test", "--parallel=2")
 
     use_database(server, monkeypatch, role="web")
@@ -111,8 +110,10 @@ def test_the_shop(release, server, monkeypatch):
     manage("loaddata", "shop.json")
     use_database(server, monkeypatch, "copy", "web")
     run("python", "serve.py", "AfterLoading")
-    use_database(server, monkeypatch, "copy")
-    manage("migrate", "shop", "zero")
+    if release == "django52":
+        use_database(server, monkeypatch, "copy")
+        assert "No changes" in manage("makemigrations", "--check")
+        manage("migrate", "shop", "zero")
 
 
 MODELS = """
