@@ -48,7 +48,9 @@ else()
   # Python would not look for the compiler's DLLs on the PATH.
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
   if(NOT IDMINT_TOOLCHAIN)
-    add_link_options(-static)
+    add_link_options(-static -fstack-protector-strong)
+    # gcc would check formats against a C library older than the one in use.
+    add_compile_options(-Wno-format)
   endif()
 endif()
 

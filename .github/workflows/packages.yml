@@ -1,9 +1,11 @@
 # Builds the packages once, and tests them on the systems that .ci/run can only emulate or compile for.
+# For a tag such as v0.3.0, it then attaches them to the release.
 name: packages
 
 on:
   push:
     branches: [main]
+    tags: ["v*"]
   pull_request:
   workflow_dispatch:
 
@@ -31,7 +33,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: |
-            ~/.cache/idmint/native
+            ~/.cache/idmint/toolchains
             ~/.cache/idmint/zig-cache
           key: native-${{ hashFiles('scripts/native/*', 'scripts/conda-tool') }}
       - run: make dist
@@ -40,7 +42,7 @@ jobs:
           for target in win-x64 osx-x64 osx-arm64; do
             work=$(scripts/build-native --tests "$target")
             mkdir -p "build/c-tests/$target"
-            cp -R "$work/tests" "$work/lib" "build/c-tests/$target"
+            cp -RL "$work/tests" "$work/lib" "build/c-tests/$target"
           done
           tar -C build --exclude CMakeFiles -czf c-tests.tgz c-tests
       - uses: actions/upload-artifact@v4
@@ -114,3 +116,53 @@ jobs:
             for language in python node dotnet; do
               tests/packages/on-this-system "$language" dist
             done'
+
+  from-source:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, macos-15, windows-2022]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install --yes nettle-dev libjansson-dev libsqlite3-dev libpopt-dev
+      - if: runner.os == 'macOS'
+        run: brew install nettle jansson sqlite popt
+      - if: runner.os == 'Windows'
+        run: |
+          /c/msys64/usr/bin/pacman -Sy --noconfirm mingw-w64-ucrt-x86_64-{gcc,cmake,ninja,pkgconf,nettle,jansson,sqlite3}
+          echo 'C:/msys64/ucrt64/bin' >>"$GITHUB_PATH"
+      - run: |
+          url=git+$(python -c 'import pathlib; print(pathlib.Path.cwd().as_uri())')
+          cp examples/keys.py examples/keys.mjs "$RUNNER_TEMP"
+          cd "$RUNNER_TEMP"
+          python -m pip install "$url"
+          python keys.py
+          npm install --prefix . "$url"
+          node keys.mjs
+
+  release:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [test, alpine]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          name: dist
+      - name: The tag names the version that was built
+        run: test -f "idmint-${GITHUB_REF_NAME#v}.tgz"
+      - run: |
+          gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
+          gh release upload "$GITHUB_REF_NAME" ./* --clobber

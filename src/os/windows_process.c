@@ -5,6 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Older MinGW lacks these. */
+#ifndef CREATE_WAITABLE_TIMER_HIGH_RESOLUTION
+#define CREATE_WAITABLE_TIMER_HIGH_RESOLUTION 2
+#endif
+#ifndef ERROR_DISK_QUOTA_EXCEEDED
+#define ERROR_DISK_QUOTA_EXCEEDED 1295
+#endif
+
 bool os_is_missing(os_cause cause)
 {
     return cause == ERROR_FILE_NOT_FOUND || cause == ERROR_PATH_NOT_FOUND;

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -236,7 +236,7 @@ def test_a_year_of_local_times_agrees_with_python(name):
     clear = [time for time in times if time.utcoffset() == time.replace(fold=1).utcoffset()]
     result = idmint(*BACKFILL, "--zone", name, input=text, status=1)
     assert times_of(ids_of(result.stdout.splitlines())) == [
-        f"{time.astimezone(timezone.utc):%FT%T.%fZ}" for time in clear
+        f"{time.astimezone(UTC):%FT%T.%fZ}" for time in clear
     ]
 
 
