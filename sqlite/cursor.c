@@ -6,7 +6,8 @@
 int cursor_open(sqlite3_vtab *base, sqlite3_vtab_cursor **out)
 {
     (void)base;
-    *out = calloc(1, sizeof(table_cursor));
+    table_cursor *cursor = calloc(1, sizeof *cursor);
+    *out = (sqlite3_vtab_cursor *)cursor;
     return *out ? SQLITE_OK : SQLITE_NOMEM;
 }
 
