@@ -5,11 +5,12 @@
 #include "support/progress.h"
 #include "support/store.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define FORMATS "csv, spreadsheet, postgres, sqlite, mysql or sqlserver"
 
-static char *count_text, *format_text, *table, *first_row_text, *default_for;
+static char *count_text, *format_text, *table, *first_row_text, *default_for, *below_text;
 static int top_up, take_over;
 
 static int choose_format(idmint_export_format *out)
@@ -50,6 +51,23 @@ static int export(idmint_pool *pool, uint64_t count, const idmint_export_options
     return EXIT_DONE;
 }
 
+/* Clients put a heading or a footer around the number. Without one, the query has failed. */
+static int read_whether_low(bool *is_low)
+{
+    uint64_t below = 0, left = 0;
+    int status = count_argument("--if-below", below_text, &below);
+    for (char word[64]; status == EXIT_DONE && scanf("%63s", word) == 1;) {
+        if (is_whole_number(word)) {
+            status = count_argument("the number on standard input", word, &left);
+            *is_low = left < below;
+            return status;
+        }
+    }
+    return status != EXIT_DONE ? status
+                               : report_usage("--if-below reads how many values the table has left "
+                                              "from standard input, which holds no number");
+}
+
 static int run(int argument_count, char **arguments)
 {
     (void)argument_count;
@@ -67,6 +85,9 @@ static int run(int argument_count, char **arguments)
         status = count_argument("--first-row", first_row_text, &settings.first_row);
     if (status == EXIT_DONE && !settings.first_row)
         status = report_usage("--first-row must be 1 or more");
+    bool is_low = true;
+    if (status == EXIT_DONE && below_text)
+        status = read_whether_low(&is_low);
     if (status == EXIT_DONE)
         status = output_make_private();
     opened_pool opened;
@@ -74,7 +95,7 @@ static int run(int argument_count, char **arguments)
         status = open_pool(&opened, arguments[0]);
     if (status != EXIT_DONE)
         return status;
-    status = close_pool(&opened, export(opened.pool, count, &settings));
+    status = close_pool(&opened, is_low ? export(opened.pool, count, &settings) : EXIT_DONE);
     deliver_interrupt();
     return status;
 }
@@ -87,6 +108,8 @@ static const struct poptOption options[] = {
     TEXT_OPTION("default-for", '\0', &default_for, "T.C",
                 "make inserts into table T fill column C"),
     FLAG_OPTION("top-up", &top_up, "only add rows, to the table of an earlier export"),
+    TEXT_OPTION("if-below", '\0', &below_text, "N",
+                "do nothing unless the number on standard input is below N"),
     FLAG_OPTION("take-over", &take_over, "add to a table that another pool filled"),
     MORE_OPTIONS(store_options),
     POPT_TABLEEND};
@@ -101,7 +124,8 @@ const command pool_export_command = {
                "A file that receives the export is made private to its owner.\n"
                "\n"
                "With --top-up, a script adds rows while sessions go on taking. Running a\n"
-               "script a second time fails, and brings no taken value back.\n"
+               "script a second time fails, and brings no taken value back. For cron, pipe\n"
+               "the table's count of what is left into --if-below, and the script to a client.\n"
                "\n"
                "--format spreadsheet is CSV whose values a spreadsheet keeps as text.\n",
     .examples =

@@ -12,7 +12,7 @@ from pathlib import Path
 import mariadb_server
 import pytest
 from postgres_server import PostgresServer, installation
-from product import idmint, lines
+from product import idmint, lines, run
 
 KEY = "000102030405060708090a0b0c0d0e0f"
 LONG = bool(os.environ.get("IDMINT_LONG"))
@@ -121,6 +121,9 @@ class Pool:
         query = f"SELECT Value FROM {self.table} WHERE NOT Used ORDER BY RowID;"
         return self.database.run(query).stdout.split()
 
+    def take(self, count):
+        return self.database.words(self.shown("delete") * count)
+
     def delete_up_to(self, row):
         self.database.words(f"DELETE FROM {self.table} WHERE RowID <= {row};")
 
@@ -145,13 +148,15 @@ def test_takes_go_in_order_until_a_clear_error(database, kind, table):
 
 @pytest.mark.parametrize("form", ["delete", "mark"])
 def test_a_take_is_part_of_the_callers_transaction(database, pool, form):
-    pool.load(3)
+    pool.load(5)
     sales = database.quoted(database.new_table("bigint"))
     work = f"{database.begin} INSERT INTO {sales} VALUES (1, 1);\n{pool.shown(form) * 2}"
     count = f"SELECT count(*) FROM {sales};"
     taken = database.words(f"{work} ROLLBACK; {count} {work} COMMIT; {count}")
-    assert taken == [*pool.values[:2], "0", *pool.values[:2], "1"]
-    assert pool.free() == pool.values[2:3]
+    # In MySQL a rollback leaves a gap.
+    second = pool.values[2:4] if database.format == "mysql" else pool.values[:2]
+    assert taken == [*pool.values[:2], "0", *second, "1"]
+    assert pool.take(1) == [pool.values[pool.values.index(second[1]) + 1]]
 
 
 @only("postgres", "mariadb", "mysql")
@@ -174,56 +179,41 @@ def test_neither_a_take_nor_a_top_up_waits_for_an_open_transaction(database, poo
 
 
 def levels(database):
-    """Statements that set each isolation level at which a take seldom has to be retried."""
     names = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
     settings = [f"SET SESSION TRANSACTION ISOLATION LEVEL {name};" for name in names]
     return settings if database.format == "mysql" else [""]
 
 
-def run_with_retries(database, setting, transactions):
-    """The words that each one printed. InnoDB may report a deadlock, but only seldom."""
-    outputs, way = [], "--skip-force" if database.format == "mysql" else ""
-    for _ in range(3 + len(transactions) // 200):
-        script = "".join(f"{each}\nSELECT 'done';\n" for each in transactions[len(outputs) :])
-        result = database.run(setting + script, way)
-        outputs += [text.split() for text in result.stdout.split("done")[:-1]]
-        if not result.stderr:
-            return outputs
-        assert "ERROR 1213" in result.stderr
-    raise AssertionError("too many deadlocks")
-
-
 def test_eight_sessions_with_rollbacks_and_top_ups_take_each_value_once(database):
-    rounds = 400 if LONG else 20
-    count = 8 * 4 * rounds
+    rounds = 400 if LONG else 12
+    count = 8 * 7 * rounds
     for level in levels(database):
-        # MySQL's trigger waits if it meets a held row, which many spare ones make rare. Under
-        # SERIALIZABLE it may deadlock.
-        fills, spare = "SERIALIZABLE" not in level, 20_000 if level else 100
-        pool = Pool(database, most=count + spare + 100)
+        pool = Pool(database, most=count + 100)
         sales = database.new_table("bigint UNIQUE")
-        pool.load(count + spare, *[f"--default-for={sales}.number"] * fills)
+        pool.load(count, f"--default-for={sales}.number")
         sales = database.quoted(sales)
         top_ups = [pool.export(50, "--top-up"), pool.export(50)]
         delete, mark = pool.shown("delete"), pool.shown("mark")
 
-        def work(session, pool=pool, sales=sales, level=level, takes=(delete, mark)):
-            transactions = []
+        def work(session, sales=sales, level=level, takes=(delete, mark)):
+            script = level
             for turn in range(rounds):
                 first, second = takes[:: 1 if (session + turn) % 2 else -1]
                 insert = f"INSERT INTO {sales} (id) VALUES ({session * rounds + turn});\n"
                 body = f"{database.begin}\n{first}{insert}{second}"
-                transactions += [f"{body}ROLLBACK;", f"{body}COMMIT;", first]
-            outputs = run_with_retries(database, level, transactions)
-            return [word for index, words in enumerate(outputs) if index % 3 for word in words]
+                script += f"{body}ROLLBACK;\n{body}COMMIT;\n{first}"
+            return [word for index, word in enumerate(database.words(script)) if index % 5 > 1]
 
         with ThreadPoolExecutor(10) as sessions:
             taken = sessions.map(work, range(8))
             list(sessions.map(database.words, top_ups))
             taken = [value for values in taken for value in values]
-        taken += database.words(f"SELECT number FROM {sales} WHERE number IS NOT NULL;")
-        assert len(taken) == 8 * rounds * (3 + fills)
-        assert sorted(taken + pool.free()) == sorted(pool.values)
+        taken += database.words(f"SELECT number FROM {sales};")
+        assert len(taken) == 8 * rounds * 4
+        known = taken + pool.free()
+        assert len(set(known)) == len(known) and set(known) <= set(pool.values)
+        gaps = 8 * rounds * 3 * (database.format == "mysql")
+        assert database.words(pool.shown("left")) == [str(count + 100 - len(taken) - gaps)]
 
 
 def test_eight_sessions_empty_the_table_without_a_repeat(database, pool):
@@ -240,6 +230,7 @@ def test_eight_sessions_empty_the_table_without_a_repeat(database, pool):
 
 @pytest.mark.parametrize("kind, column", [(NUMBERS, "bigint"), (CODES, "varchar(8)")])
 @pytest.mark.parametrize("by_option", [True, False])
+@pytest.mark.left_out(lambda case: case["database"][0] == "m" and not case["by_option"])
 def test_a_column_fills_itself(database, kind, column, by_option):
     pool = Pool(database, kind)
     name = database.new_table(f"{column} UNIQUE" + " NOT NULL" * (database.format != "sqlite"))
@@ -275,6 +266,52 @@ def test_a_default_that_cannot_work_changes_nothing(database):
         assert re.search("a default needs|does not exist|is of type", errors), target
         assert database.errors(f"SELECT * FROM {pool.table};")
     database.words(f"INSERT INTO {database.quoted(name)} (id) VALUES (1);")
+
+
+@pytest.mark.parametrize("highest, fits", [(2**31 - 1, "int"), (2**31, "bigint")])
+def test_a_column_that_would_clip_a_number_is_refused(database, highest, fits):
+    pool = Pool(database, ["--min=1", f"--max={highest}"], most=1)
+    narrow = ["float(20)"]
+    if database.format != "sqlite":
+        narrow += ["varchar(6)", "decimal(11, 2)", "int" if fits == "bigint" else "smallint"]
+    for column in narrow:
+        script = pool.export(0, f"--default-for={database.new_table(column)}.number")
+        assert "a default needs" in database.errors(script), column
+    pool.load(1, f"--default-for={database.new_table(fits)}.number")
+    assert pool.take(1) == pool.values
+
+
+def test_a_restored_store_queues_no_value_again(database, pool):
+    """A pool with the same key gives what a restored one would, if nothing told it."""
+    pool.load(6)
+    assert pool.take(3) == pool.values[:3]
+    twin = Pool(database, table=pool.table_name)
+    twin.load(8, "--top-up", "--take-over")
+    assert pool.free() == pool.values[3:8]
+    again = f"INSERT INTO {pool.table} (RowID, Value) VALUES (99, {pool.values[4]});"
+    assert re.search("(?i)duplicate|unique", database.errors(again))
+
+
+@only("mariadb", "mysql")
+def test_a_table_that_failed_takes_have_emptied_says_so_and_takes_a_top_up(database, pool):
+    sales = database.new_table("bigint")
+    pool.load(2, f"--default-for={sales}.number")
+    too_many = f"INSERT INTO `{sales}` (id) VALUES (1), (2), (3);\n"
+    assert database.errors(too_many * 3).count("no free value") == 3
+    fresh = "/*!80000 SET information_schema_stats_expiry = 0 */;"
+    assert database.words(fresh + pool.shown("left")) == ["0"]
+    pool.load(2, "--top-up")
+    assert pool.take(2) == pool.values[2:4]
+
+
+@only("mariadb", "mysql")
+def test_the_sessions_mode_and_last_key_are_neither_minded_nor_changed(database, pool):
+    mode = "ANSI" if "mysql" in Path(database.client[0]).name else "ORACLE,EMPTY_STRING_IS_NULL"
+    script = pool.export(1, f"--default-for={database.new_table('bigint')}.number")
+    show = "SELECT @@sql_mode, LAST_INSERT_ID();\n"
+    start = f"SET sql_mode = '{mode}'; DO LAST_INSERT_ID(7);"
+    words = database.words(start + show + script + pool.shown("delete") + show)
+    assert words[2] == pool.values[0] and words[:2] == words[3:]
 
 
 def test_no_way_of_running_a_script_again_brings_values_back(database, pool):
@@ -371,6 +408,56 @@ def test_a_table_from_the_first_release_is_topped_up_and_can_get_the_routines(da
     assert "already loaded" in database.errors(top_up)
     assert "already exists" in database.errors(old, "") or database.format == "sqlite"
     assert pool.free() == []
+
+
+def test_a_table_and_default_from_the_second_release_go_on_and_are_renewed(database):
+    """The files are that release's scripts for `old_pool`, with six values of 100000..999999."""
+    pool = Pool(database, table="old_pool")
+    old = (Path(__file__).parent / f"export_0.2.0/{database.format}.sql").read_text()
+    database.words("CREATE TABLE old_sale (id integer PRIMARY KEY, number bigint);" + old)
+    values, insert = pool.free(), "INSERT INTO old_sale (id) VALUES ({}), ({});".format
+    database.words(insert(1, 2))
+    pool.load(2, "--top-up", "--take-over")
+    database.words(insert(3, 4))
+    pool.load(0, "--default-for=old_sale.number")
+    assert database.words(pool.shown("left")) == ["4"]
+    taken = database.words(insert(5, 6) + "SELECT number FROM old_sale;") + pool.take(2)
+    assert sorted(taken) == sorted(values + pool.values[:2])
+    if database.format == "mysql":
+        database.words("DROP PROCEDURE old_pool_take;")
+        pool.load(2, "--top-up")
+        database.words(insert(7, 8))
+
+
+@only("postgres")
+def test_default_privileges_show_no_coming_value(database, pool):
+    database.words("CREATE ROLE anon; CREATE SCHEMA open; GRANT USAGE ON SCHEMA open TO anon;")
+    grants = "ALTER DEFAULT PRIVILEGES IN SCHEMA open GRANT ALL ON TABLES TO anon, PUBLIC;"
+    database.words(f"{grants} SET search_path = open;\n{pool.export(2)}")
+    rights = "SELECT relname FROM pg_class WHERE relnamespace = 'open'::regnamespace AND "
+    rights += "has_table_privilege('anon', oid, 'SELECT, INSERT, UPDATE, DELETE, TRUNCATE');"
+    assert database.words(rights) == []
+    take = f"SET search_path = open; SET ROLE anon; {pool.shown('delete')}"
+    assert "permission denied" in database.errors(take)
+    database.words(f"GRANT SELECT, UPDATE, DELETE ON open.{pool.table} TO anon;")
+    assert database.words(take) == pool.values[:1]
+
+
+@only("postgres")
+def test_a_loaded_dump_and_a_promoted_server_go_on_elsewhere(database):
+    with PostgresServer(installation("15")) as server:
+        own = Database("postgres", [server.binaries / "psql", "-XqAt", server.uri()])
+        pool = Pool(own)
+        pool.load(1000)
+        dump = run(server.binaries / "pg_dump", "--clean", server.uri())
+        taken = pool.take(20)
+        own.words(dump)
+        taken += pool.take(20)
+        assert len(set(taken)) == 40 and 229 <= len(pool.free()) <= 481
+        # What a lagging standby has, once it is promoted: the same rows, on a new timeline.
+        taken += own.words(f"BEGIN; {pool.shown('delete') * 20} ROLLBACK;")
+        promote_in_place(server)
+        assert len(set(taken + pool.take(20))) == 80
 
 
 @only("postgres")

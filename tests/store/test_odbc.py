@@ -99,7 +99,10 @@ if not SANITIZED:
         with PostgresServer(installation("15"), settings, tcp=True) as server:
             location = "odbc:Driver={PostgreSQL Unicode};Server=127.0.0.1;Database=postgres;"
             location += f"Port={server.port};UID=postgres"
+            server.execute("CREATE ROLE anon; ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO anon")
             conforms(location)
+            granted = "SELECT * FROM information_schema.table_privileges WHERE grantee = 'anon'"
+            assert server.execute(granted) == []
             in_force = "current_setting('transaction_isolation')"
             server.execute(f"ALTER TABLE idmint_heads ADD level text DEFAULT {in_force}")
             create_pool(location)
@@ -196,12 +199,36 @@ def test_tables_must_be_innodb_whatever_the_default(server, database, setting):
 
 
 def test_the_servers_defaults_for_sessions_change_nothing(server, database, setting):
-    for name, value in {"sql_select_limit": 1, "sql_mode": "ANSI", "autocommit": 0}.items():
+    mode = "ORACLE,EMPTY_STRING_IS_NULL" if server.kind == "mariadb" else "ANSI"
+    for name, value in {"sql_select_limit": 1, "sql_mode": mode, "autocommit": 0}.items():
         setting(name, value)
     for name in "pq":
         create_pool(server.url(database), name)
     assert draw(server.url(database)) != draw(server.url(database))
     assert lines("pool", "list", "--store", server.url(database)) == ["p", "q"]
+    idmint("pool", "drop", "q", "--yes", "--forget", "--store", server.url(database))
+    assert lines("pool", "list", "--store", server.url(database)) == ["p"]
+
+
+def test_a_packet_that_is_too_small_is_named(server, database, setting, tmp_path):
+    location = server.url(database)
+    idmint("pool", "create", "p", "--min=1", "--max=99999999", "--store", location)
+    (tmp_path / "used").write_text("".join(f"{value}\n" for value in range(1, 20_000)))
+    setting("max_allowed_packet", 16384)
+    assert "raise max_allowed_packet" in complaint(location, "exclude", "p", tmp_path / "used")
+    assert draw(location)
+
+
+def test_a_deadlock_that_has_only_a_number_is_tried_again(server, database):
+    """That is how MySQL's own driver reports one. The variable outlasts the failed statement."""
+    create_pool(server.url(database))
+    server.execute(
+        "DELIMITER //\nCREATE TRIGGER once BEFORE UPDATE ON idmint_heads FOR EACH ROW "
+        "IF @failed IS NULL THEN SET @failed = 1; "
+        "SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = 1213; END IF",
+        database,
+    )
+    assert draw(server.url(database))
 
 
 @pytest.mark.parametrize(
@@ -241,6 +268,12 @@ def test_a_forked_child_gets_a_connection_of_its_own(server, database):
         assert [client.ask(line) for line in ("reserve 1", "fork", "reserve 1")] == [0, 1, 2]
 
 
+@pytest.mark.left_out(lambda case: SANITIZED or case["server"] != "mariadb")
+def test_a_fork_does_not_catch_another_thread_inside_the_driver(server, database):
+    idmint("pool", "create", "p", "--min=1", f"--max={2**40}", "--store", server.url(database))
+    assert run(BUILD / "tests/store_forks", server.url(database), 2000 if LONG else 60) == "0\n"
+
+
 def test_tls_is_not_given_up_in_silence(tmp_path):
     for name, authority in [("authority", None), ("other", None), ("server", "authority")]:
         make_certificate(tmp_path, name, authority)
@@ -251,5 +284,10 @@ def test_tls_is_not_given_up_in_silence(tmp_path):
         assert "SSL" in complaint(secure.url() + other)
         for words in (checked, "?sslverify=1"):
             assert "SSL is required" in complaint(plain.url() + words)
+        # The same server, under a name that idmint does not take for this machine's.
+        remote = plain.url().replace("127.0.0.1", "127.1")
+        assert "SSL is required" in complaint(remote) and "sslverify=0" in complaint(remote)
+        create_pool(remote + "?sslverify=0")
+        assert "SSL" in complaint(secure.url().replace("127.0.0.1", "127.1"))
         for words in ("ssl-mode=REQUIRED", "sslverify=true", "forcetls=1"):
             assert "sslverify=1" in complaint(f"{plain.url()}?{words}")

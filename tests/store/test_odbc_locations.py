@@ -11,6 +11,7 @@ short SQLFreeHandle(short kind, void *handle) { return 0; }
 short SQLSetEnvAttr(void) { return 0; }
 short SQLDriverConnect(void *link, void *window, char *text) { puts(text); return -1; }
 """
+ORACLES = "MySQL ODBC 9.1 ANSI Driver"
 MICROSOFT = [f"ODBC Driver {number} for SQL Server" for number in (13, 18, 17)]
 
 
@@ -48,18 +49,28 @@ def attempt(driver, tmp_path, monkeypatch):
         ),
         (
             "sqlserver://db.invalid:14/my%20shop?driver=FreeTDS",
-            "DRIVER={FreeTDS};DATABASE={my shop};SERVER=tcp:db.invalid,14",
+            "DRIVER={FreeTDS};DATABASE={my shop};Encrypt=yes;SERVER=tcp:db.invalid,14",
         ),
         (
             "mysql://me@db.invalid:7/shop",
             "DRIVER={MariaDB Unicode};DATABASE={shop};UID={me};SERVER=db.invalid;PORT=7;"
-            "READ_TIMEOUT=32;WRITE_TIMEOUT=32",
+            "READ_TIMEOUT=32;WRITE_TIMEOUT=32;SSLVERIFY=1",
+        ),
+        (
+            f"mysql://db.invalid/shop?GET_SERVER_PUBLIC_KEY=1&driver={ORACLES}",
+            f"DRIVER={{{ORACLES}}};DATABASE={{shop}};GET_SERVER_PUBLIC_KEY=1;SERVER=db.invalid;"
+            "READTIMEOUT=32;WRITETIMEOUT=32;SSLMODE=VERIFY_IDENTITY",
+        ),
+        (
+            f"mysql://localhost/shop?sslverify=1&driver={ORACLES}",
+            f"DRIVER={{{ORACLES}}};DATABASE={{shop}};sslverify=1;SERVER=localhost;"
+            "READTIMEOUT=32;WRITETIMEOUT=32;SSLMODE=VERIFY_IDENTITY",
         ),
         ("odbc:Driver=FreeTDS;PWD={a;b}", "Driver=FreeTDS;PWD={a;b}"),
     ],
 )
 def test_the_best_driver_gets_the_location(attempt, location, expected):
-    names = ["MySQL ODBC 9.1 ANSI Driver", "FreeTDS", *MICROSOFT, "MariaDB Unicode"]
+    names = [ORACLES, "FreeTDS", *MICROSOFT, "MariaDB Unicode"]
     assert attempt(location, *names).stdout == expected + "\n"
 
 

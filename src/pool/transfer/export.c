@@ -109,8 +109,10 @@ static idmint_status add_group(exporter *job, size_t count, idmint_error *error)
     return IDMINT_OK;
 }
 
-static bool is_wanted(const script_part *part, const idmint_export_options *options)
+static bool is_wanted(const script_part *part, const idmint_export_options *options, uint64_t count)
 {
+    if (part->purpose == FOR_RENEWAL && count > 0)
+        return false;
     if (part->purpose == FOR_DEFAULT)
         return options->default_for != NULL;
     return part->purpose == FOR_ROWS || !options->top_up;
@@ -137,7 +139,7 @@ static idmint_status write_table(exporter *job, idmint_batch *batch, uint64_t co
     if (status != IDMINT_OK)
         return status;
     for (const script_part *part = job->script->ending; part && part->text; part++)
-        if (is_wanted(part, &job->options))
+        if (is_wanted(part, &job->options, count))
             add_script(job, part->text);
     return flush(job, error);
 }

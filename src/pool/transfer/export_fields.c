@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/minmax.h"
 #include "base/random.h"
 #include "code/format.h"
 #include "crypto/crypto.h"
@@ -26,9 +27,10 @@ enum {
 static const struct {
     const char *name;
     size_t offset;
-} known_fields[] = {FIELD(table),      FIELD(stem),   FIELD(tag),    FIELD(loading), FIELD(pool),
-                    FIELD(type),       FIELD(length), FIELD(count),  FIELD(before),  FIELD(target),
-                    FIELD(is_foreign), FIELD(column), FIELD(trigger)};
+} known_fields[] = {FIELD(table),   FIELD(stem),   FIELD(tag),        FIELD(loading),
+                    FIELD(pool),    FIELD(type),   FIELD(length),     FIELD(count),
+                    FIELD(before),  FIELD(target), FIELD(is_foreign), FIELD(column),
+                    FIELD(trigger), FIELD(bits),   FIELD(lowest),     FIELD(collation)};
 
 char *put_script(char *out, const char *text, const export_fields *fields)
 {
@@ -127,23 +129,49 @@ static idmint_status name_default(export_fields *fields, const char *given, idmi
     return IDMINT_OK;
 }
 
-idmint_status export_fields_fill(export_fields *fields, const idmint_pool *pool, uint64_t count,
+static idmint_status describe_values(export_fields *fields, idmint_pool *pool, idmint_error *error)
+{
+    idmint_pool_info info = IDMINT_POOL_INFO;
+    idmint_status status = idmint_pool_status(pool, &info, error);
+    if (status != IDMINT_OK)
+        return status;
+    int64_t lowest = INT64_MAX, highest = info.grows ? info.grow_to : INT64_MIN;
+    for (size_t i = 0; i < info.range_count; i++) {
+        lowest = info.ranges[i].min < lowest ? info.ranges[i].min : lowest;
+        highest = info.ranges[i].max > highest ? info.ranges[i].max : highest;
+    }
+    int bits = 1;
+    while (bits < 64 &&
+           (highest >= INT64_C(1) << (bits - 1) || lowest < -(INT64_C(1) << (bits - 1))))
+        bits++;
+    uint64_t length = larger((uint64_t)snprintf(NULL, 0, "%" PRId64, lowest),
+                             (uint64_t)snprintf(NULL, 0, "%" PRId64, highest));
+    put_text(fields->type, "bigint");
+    if (pool->format) {
+        length = pool->format->length;
+        lowest = 0;
+        snprintf(fields->type, sizeof fields->type, "varchar(%" PRIu64 ")", length);
+        put_text(fields->collation, " COLLATE Latin1_General_BIN2");
+    }
+    snprintf(fields->length, sizeof fields->length, "%" PRIu64, length);
+    snprintf(fields->bits, sizeof fields->bits, "%d", bits);
+    snprintf(fields->lowest, sizeof fields->lowest, "%" PRId64, lowest);
+    return IDMINT_OK;
+}
+
+idmint_status export_fields_fill(export_fields *fields, idmint_pool *pool, uint64_t count,
                                  const idmint_export_options *options, idmint_error *error)
 {
     memset(fields, 0, sizeof *fields);
     uint8_t tag[TAG_BYTES];
     idmint_status status = random_bytes(tag, sizeof tag, error);
+    if (status == IDMINT_OK)
+        status = describe_values(fields, pool, error);
     if (status != IDMINT_OK)
         return status;
     put_hexadecimal(put_text(fields->loading, "idmint_loading_"), tag, sizeof tag);
     put_hash(fields->pool, pool->reference.identity, sizeof pool->reference.identity);
 
-    uint32_t length = pool->format ? pool->format->length : 0;
-    snprintf(fields->length, sizeof fields->length, "%" PRIu32, length);
-    if (pool->format)
-        snprintf(fields->type, sizeof fields->type, "varchar(%" PRIu32 ")", length);
-    else
-        put_text(fields->type, "bigint");
     snprintf(fields->count, sizeof fields->count, "%" PRIu64, count);
     snprintf(fields->before, sizeof fields->before, "%" PRIu64, options->first_row - 1);
 

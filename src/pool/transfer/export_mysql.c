@@ -1,56 +1,99 @@
-/* The takes are procedures, since a server with a binary log refuses a function that changes rows
- * and is not deterministic. */
+/* A take draws a ticket from an AUTO_INCREMENT counter, and the ticket names its row. So takes
+ * meet at no row, and as the counter does not roll back, a rollback leaves a gap.
+ *
+ * Under a trigger any read may lock, and SKIP LOCKED is ignored. The counter is thus the only state
+ * that takes can share without a deadlock, and it also says where it was counting:
+ *
+ *     ticket = era * ROWS + RowID, where era % HOMES is a hash of the server and of the time at
+ *                                  which the table of tickets was made
+ *
+ * On a promoted replica or in a loaded dump the hash no longer fits. The next rows may have been
+ * taken in the history that was lost, so the counter moves to a later era, and far ahead. */
 #include "pool/transfer/export_scripts.h"
+
+#define ROWS "10000000000"
+#define HOMES "99991"
+#define TICKETS "idmint_tickets_{tag}"
+#define EXACT_TEXT "ENGINE = InnoDB CHARSET ascii COLLATE ascii_bin"
+#define IN_CATALOG(table)                                                                          \
+    "information_schema.tables WHERE table_schema = DATABASE() AND table_name = '" table "'"
 
 #define SIGNAL(state, message)                                                                     \
     "SIGNAL SQLSTATE '" state "' SET MESSAGE_TEXT =\n      '" message "';\n"
 #define REFUSE(message) "    " SIGNAL("45000", message)
+#define LOGS_STATEMENTS "@@log_bin AND @@sql_log_bin AND @@binlog_format = 'STATEMENT'"
+#define OTHER_VALUES "idmint: a replica would get other values; set binlog_format to ROW or MIXED"
 
 // clang-format off
-/* Outside a transaction the row's lock ends with the SELECT, so the change verifies that the row is
- * still the same and free. `Used + 0` keeps that to the primary key, where it locks no gap.
- *
- * The trigger says where to start looking, in variables that hold for one statement: NOW stands
- * still for so long. */
-#define TAKE(name, change)                                                                         \
-    "CREATE PROCEDURE IF NOT EXISTS `{stem}_" name "`(OUT taken {type}) MODIFIES SQL DATA\n"       \
-    "take: BEGIN\n"                                                                                \
-    "  DECLARE place bigint;\n"                                                                    \
-    "  DECLARE previous bigint DEFAULT IF(@idmint_{tag}_at = NOW(6), @idmint_{tag}, 0);\n"         \
-    "  DECLARE CONTINUE HANDLER FOR NOT FOUND SET place = NULL;\n"                                 \
-    "  LOOP\n"                                                                                     \
-    "    SELECT RowID, Value INTO place, taken FROM `{table}` FORCE INDEX (free_rows)\n"           \
-    "    WHERE Used = 0 AND RowID > previous ORDER BY RowID LIMIT 1 FOR UPDATE SKIP LOCKED;\n"     \
-    "    IF place IS NOT NULL THEN\n"                                                              \
-    "      " change "\n"                                                                           \
-    "      WHERE RowID = place AND Used + 0 = 0\n"                                                 \
-    "      AND CAST(Value AS binary) = CAST(taken AS binary);\n"                                   \
-    "      IF ROW_COUNT() = 1 THEN\n"                                                              \
-    "        LEAVE take;\n"                                                                        \
+#define DECLARE_HOME                                                                               \
+    "  DECLARE turn, place, home, born bigint;\n"                                                  \
+    "  DECLARE own_zone varchar(64);\n"
+
+/* The time is in whole seconds, so nothing is taken until a copy would have a later one. Primaries
+ * that share a counter, as an increment shows, must agree on the hash. */
+#define FIND_HOME                                                                                  \
+    "      SET own_zone = @@time_zone, time_zone = '+00:00';\n"                                    \
+    "      SELECT UNIX_TIMESTAMP(create_time) INTO born FROM\n"                                    \
+    "      " IN_CATALOG(TICKETS) ";\n"                                                             \
+    "      IF UNIX_TIMESTAMP() - born BETWEEN 0 AND 1 THEN\n"                                      \
+    "        DO SLEEP(greatest(born + 1.02 - UNIX_TIMESTAMP(SYSDATE(3)), 0));\n"                   \
     "      END IF;\n"                                                                              \
-    "    ELSEIF previous = 0 THEN\n"                                                               \
-    "      " SIGNAL("2200H", EMPTY)                                                                \
+    "      SET time_zone = own_zone, home = IF(@@global.auto_increment_increment > 1, 0,\n"        \
+    "        CRC32(CONCAT_WS(' ', @@server_id, born)) % " HOMES ");\n"
+#define HAS_MOVED "turn DIV " ROWS " % " HOMES " <> home"
+#define NEXT_ERA "((turn DIV " ROWS " DIV " HOMES " + 1) * " HOMES " + home) * " ROWS
+/* Two sessions may set the counter to one number, so the session is part of the key. */
+#define COUNT(ticket) "INSERT INTO " TICKETS " VALUES (" ticket ", CONNECTION_ID());\n"
+
+/* A session looks for its home once a second, and when its tickets go back. It moves a half to
+ * three quarters of the way to the last row, so that two copies of one dump part as well.
+ *
+ * Outside a transaction the row's lock ends with the SELECT, so the change verifies that the row is
+ * still free. `Used + 0` keeps both to the primary key, where they lock no other row. */
+#define TAKE(change)                                                                               \
+    "  take: LOOP\n"                                                                               \
+    "    " COUNT("NULL")                                                                           \
+    "    SET turn = LAST_INSERT_ID(), place = NULL;\n"                                             \
+    "    IF (@idmint_{tag}_time = UNIX_TIMESTAMP() AND @idmint_{tag}_turn < turn) IS NOT TRUE\n"   \
+    "    THEN\n"                                                                                   \
+    FIND_HOME                                                                                      \
+    "      IF " HAS_MOVED " THEN\n"                                                                \
+    "        SELECT greatest(coalesce(max(RowID), 0) - turn % " ROWS ", 0) INTO place\n"           \
+    "        FROM `{table}`;\n"                                                                    \
+    "        " COUNT(NEXT_ERA "\n          + turn % " ROWS                                         \
+                     " + place * (2 * " HOMES " + home) DIV (4 * " HOMES ")")                  \
+    "        ITERATE take;\n"                                                                      \
+    "      END IF;\n"                                                                              \
+    "      SET @idmint_{tag}_time = UNIX_TIMESTAMP();\n"                                           \
     "    END IF;\n"                                                                                \
-    "    SET previous = 0;\n"                                                                      \
-    "  END LOOP;\n"                                                                                \
+    "    SELECT RowID, Value INTO place, taken FROM `{table}` FORCE INDEX (PRIMARY)\n"             \
+    "    WHERE RowID >= turn % " ROWS " AND Used + 0 = 0 ORDER BY RowID LIMIT 1 FOR UPDATE;\n"     \
+    "    IF place IS NULL THEN\n"                                                                  \
+    "      " SIGNAL("2200H", EMPTY)                                                                \
+    "    ELSEIF place > turn % " ROWS " THEN\n"                                                    \
+    "      " COUNT("turn - turn % " ROWS " + place")                                               \
+    "    END IF;\n"                                                                                \
+    "    " change " WHERE RowID = place AND Used + 0 = 0;\n"                                       \
+    "    IF ROW_COUNT() = 1 THEN\n"                                                                \
+    "      SET @idmint_{tag}_turn = turn, @`{stem}_last` = taken;\n"                               \
+    "      LEAVE take;\n"                                                                          \
+    "    END IF;\n"                                                                                \
+    "  END LOOP;\n"
+#define IGNORE_NO_ROW "  DECLARE CONTINUE HANDLER FOR NOT FOUND BEGIN END;\n"
+
+/* Not a function, since a server with a binary log refuses one that changes rows. */
+#define PROCEDURE(name, change)                                                                    \
+    "CREATE PROCEDURE IF NOT EXISTS `{stem}_" name "`(OUT taken {type}) MODIFIES SQL DATA BEGIN\n" \
+    DECLARE_HOME                                                                                   \
+    "  DECLARE own_id bigint unsigned DEFAULT LAST_INSERT_ID();\n"                                 \
+    IGNORE_NO_ROW                                                                                  \
+    TAKE(change)                                                                                   \
+    "  DO LAST_INSERT_ID(own_id);\n"                                                               \
     "END//\n"
 
-/* Under a trigger MySQL ignores SKIP LOCKED, so that inserts would all wait for the first row.
- * Each starts at a random row instead. In strict mode, MySQL takes only a SET as giving a NOT NULL
- * column its value. */
-#define FILL(prefix)                                                                               \
-    prefix "CREATE TRIGGER IF NOT EXISTS `{trigger}` BEFORE INSERT ON `{target}`\n"                \
-    prefix "FOR EACH ROW BEGIN\n"                                                                  \
-    prefix "  DECLARE low, high bigint;\n"                                                         \
-    prefix "  DECLARE taken {type};\n"                                                             \
-    prefix "  IF NEW.`{column}` IS NULL THEN\n"                                                    \
-    prefix "    SELECT min(RowID), max(RowID) INTO low, high FROM `{table}` WHERE Used = 0;\n"     \
-    prefix "    SET @idmint_{tag}_at = NOW(6), @idmint_{tag} =\n"                                  \
-    prefix "      coalesce(low - 1 + CAST(floor(RAND() * (high - low + 1)) AS signed), 0);\n"      \
-    prefix "    CALL `{stem}_take`(taken);\n"                                                      \
-    prefix "    SET NEW.`{column}` = taken;\n"                                                     \
-    prefix "  END IF;\n"                                                                           \
-    prefix "END//\n"
+#define HAS_TRIGGER                                                                                \
+    "EXISTS (SELECT 1 FROM information_schema.triggers\n"                                          \
+    "      WHERE trigger_schema = DATABASE() AND trigger_name = '{trigger}_take')"
 
 static const script_part ending[] = {
     {.text =
@@ -63,48 +106,102 @@ static const script_part ending[] = {
         "DELIMITER //\n"
         "CREATE PROCEDURE {loading}() SQL SECURITY INVOKER BEGIN\n"
         "  DECLARE filler, held varchar(32);\n"
-        "  DECLARE shift bigint;\n"
+        DECLARE_HOME
+        "  DECLARE has_run boolean DEFAULT\n"
+        "    EXISTS (SELECT 1 FROM idmint_exports WHERE Name = '{loading}');\n"
+        "  DECLARE own_wait bigint DEFAULT @@innodb_lock_wait_timeout;\n"
         "  DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN\n"
         "    ROLLBACK;\n"
         "    " DROP_LOADING
         "    RESIGNAL;\n"
         "  END;\n"
-        "  IF EXISTS (SELECT 1 FROM idmint_exports WHERE Name = '{loading}') THEN\n"
+        "  IF has_run"},
+    /* What follows the rows can fail for want of a right. A second run then only makes that. */
+    {.purpose = FOR_ROUTINES, .text = " AND EXISTS (SELECT 1 FROM " IN_CATALOG("{stem}_left") ")"},
+    {.purpose = FOR_DEFAULT, .text = "\n    AND " HAS_TRIGGER},
+    {.text =
+        " THEN\n"
         REFUSE(RUN_BEFORE)
         "  ELSEIF (SELECT count(*) FROM {loading}) <> {count} THEN\n"
         REFUSE(INCOMPLETE)},
+    /* An AUTO_INCREMENT column would not keep a 0. */
     {.purpose = FOR_DEFAULT, .text =
+        "  ELSEIF " LOGS_STATEMENTS " THEN\n"
+        REFUSE(OTHER_VALUES)
         "  ELSEIF NOT EXISTS (SELECT 1 FROM information_schema.columns\n"
         "      WHERE table_schema = DATABASE() AND table_name = '{target}'\n"
-        "      AND column_name = '{column}' AND extra = ''\n"
-        "      AND coalesce(column_default, 'NULL') = 'NULL'\n"
-        "      AND ('{type}' = 'bigint' OR character_maximum_length >= {length})) THEN\n"
-        REFUSE("idmint: a default needs a column that exists, can hold the values and has no "
-               "other default")},
+        "      AND column_name = '{column}' AND coalesce(column_default, 'NULL') = 'NULL'\n"
+        "      AND (extra = '' OR extra = 'auto_increment' AND {lowest} > 0)\n"
+        "      AND (data_type REGEXP 'char|text|binary' OR '{type}' = 'bigint'\n"
+        "        AND data_type REGEXP 'int$|decimal|double' AND data_type <> 'point')\n"
+        "      AND ({lowest} >= 0 OR column_type NOT LIKE '%unsigned%')\n"
+        "      AND " IS_WIDE_ENOUGH("{bits} - (column_type LIKE '%unsigned%')") ") THEN\n"
+        REFUSE(BAD_COLUMN " and has no other default")},
     {.text =
-        "  ELSEIF NOT EXISTS (SELECT 1 FROM information_schema.tables\n"
-        "      WHERE table_schema = DATABASE() AND table_name = '{table}') THEN\n"
+        "  END IF;\n"
+        "  CREATE TABLE IF NOT EXISTS " LOADED " (\n"
+        "    Value varbinary(128) PRIMARY KEY) ENGINE = InnoDB;\n"
+        "  CREATE TABLE IF NOT EXISTS " TICKETS " (\n"
+        "    Ticket bigint AUTO_INCREMENT, Session bigint unsigned,\n"
+        "    PRIMARY KEY (Ticket, Session)) ENGINE = InnoDB;\n"
+        "  IF NOT EXISTS (SELECT 1 FROM " IN_CATALOG("{table}") ") THEN\n"
+        "    TRUNCATE " LOADED ";\n"
+        "    TRUNCATE " TICKETS ";\n"
         "    REPLACE INTO idmint_exports VALUES ('{table}', '{pool}', '{type}');\n"
+        "    COMMIT;\n"
         "    CREATE TABLE `{table}` (\n"
         "      RowID bigint PRIMARY KEY,\n"
-        "      Value {type} NOT NULL,\n"
-        "      Used boolean NOT NULL DEFAULT 0,\n"
-        "      INDEX free_rows (Used, RowID)) ENGINE = InnoDB;\n"
+        "      Value {type} NOT NULL UNIQUE,\n"
+        "      Used boolean NOT NULL DEFAULT 0) " EXACT_TEXT ";\n"
+        "  END IF;\n"
+        FIND_HOME
+        "  COMMIT;\n"
+        /* At a higher level, to copy rows is to lock them. */
+        "  IF NOT (" LOGS_STATEMENTS ") THEN\n"
+        "    SET TRANSACTION ISOLATION LEVEL READ COMMITTED;\n"
         "  END IF;\n"
         "  START TRANSACTION;\n"
         "  SELECT max(Pool), max(Type) INTO filler, held FROM idmint_exports\n"
         "  WHERE Name = '{table}' FOR UPDATE;\n"
+        "  SELECT coalesce(max(RowID), 0) INTO place FROM `{table}`;\n"
         "  IF {is_foreign} THEN\n"
         REFUSE(FOREIGN_TABLE)
         "  ELSEIF coalesce(held, 'bigint') <> '{type}' THEN\n"
         REFUSE(WRONG_TYPE)
+        "  ELSEIF greatest(place, {before}) >= " ROWS " - {count} THEN\n"
+        REFUSE("idmint: a RowID must be below " ROWS)
+        "  END IF;\n"},
+    {.text =
+        "  INSERT IGNORE INTO " LOADED " SELECT Value FROM `{table}`;\n"
+        "  DELETE FROM {loading} WHERE has_run OR EXISTS (SELECT 1 FROM " LOADED " AS known\n"
+        "    WHERE known.Value = CAST({loading}.Value AS binary));\n"
+        "  INSERT INTO " LOADED " SELECT Value FROM {loading};\n"
+        "  IF NOT has_run THEN\n"
+        "    REPLACE INTO idmint_exports VALUES ('{table}', '{pool}', '{type}');\n"
+        "    INSERT INTO idmint_exports VALUES ('{loading}', '{pool}', '{type}');\n"
         "  END IF;\n"
-        "  REPLACE INTO idmint_exports VALUES ('{table}', '{pool}', '{type}');\n"
-        "  INSERT INTO idmint_exports VALUES ('{loading}', '{pool}', '{type}');\n"
-        "  SELECT greatest(coalesce(max(RowID), 0) - {before}, 0) INTO shift FROM `{table}`;\n"
-        "  INSERT INTO `{table}` (RowID, Value) SELECT RowID + shift, Value FROM {loading};\n"
+        /* New rows come after the counter too, which takes from an empty table have moved on. */
+        "  SELECT coalesce(auto_increment, 1) - 1 INTO turn FROM\n"
+        "  " IN_CATALOG(TICKETS) ";\n"
+        "  IF turn < " ROWS " THEN\n"
+        "    " COUNT(NEXT_ERA)
+        "  ELSEIF " HAS_MOVED " AND EXISTS (SELECT 1 FROM {loading}) THEN\n"
+        "    " COUNT(NEXT_ERA " + place")
+        "  END IF;\n"
+        "  INSERT INTO `{table}`" NEW_ROWS("greatest(place, {before}, turn % " ROWS ")")
         "  COMMIT;\n"
         "  " DROP_LOADING
+        /* What an open transaction still holds is left for the next load. */
+        "  BEGIN\n"
+        "    DECLARE CONTINUE HANDLER FOR 1205, 1213 BEGIN END;\n"
+        "    SET innodb_lock_wait_timeout = 1;\n"
+        "    SELECT max(Ticket) INTO turn FROM " TICKETS ";\n"
+        "    DELETE FROM " TICKETS " WHERE Ticket < turn - 1000 AND turn % " ROWS " > 1000;\n"
+        "    COMMIT;\n"
+        "    DELETE FROM `{table}` WHERE RowID < turn % " ROWS " - 1000 AND Used + 0 = 0;\n"
+        "    COMMIT;\n"
+        "    SET innodb_lock_wait_timeout = own_wait;\n"
+        "  END;\n"
         "  SET @idmint_guard = 'DO 0';\n"
         "END//\n"
         "-- After a refusal, a client that goes on must not make what follows.\n"
@@ -114,13 +211,42 @@ static const script_part ending[] = {
         "PREPARE idmint_guard FROM @idmint_guard//\n"
         "EXECUTE idmint_guard//\n"
         "DEALLOCATE PREPARE idmint_guard//\n"},
-    {.purpose = FOR_ROUTINES, .text = TAKE("take", "DELETE FROM `{table}`")},
-    {.purpose = FOR_ROUTINES, .text = TAKE("mark", "UPDATE `{table}` SET Used = 1")},
+    {.purpose = FOR_RENEWAL, .text =
+        "DROP PROCEDURE IF EXISTS `{stem}_take`//\n"
+        "DROP PROCEDURE IF EXISTS `{stem}_mark`//\n"},
+    {.purpose = FOR_ROUTINES, .text = PROCEDURE("take", "DELETE FROM `{table}`")},
+    {.purpose = FOR_ROUTINES, .text = PROCEDURE("mark", "UPDATE `{table}` SET Used = 1")},
+    /* The catalog also knows of tickets that were rolled back, but MySQL's may be a day old. */
     {.purpose = FOR_ROUTINES, .text =
         "CREATE OR REPLACE VIEW `{stem}_left` AS\n"
-        "SELECT count(*) AS Remaining FROM `{table}` WHERE Used = 0//\n"},
-    {.purpose = FOR_DEFAULT, .text = FILL("")},
-    {.text = "DELIMITER ;\nSET SESSION TRANSACTION READ WRITE;\n"},
+        "SELECT count(*) AS Remaining FROM `{table}` WHERE Used = 0 AND RowID > greatest(\n"
+        "  (SELECT coalesce(max(Ticket), 0) FROM " TICKETS "),\n"
+        "  (SELECT coalesce(max(auto_increment), 1) - 1 FROM\n"
+        "  " IN_CATALOG(TICKETS) ")) % " ROWS "//\n"},
+    /* The trigger calls no procedure, since a dump leaves those out by default. In strict mode,
+     * MySQL takes only a SET as giving a NOT NULL column its value. */
+    {.purpose = FOR_DEFAULT, .text =
+        "CREATE TRIGGER IF NOT EXISTS `{trigger}_take` BEFORE INSERT ON `{target}` FOR EACH ROW\n"
+        "IF NEW.`{column}` IS NULL OR NEW.`{column}` = '0' AND {lowest} > 0 THEN BEGIN\n"
+        DECLARE_HOME
+        "  DECLARE taken {type};\n"
+        IGNORE_NO_ROW
+        "  IF " LOGS_STATEMENTS " THEN\n"
+        REFUSE(OTHER_VALUES)
+        "  END IF;\n"
+        TAKE("DELETE FROM `{table}`")
+        "  SET NEW.`{column}` = taken;\n"
+        "END; END IF//\n"
+        /* Release 0.2.0's goes only once inserts can do without it. */
+        "SET @idmint_guard = IF(" HAS_TRIGGER ",\n"
+        "  @idmint_guard, 'SET SESSION TRANSACTION READ ONLY')//\n"
+        "PREPARE idmint_guard FROM @idmint_guard//\n"
+        "EXECUTE idmint_guard//\n"
+        "DROP TRIGGER IF EXISTS `{trigger}`//\n"},
+    {.text =
+        "DELIMITER ;\n"
+        "SET SESSION TRANSACTION READ WRITE;\n"
+        "SET sql_mode = @idmint_mode;\n"},
     {0},
 };
 
@@ -129,10 +255,16 @@ const export_script mysql_export = {
         DELETING "--   CALL `{stem}_take`(@value); SELECT @value;\n"
         MARKING "--   CALL `{stem}_mark`(@value); SELECT @value;\n"
         COUNTING "--   SELECT Remaining FROM `{stem}_left`;\n"
-        DEFAULTING "--   DELIMITER //\n" FILL("--   ") "--   DELIMITER ;\n"
-        "\n" DROP_LOADING
+        DEFAULTING_BY_OPTION
+        /* Routines keep the mode that they were made in. A bad one is the only way to show a
+         * message here, ahead of a statement at which the server would hang up. */
+        "\nSET @idmint_mode = @@sql_mode, sql_mode = IF(\n"
+        "  @@max_allowed_packet > 8000 + least({count}, 1000) * ({length} + 20),\n"
+        "  'STRICT_ALL_TABLES', 'idmint: raise max_allowed_packet to load this');\n"
+        "/*!80000 SET information_schema_stats_expiry = 0 */;\n"
+        DROP_LOADING
         "CREATE TABLE {loading} (\n"
-        "  RowID bigint PRIMARY KEY, Value {type} NOT NULL) ENGINE = InnoDB;\n"
+        "  RowID bigint PRIMARY KEY, Value {type} NOT NULL) " EXACT_TEXT ";\n"
         "START TRANSACTION;\n",
     SQL_ROWS, .group_end = ");\n",
     .ending = ending,

@@ -18,6 +18,8 @@
 /* ROLLBACK also undoes what the script has made so far, in a shell that goes on after errors. */
 #define REFUSE(message, condition) "  SELECT RAISE(ROLLBACK, '" message "')\n  " condition ";\n"
 
+#define IS_NEW "NOT EXISTS (\n  SELECT 1 FROM sqlite_master WHERE name = '{table}' COLLATE NOCASE)"
+
 // clang-format off
 #define FILL(prefix)                                                                               \
     prefix "CREATE TRIGGER \"{trigger}\" AFTER INSERT ON \"{target}\"\n"                           \
@@ -31,12 +33,12 @@ static const script_part ending[] = {
     {.text =
         "CREATE TABLE IF NOT EXISTS idmint_exports (\n"
         "  Name TEXT PRIMARY KEY COLLATE NOCASE, Pool TEXT NOT NULL, Type TEXT NOT NULL);\n"
-        "REPLACE INTO idmint_exports SELECT * FROM (\n"
-        "  SELECT '{table}', '{pool}', '{type}' WHERE NOT EXISTS (\n"
-        "    SELECT 1 FROM sqlite_master WHERE name = '{table}' COLLATE NOCASE));\n"
+        "CREATE TABLE IF NOT EXISTS " LOADED " (Value PRIMARY KEY) WITHOUT ROWID;\n"
+        "DELETE FROM " LOADED " WHERE " IS_NEW ";\n"
+        "REPLACE INTO idmint_exports SELECT '{table}', '{pool}', '{type}' WHERE " IS_NEW ";\n"
         "CREATE TABLE IF NOT EXISTS \"{table}\" (\n"
         "  RowID INTEGER PRIMARY KEY,\n"
-        "  Value {type} NOT NULL,\n"
+        "  Value {type} NOT NULL UNIQUE,\n"
         "  Used INTEGER NOT NULL DEFAULT 0);\n"
         "CREATE INDEX IF NOT EXISTS \"{stem}_free\" ON \"{table}\" (RowID) WHERE Used = 0;\n"},
     {.purpose = FOR_ROUTINES, .text =
@@ -51,7 +53,7 @@ static const script_part ending[] = {
         "CREATE TEMP VIEW IF NOT EXISTS {loading}_add AS SELECT\n"
         "  (SELECT Pool FROM idmint_exports WHERE Name = '{table}') AS filler,\n"
         "  (SELECT Type FROM idmint_exports WHERE Name = '{table}') AS held,\n"
-        "  (SELECT max(coalesce(max(RowID), 0) - {before}, 0) FROM \"{table}\") AS shift;\n"
+        "  (SELECT max(coalesce(max(RowID), 0), {before}) FROM \"{table}\") AS top;\n"
         "CREATE TEMP TRIGGER IF NOT EXISTS {loading}_copy\n"
         "INSTEAD OF DELETE ON {loading}_add BEGIN\n"
         REFUSE(RUN_BEFORE, "FROM idmint_exports WHERE Name = '{loading}'")
@@ -65,13 +67,17 @@ static const script_part ending[] = {
                "WHERE NOT EXISTS (\n"
                "    SELECT 1 FROM pragma_table_info('{target}')\n"
                "    WHERE name = '{column}' COLLATE NOCASE AND NOT \"notnull\" AND NOT pk\n"
-               "    AND ('{type}' = 'bigint' OR type LIKE '%CHAR%' OR type LIKE '%TEXT%'))\n"
+               "    AND ('{type}' = 'bigint' OR type LIKE '%CHAR%' OR type LIKE '%TEXT%')\n"
+               "    AND type NOT LIKE '%REAL%' AND type NOT LIKE '%FLOA%'\n"
+               "    AND (type NOT LIKE '%DOUB%' OR {bits} <= 50))\n"
                "  OR EXISTS (SELECT 1 FROM pragma_index_info('{target}'))")},
     {.text =
         "  REPLACE INTO idmint_exports VALUES ('{table}', '{pool}', '{type}');\n"
         "  INSERT INTO idmint_exports VALUES ('{loading}', '{pool}', '{type}');\n"
-        "  INSERT INTO \"{table}\" (RowID, Value)\n"
-        "  SELECT RowID + OLD.shift, Value FROM {loading};\n"
+        "  INSERT OR IGNORE INTO " LOADED " SELECT Value FROM \"{table}\";\n"
+        "  DELETE FROM {loading} WHERE +Value IN " LOADED ";\n"
+        "  INSERT INTO " LOADED " SELECT Value FROM {loading};\n"
+        "  INSERT INTO \"{table}\"" NEW_ROWS("OLD.top")
         "END;\n"
         "DELETE FROM {loading}_add;\n"
         "DROP VIEW IF EXISTS {loading}_add;\n"

@@ -4,6 +4,25 @@
 
 #define REFUSE(condition, message) "IF " condition "\n  THROW 50000, '" message "', 1;\n"
 
+// clang-format off
+/* A restore and a forced failover each start a new recovery fork. It is NULL for a user who may
+ * not see it, who then notices nothing. */
+#define HOME                                                                                       \
+    "(SELECT CONVERT(varchar(32), CAST(recovery_fork_guid AS binary(16)), 2)\n"                    \
+    "    FROM sys.database_recovery_status WHERE database_id = DB_ID())"
+
+/* The next rows may have been taken in the history that was lost. Other takes wait for the note.
+ * `quote` is doubled inside EXEC. */
+#define SKIP_IF_MOVED(quote, last)                                                                 \
+    "  IF EXISTS (SELECT 1 FROM idmint_exports WITH (READCOMMITTED)\n"                             \
+    "             WHERE Name = " quote HOME_NOTE quote " AND Pool <> @home) BEGIN\n"               \
+    "    BEGIN TRANSACTION;\n"                                                                     \
+    "    UPDATE idmint_exports SET Pool = @home\n"                                                 \
+    "    WHERE Name = " quote HOME_NOTE quote " AND Pool <> @home;\n"                              \
+    "    IF @@ROWCOUNT = 1 DELETE FROM [{table}] WHERE Used = 0 AND RowID <= " last ";\n"          \
+    "    COMMIT;\n"                                                                                \
+    "  END;\n"
+
 /* READPAST is refused under SERIALIZABLE, and under READ COMMITTED where that uses snapshots, and
  * UPDLOCK cancels the hint that would get round this. REPEATABLE READ always allows it, and the
  * caller's level comes back when the procedure returns. A transaction can go back to SNAPSHOT
@@ -11,12 +30,14 @@
  *
  * `Used + 0` keeps the change to the primary key, away from the rows that others hold. */
 #define TAKE(name, change)                                                                         \
-    "IF OBJECT_ID('[{stem}_" name "]') IS NULL EXEC('CREATE PROCEDURE [{stem}_" name "]\n"         \
-    "  @value {type} OUTPUT AS\n"                                                                  \
+    "EXEC('CREATE OR ALTER PROCEDURE [{stem}_" name "] @value {type} OUTPUT AS\n"                  \
     "  SET NOCOUNT ON;\n"                                                                          \
     "  IF (SELECT transaction_isolation_level FROM sys.dm_exec_sessions\n"                         \
     "      WHERE session_id = @@SPID) = 5\n"                                                       \
     "    SELECT @value = Value FROM [{table}] WHERE RowID = 0;\n"                                  \
+    "  DECLARE @home varchar(32) = " HOME ";\n"                                                    \
+    SKIP_IF_MOVED("''", "(\n      SELECT min(RowID) + (max(RowID) - min(RowID)) * (2 + RAND()) / 4\n" \
+                        "      FROM [{table}] WHERE Used = 0)")                                    \
     "  SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;\n"                                         \
     "  DECLARE @taken TABLE (Value {type} NOT NULL);\n"                                            \
     "  " change " OUTPUT deleted.Value INTO @taken\n"                                              \
@@ -28,23 +49,29 @@
     "  IF @value IS NULL\n"                                                                        \
     "    THROW 50001, ''" EMPTY "'', 1;');\n"
 
-// clang-format off
+#define AS_LOADED "CAST(Value AS varchar(128)) COLLATE Latin1_General_BIN2"
+
 static const script_part ending[] = {
     {.text =
         "IF OBJECT_ID('idmint_exports') IS NULL CREATE TABLE idmint_exports (\n"
         "  Name varchar(63) PRIMARY KEY, Pool varchar(32) NOT NULL, Type varchar(32) NOT NULL);\n"
+        "IF OBJECT_ID('" LOADED "') IS NULL\n"
+        "  CREATE TABLE " LOADED " (Value varchar(128) COLLATE Latin1_General_BIN2 PRIMARY KEY);\n"
         "GO\n"
         "SET XACT_ABORT ON;\n"
-        "DECLARE @filler varchar(32), @held varchar(32), @shift bigint;\n"
+        "DECLARE @filler varchar(32), @held varchar(32), @last bigint;\n"
+        "DECLARE @home varchar(32) = " HOME ";\n"
         "BEGIN TRANSACTION;\n"
         "SELECT @filler = Pool, @held = Type FROM idmint_exports WITH (TABLOCKX, HOLDLOCK)\n"
         "WHERE Name = '{table}';\n"
         REFUSE("EXISTS (SELECT 1 FROM idmint_exports WHERE Name = '{loading}')", RUN_BEFORE)
         REFUSE("(SELECT COUNT_BIG(*) FROM {loading}) <> {count}", INCOMPLETE)
         "IF OBJECT_ID('[{table}]') IS NULL\n"
-        "  EXEC('CREATE TABLE [{table}] (\n"
+        "  EXEC('DELETE FROM " LOADED ";\n"
+        "  DELETE FROM idmint_exports WHERE Name = ''" HOME_NOTE "'';\n"
+        "  CREATE TABLE [{table}] (\n"
         "    RowID bigint PRIMARY KEY,\n"
-        "    Value {type} NOT NULL,\n"
+        "    Value {type}{collation} NOT NULL UNIQUE,\n"
         "    Used bit NOT NULL DEFAULT 0,\n"
         "    INDEX free_rows (Used, RowID));');\n"
         "ELSE " REFUSE("EXISTS (SELECT 1 FROM (SELECT @filler AS filler) AS noted\n"
@@ -53,9 +80,17 @@ static const script_part ending[] = {
         "DELETE FROM idmint_exports WHERE Name = '{table}';\n"
         "INSERT INTO idmint_exports VALUES\n"
         "  ('{table}', '{pool}', '{type}'), ('{loading}', '{pool}', '{type}');\n"
-        "SET @shift = coalesce((SELECT max(RowID) - {before} FROM [{table}]\n"
-        "                       WHERE RowID > {before}), 0);\n"
-        "INSERT INTO [{table}] (RowID, Value) SELECT RowID + @shift, Value FROM {loading};\n"},
+        "INSERT INTO " LOADED " SELECT " AS_LOADED " FROM [{table}] WITH (NOLOCK)\n"
+        "EXCEPT SELECT Value FROM " LOADED ";\n"
+        "DELETE FROM {loading} WHERE " AS_LOADED " IN (SELECT Value FROM " LOADED ");\n"
+        "INSERT INTO " LOADED " SELECT " AS_LOADED " FROM {loading};\n"
+        "SET @last = coalesce((SELECT max(RowID) FROM [{table}] WHERE RowID > {before}), {before});\n"
+        "IF @home IS NOT NULL\n"
+        "  AND NOT EXISTS (SELECT 1 FROM idmint_exports WHERE Name = '" HOME_NOTE "')\n"
+        "  INSERT INTO idmint_exports VALUES ('" HOME_NOTE "', @home, '');\n"
+        "IF EXISTS (SELECT 1 FROM {loading})\n"
+        SKIP_IF_MOVED("'", "@last")
+        "INSERT INTO [{table}]" NEW_ROWS("@last")},
     {.purpose = FOR_ROUTINES, .text = TAKE("take", "DELETE FROM [{table}] WITH (ROWLOCK)")},
     {.purpose = FOR_ROUTINES, .text = TAKE("mark", "UPDATE [{table}] WITH (ROWLOCK) SET Used = 1")},
     {.purpose = FOR_ROUTINES, .text =
@@ -71,11 +106,12 @@ static const script_part ending[] = {
         "WHERE i.object_id = OBJECT_ID('[{target}]') AND i.is_primary_key = 1\n"
         "  AND c.key_ordinal > 0\n"
         "HAVING count(*) = 1;\n"
-        REFUSE("@key IS NULL OR NOT EXISTS (SELECT 1 FROM sys.columns\n"
-               "    WHERE object_id = OBJECT_ID('[{target}]') AND name = '{column}'\n"
-               "    AND is_nullable = 1 AND ('{type}' = 'bigint' OR collation_name IS NOT NULL))",
-               "idmint: a default needs a column of the right type that allows NULL, in a table "
-               "with a primary key of one column")
+        REFUSE("@key IS NULL OR NOT EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.COLUMNS\n"
+               "    WHERE TABLE_SCHEMA = OBJECT_SCHEMA_NAME(OBJECT_ID('[{target}]'))\n"
+               "    AND TABLE_NAME = '{target}' AND COLUMN_NAME = '{column}'\n"
+               "    AND IS_NULLABLE = 'YES' AND ('{type}' = 'bigint' OR COLLATION_NAME IS NOT NULL)\n"
+               "    AND ({lowest} >= 0 OR DATA_TYPE <> 'tinyint') AND " IS_WIDE_ENOUGH("{bits}") ")",
+               BAD_COLUMN " and allows NULL, in a table with a primary key of one column")
         "DROP TRIGGER IF EXISTS [{trigger}];\n"
         "SET @trigger = REPLACE(N'CREATE TRIGGER [{trigger}] ON [{target}] AFTER INSERT AS\n"
         "  SET NOCOUNT ON;\n"
@@ -104,13 +140,13 @@ static const script_part ending[] = {
 };
 
 const export_script sqlserver_export = {
-    .start = INTRODUCTION("SQL Server 2016 or later")
+    .start = INTRODUCTION("SQL Server 2016 SP1 or later")
         "-- This script has not been run on SQL Server. Test it, with two sessions, first.\n"
         "-- Run it outside any transaction.\n"
         DELETING "--   DECLARE @value {type}; EXEC [{stem}_take] @value OUTPUT; SELECT @value;\n"
         MARKING "--   DECLARE @value {type}; EXEC [{stem}_mark] @value OUTPUT; SELECT @value;\n"
         COUNTING "--   SELECT Remaining FROM [{stem}_left];\n"
-        "--\n-- To fill a column by a trigger, export with --default-for TABLE.COLUMN.\n"
+        DEFAULTING_BY_OPTION
         "\nSET NOCOUNT ON;\n"
         "SET QUOTED_IDENTIFIER ON;\n"
         "SET ANSI_NULLS ON;\n"

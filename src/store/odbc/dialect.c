@@ -45,9 +45,10 @@ static const server_hazard postgres_hazards[] = {
 };
 
 static const sql_dialect mysql = {
-    /* A server's default for sql_select_limit would cut lists short, and a time zone would shift a
-     * table's time of creation. */
-    "SET SESSION autocommit = 1, sql_select_limit = 18446744073709551615, time_zone = '+00:00'",
+    /* A server's default for sql_select_limit would cut lists short, and Vitess takes only 63 bits.
+     * A time zone would shift a table's time of creation, and a mode could make NULL of ''. */
+    "SET SESSION autocommit = 1, sql_select_limit = 9223372036854775807, time_zone = '+00:00', "
+    "sql_mode = 'STRICT_ALL_TABLES'",
     "",
     "MEDIUMTEXT",
     "ENGINE = InnoDB DEFAULT CHARACTER SET ascii",
@@ -60,6 +61,7 @@ static const sql_dialect mysql = {
      "FLOOR(UNIX_TIMESTAMP(NOW(3)) * 1000)"},
     {"SHOW GLOBAL STATUS LIKE 'wsrep_cluster_state_uuid'",
      "SHOW GLOBAL VARIABLES LIKE 'group_replication_group_name'"},
+    .packet_size = "SELECT @@max_allowed_packet",
 };
 
 static const sql_dialect sql_server = {
@@ -73,7 +75,7 @@ static const sql_dialect sql_server = {
      "sys.database_recovery_status WHERE database_id = DB_ID())",
      "(SELECT DATEDIFF_BIG(millisecond, '20000101', create_date) FROM sys.tables WHERE "
      "object_id = OBJECT_ID('dbo.idmint_heads'))"},
-    {0},
+    .clusters = {0},
 };
 
 static const sql_dialect postgres = {
@@ -87,7 +89,7 @@ static const sql_dialect postgres = {
      "oid FROM pg_control_system(), pg_database WHERE datname = current_database() AND "
      "NOT pg_is_in_recovery())",
      "to_regclass('public.idmint_heads')::oid::bigint"},
-    {0},
+    .inherits_grants = true,
 };
 
 const sql_dialect *dialect_of(const char *product)

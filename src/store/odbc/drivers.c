@@ -2,6 +2,7 @@
 #include "store/odbc/location.h"
 
 #include "base/error.h"
+#include "store/url.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,29 +19,49 @@ unsigned location_rank_driver(const odbc_location *location, const char *driver)
     return (unsigned)strtoul(driver + strlen(microsoft), NULL, 10);
 }
 
+/* MySQL's driver reads a number in braces as 0. */
 static void spell_keyword(growing_text *out, const char *name, const char *value)
 {
-    text_add(out, "%s={", name);
+    bool braced = !consists_of(value, "0123456789");
+    text_add(out, "%s=%s", name, braced ? "{" : "");
     for (; *value; value++)
         text_add(out, "%c%s", *value, *value == '}' ? "}" : "");
-    text_add(out, "};");
+    text_add(out, "%s;", braced ? "}" : "");
 }
 
-/* This driver passes over a name that it does not know, reads "true" as 0, and without SSLVERIFY
- * accepts a server that has no TLS. Each would leave a connection unencrypted in silence. */
-static idmint_status finish_for_mariadb(const odbc_location *location, growing_text *out,
-                                        idmint_error *error)
+static const char *const tls_files[] = {"sslca", "sslcapath", "sslcert", "sslkey", NULL};
+
+/* TLS with a verified server is the default, unless that is on this machine. A driver's own setting
+ * for it has the last word. */
+static idmint_status choose_tls(const odbc_location *location, bool *verifies, idmint_error *error)
 {
-    static const char *const files[] = {"sslca", "sslcapath", "sslcert", "sslkey", NULL};
-    static const char *const others[] = {"DATABASE", "UID", "PWD", "socket", NULL};
+    static const char *const local[] = {"localhost", "127.0.0.1", "::1", "[::1]", NULL};
+    static const char *const own[] = {"sslmode", "ssl-mode", "Encrypt", NULL};
+    bool is_asked = false, is_declined = false;
     for (size_t i = 0; i < location->keyword_count; i++) {
         keyword given = location->keywords[i];
-        if (is_among(given.name, files) ||
-            (strcasecmp(given.name, "sslverify") == 0 && strcmp(given.value, "1") == 0))
-            text_add(out, ";SSLVERIFY=1");
-        else if (!is_among(given.name, others))
+        is_asked |= is_among(given.name, tls_files);
+        is_declined |= is_among(given.name, own);
+        if (strcasecmp(given.name, "sslverify") != 0)
+            continue;
+        if (strcmp(given.value, "0") != 0 && strcmp(given.value, "1") != 0)
+            return fail(error, IDMINT_INVALID, "the store's URL takes sslverify=1 or sslverify=0");
+        is_asked |= *given.value == '1';
+        is_declined |= *given.value == '0';
+    }
+    *verifies = !is_declined && (is_asked || !is_among(location->host, local));
+    return IDMINT_OK;
+}
+
+/* This driver passes over a name that it does not know, and so would ignore a misspelt one. */
+static idmint_status validate_for_mariadb(const odbc_location *location, idmint_error *error)
+{
+    static const char *const others[] = {"DATABASE", "UID", "PWD", "socket", "sslverify", NULL};
+    for (size_t i = 0; i < location->keyword_count; i++) {
+        const char *name = location->keywords[i].name;
+        if (!is_among(name, tls_files) && !is_among(name, others))
             return fail(error, IDMINT_INVALID,
-                        "with MariaDB's driver, the settings of a URL are sslverify=1, sslca, "
+                        "with MariaDB's driver, the settings of a URL are sslverify=1 or 0, sslca, "
                         "sslcapath, sslcert, sslkey, socket and driver; for others, give a "
                         "connection string after odbc:");
     }
@@ -66,11 +87,16 @@ idmint_status location_spell(const odbc_location *location, const char *driver, 
     }
     if (!driver)
         return refuse_no_driver(location, error);
+    bool verifies = false;
+    idmint_status status = choose_tls(location, &verifies, error);
+    if (status != IDMINT_OK)
+        return status;
     spell_keyword(out, "DRIVER", driver);
     for (size_t i = 0; i < location->keyword_count; i++)
         spell_keyword(out, location->keywords[i].name, location->keywords[i].value);
     if (location->kind == SQL_SERVER_URL) {
-        text_add(out, "SERVER=tcp:%s,%u", location->host, location->port ? location->port : 1433);
+        text_add(out, "%sSERVER=tcp:%s,%u", verifies ? "Encrypt=yes;" : "", location->host,
+                 location->port ? location->port : 1433);
         return IDMINT_OK;
     }
     text_add(out, "SERVER=%s;", location->host);
@@ -79,5 +105,7 @@ idmint_status location_spell(const odbc_location *location, const char *driver, 
     bool mariadb = mentions(driver, "MariaDB") || mentions(driver, "maodbc");
     const char *joint = mariadb ? "_" : "";
     text_add(out, "READ%sTIMEOUT=%u;WRITE%sTIMEOUT=%u", joint, seconds, joint, seconds);
-    return mariadb ? finish_for_mariadb(location, out, error) : IDMINT_OK;
+    if (verifies)
+        text_add(out, ";%s", mariadb ? "SSLVERIFY=1" : "SSLMODE=VERIFY_IDENTITY");
+    return mariadb ? validate_for_mariadb(location, error) : IDMINT_OK;
 }

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The driver gives up a little after the caller, so that a worker that was left behind ends. */
@@ -69,11 +70,12 @@ static bool met_duplicate(const odbc_link *link)
     return state_starts(link, "23");
 }
 
-/* A deadlock, or a conflict of snapshots, for which MariaDB and SQL Server have only numbers. */
+/* A deadlock, or a conflict of snapshots, for which some drivers have only numbers. */
 static bool was_rolled_back(const odbc_link *link)
 {
     return state_starts(link, "40001") || state_starts(link, "40P01") ||
-           (state_starts(link, "HY000") && link->reply.code == 1020) ||
+           (state_starts(link, "HY000") &&
+            (link->reply.code == 1020 || link->reply.code == 1213)) ||
            (state_starts(link, "42000") && link->reply.code == 3960);
 }
 
@@ -115,6 +117,11 @@ static idmint_status ask(odbc_link *link, const char *request, idmint_error *err
 
 static idmint_status run(odbc_link *link, const char *statement, idmint_error *error)
 {
+    if (link->packet_size && strlen(statement) + 2 > link->packet_size)
+        return fail(error, IDMINT_REFUSED,
+                    "a statement of %zu bytes is too long for %s; raise max_allowed_packet from "
+                    "%" PRIu64 " to at least 1M",
+                    strlen(statement), link->label, link->packet_size);
     idmint_status status;
     do
         status = ask(link, statement, error);
@@ -196,6 +203,11 @@ static idmint_status start_session(odbc_link *link, idmint_error *error)
     /* Class IM is the driver manager's own; unixODBC gives 01000 for a driver it cannot load. */
     if (state_starts(link, "IM") || state_starts(link, "01000"))
         return report(link, IDMINT_SYSTEM, "cannot find the driver or data source for", error);
+    /* 2026 is any failure of TLS, which the URL need not have asked for. */
+    if (link->reply.failed && link->reply.code == 2026)
+        return report(
+            link, IDMINT_UNAVAILABLE,
+            "without ?sslca=FILE to trust, or ?sslverify=0 to do without TLS, cannot reach", error);
     if (link->reply.failed)
         return report(link, IDMINT_UNAVAILABLE, "cannot reach", error);
     const char *product = link->reply.cells.items[0];
@@ -206,7 +218,12 @@ static idmint_status start_session(odbc_link *link, idmint_error *error)
                     "SQL Server and PostgreSQL",
                     link->label, excerpt_of(product, strlen(product)).text);
     link->dialect = dialect;
+    link->packet_size = 0;
     status = run(link, dialect->session, error);
+    if (status == IDMINT_OK && dialect->packet_size)
+        status = run(link, dialect->packet_size, error);
+    if (status == IDMINT_OK && link->reply.cells.count == 1)
+        link->packet_size = strtoull(link->reply.cells.items[0], NULL, 10);
     return status == IDMINT_OK ? try_signals(link, error) : status;
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     const sql_dialect *dialect;
     const char *signals[SIGNAL_COUNT]; /* the dialect's, with "NULL" for what cannot be read */
     uint64_t cluster;                  /* a place that all members share, or 0 */
+    uint64_t packet_size;              /* or 0 for no limit */
     odbc_reply reply;                  /* to the last statement */
 } odbc_link;
 

@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/random.h"
+#include "store/revoke.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -122,10 +123,15 @@ static idmint_status make_tables(odbc_link *link, idmint_error *error)
     const sql_dialect *dialect = link->dialect;
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
         const char *rest = tables[i].after_long_text;
-        idmint_status status =
-            link_run(link, error, "CREATE TABLE %s%s (%s%s%s) %s", dialect->schema, tables[i].name,
-                     tables[i].columns, rest ? dialect->long_text : "", rest ? rest : "",
-                     dialect->table_options);
+        growing_text create = {0};
+        text_add(&create, "%sCREATE TABLE %s%s (%s%s%s) %s",
+                 dialect->inherits_grants ? "DO $$ BEGIN " : "", dialect->schema, tables[i].name,
+                 tables[i].columns, rest ? dialect->long_text : "", rest ? rest : "",
+                 dialect->table_options);
+        if (dialect->inherits_grants)
+            text_add(&create, ";" MAKE_PRIVATE("'public.%s'") "END $$", tables[i].name,
+                     tables[i].name);
+        idmint_status status = link_run_text(link, &create, error);
         if (status != IDMINT_OK &&
             (!link->worker || link_run(link, NULL, "SELECT 1 FROM %s%s WHERE 1 = 0",
                                        dialect->schema, tables[i].name) != IDMINT_OK))
