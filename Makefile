@@ -4,7 +4,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 SIZE ?= 1
 BENCHMARKS ?= ids packaged permutation tenfold pool codes contention crowd migration backfill sqlite postgres \
-              scopes postgres_scopes stores node python frameworks dotnet
+              scopes postgres_scopes exports stores node python frameworks dotnet
 FAULTS ?= 1000
 PREFIX ?= /usr/local
 export IDMINT_BUILD = $(abspath $(BUILD))

@@ -72,6 +72,17 @@ def test_an_export_needs_a_count(pool):
     assert remaining(pool) == 1000
 
 
+def test_a_top_up_for_cron_draws_only_when_the_table_is_low(pool):
+    export = ("pool", "export", pool, "-n5", "--format=sqlite", "--top-up", "--if-below=10")
+    for left in ("10\n", "Remaining\r\n-----\r\n  11\r\n(1 rows affected)\r\n"):
+        done = idmint(*export, input=left)
+        assert done.stdout == done.stderr == ""
+    for failed in ("", "NULL\n", "-1\n"):
+        assert idmint(*export, input=failed, status=2).stdout == ""
+    assert remaining(pool) == 1000
+    assert idmint(*export, input="9\n").stdout.count("\n(") == 5
+
+
 def test_a_full_disk_costs_no_values(pool):
     with open("/dev/full", "w") as full:
         idmint("pool", "export", pool, "-n", 1000, "--format", "csv", stdout=full, status=1)

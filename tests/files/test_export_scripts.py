@@ -456,7 +456,10 @@ def test_a_loaded_dump_and_a_promoted_server_go_on_elsewhere(database):
         assert len(set(taken)) == 40 and 229 <= len(pool.free()) <= 481
         # What a lagging standby has, once it is promoted: the same rows, on a new timeline.
         taken += own.words(f"BEGIN; {pool.shown('delete') * 20} ROLLBACK;")
-        promote_in_place(server)
+        server.stop()
+        (server.data / "standby.signal").touch()
+        server.start()
+        own.words("SELECT pg_promote();")
         assert len(set(taken + pool.take(20))) == 80
 
 

@@ -7,7 +7,6 @@ import subprocess
 
 import pytest
 from manual import blocks, readme_step, sql_under
-from mariadb_server import MariaDBServer
 from postgres_server import PostgresServer, installation
 from product import BUILD, ROOT
 
@@ -18,6 +17,7 @@ ELSEWHERE = {
     "deployment.md": "cli/test_deployment.py",
     "django.md": "packages/check_django.py",
     "sqlalchemy.md": "packages/check_sqlalchemy.py",
+    "mysql.md": "manual/test_mysql_guide.py",
     "node-orms.md": "packages/check_node_orms.py",
     "postgres-ids.md": "postgres_sql/test_id_jobs.py",
 }
@@ -93,15 +93,6 @@ def test_a_guide(shell, page):
     assert follow(shell, steps_in((GUIDES / page).read_text()))
 
 
-def test_the_mysql_guide(shell):
-    with MariaDBServer(accounts=True) as server:
-        text = (GUIDES / "mysql.md").read_text()
-        text, locations = re.subn(r"mysql://\S*", shlex.quote(server.url()), text)
-        assert locations == 1
-        client = f"{server.client_program} --no-defaults --socket={server.socket} --user=root"
-        follow(shell, [(f'mysql() {{ command {client} "$@"; }}', ""), *steps_in(text)])
-
-
 def test_running_pools_in_postgres(shell):
     follow(shell, steps_in((GUIDES / "postgres.md").read_text()))
     health = follow(shell, steps_in((GUIDES / "postgres-operations.md").read_text()))[0]
@@ -117,7 +108,7 @@ def test_idmint_in_a_schema_of_its_own(shell):
 
 
 def test_every_guide_is_run_somewhere():
-    apart = ["mysql.md", "postgres-operations.md"]
+    apart = ["postgres-operations.md"]
     assert {page.name for page in GUIDES.iterdir()} == {*HERE, *ELSEWHERE, *apart}
     for page, test in ELSEWHERE.items():
         assert page in (ROOT / "tests" / test).read_text()
