@@ -62,7 +62,7 @@ static const script_part ending[] = {
         "DECLARE @filler varchar(32), @held varchar(32), @last bigint;\n"
         "DECLARE @home varchar(32) = " HOME ";\n"
         "BEGIN TRANSACTION;\n"
-        "SELECT @filler = Pool, @held = Type FROM idmint_exports WITH (TABLOCKX, HOLDLOCK)\n"
+        "SELECT @filler = Pool, @held = Type FROM idmint_exports WITH (UPDLOCK, HOLDLOCK)\n"
         "WHERE Name = '{table}';\n"
         REFUSE("EXISTS (SELECT 1 FROM idmint_exports WHERE Name = '{loading}')", RUN_BEFORE)
         REFUSE("(SELECT COUNT_BIG(*) FROM {loading}) <> {count}", INCOMPLETE)

@@ -25,8 +25,11 @@ idmint_status link_open(odbc_link *link, const char *location, uint64_t time_lim
         return status;
     const char *database = link->location.database, *driver = link->location.driver;
     char installed[DRIVER_NAME_SIZE] = "";
+    bool holds = os_hold_forks();
     if (database && !driver)
         client_pick_driver(&link->location, installed);
+    if (holds)
+        os_allow_forks();
     if (database)
         snprintf(link->label, sizeof link->label, "the database '%s'",
                  excerpt_of(database, strlen(database)).text);

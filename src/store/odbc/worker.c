@@ -159,7 +159,7 @@ idmint_status worker_start(odbc_worker **out, unsigned seconds, idmint_error *er
 }
 
 /* Gives whether the turn came back in time. */
-static bool give_turn(odbc_worker *worker, int64_t deadline)
+static bool lend_turn(odbc_worker *worker, int64_t deadline)
 {
     thread_handle thread = worker->thread;
     worker->turn = WORKERS_TURN;
@@ -174,6 +174,15 @@ static bool give_turn(odbc_worker *worker, int64_t deadline)
         }
     }
     return true;
+}
+
+/* Every call of unixODBC takes a lock of the whole process, which a child would find held. */
+static bool give_turn(odbc_worker *worker, int64_t deadline)
+{
+    bool holds = os_hold_forks(), came_back = lend_turn(worker, deadline);
+    if (holds)
+        os_allow_forks();
+    return came_back;
 }
 
 bool worker_ask(odbc_worker *worker, const char *request, int64_t deadline, odbc_reply *reply)
