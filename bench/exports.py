@@ -17,7 +17,12 @@ def measure(name: str, server: MariaDBServer, single: int, bulk: int) -> None:
     server.execute(idmint(*export, "-n", ROUNDS * (single + bulk)).stdout)
     for what, statement, count, target in [
         ("a committed insert", "INSERT INTO {0} (name) VALUES ('Ada');" * single, single, 2),
-        ("a row in bulk", "INSERT INTO {0} (name) VALUES " + ",".join(["('Ada')"] * bulk), bulk, None),
+        (
+            "a row in bulk",
+            "INSERT INTO {0} (name) VALUES " + ",".join(["('Ada')"] * bulk),
+            bulk,
+            None,
+        ),
     ]:
         ours, theirs = (
             partial(nanoseconds_each, partial(server.execute, statement.format(table)), count)

@@ -119,7 +119,7 @@ def test_only_one_sql_server_batch_can_change_the_table(pool):
     script = idmint("pool", "export", pool, "-n9", "--format=sqlserver", "--default-for=a.b").stdout
     batches = re.sub("(?m)^--.*", "", script).split("\nGO\n")
     (batch,) = [batch for batch in batches if f"{pool}_pool" in batch]
-    steps = ["XACT_ABORT ON", "BEGIN TRAN", "already loaded", f"INTO [{pool}_pool]", "COMMIT;"]
+    steps = ["XACT_ABORT ON", "BEGIN TRAN", "already loaded", f"INTO [{pool}_pool]", "\nCOMMIT;"]
     assert sorted(steps, key=batch.index) == steps
 
 

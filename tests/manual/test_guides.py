@@ -2,11 +2,10 @@
 
 import os
 import re
-import shlex
 import subprocess
 
 import pytest
-from manual import blocks, readme_step, sql_under
+from manual import readme_step, shape, sql_under, steps_in, steps_of
 from postgres_server import PostgresServer, installation
 from product import BUILD, ROOT
 
@@ -55,25 +54,6 @@ def shell(postgres, tmp_path):
     return run
 
 
-def steps_of(language, text):
-    """Each command, and the output that the page shows, or None."""
-    if language == "console":
-        return re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M)
-    if language == "sql":
-        return [(f"psql -At -v ON_ERROR_STOP=1 shop <<< {shlex.quote(text)}", None)]
-    assert language == "sh", f"nothing runs a block of '{language}'"
-    return [(line, None) for line in text.splitlines()]
-
-
-def shape(output):
-    """What is left of it once all that is random has been blotted out."""
-    return re.sub(
-        r"[A-Za-z0-9]+",
-        lambda word: word[0] if re.search("[aeiou]", word[0]) else "x" * len(word[0]),
-        output,
-    )
-
-
 def follow(shell, steps):
     output = shell("".join(f'{command}\necho "{END}$?"\n' for command, _ in steps))
     results = re.findall(rf"(.*?){END}(\d+)\n", output, re.S)
@@ -82,10 +62,6 @@ def follow(shell, steps):
         assert (status != "0") == is_refusal, f"{command}\n{printed}"
         assert shown is None or shape(printed) == shape(shown), f"{command}\n{printed}"
     return [printed for printed, _ in results]
-
-
-def steps_in(text):
-    return [step for block in blocks(text) for step in steps_of(*block)]
 
 
 @pytest.mark.parametrize("page", HERE)

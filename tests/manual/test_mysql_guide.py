@@ -1,5 +1,6 @@
 """guides/mysql.md on both servers: a drawn primary key under load, dumped, and failed over."""
 
+import ctypes
 import os
 import re
 import shlex
@@ -8,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from manual import shape, steps_in
 from mariadb_server import MariaDBServer, MySQLServer
 from product import BUILD, ROOT, idmint
 from servers import wait_until
-from test_guides import shape, steps_in
 
 SECTIONS = re.split("(?m)^## ", (ROOT / "docs/guides/mysql.md").read_text())[1:]
 STORE, DEFAULT, CRON, INSERT, BACK_UP = map(steps_in, SECTIONS)
@@ -44,7 +45,13 @@ def follow(server, steps, folder):
     script += f'mysqldump() {{ command {dump} {options} "$@"; }}\n'
     script += "\n".join(command for command, _ in [STORE[0], *steps])
     done = subprocess.run(
-        ["bash", "-eo", "pipefail", "-c", re.sub(r"mysql://\S*", shlex.quote(server.url()), script)],
+        [
+            "bash",
+            "-eo",
+            "pipefail",
+            "-c",
+            re.sub(r"mysql://\S*", shlex.quote(server.url()), script),
+        ],
         cwd=folder,
         env=os.environ | {"PATH": f"{BUILD}/bin:{os.environ['PATH']}"},
         stdin=subprocess.DEVNULL,
@@ -84,7 +91,9 @@ def test_sixteen_sessions_learn_their_keys_while_cron_tops_up(shop, tmp_path):
         level = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"][session % 3]
         script = f"SET SESSION TRANSACTION ISOLATION LEVEL {level};"
         add = ADD.replace("Bo", str(session))
-        return column(shop, script + f"BEGIN; {add} ROLLBACK; BEGIN; {add * 2} COMMIT; {add}" * ROUNDS)
+        return column(
+            shop, script + f"BEGIN; {add} ROLLBACK; BEGIN; {add * 2} COMMIT; {add}" * ROUNDS
+        )
 
     with ThreadPoolExecutor(16) as threads:
         sessions = [threads.submit(work, session) for session in range(16)]
@@ -100,16 +109,14 @@ def test_sixteen_sessions_learn_their_keys_while_cron_tops_up(shop, tmp_path):
 
 def test_a_driver_reports_the_drawn_key(shop):
     """The client has no other way to show what the server's reply holds."""
-    connect = f"""
-import ctypes
-c = ctypes.CDLL("libmariadb.so.3")
-c.mysql_init.restype = ctypes.c_void_p
-link = ctypes.c_void_p(c.mysql_init(None))
-c.mysql_real_connect(link, None, b"root", b"", b"shop", 0, b"{shop.socket}", 0)
-c.mysql_query(link, b"INSERT INTO customer (name) VALUES ('Bo')")
-print(c.mysql_insert_id(link))"""
-    reported = subprocess.check_output(["python3", "-c", connect], text=True).split()
-    assert reported == column(shop, "SELECT id FROM customer WHERE id >= 100000")
+    driver = ctypes.CDLL("libmariadb.so.3")
+    driver.mysql_init.restype = ctypes.c_void_p
+    link = ctypes.c_void_p(driver.mysql_init(None))
+    driver.mysql_real_connect(link, None, b"root", b"", b"shop", 0, bytes(shop.socket), None)
+    assert driver.mysql_query(link, b"INSERT INTO customer (name) VALUES ('Bo')") == 0
+    reported = driver.mysql_insert_id(link)
+    driver.mysql_close(link)
+    assert [str(reported)] == column(shop, "SELECT id FROM customer WHERE id >= 100000")
 
 
 def test_a_default_dump_goes_on_without_a_repeat(shop, tmp_path):
@@ -169,8 +176,8 @@ def test_statement_logging_and_a_missing_right(server):
         return subprocess.run(client, input=sql, capture_output=True, text=True).stderr
 
     insert = "INSERT INTO sale VALUES (NULL);"
-    assert "set binlog_format to ROW" in errors(logged + script)
     assert "SUPER" in errors(script, "maker")
+    assert "set binlog_format to ROW" in errors(logged + script)
     assert errors(script) == ""
     assert "already loaded" in errors(script)
     assert "set binlog_format to ROW" in errors(logged + insert)

@@ -1,6 +1,7 @@
 """The manual's own commands, for tests that run them."""
 
 import re
+import shlex
 
 from product import ROOT
 
@@ -26,3 +27,26 @@ def readme_step(title):
     """The command and the program that the README gives after a title in bold."""
     step = rf"^\*\*{re.escape(title)}\*\*[^`]*`([^`]*)`:?\n\n```\w+\n(.*?)^```"
     return re.search(step, (ROOT / "README.md").read_text(), re.M | re.S).groups()
+
+
+def steps_of(language, text):
+    """Each command, and the output that the page shows, or None."""
+    if language == "console":
+        return re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M)
+    if language == "sql":
+        return [(f"psql -At -v ON_ERROR_STOP=1 shop <<< {shlex.quote(text)}", None)]
+    assert language == "sh", f"nothing runs a block of '{language}'"
+    return [(line, None) for line in text.splitlines()]
+
+
+def shape(output):
+    """What is left of it once all that is random has been blotted out."""
+    return re.sub(
+        r"[A-Za-z0-9]+",
+        lambda word: word[0] if re.search("[aeiou]", word[0]) else "x" * len(word[0]),
+        output,
+    )
+
+
+def steps_in(text):
+    return [step for block in blocks(text) for step in steps_of(*block)]

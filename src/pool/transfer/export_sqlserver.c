@@ -36,7 +36,7 @@
     "      WHERE session_id = @@SPID) = 5\n"                                                       \
     "    SELECT @value = Value FROM [{table}] WHERE RowID = 0;\n"                                  \
     "  DECLARE @home varchar(32) = " HOME ";\n"                                                    \
-    SKIP_IF_MOVED("''", "(\n      SELECT min(RowID) + (max(RowID) - min(RowID)) * (2 + RAND()) / 4\n" \
+    SKIP_IF_MOVED("''", "(SELECT min(RowID) + (max(RowID) - min(RowID)) * (2 + RAND()) / 4\n"      \
                         "      FROM [{table}] WHERE Used = 0)")                                    \
     "  SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;\n"                                         \
     "  DECLARE @taken TABLE (Value {type} NOT NULL);\n"                                            \
@@ -84,7 +84,8 @@ static const script_part ending[] = {
         "EXCEPT SELECT Value FROM " LOADED ";\n"
         "DELETE FROM {loading} WHERE " AS_LOADED " IN (SELECT Value FROM " LOADED ");\n"
         "INSERT INTO " LOADED " SELECT " AS_LOADED " FROM {loading};\n"
-        "SET @last = coalesce((SELECT max(RowID) FROM [{table}] WHERE RowID > {before}), {before});\n"
+        "SET @last =\n"
+        "  coalesce((SELECT max(RowID) FROM [{table}] WHERE RowID > {before}), {before});\n"
         "IF @home IS NOT NULL\n"
         "  AND NOT EXISTS (SELECT 1 FROM idmint_exports WHERE Name = '" HOME_NOTE "')\n"
         "  INSERT INTO idmint_exports VALUES ('" HOME_NOTE "', @home, '');\n"
@@ -109,8 +110,10 @@ static const script_part ending[] = {
         REFUSE("@key IS NULL OR NOT EXISTS (SELECT 1 FROM INFORMATION_SCHEMA.COLUMNS\n"
                "    WHERE TABLE_SCHEMA = OBJECT_SCHEMA_NAME(OBJECT_ID('[{target}]'))\n"
                "    AND TABLE_NAME = '{target}' AND COLUMN_NAME = '{column}'\n"
-               "    AND IS_NULLABLE = 'YES' AND ('{type}' = 'bigint' OR COLLATION_NAME IS NOT NULL)\n"
-               "    AND ({lowest} >= 0 OR DATA_TYPE <> 'tinyint') AND " IS_WIDE_ENOUGH("{bits}") ")",
+               "    AND IS_NULLABLE = 'YES'\n"
+               "    AND ('{type}' = 'bigint' OR COLLATION_NAME IS NOT NULL)\n"
+               "    AND ({lowest} >= 0 OR DATA_TYPE <> 'tinyint')\n"
+               "    AND " IS_WIDE_ENOUGH("{bits}") ")",
                BAD_COLUMN " and allows NULL, in a table with a primary key of one column")
         "DROP TRIGGER IF EXISTS [{trigger}];\n"
         "SET @trigger = REPLACE(N'CREATE TRIGGER [{trigger}] ON [{target}] AFTER INSERT AS\n"

@@ -28,7 +28,7 @@ typedef struct {
     /* Statements whose second cell names a cluster in which several members take writes. */
     const char *clusters[2];
     const char *packet_size; /* a query for the length at which a statement ends the connection */
-    bool inherits_grants; /* as in PostgreSQL */
+    bool inherits_grants;    /* as in PostgreSQL */
 } sql_dialect;
 
 /* By ODBC's SQL_DBMS_NAME; NULL for a product whose commits idmint cannot vouch for. */
