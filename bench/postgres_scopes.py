@@ -31,7 +31,9 @@ def draws(db: Session, pool: str, scopes: int = 0) -> Callable[[], float]:
             db.run(f"SELECT idmint_draw('{pool}'{scope})")
 
     def timed() -> float:
-        names[:] = [f", 'tenant-{chance.randrange(scopes)}'" if scopes else "" for _ in range(DRAWS)]
+        names[:] = [
+            f", 'tenant-{chance.randrange(scopes)}'" if scopes else "" for _ in range(DRAWS)
+        ]
         return nanoseconds_each(run, DRAWS)
 
     names: list[str] = []

@@ -68,6 +68,8 @@ static void read_pool(bool whole)
         check_record(&image.record);
         check_runs(&image.contents.returned);
         check_runs(&image.contents.released);
+        for (size_t i = 0; i < image.scopes.count; i++)
+            check_runs(&image.scopes.items[i].contents.fresh.waiting);
         image_free(&image);
     }
 }
@@ -89,17 +91,23 @@ static void reserve(void)
     if (!succeeds(postgres_reserve(NULL, &pool, &(reserve_request){.least = 5, .most = 1000},
                                    &taken, &fuzz_error)))
         return;
-    require(taken.indices.total >= 5 && taken.indices.total <= 1000);
+    require(taken.behind || taken.has_unplaced || taken.indices.total >= 5);
+    require(taken.indices.total <= 1000);
     check_runs(&taken.indices);
     runs_free(&taken.indices);
+    progress_free(&taken.report.progress);
 }
 
 static void ask_about_indices(uint64_t letter)
 {
     index_state state;
     value_list values;
+    scope_rows rows;
     bool stale;
-    if (letter == 'w') {
+    if (letter == 's') {
+        if (succeeds(postgres_list_scopes(NULL, &pool, &(scope_query){0}, &rows, &fuzz_error)))
+            free(rows.items);
+    } else if (letter == 'w') {
         require(!succeeds(postgres_locate(NULL, &pool, 7, &state, &fuzz_error)) ||
                 state <= INDEX_PASSED);
     } else if (letter == 'o') {

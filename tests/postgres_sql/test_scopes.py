@@ -4,15 +4,17 @@ import csv
 import random
 import uuid
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from jobs import LONG
-from postgres_editions import KEY, PoolSession, at_once
+from postgres_editions import KEY, PoolSession, at_once, await_lock_wait
 from postgres_extension import refused
 from postgres_server import SUPERUSER
-from product import ROOT
+from product import ROOT, idmint, lines
 
 BAD = "22023"
+LOW = 3  # the exit status of a check
 ORDERS = "ORD-{yyyy}-##"
 
 
@@ -270,7 +272,9 @@ def test_32_sessions_serve_1000_tenants_with_rollbacks_and_a_new_year(db):
         f"{year}-{digit}" for year in (2025, 2026) for digit in range(10)
     }
     counted = "SELECT tenant::text, date_trunc('year', day)::date, count(*) FROM t GROUP BY 1, 2"
-    assert sorted(db.rows(counted)) == db.rows("SELECT scope, on_date, used FROM idmint_scopes('p')")
+    assert sorted(db.rows(counted)) == db.rows(
+        "SELECT scope, on_date, used FROM idmint_scopes('p')"
+    )
 
 
 # ---- Rights and alarms ----
@@ -429,3 +433,75 @@ def test_a_dated_pool_is_a_bare_default_with_the_look(db):
     assert sorted(code[-2:] for code in codes) == [f"0{digit}" for digit in range(10)]
     with refused("2200H", "pool 'p' for "):
         db.run("INSERT INTO t DEFAULT VALUES")
+
+
+# ---- Clients ----
+
+
+def client(db: PoolSession, *words: object, status: int = 0) -> str:
+    done = idmint("pool", *words, "--store", db.uri, status=status)
+    return done.stdout + done.stderr
+
+
+def test_clients_and_sql_share_a_scopes_order(db):
+    create(db, 20, ", grow_to => 40, warn_below => 5")
+    db.exclude([25], scope="'é'")
+    order, app, drawn = order_of(db, "é", 39), drawer(db), []
+    for _ in range(3):
+        drawn += draw(db, "é", 3)
+        for session in db, app:
+            drawn += map(
+                int, lines("pool", "draw", "p", "--scope=é", "-n5", "--store", session.uri)
+            )
+    assert drawn == order
+    assert "é" in client(db, "status", "p", "--check", status=LOW)
+    assert "é" not in client(app, "status", "p", "--check", status=LOW)
+    assert "may not list the scopes" in client(app, "scopes", "p", status=1)
+
+
+def test_a_clients_draw_waits_for_no_other_scope(db):
+    create(db)
+    db.run("BEGIN; SELECT idmint_draw('p', 'a')")
+    with ThreadPoolExecutor(1) as executor:
+        waiting = executor.submit(client, db, "draw", "p", "--scope=a")
+        await_lock_wait(db.server, waiting.done)
+        client(db, "draw", "p", "--scope=b")
+        assert not waiting.done()
+        db.run("COMMIT")
+    assert db.column("SELECT used FROM idmint_scopes('p')") == [2, 1]
+
+
+def test_a_witness_finds_a_setback_that_no_sign_shows_and_those_that_were_lost(db):
+    create(db, 1000)
+    draw(db, "a", 5)
+    tables = ["pool", "scope", "visit"]
+    for table in tables:
+        db.run(f"CREATE TEMP TABLE old_{table} AS TABLE idmint.{table}")
+    lost = client(db, "draw", "p", "--scope=a", "-n20").split()
+    db.run("SELECT idmint_pool_setback('p')")
+    lost += client(db, "draw", "p", "--scope=a", "-n20").split()
+    db.run("BEGIN")
+    for table in tables:
+        db.run(f"DELETE FROM idmint.{table}; INSERT INTO idmint.{table} TABLE old_{table}")
+    db.run("UPDATE idmint.pool SET home = idmint.home('p'); COMMIT")
+    assert not set(lost) & set(lines("pool", "draw", "p", "--scope=a", "-n20", "--store", db.uri))
+    assert db.row("SELECT setbacks, setback_cause FROM idmint_pools") == (2, "witnessed")
+
+
+def test_scopes_move_to_sqlite_and_back(db, tmp_path):
+    create_dated(db, True)
+    query = "SELECT idmint_draw_code('p', %s, '2026-05-05') FROM generate_series(1, %s)"
+    codes = {name: db.column(query, name, 10) for name in ("a", 'b\t"(é)",\\', "gone")}
+    db.run("SELECT idmint_pool_setback('p')")
+    codes["a"] += db.column(query, "a", 5)
+    db.run("SELECT idmint_release_code('p', %s, 'a')", codes["a"].pop())
+    db.run("SELECT idmint_scope_drop('p', 'gone')")
+    listed, file = db.rows("SELECT * FROM idmint_scopes('p')"), ("--store", tmp_path / "pools.db")
+    idmint("pool", "restore", *file, input=client(db, "dump", "p", "--retire"))
+    db.run("SELECT idmint_pool_drop('p', forget => true)")
+    dump = idmint("pool", "dump", "p", "--retire", *file).stdout
+    idmint("pool", "restore", "--store", db.uri, input=dump)
+    assert db.rows("SELECT * FROM idmint_scopes('p')") == listed
+    for name, issued in codes.items():
+        issued += db.column(query, name, 100 - len(issued))
+        assert sorted(issued) == [f"ORD-2026-{number:02}" for number in range(100)]
