@@ -14,7 +14,7 @@ from postgres_server import SUPERUSER
 from product import ROOT, idmint, lines
 
 BAD = "22023"
-LOW = 3  # the exit status of a check
+LOW = 4  # the exit status of a check
 ORDERS = "ORD-{yyyy}-##"
 
 

@@ -52,10 +52,10 @@ static void print_scope(FILE *out, const scope_image *scope)
     fputs(next_array, out);
     for (size_t i = 0; i < contents->outside.count; i++)
         fprintf(out, "%s%" PRId64, i ? "," : "", contents->outside.items[i]);
-    const run_list *lists[] = {&contents->returned, &contents->deferred, &contents->released};
+    const run_list lists[] = {contents->returned, contents->deferred, contents->released};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
         fputs(next_array, out);
-        print_runs(out, lists[i], false);
+        print_runs(out, &lists[i], false);
     }
     fputs("}\"\")\")\n", out);
 }
