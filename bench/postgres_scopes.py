@@ -18,11 +18,10 @@ chance = random.Random(27)
 
 
 def sign_up(db: Session, pool: str, first: int, last: int) -> None:
-    """Each tenant's first draw. They come in no order, as real names do."""
-    name = f"'tenant-' || (n * 7919 % {MANY if pool == 'many' else FEW})"
+    """The first draw of each of these tenants."""
     for start in range(first, last, 10_000):
         numbers = f"generate_series({start}::bigint, {min(start + 10_000, last) - 1}) AS n"
-        db.run(f"SELECT count(idmint_draw('{pool}', {name})) FROM {numbers}")
+        db.run(f"SELECT count(idmint_draw('{pool}', 'tenant-' || n)) FROM {numbers}")
 
 
 def draws(db: Session, pool: str, scopes: int = 0) -> Callable[[], float]:

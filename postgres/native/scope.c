@@ -21,8 +21,8 @@ enum { POOL_ID, SCOPE, PERIOD, SIZE, SETBACKS, WARNING_DUE, RENEWAL, PLACE, ARGU
 #define STEP(row)                                                                                  \
     {                                                                                              \
         .text = "UPDATE idmint.scope SET cursor = cursor + 1, gone = gone + 1 WHERE " row          \
-                " AND cursor < stop AND size = $4 AND setbacks = $5 AND gone <> $6 "               \
-                "AND cursor % 1024 <> $7 RETURNING cursor - 1, ctid",                              \
+                " AND cursor < coalesce(stop, mark) AND size = $4 AND setbacks = $5 "              \
+                "AND gone <> $6 AND cursor % 1024 <> $7 RETURNING cursor - 1, ctid",               \
         .argument_count = ARGUMENT_COUNT,                                                          \
         .is_simple = true, .argument_types = {INT8OID, BYTEAOID, DATEOID, INT8OID,                 \
                                               INT8OID, INT8OID,  INT8OID, TIDOID},                 \

@@ -118,9 +118,9 @@ def test_a_database_that_is_switched_either_way_equals_one_that_never_was(
         db.create()
         db.run(";".join(DEPENDANTS.values()))
         db.another(SUPERUSER).run(f"""
-            REVOKE ALL ON FUNCTION idmint_release FROM PUBLIC;
-            GRANT ALL ON FUNCTION idmint_release TO {clerk};
-            GRANT ALL ON FUNCTION idmint_release TO {db.user};
+            REVOKE ALL ON FUNCTION idmint_release(text, bigint) FROM PUBLIC;
+            GRANT ALL ON FUNCTION idmint_release(text, bigint) TO {clerk};
+            GRANT ALL ON FUNCTION idmint_release(text, bigint) TO {db.user};
             REVOKE ALL ON idmint_pools FROM PUBLIC;
             GRANT SELECT ON idmint_pools TO {db.user}""")
 
@@ -188,10 +188,10 @@ def test_no_function_of_the_old_owner_becomes_a_superusers(switchable, fresh):
     fresh.run("""
         CREATE FUNCTION idmint_extra() RETURNS name SECURITY DEFINER RETURN current_user;
         COMMENT ON FUNCTION idmint_extra IS 'part of the plain SQL edition of idmint';
-        ALTER FUNCTION idmint_draw SECURITY DEFINER""")
+        ALTER FUNCTION idmint_draw(text) SECURITY DEFINER""")
     switch(fresh)
     assert fresh.value("SELECT to_regproc('idmint_extra')") is None
-    assert not fresh.value("SELECT prosecdef FROM pg_proc WHERE proname = 'idmint_draw'")
+    assert not fresh.value("SELECT bool_or(prosecdef) FROM pg_proc WHERE proname = 'idmint_draw'")
 
 
 # ---- A managed database ----
@@ -252,7 +252,7 @@ def test_a_managed_database_is_upgraded_and_switched_while_it_is_written_to(edit
         owner.execute("SELECT idmint_grant('customers', %s)", [app])
         at_once(until_one_ends, [administer, write, write, write])
 
-        languages = "SELECT lanname FROM pg_proc JOIN pg_language AS l ON l.oid = prolang"
+        languages = "SELECT DISTINCT lanname FROM pg_proc JOIN pg_language AS l ON l.oid = prolang"
         assert db.value(f"{languages} WHERE proname = 'idmint_draw'") == "c"
         assert db.value("SELECT count(*) FROM customer") == len(made) > 3 * inserts
         assert db.value("SELECT count(DISTINCT id) FROM event_new") == len(made) - 1

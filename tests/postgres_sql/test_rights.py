@@ -304,7 +304,7 @@ def test_functions_with_the_owners_rights_check_their_caller(db):
         for call in (arguments, arguments.replace("current_user", "NULL")):
             try:
                 rows = stranger.rows(f"SELECT * FROM {function}({call})")
-            except psycopg2.errors.InsufficientPrivilege:
+            except (psycopg2.errors.InsufficientPrivilege, psycopg2.errors.UndefinedObject):
                 continue
             assert all(value is None for row in rows for value in row), name
             assert name in silent

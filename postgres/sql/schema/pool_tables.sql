@@ -51,8 +51,8 @@ ALTER TABLE idmint.step REPLICA IDENTITY FULL;
 CREATE TABLE idmint.scope (
     pool_id bigint,
     cursor bigint NOT NULL DEFAULT 0,
-    stop bigint NOT NULL DEFAULT 0, -- below this, a draw only adds one to `cursor` and `gone`
-    run_end bigint NOT NULL DEFAULT 0,
+    stop bigint, -- below this, a draw only adds one to `cursor` and `gone`; NULL for `mark`, to keep the usual row small
+    run_end bigint, -- NULL for `size`
     size bigint NOT NULL DEFAULT 0,
     gone bigint NOT NULL DEFAULT 0, -- used or excluded
     mark bigint NOT NULL DEFAULT -1, -- at least `gone`, and seldom changed, so that few draws write to an index; -1 if dropped

@@ -38,7 +38,7 @@ BEGIN
     RETURN QUERY
     SELECT NULL::idmint.pool_record, NULL::bigint[], NULL::bigint[], CASE WHEN id IS NULL
         THEN ROW(name, idmint.date_number(period), mark < 0, setbacks, size,
-                 ROW(ARRAY[cursor, run_end - cursor] || CASE WHEN waiting IS NOT NULL THEN idmint.to_runs(waiting) END,
+                 ROW(ARRAY[cursor, coalesce(run_end, size) - cursor] || CASE WHEN waiting IS NOT NULL THEN idmint.to_runs(waiting) END,
                      '{}', '{}', '{}', '{}', '{}'))::idmint.scope_image
         ELSE ROW(name, idmint.date_number(period), mark < 0, pool.setbacks, pool.size,
                  idmint.contents_of(idmint.as_pool(pool, kept)))::idmint.scope_image END
@@ -59,7 +59,8 @@ BEGIN
             FROM (SELECT line::idmint.scope_image AS image FROM string_to_table(lines, chr(10)) AS line WHERE line <> '' OFFSET 0) AS each
         ), added AS (
             INSERT INTO idmint.scope AS kept
-            SELECT pool.id, runs[1], runs[1], runs[1] + runs[2], size, gone, CASE WHEN dropped THEN -1 ELSE idmint.mark(gone, size) END,
+            SELECT pool.id, runs[1], runs[1], nullif(runs[1] + runs[2], size), size, gone,
+                   CASE WHEN dropped THEN -1 ELSE idmint.mark(gone, size) END,
                    CASE WHEN has_lists THEN -idmint.random_number() END, setbacks, day, name,
                    CASE WHEN cardinality(runs) > 2 THEN idmint.from_runs(runs[3:]) END
             FROM given, LATERAL (SELECT size - sum(runs[at])::bigint AS gone FROM generate_series(2, cardinality(runs), 2) AS at) AS counted

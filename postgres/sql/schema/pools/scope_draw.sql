@@ -88,7 +88,7 @@ BEGIN
     setting := 'idmint_session.row_' || get_byte(digest, 31) % 64;
     IF current_setting(setting, true) <> '' THEN
         UPDATE idmint.scope AS kept SET cursor = cursor + 1, gone = gone + 1
-        WHERE ctid = current_setting(setting)::tid AND cursor < stop
+        WHERE ctid = current_setting(setting)::tid AND cursor < coalesce(stop, mark)
           AND ((pool_id, name, period, size, setbacks)
                = (page.pool_id, coalesce(scope, ''), coalesce(its_period, '-infinity'), page.first, page.setbacks)) IS TRUE
         RETURNING ctid, cursor - 1, page.left_over - gone INTO place, index, left_over;
@@ -98,7 +98,7 @@ BEGIN
         VALUES (page.pool_id, (page.newcomer).cursor + 1, (page.newcomer).stop, (page.newcomer).run_end, page.first, 1,
                 (page.newcomer).mark, NULL, page.setbacks, coalesce(its_period, '-infinity'), coalesce(scope, ''), (page.newcomer).waiting)
         ON CONFLICT (pool_id, name, period) DO UPDATE SET cursor = kept.cursor + 1, gone = kept.gone + 1
-        WHERE kept.cursor < kept.stop AND kept.size = excluded.size AND kept.setbacks = excluded.setbacks
+        WHERE kept.cursor < coalesce(kept.stop, kept.mark) AND kept.size = excluded.size AND kept.setbacks = excluded.setbacks
         RETURNING ctid, cursor - 1, page.left_over - gone INTO place, index, left_over;
     END IF;
     IF set_config(setting, place::text, true) <> '' THEN

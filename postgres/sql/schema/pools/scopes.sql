@@ -49,7 +49,7 @@ DECLARE
     size constant bigint := pool.size;
 BEGIN
     SELECT kept.id, substr(idmint.scope_digest(pool.key, kept.name, kept.period), 1, 16), NULL, 0, 0, coalesce(kept.cursor, 0),
-           coalesce(kept.run_end, 0), coalesce(kept.waiting, '{}'), coalesce(kept.size, 0), coalesce(kept.setbacks, 0)
+           coalesce(kept.run_end, kept.size, 0), coalesce(kept.waiting, '{}'), coalesce(kept.size, 0), coalesce(kept.setbacks, 0)
     INTO pool.id, pool.key, pool.grow_to, pool.taken, pool.run_start, pool.run_first, pool.run_end, pool.waiting, pool.size,
          pool.setbacks;
     FOR made IN pool.setbacks::integer..cardinality(pool.moves) / 2 - 1 LOOP
@@ -82,6 +82,8 @@ BEGIN
     kept.mark := idmint.mark(kept.gone, kept.size);
     kept.stop := kept.cursor + least(kept.stop - kept.cursor, kept.mark - kept.gone,
                                      CASE WHEN one.setbacks > 0 AND ahead >= one.size / 2 THEN ahead - one.size / 2 + 1 END);
+    kept.stop := nullif(kept.stop, kept.mark);
+    kept.run_end := nullif(kept.run_end, kept.size);
     RETURN kept;
 END $$;
 
