@@ -14,7 +14,7 @@ from postgres_server import SUPERUSER
 from product import ROOT, idmint, lines
 
 BAD = "22023"
-LOW = 4  # the exit status of a check
+EXHAUSTED = 3  # an exit status
 ORDERS = "ORD-{yyyy}-##"
 
 
@@ -454,8 +454,8 @@ def test_clients_and_sql_share_a_scopes_order(db):
                 int, lines("pool", "draw", "p", "--scope=é", "-n5", "--store", session.uri)
             )
     assert drawn == order
-    assert "é" in client(db, "status", "p", "--check", status=LOW)
-    assert "é" not in client(app, "status", "p", "--check", status=LOW)
+    assert "é" in client(db, "status", "p", "--check", status=EXHAUSTED)
+    assert "é" not in client(app, "status", "p", "--check", status=EXHAUSTED)
     assert "may not list the scopes" in client(app, "scopes", "p", status=1)
 
 
