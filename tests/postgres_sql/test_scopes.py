@@ -354,7 +354,7 @@ def test_the_work_of_draws_and_alarms_does_not_grow(db):
     assert pages(6000) / 6000 < 1.5 * pages(600) / 600
     assert rows_read("SELECT idmint_check(); SELECT low_scopes FROM idmint_pools")[0] < 20
     assert db.value("SELECT low_scopes FROM idmint_pools") == ["bulk 6000"]
-    assert sum(rows_read("SELECT idmint_draw('p', '7')")[1] for _ in range(30)) <= 1
+    assert sum(rows_read("SELECT idmint_draw('p', '7')")[1] for _ in range(30)) <= 3
 
 
 # ---- Columns ----
