@@ -32,7 +32,8 @@ public enum IdmintStatus
 }
 
 /// <summary>A failure that the library reported, with its message.</summary>
-public sealed class IdmintException(IdmintStatus status, string message) : Exception(message)
+public sealed class IdmintException(IdmintStatus status, string message, Exception? cause = null)
+    : Exception(message, cause)
 {
     /// <summary>The kind of failure.</summary>
     public IdmintStatus Status { get; } = status;

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LARGE_DRAW = 4096 };
+
 /* Each change under this lock is whole after every step, so a fork may come at any moment. */
 static os_mutex lock;
 /* The parent of all that have no other, and the head of the list of stores and pools. */
@@ -136,16 +138,6 @@ static bool block_meets(idmint_pool *pool, uint64_t draws)
     return meets;
 }
 
-/* Whether it held any value. */
-static bool drop_block(idmint_pool *pool)
-{
-    pool_lock(pool);
-    bool held = pool->state.block.left > 0;
-    block_free(&pool->state.block);
-    pool_unlock(pool);
-    return held;
-}
-
 /* ---- Ending ---- */
 
 /* The block is gone even after a failure, so the pool has no more need of its store. */
@@ -154,7 +146,7 @@ static idmint_status give_back(idmint_handle *pool, uint64_t since, idmint_error
     idmint_status status;
     os_lock(&pool->turn);
     if (had_outage(pool->parent, since, error)) {
-        status = drop_block(pool->object) ? IDMINT_UNAVAILABLE : IDMINT_OK;
+        status = pool_drop_block(pool->object) ? IDMINT_UNAVAILABLE : IDMINT_OK;
     } else {
         status = idmint_pool_give_back(pool->object, error);
         note_outage(pool->parent, status, error);
@@ -303,11 +295,16 @@ idmint_status ops_enter(handle_call *call, idmint_error *error)
         os_lock(&call->turn->turn);
     if (status != IDMINT_OK || !store)
         return status;
-    call->shares_outage =
-        had_outage(store, since, error) && !(call->draws && block_meets(self->object, call->draws));
+    bool needs_store = !(call->draws && block_meets(self->object, call->draws));
+    /* Or it would wait behind another pool's call where it hears of no outage. A large draw spends
+     * its time on its values, and must not hold up the others for that. */
+    if (call->turn && call->turn != store && needs_store && call->draws <= LARGE_DRAW)
+        os_lock(&(call->second_turn = store)->turn);
+    call->shares_outage = needs_store && had_outage(store, since, error);
     if (call->shares_outage)
         return IDMINT_UNAVAILABLE;
-    return store->object ? IDMINT_OK : connect_once(store, call->turn == store, error);
+    bool has_turn = call->turn == store || call->second_turn;
+    return store->object ? IDMINT_OK : connect_once(store, has_turn, error);
 }
 
 void ops_leave(handle_call *call, idmint_status status, const idmint_error *error)
@@ -315,6 +312,8 @@ void ops_leave(handle_call *call, idmint_status status, const idmint_error *erro
     idmint_handle *self = call->handle, *closing = NULL;
     if (!call->shares_outage)
         note_outage(store_of(self), status, error);
+    if (call->second_turn)
+        os_unlock(&call->second_turn->turn);
     if (call->turn)
         os_unlock(&call->turn->turn);
 

@@ -36,6 +36,7 @@ typedef struct handle_call {
     idmint_handle *turn; /* whose turn it takes; NULL if callbacks could hold others up */
     uint64_t draws;      /* so many values in the block make the store unnecessary; or 0 */
     idmint_exchange *exchange;
+    idmint_handle *second_turn; /* its pool's store, if it takes that turn too */
     bool shares_outage;
     struct handle_call *outer; /* in whose callback this thread made it */
 } handle_call;

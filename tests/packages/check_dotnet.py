@@ -147,6 +147,12 @@ def test_a_time_of_no_kind_gives_the_commands_id(checks, monkeypatch):
     assert lines(*command, input=f"{time},42\n") == ["key,id", f"42,{made}"]
 
 
+def test_a_connection_of_ones_own(checks):
+    pools = (HERE.parent / "own_connection/pools.sql").read_text()
+    with PostgresServer(installation("15")) as server:
+        assert checks(8, "OwnConnection.Draw", server.uri(server.new_database()), pools) == []
+
+
 def test_native_memory_is_flat(checks):
     assert checks(8, "Memory") == []
 

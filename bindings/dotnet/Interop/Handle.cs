@@ -31,7 +31,7 @@ sealed unsafe class Handle() : SafeHandle(0, ownsHandle: true)
         {
             var reply = Call(operation, members, key);
             SetHandle(idmint_handle_object(counted, kind));
-            hasTables = kind is Kind.CodeFormat or Kind.Hider or Kind.Permutation;
+            hasTables = kind is not (Kind.Store or Kind.Pool);
             if (hasTables)
                 GC.AddMemoryPressure(TableSize);
             return reply;

@@ -2,32 +2,7 @@
 "use strict";
 
 const addon = require("./platform.js").load().addon;
-
-// In the order of idmint_status, from 1.
-const CODES = [
-  "IDMINT_INVALID",
-  "IDMINT_BAD_ID",
-  "IDMINT_OUT_OF_RANGE",
-  "IDMINT_EXHAUSTED",
-  "IDMINT_NOT_FOUND",
-  "IDMINT_EXISTS",
-  "IDMINT_REFUSED",
-  "IDMINT_DAMAGED",
-  "IDMINT_TOO_NEW",
-  "IDMINT_UNAVAILABLE",
-  "IDMINT_SYSTEM",
-  "IDMINT_NO_MEMORY",
-  "IDMINT_BAD_CODE",
-];
-
-class IdmintError extends Error {
-  constructor(code, message) {
-    super(message);
-    this.code = code;
-    this.status = CODES.indexOf(code) + 1;
-  }
-}
-IdmintError.prototype.name = "IdmintError";
+const { CODES, IdmintError } = require("./error.js");
 
 function errorOf(failure) {
   return new IdmintError(CODES[failure.status - 1], failure.message);

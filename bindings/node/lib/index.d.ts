@@ -40,7 +40,7 @@ export type ErrorCode =
 
 /** A failure of the library. An argument that cannot be passed on is a TypeError or a RangeError. */
 export class IdmintError extends Error {
-  constructor(code: ErrorCode, message: string);
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown });
   readonly code: ErrorCode;
   /** The same as a number: the library's `idmint_status`. */
   readonly status: number;

@@ -1,15 +1,17 @@
 // Reading, writing and searching IDs.
 "use strict";
 
-const { addon, call, newHandle, unlessFailure } = require("./addon.js");
+const { addon, call, unlessFailure } = require("./addon.js");
 const check = require("./check.js");
+const { Reopenable } = require("./reopenable.js");
 
 class Layout {
-  #handle = newHandle();
+  #opened;
   #hasTail;
 
   constructor(text = "24") {
-    const found = call("layout.open", { layout: check.text(text, "layout") }, this.#handle);
+    this.#opened = new Reopenable("layout.open", { layout: check.text(text, "layout") });
+    const found = this.#opened.reply;
     this.text = text;
     this.length = Number(found.length);
     this.fitsUuid = found.fits_uuid;
@@ -22,11 +24,11 @@ class Layout {
   }
 
   #text(operation, given) {
-    return call(operation, given, this.#handle).text;
+    return call(operation, given, this.#opened.handle).text;
   }
 
   parse(id) {
-    const found = unlessFailure(addon.parse(this.#handle, check.string(id, "id")));
+    const found = unlessFailure(addon.parse(this.#opened.handle, check.string(id, "id")));
     const [time, exactTime, host, random, era, tail] = found;
     // The addon's own Date would be a stranger in a sandbox, such as that of Jest.
     const fields = { time: new Date(time), exactTime, host, random, era };
@@ -45,7 +47,9 @@ class Layout {
 
   format(id, delimiter = "-") {
     const given = check.string(id, "id");
-    return unlessFailure(addon.format(this.#handle, given, check.text(delimiter, "delimiter")));
+    return unlessFailure(
+      addon.format(this.#opened.handle, given, check.text(delimiter, "delimiter")),
+    );
   }
 
   toWords(id) {
@@ -70,7 +74,7 @@ class Layout {
 
   bounds(from, to) {
     const span = { from: check.time(from, "from"), to: check.time(to, "to") };
-    const { low, high } = call("layout.bounds", span, this.#handle);
+    const { low, high } = call("layout.bounds", span, this.#opened.handle);
     return { low, high };
   }
 
@@ -86,7 +90,7 @@ class Layout {
       id: check.string(text, "text"),
       ...check.options(options, { most: check.count, latest: check.time }),
     };
-    return call("layout.candidates", given, this.#handle).ids;
+    return call("layout.candidates", given, this.#opened.handle).ids;
   }
 }
 

@@ -200,6 +200,15 @@ idmint_status idmint_pool_open(idmint_pool **out, idmint_store *store, const cha
     return status;
 }
 
+bool pool_drop_block(idmint_pool *pool)
+{
+    pool_lock(pool);
+    bool held = pool->state.block.left > 0;
+    disown_block(&pool->state);
+    pool_unlock(pool);
+    return held;
+}
+
 idmint_status idmint_pool_give_back(idmint_pool *pool, idmint_error *error)
 {
     pool_lock(pool);

@@ -76,6 +76,9 @@ void pool_settle(idmint_pool *pool);
 idmint_status pool_return_block(idmint_pool *pool, idmint_error *error);
 /* Notes that the block is this very process's, as of now. */
 void pool_own_block(idmint_pool *pool);
+/* Leaves the block as a gap, so that closing has nothing to tell the store. True if it had values.
+ */
+bool pool_drop_block(idmint_pool *pool);
 
 /* How often an operation starts again because another changed the pool under it. */
 enum { MOST_ATTEMPTS = 1000 };

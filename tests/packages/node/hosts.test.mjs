@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import vm from "node:vm";
-import { CodeFormat, Hider, newKey, Permutation, Store } from "idmint";
+import { CodeFormat, Hider, Layout, newKey, Permutation, Store } from "idmint";
 
 test("the event loop turns while many codes are made", async () => {
   const store = new Store(":memory:");
@@ -23,7 +23,7 @@ test("the event loop turns while many codes are made", async () => {
   }
 });
 
-test("formats, hiders and permutations take no memory for long", () => {
+test("layouts, formats, hiders and permutations take no memory for long", () => {
   const key = newKey();
   const made = (i) => [
     new CodeFormat(`A${i}-###`),
@@ -33,10 +33,12 @@ test("formats, hiders and permutations take no memory for long", () => {
   const uses = ([format, hider, order]) => [format.write(7), hider.hide(7), order.valueAt(7)];
   const first = made(0);
   const expected = uses(first);
+  const layout = new Layout();
   const before = process.memoryUsage.rss();
-  for (let i = 1; i < 3000; i++) made(i);
+  for (let i = 1; i < 3000; i++) (made(i), new Layout(), new Layout("16"));
   assert.ok(process.memoryUsage.rss() - before < 100e6);
   assert.deepEqual(uses(first), expected);
+  assert.equal(layout.format("d657bhf6zi6ez3a2"), "D657-BHF6-ZI6E-Z3A2");
 });
 
 test("in a sandbox, as under Jest, a time is the sandbox's Date", () => {

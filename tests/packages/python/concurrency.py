@@ -130,3 +130,34 @@ def test_tasks_that_wait_through_an_outage_fail_with_the_first(store, name, scop
 
     assert {type(result) for result in asyncio.run(main())} == {idmint.UnavailableError}
     assert idmint.Pool(store, name).status(scope=scope).used == 0
+
+
+def test_an_outage_is_shared_between_pools(store):
+    """If each pool had a time limit of its own, some would draw once the store is free again."""
+    hasty = idmint.Store(time_limit=timedelta(seconds=0.3))
+    pools = [idmint.Pool(hasty, "p") for _ in range(12)]
+
+    async def main():
+        with store_held():
+            draws = [asyncio.create_task(pool.draw_async()) for pool in pools]
+            await asyncio.wait(draws, return_when=asyncio.FIRST_COMPLETED)
+        return await asyncio.gather(*draws, return_exceptions=True)
+
+    assert {type(result) for result in asyncio.run(main())} == {idmint.UnavailableError}
+
+
+def test_an_exit_in_an_outage_asks_the_store_no_more(store):
+    """If each pool asked again as it is freed, the program would hang until the store is free."""
+    program = """import datetime, idmint, sys
+store = idmint.Store(time_limit=datetime.timedelta(seconds=0.5))
+pools = [idmint.Pool(store, "p") for _ in range(200)]
+for pool in pools * 4:
+    pool.draw()
+print(flush=True)
+sys.stdin.read()"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as child:
+        assert child.stdout.readline()
+        with store_held():
+            child.stdin.close()
+            assert child.wait(timeout=50) == 0

@@ -1,0 +1,152 @@
+"""Pools in PostgreSQL, through the application's own DB-API connection.
+
+Nothing here commits: a value is yours once your transaction does. The `_async` forms take
+psycopg's AsyncConnection.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from operator import index
+from typing import Any
+from uuid import uuid4
+
+from idmint import errors
+from idmint._arguments import Day, ScopeText, day_text, scope_text, utf8
+from idmint._databases import postgres_script
+
+# Other failures stay the driver's, so that a loop that retries a transaction still knows them.
+_ERRORS = {
+    "22003": errors.OutOfRangeError,
+    "22008": errors.InvalidError,
+    "2200H": errors.ExhaustedError,
+    "22021": errors.InvalidError,
+    "22023": errors.InvalidError,
+    "42704": errors.NotFoundError,
+    "42804": errors.InvalidError,
+    "42883": errors.NotFoundError,
+    "55000": errors.RefusedError,
+    "IDM01": errors.TooNewError,
+}
+
+
+def install(connection: Any) -> None:
+    """Installs or upgrades idmint's SQL, unless the database has no need of it."""
+    _values(connection, postgres_script())
+
+
+def draw(connection: Any, pool: str, *, scope: ScopeText | None = None) -> int:
+    return draw_many(connection, pool, 1, scope=scope)[0]
+
+
+def draw_many(
+    connection: Any, pool: str, count: int, *, scope: ScopeText | None = None
+) -> list[int]:
+    return list(map(int, _values(connection, _draw("idmint_draw", pool, count, scope))))
+
+
+def draw_code(
+    connection: Any, pool: str, *, scope: ScopeText | None = None, on_date: Day | None = None
+) -> str:
+    return draw_codes(connection, pool, 1, scope=scope, on_date=on_date)[0]
+
+
+def draw_codes(
+    connection: Any,
+    pool: str,
+    count: int,
+    *,
+    scope: ScopeText | None = None,
+    on_date: Day | None = None,
+) -> list[str]:
+    return _values(connection, _draw("idmint_draw_code", pool, count, scope, on_date))
+
+
+async def install_async(connection: Any) -> None:
+    await _values_async(connection, postgres_script())
+
+
+async def draw_async(connection: Any, pool: str, *, scope: ScopeText | None = None) -> int:
+    return (await draw_many_async(connection, pool, 1, scope=scope))[0]
+
+
+async def draw_many_async(
+    connection: Any, pool: str, count: int, *, scope: ScopeText | None = None
+) -> list[int]:
+    return list(map(int, await _values_async(connection, _draw("idmint_draw", pool, count, scope))))
+
+
+async def draw_code_async(
+    connection: Any, pool: str, *, scope: ScopeText | None = None, on_date: Day | None = None
+) -> str:
+    return (await draw_codes_async(connection, pool, 1, scope=scope, on_date=on_date))[0]
+
+
+async def draw_codes_async(
+    connection: Any,
+    pool: str,
+    count: int,
+    *,
+    scope: ScopeText | None = None,
+    on_date: Day | None = None,
+) -> list[str]:
+    return await _values_async(connection, _draw("idmint_draw_code", pool, count, scope, on_date))
+
+
+def _literal(text: bytes | None) -> str:
+    """Drivers differ in how they take parameters. Hexadecimal is text whatever the settings."""
+    return "NULL::text" if text is None else f"convert_from(decode('{text.hex()}', 'hex'), 'UTF8')"
+
+
+def _draw(
+    function: str, pool: str, count: int, scope: ScopeText | None, on_date: Day | None = None
+) -> str:
+    if index(count) < 0:
+        raise errors.OutOfRangeError(f"the count is {count}, and cannot be negative")
+    given = [_literal(utf8(pool))]
+    if scope is not None or on_date is not None:
+        given.append(_literal(scope_text(scope)))
+    if (day := day_text(on_date)) is not None:
+        # PostgreSQL would also read other forms, by the session's time zone and date style.
+        if not re.fullmatch(rb"\d{4}-\d\d-\d\d", day):
+            raise errors.InvalidError("a date is written as YYYY-MM-DD")
+        given.append(f"DATE '{day.decode()}'")
+    # A caching proxy keeps no answer that calls random(), and one that did would never see the
+    # same statement again.
+    return (
+        f"SELECT {function}({', '.join(given)})::text AS value "
+        f"FROM generate_series(1, {index(count):d}) WHERE random() < 1 AND '{uuid4()}' <> ''"
+    )
+
+
+@contextmanager
+def _own_errors() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        # Django wraps the driver's error.
+        details = getattr(error, "diag", None) or getattr(error.__cause__, "diag", None)
+        if details is None or details.sqlstate not in _ERRORS:
+            raise
+        advice = "; call install(), or check search_path" if details.sqlstate == "42883" else ""
+        raise _ERRORS[details.sqlstate](details.message_primary + advice) from error
+
+
+def _value(row: Any) -> str:
+    """The connection may give its rows as dictionaries, or as bare values."""
+    if isinstance(row, Mapping):
+        return str(row["value"])
+    return row if isinstance(row, str) else str(row[0])
+
+
+def _values(connection: Any, sql: str) -> list[str]:
+    with _own_errors(), closing(connection.cursor()) as cursor:
+        cursor.execute(sql)
+        return list(map(_value, cursor.fetchall())) if sql.startswith("SELECT") else []
+
+
+async def _values_async(connection: Any, sql: str) -> list[str]:
+    with _own_errors():
+        async with connection.cursor() as cursor:
+            await cursor.execute(sql)
+            return list(map(_value, await cursor.fetchall())) if sql.startswith("SELECT") else []
