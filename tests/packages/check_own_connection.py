@@ -37,7 +37,7 @@ def node_project(packages, tmp_path_factory):
     with tarfile.open(tarball) as archive:
         archive.extractall(modules)
     (modules / "package").rename(modules / "idmint")
-    for name in ("pg", "drizzle-orm", "kysely"):
+    for name in ("pg", "drizzle-orm", "kysely", "typeorm"):
         (modules / name).symlink_to(tool("npm", "orms") / name)
     return folder
 
@@ -50,7 +50,7 @@ def wheel(packages, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("client", ["pg", "drizzle", "kysely"])
+@pytest.mark.parametrize("client", ["pg", "drizzle", "kysely", "typeorm"])
 def test_node(node_project, url, client):
     run(tool("conda", "node") / "bin/node", node_project / "clients.mjs", client, url)
 

@@ -2,7 +2,7 @@ import type { Integer, Scope, Value, Where } from "./index.js";
 
 export { IdmintError } from "./index.js";
 
-/** A client or a pool of `pg`; a database or a transaction of Drizzle or Kysely; or anything whose `query` gives rows. */
+/** A client or a pool of `pg`; a database or a transaction of Drizzle, Kysely or TypeORM; or anything whose `query` gives rows. */
 export type Client =
   | { query(sql: string): PromiseLike<unknown> }
   | { execute(sql: string): PromiseLike<unknown> }

@@ -24,7 +24,11 @@ function send(client, sql) {
   }
   if (typeof client?.query === "function") return client.query(sql);
   if (typeof client?.execute === "function") return client.execute(sql);
-  throw check.wrongType(client, "client", "of pg, Drizzle or Kysely, or have a method query(sql)");
+  throw check.wrongType(
+    client,
+    "client",
+    "of pg, Drizzle, Kysely or TypeORM, or have a method query(sql)",
+  );
 }
 
 async function rowsOf(client, sql) {

@@ -1,3 +1,4 @@
+import { drawCode } from "idmint/pg";
 import { isPostgres, url } from "../keys.mjs";
 
 const { drizzle } = await import(`drizzle-orm/${isPostgres ? "node-postgres" : "better-sqlite3"}`);
@@ -5,6 +6,10 @@ const { customers } = await import(`./schema-${isPostgres ? "postgres" : "sqlite
 const database = drizzle(url);
 
 export async function addCustomer(name) {
-  const [customer] = await database.insert(customers).values({ name }).returning();
+  if (!isPostgres) return database.insert(customers).values({ name }).returning().get();
+  const [customer] = await database.transaction(async (transaction) => {
+    const referral = await drawCode(transaction, "referrals");
+    return transaction.insert(customers).values({ name, referral }).returning();
+  });
   return customer;
 }

@@ -1,6 +1,6 @@
+import { sql } from "drizzle-orm";
 import { integer, pgTable, text } from "drizzle-orm/pg-core";
 import { newId } from "idmint";
-import { pool } from "../keys.mjs";
 
 export const customers = pgTable("customer", {
   id: text()
@@ -9,10 +9,7 @@ export const customers = pgTable("customer", {
   number: integer()
     .notNull()
     .unique()
-    .$defaultFn(() => pool("customers").drawSync()),
-  referral: text()
-    .notNull()
-    .unique()
-    .$defaultFn(() => pool("referrals").drawCodeSync()),
+    .default(sql`idmint_draw('customers'::text)`),
+  referral: text().notNull().unique(),
   name: text().notNull(),
 });

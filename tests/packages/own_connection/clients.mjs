@@ -23,6 +23,15 @@ const CLIENTS = {
     const database = (await import("drizzle-orm/node-postgres")).drizzle(pool);
     return [database, (work) => database.transaction(work)];
   },
+  async typeorm() {
+    const { DataSource } = await import("typeorm");
+    const source = await new DataSource({
+      type: "postgres",
+      url: connectionString,
+      extra: { allowExitOnIdle: true },
+    }).initialize();
+    return [source.manager, (work) => source.transaction(work)];
+  },
   async kysely() {
     const { Kysely, PostgresDialect } = await import("kysely");
     const database = new Kysely({ dialect: new PostgresDialect({ pool }) });
