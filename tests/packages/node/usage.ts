@@ -29,3 +29,11 @@ export async function use(): Promise<unknown[]> {
     error instanceof IdmintError && error.code === "IDMINT_EXHAUSTED";
   return [id, numbers, bigints, full];
 }
+
+import { draw, drawCode } from "idmint/pg";
+
+export async function throughAClient(client: { query(sql: string): Promise<unknown> }) {
+  const large: bigint = await draw(client, "orders", { scope: 7, bigint: true });
+  // @ts-expect-error A Date is no day.
+  return [large, await drawCode(client, "orders", { date: new Date() })];
+}

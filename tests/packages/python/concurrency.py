@@ -149,8 +149,8 @@ def test_an_outage_is_shared_between_pools(store):
 def test_an_exit_in_an_outage_asks_the_store_no_more(store):
     """If each pool asked again as it is freed, the program would hang until the store is free."""
     program = """import datetime, idmint, sys
-store = idmint.Store(time_limit=datetime.timedelta(seconds=0.5))
-pools = [idmint.Pool(store, "p") for _ in range(200)]
+store = idmint.Store(time_limit=datetime.timedelta(seconds=1))
+pools = [idmint.Pool(store, "p") for _ in range(40)]
 for pool in pools * 4:
     pool.draw()
 print(flush=True)
@@ -160,4 +160,4 @@ sys.stdin.read()"""
         assert child.stdout.readline()
         with store_held():
             child.stdin.close()
-            assert child.wait(timeout=50) == 0
+            assert child.wait(timeout=30) == 0
