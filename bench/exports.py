@@ -14,21 +14,19 @@ def measure(name: str, server: MariaDBServer, single: int, bulk: int) -> None:
         server.execute(f"CREATE TABLE {table} (id int AUTO_INCREMENT PRIMARY KEY, name text)")
     idmint("pool", "create", name, "--min=1", "--max=999999999")
     export = ("pool", "export", name, "--format=mysql", "--default-for=drawn.id")
-    server.execute(idmint(*export, "-n", ROUNDS * (single + bulk)).stdout)
-    for what, statement, count, target in [
-        ("a committed insert", "INSERT INTO {0} (name) VALUES ('Ada');" * single, single, 2),
-        (
-            "a row in bulk",
-            "INSERT INTO {0} (name) VALUES " + ",".join(["('Ada')"] * bulk),
-            bulk,
-            None,
-        ),
-    ]:
-        ours, theirs = (
-            partial(nanoseconds_each, partial(server.execute, statement.format(table)), count)
-            for table in ("drawn", "counted")
-        )
-        report(f"{name}: {what}", "AUTO_INCREMENT", compare(ours, theirs, ROUNDS), target)
+    server.execute(idmint(*export, "-n", single + ROUNDS * bulk).stdout)
+    with server.session() as insert:
+        # Statement by statement in turns, so that both meet the same disk and the same load.
+        for what, rows, rounds, target in [
+            ("a committed insert", 1, single, 2),
+            ("a row in bulk", bulk, ROUNDS, None),
+        ]:
+            values = "(name) VALUES " + ",".join(["('Ada')"] * rows)
+            ours, theirs = (
+                partial(nanoseconds_each, partial(insert, f"INSERT INTO {table} {values}"), rows)
+                for table in ("drawn", "counted")
+            )
+            report(f"{name}: {what}", "AUTO_INCREMENT", compare(ours, theirs, rounds), target)
 
 
 def main() -> None:

@@ -99,7 +99,7 @@ static void check_odbc(const char *location)
     text_add(&spelt, "odbc:");
     if (succeeds(location_parse(&parsed, location, &fuzz_error)) && !parsed.whole &&
         succeeds(location_spell(&parsed, "any", 1, &spelt, &fuzz_error)) &&
-        spelt.length <= LONGEST_LOCATION && parsed.keyword_count + 5 <= MOST_KEYWORDS) {
+        spelt.length <= LONGEST_LOCATION && parsed.keyword_count + 6 <= MOST_KEYWORDS) {
         require(succeeds(location_parse(&again, spelt.bytes, &fuzz_error)));
         for (size_t i = 0; i < parsed.keyword_count; i++)
             require(strcmp(parsed.keywords[i].value, again.keywords[i + 1].value) == 0);

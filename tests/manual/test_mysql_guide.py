@@ -1,6 +1,5 @@
 """guides/mysql.md on both servers: a drawn primary key under load, dumped, and failed over."""
 
-import ctypes
 import os
 import re
 import shlex
@@ -108,14 +107,8 @@ def test_sixteen_sessions_learn_their_keys_while_cron_tops_up(shop, tmp_path):
 
 
 def test_a_driver_reports_the_drawn_key(shop):
-    """The client has no other way to show what the server's reply holds."""
-    driver = ctypes.CDLL("libmariadb.so.3")
-    driver.mysql_init.restype = ctypes.c_void_p
-    link = ctypes.c_void_p(driver.mysql_init(None))
-    driver.mysql_real_connect(link, None, b"root", b"", b"shop", 0, bytes(shop.socket), None)
-    assert driver.mysql_query(link, b"INSERT INTO customer (name) VALUES ('Bo')") == 0
-    reported = driver.mysql_insert_id(link)
-    driver.mysql_close(link)
+    with shop.session() as insert:
+        reported = insert("INSERT INTO customer (name) VALUES ('Bo')")
     assert [str(reported)] == column(shop, "SELECT id FROM customer WHERE id >= 100000")
 
 

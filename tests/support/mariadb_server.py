@@ -5,6 +5,8 @@ with MySQLServer() as server:
     idmint("pool", "list", "--store", server.url(server.new_database()))
 """
 
+import contextlib
+import ctypes
 import itertools
 import os
 import shutil
@@ -104,6 +106,21 @@ class MariaDBServer(Server):
         done = subprocess.run(command, input=sql, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return [line.split("\t") for line in done.stdout.splitlines()]
+
+    @contextlib.contextmanager
+    def session(self):
+        """Gives a function that runs an insert through a driver, and gives the key it reports."""
+        driver = ctypes.CDLL("libmariadb.so.3")
+        driver.mysql_init.restype = ctypes.c_void_p
+        link = ctypes.c_void_p(driver.mysql_init(None))
+        driver.mysql_real_connect(link, None, b"root", b"", b"shop", 0, bytes(self.socket), None)
+
+        def insert(statement):
+            assert driver.mysql_query(link, statement.encode()) == 0
+            return driver.mysql_insert_id(link)
+
+        yield insert
+        driver.mysql_close(link)
 
     def dump(self, *arguments: str) -> str:
         program = Path(self.client_program).with_name(self.dump_program)
