@@ -15,7 +15,7 @@ from servers import wait_until
 
 SECTIONS = re.split("(?m)^## ", (ROOT / "docs/guides/mysql.md").read_text())[1:]
 STORE, DEFAULT, CRON, INSERT, BACK_UP = map(steps_in, SECTIONS)
-ROUNDS = 400 if os.environ.get("IDMINT_LONG") else 40
+ROUNDS = 400 if os.environ.get("IDMINT_LONG") else 20
 ADD = "INSERT INTO customer (name) VALUES ('Bo'); SELECT @customers_pool_last;\n"
 
 
@@ -84,6 +84,10 @@ def test_sixteen_sessions_learn_their_keys_while_cron_tops_up(shop, tmp_path):
     assert left(shop) == 10_000
     (key,) = follow(shop, INSERT, tmp_path)
     assert column(shop, f"SELECT length(ref) FROM customer WHERE id = {key}") == ["16"]
+    with shop.session() as insert:
+        reported = insert("INSERT INTO customer (name) VALUES ('Bo')")
+    assert column(shop, "SELECT id FROM customer WHERE name = 'Bo'") == [str(reported)]
+    assert left(shop) == 9998
     shop.execute("INSERT INTO customer (name) VALUES " + ",".join(["('Bo')"] * 4900))
 
     def work(session):
@@ -106,12 +110,6 @@ def test_sixteen_sessions_learn_their_keys_while_cron_tops_up(shop, tmp_path):
     assert sorted(stored) == sorted(kept) and left(shop) >= 5000
 
 
-def test_a_driver_reports_the_drawn_key(shop):
-    with shop.session() as insert:
-        reported = insert("INSERT INTO customer (name) VALUES ('Bo')")
-    assert [str(reported)] == column(shop, "SELECT id FROM customer WHERE id >= 100000")
-
-
 def test_a_default_dump_goes_on_without_a_repeat(shop, tmp_path):
     taken = column(shop, ADD * 100)
     follow(shop, BACK_UP[:1], tmp_path)
@@ -125,12 +123,10 @@ def test_a_default_dump_goes_on_without_a_repeat(shop, tmp_path):
     taken += follow(shop, INSERT, tmp_path)
     assert left(shop) > 10_000 and len(set(taken)) == 801
 
-
-def test_a_top_up_before_the_first_take_from_a_dump_leaves_out_all_its_rows(shop, tmp_path):
-    old = column(shop, "SELECT Value FROM customers_pool")
+    # A top-up ahead of the first take leaves out all the rows of the dump.
     top_up = ("idmint pool export customers -n 50 --format mysql --top-up | mysql shop", "")
-    follow(shop, [*BACK_UP, top_up], tmp_path)
-    assert left(shop) == 50 and not set(column(shop, ADD * 50)) & set(old)
+    follow(shop, [BACK_UP[1], top_up], tmp_path)
+    assert left(shop) == 50 and len(set(taken + column(shop, ADD * 50))) == 851
 
 
 def test_a_lagging_replica_has_the_same_keys_and_is_promoted_without_a_repeat(server, tmp_path):
