@@ -211,7 +211,7 @@ test("a pool moves by its dump, and exports", async () => {
   const script = String(await pool.export(1, { format: "sqlite", table: "numbers" }));
   assert.match(script, /for SQLite.*"numbers"/s);
   const filling = await pool.export(0, { format: "mysql", defaultFor: "a.b", takeOver: true });
-  assert.match(String(filling), /NEW.`b`.*IF 1 = 0/s);
+  assert.match(String(filling), /IF 1 = 0.*NEW.`b`/s);
   await assert.rejects(pool.export(0, { format: "spreadsheet", topUp: true }), /only a script/);
   const dump = await store.dumpPool(pool.name, { retire: true });
   await assert.rejects(pool.draw(), { code: "IDMINT_REFUSED" });
