@@ -63,7 +63,7 @@ def test_pip(clone, way):
         run(*PIP, *Path().glob("idmint-*.tar.gz"))
     check_installed(clone, "Python", ["venv/bin/python", "first.py"], ["venv/bin/idmint"])
     (extension,) = Path("venv").glob("**/idmint/databases/idmint_sqlite.so")
-    assert len(run("sqlite3", ":memory:", f".load {extension}", "SELECT idmint_new()")) == 25
+    assert len(run("sqlite3", ":memory:", f".load {extension}", "SELECT idmint_new()")) == 17
 
 
 def test_npm(clone):

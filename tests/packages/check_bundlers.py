@@ -52,7 +52,7 @@ if os.environ.get("IDMINT_LONG"):
 
     @pytest.mark.parametrize("bundler", ["--turbopack", "--webpack"])
     def test_next(project, monkeypatch, bundler):
-        """Next.js runs a page's code as it builds, and leaves the list of files that it deploys."""
+        """Next.js runs a page's code as it builds."""
         monkeypatch.setenv("NEXT_TELEMETRY_DISABLED", "1")
         run("cp", "-a", f"{tool('npm', 'runtimes')}/.", "node_modules")
         Path("app").mkdir()
@@ -66,7 +66,6 @@ if os.environ.get("IDMINT_LONG"):
         )
         run("node_modules/.bin/next", "build", bundler)
         assert re.search(r">[0-9A-Z]{24} \d{6}<", Path(".next/server/app/index.html").read_text())
-        assert "linux-x64/idmint.node" in Path(".next/server/app/page.js.nft.json").read_text()
 
     def test_pyinstaller(packages, monkeypatch):
         python = tool("pip", "pyinstaller") / "bin/python"

@@ -1,5 +1,5 @@
 // Finding and loading the compiled files for this system. A bundler may have moved this code away
-// from them, and must not rewrite how they are loaded, so it uses no `require` that one would know.
+// from them, and must not rewrite how they are loaded, so `require` is made anew for that.
 "use strict";
 
 const fs = process.getBuiltinModule("node:fs");
@@ -24,9 +24,10 @@ function nativeFolder() {
     }
   }
   throw new Error(
-    "idmint cannot find its addon. A bundle cannot carry one: ship node_modules/idmint with the " +
-      "program (esbuild: --external:idmint; Next.js: serverExternalPackages: ['idmint']), or import " +
-      "idmint/portable. If idmint came from git, install it again without --ignore-scripts",
+    "idmint cannot find its addon, which no bundle can hold. Deploy node_modules/idmint with the " +
+      "program (esbuild: --external:idmint; Next.js: outputFileTracingIncludes: " +
+      "{ '/**': ['node_modules/idmint/**'] }), or import idmint/portable. " +
+      "If idmint came from git, install it again and let its prepare script run",
   );
 }
 
