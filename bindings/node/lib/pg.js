@@ -69,6 +69,7 @@ async function drawn(client, name, pool, count, { scope = undefined, date = unde
 }
 
 async function install(client) {
+  // @ts-expect-error: the build writes it
   await rowsOf(client, require("../native/postgres.json"));
 }
 
