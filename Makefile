@@ -4,7 +4,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 SIZE ?= 1
 BENCHMARKS ?= ids packaged permutation tenfold pool codes contention crowd migration backfill sqlite postgres \
-              scopes postgres_scopes exports stores node python frameworks dotnet
+              scopes postgres_scopes exports stores node python frameworks dotnet java
 FAULTS ?= 1000
 PREFIX ?= /usr/local
 export IDMINT_BUILD = $(abspath $(BUILD))
@@ -78,7 +78,7 @@ bench-peers:
 # The checks in tests/packages take these if IDMINT_DIST names the folder.
 dist:
 	rm -rf $(BUILD)/dist
-	for language in python node dotnet; do bindings/$$language/build $(BUILD)/dist || exit; done
+	for language in python node dotnet java; do bindings/$$language/build $(BUILD)/dist || exit; done
 	scripts/build-command $(BUILD)/dist
 
 install:

@@ -13,7 +13,7 @@ target_link_libraries(bench_support PUBLIC
 # The tests run each benchmark at a tiny size, only to see that it still works.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c *.py)
 # Those of the language packages need a cross build, and are left to tests/packages.
-list(FILTER sources EXCLUDE REGEX "^(node|python|frameworks|dotnet)\\.py$")
+list(FILTER sources EXCLUDE REGEX "^(node|python|frameworks|dotnet|java)\\.py$")
 foreach(source ${sources})
   cmake_path(GET source STEM name)
   if(source MATCHES "\\.c$")

@@ -1,4 +1,4 @@
-# What goes inside the language packages. pip and npm build it for their own machine, with its
+# What goes inside the language packages. pip, npm and Maven build it for their own machine, with its
 # compiler and libraries. scripts/build-native builds it with a toolchain that has the libraries,
 # and for every language at once. Each language is a component, beside the component "shared".
 
@@ -131,6 +131,19 @@ if(DEFINED NODE_API_HEADERS)
   string(REPLACE "\n" "\\n" script "${script}")
   file(WRITE ${PROJECT_BINARY_DIR}/postgres.json "\"${script}\"\n")
   install(FILES ${PROJECT_BINARY_DIR}/postgres.json DESTINATION .. COMPONENT node)
+endif()
+
+if(DEFINED JNI_HEADERS)
+  if(NOT EXISTS ${JNI_HEADERS}/jni.h)
+    idmint_lacks("a JDK, and not only Java's runtime")
+  endif()
+  idmint_module(idmint_java idmint/java pools bindings/java/native/jni.c)
+  # Linux's jni_md.h suits every 64-bit target.
+  target_include_directories(idmint_java SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADERS}/linux
+    ${JNI_HEADERS}/darwin ${JNI_HEADERS}/win32)
+  set_target_properties(idmint_java PROPERTIES SUFFIX ${CMAKE_SHARED_LIBRARY_SUFFIX})
+  idmint_ship(idmint_java idmint java)
+  install(FILES ${PROJECT_BINARY_DIR}/idmint_postgres.sql DESTINATION .. COMPONENT java)
 endif()
 
 foreach(target idmint_python idmint_node)

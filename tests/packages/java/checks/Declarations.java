@@ -1,0 +1,85 @@
+package checks;
+
+import static checks.Expect.equal;
+import static checks.Expect.fails;
+
+import idmint.hibernate.Drawn;
+import idmint.hibernate.GeneratedId;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.TreeSet;
+import org.hibernate.SessionFactory;
+import org.hibernate.annotations.TenantId;
+import org.hibernate.cfg.Configuration;
+
+/** One table's entity in several releases of an application, under Hibernate alone. */
+public final class Declarations {
+    @Entity(name = "Ticket")
+    static class First {
+        @Id @GeneratedId String id;
+        @Drawn(pool = "tickets", min = 3, max = 4, scope = "tenant") int number;
+        @TenantId String tenant;
+    }
+
+    @Entity(name = "Ticket")
+    static class Wider {
+        @Id @GeneratedId String id;
+        @Drawn(pool = "tickets", min = 2, max = 5, scope = "tenant") int number;
+        @TenantId String tenant;
+    }
+
+    @Entity(name = "Ticket")
+    static class Unscoped {
+        @Id @GeneratedId String id;
+        @Drawn(pool = "tickets", min = 2, max = 5) int number;
+    }
+
+    @Entity(name = "Ticket")
+    static class Mistyped {
+        @Id @GeneratedId String id;
+        @Drawn(pool = "tickets", format = "T-#") int number;
+    }
+
+    private Declarations() { }
+
+    /** The drawer is a role that owns nothing. */
+    public static void check(String address, String owner, String drawer) throws SQLException {
+        Set<Integer> numbers = new TreeSet<>();
+        try (SessionFactory factory = start(address + owner, "create", First.class)) {
+            First ticket = new First();
+            save(factory, ticket);
+            numbers.add(ticket.number);
+        }
+        try (Connection connection = DriverManager.getConnection(address + owner)) {
+            connection.createStatement()
+                    .execute("GRANT ALL ON ticket TO " + drawer + "; SELECT idmint_grant('tickets', '" + drawer + "')");
+        }
+        fails(RuntimeException.class, "tickets", () -> start(address + owner, "none", Unscoped.class));
+        fails(RuntimeException.class, "must be a String", () -> start(address + owner, "none", Mistyped.class));
+        fails(RuntimeException.class, "cannot set up", () -> start(address + drawer, "none", Wider.class));
+        start(address + owner, "validate", Wider.class).close();
+        try (SessionFactory factory = start(address + drawer, "none", Wider.class)) {
+            for (int i = 0; i < 3; i++) {
+                Wider ticket = new Wider();
+                save(factory, ticket);
+                numbers.add(ticket.number);
+            }
+        }
+        equal(Set.of(2, 3, 4, 5), numbers);
+    }
+
+    private static SessionFactory start(String address, String schemaAction, Class<?> entity) {
+        return new Configuration().addAnnotatedClass(entity).setProperty("hibernate.connection.url", address)
+                .setProperty("hibernate.hbm2ddl.auto", schemaAction).buildSessionFactory();
+    }
+
+    private static void save(SessionFactory factory, Object ticket) {
+        try (var session = factory.withOptions().tenantIdentifier((Object) "acme").openSession()) {
+            session.inTransaction(transaction -> session.persist(ticket));
+        }
+    }
+}
