@@ -55,7 +55,7 @@ faults-odbc:
 # The manual's jobs for PostgreSQL at full size, with their times, and exports at length.
 jobs: build-tests
 	IDMINT_LONG=1 pytest-3 --capture=no $(wildcard tests/*/test_*jobs.py) tests/files/test_export_scripts.py
-	IDMINT_LONG=1 pytest-3 tests/packages/check_node_orms.py
+	IDMINT_LONG=1 pytest-3 tests/packages/check_node_orms.py tests/packages/check_own_connection.py
 
 bench: build-tests
 	@for name in $(BENCHMARKS); do \

@@ -10,6 +10,7 @@ from postgres_server import PostgresServer, installation
 from product import ROOT, run
 
 PROGRAMS = Path(__file__).with_name("own_connection")
+LONG = bool(os.environ.get("IDMINT_LONG"))
 
 
 def tool(kind, name):
@@ -50,12 +51,12 @@ def wheel(packages, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("client", ["pg", "drizzle", "kysely", "typeorm"])
+@pytest.mark.parametrize("client", ["pg", "kysely", *["drizzle", "typeorm"] * LONG])
 def test_node(node_project, url, client):
     run(tool("conda", "node") / "bin/node", node_project / "clients.mjs", client, url)
 
 
-@pytest.mark.parametrize("driver", ["psycopg2", "psycopg", "async"])
+@pytest.mark.parametrize("driver", ["psycopg2", "async", *["psycopg"] * LONG])
 def test_python(wheel, url, driver):
     home = Path("/usr") if driver == "psycopg2" else tool("pip", "sqlalchemy20")
     environment = os.environ | {"PYTHONPATH": str(wheel)}
