@@ -17,9 +17,9 @@ enum { NEW_ID, HIDE, WRITE, NORMALIZE, REVEAL, READ, VALUE_AT, INDEX_OF };
 static jmethodID fail_method, read_method, write_method, finish_method;
 static const idmint_error no_memory = {IDMINT_NO_MEMORY, "out of memory"};
 
-static idmint_handle *handle_at(jlong address)
+static void *pointer_to(jlong address)
 {
-    return (idmint_handle *)(intptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
+    return (void *)(intptr_t)address; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 static jbyteArray array_of(JNIEnv *env, const char *bytes, size_t size)
@@ -66,7 +66,7 @@ static copy copy_of(JNIEnv *env, jobject self, jbyteArray array)
 
 static jlong create(JNIEnv *env, jobject self, jlong parent)
 {
-    idmint_handle *handle = idmint_handle_new(handle_at(parent));
+    idmint_handle *handle = idmint_handle_new(pointer_to(parent));
     if (!handle)
         throw_error(env, self, &no_memory);
     return (intptr_t)handle;
@@ -75,7 +75,7 @@ static jlong create(JNIEnv *env, jobject self, jlong parent)
 static void release(JNIEnv *env, jclass type, jlong handle)
 {
     (void)env, (void)type;
-    idmint_handle_release(handle_at(handle));
+    idmint_handle_release(pointer_to(handle));
 }
 
 static jlong ticket(JNIEnv *env, jclass type)
@@ -86,7 +86,7 @@ static jlong ticket(JNIEnv *env, jclass type)
 
 /* ---- Typed calls ---- Only stores and pools are ever closed, so the other objects are there. */
 
-#define OBJECT(kind) idmint_handle_object(handle_at(handle), IDMINT_KIND_##kind)
+#define OBJECT(kind) idmint_handle_object(pointer_to(handle), IDMINT_KIND_##kind)
 
 static jint write_text(JNIEnv *env, jobject self, jlong handle, jint what, jlong number,
                        jbyteArray given, jbyteArray out)
@@ -115,6 +115,20 @@ static jint write_text(JNIEnv *env, jobject self, jlong handle, jint what, jlong
     jsize length = (jsize)strlen(text);
     (*env)->SetByteArrayRegion(env, out, 0, length, (const jbyte *)text);
     return length;
+}
+
+static jlong address_of(JNIEnv *env, jclass type, jobject buffer)
+{
+    (void)type;
+    return (intptr_t)(*env)->GetDirectBufferAddress(env, buffer);
+}
+
+/* The quickest way to an ID, as it calls nothing of the JVM's. */
+static void new_id(JNIEnv *env, jobject self, jlong handle, jlong out)
+{
+    idmint_error error;
+    if (idmint_new(OBJECT(GENERATOR), pointer_to(out), IDMINT_ID_SIZE, &error))
+        throw_error(env, self, &error);
 }
 
 static jlong read_number(JNIEnv *env, jobject self, jlong handle, jint what, jbyteArray given)
@@ -248,7 +262,7 @@ static void call(JNIEnv *env, jobject self, jlong handle, jbyteArray operation, 
     copy name = copy_of(env, self, operation);
     copy json = name.bytes ? copy_of(env, self, request) : name;
     if (json.bytes) {
-        finish(&from, idmint_call(handle_at(handle), name.bytes, json.bytes, &exchange, &error),
+        finish(&from, idmint_call(pointer_to(handle), name.bytes, json.bytes, &exchange, &error),
                &exchange, &error);
         idmint_exchange_clear(&exchange);
         os_wipe(json.bytes, json.size);
@@ -267,7 +281,7 @@ static void draw(JNIEnv *env, jobject self, jlong handle, jlongArray out, jlong 
     void *values = (*env)->GetLongArrayElements(env, out, NULL);
     if (!values)
         return;
-    idmint_status status = idmint_handle_draw(handle_at(handle), values, count, &exchange, &error);
+    idmint_status status = idmint_handle_draw(pointer_to(handle), values, count, &exchange, &error);
     (*env)->ReleaseLongArrayElements(env, out, values, 0);
     finish(&(caller){env, report}, status, &exchange, &error);
 }
@@ -280,6 +294,8 @@ JNIEXPORT jint JNI_OnLoad(JavaVM *machine, void *reserved)
         {"release", "(J)V", release},
         {"ticket", "()J", ticket},
         {"writeText", "(JIJ[B[B)I", write_text},
+        {"addressOf", "(Ljava/nio/ByteBuffer;)J", address_of},
+        {"newId", "(JJ)V", new_id},
         {"readNumber", "(JI[B)J", read_number},
         {"permute", "(JI[J)V", permute},
         {"parse", "(J[B[J)V", parse},

@@ -67,7 +67,7 @@ public final class Generator {
 
     /** One ID. */
     public String newId() {
-        return handle.text(Handle.NEW_ID, 0, null, length);
+        return handle.newId(length);
     }
 
     /** Many IDs, in ascending order. */

@@ -2,6 +2,7 @@ package idmint;
 
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -29,6 +30,14 @@ final class Handle {
     static final int INDEX_OF = 7;
 
     private static final Cleaner CLEANER = Cleaner.create();
+    private static final int ID_ROOM = 72;
+    /** Where C writes a thread's IDs, and after that its own address. A class of ours would keep its loader alive. */
+    private static final ThreadLocal<ByteBuffer> ROOM = ThreadLocal.withInitial(() -> {
+        ByteBuffer room = ByteBuffer.allocateDirect(ID_ROOM + Long.BYTES);
+        return room.putLong(ID_ROOM, addressOf(room));
+    });
+    /** Java 17 has neither this class nor Thread.isVirtual(). */
+    private static final Class<?> VIRTUAL_THREAD = Class.forName(Thread.class.getModule(), "java.lang.VirtualThread");
 
     private final long address;
     /** Where virtual threads wait for a store. Null if calls never wait for one. */
@@ -82,8 +91,7 @@ final class Handle {
 
     /** Native code pins a virtual thread to its carrier. So it queues for a platform thread, and parks. */
     private Map<?, ?> await(Exchange exchange, LongConsumer work) {
-        // Java 17 has no isVirtual().
-        if (worker == null || !Thread.currentThread().getClass().getName().endsWith("VirtualThread")) {
+        if (worker == null || !isVirtual()) {
             work.accept(0);
         } else {
             long since = ticket();
@@ -92,6 +100,10 @@ final class Handle {
             CompletableFuture.runAsync(() -> work.accept(since), place).join();
         }
         return exchange.reply(this);
+    }
+
+    private static boolean isVirtual() {
+        return Thread.currentThread().getClass() == VIRTUAL_THREAD;
     }
 
     private static Thread thread(Runnable task) {
@@ -116,6 +128,19 @@ final class Handle {
     String text(int what, long number, String given, int room) {
         byte[] text = new byte[room];
         return new String(text, 0, 0, writeText(address, what, number, what == NORMALIZE ? bytes(given) : null, text));
+    }
+
+    @SuppressWarnings("deprecation") // as above
+    String newId(int length) {
+        // A program may have a million virtual threads, so they get no room of their own.
+        if (isVirtual()) {
+            return text(NEW_ID, 0, null, length);
+        }
+        ByteBuffer room = ROOM.get();
+        newId(address, room.getLong(ID_ROOM));
+        byte[] id = new byte[length];
+        room.get(0, id);
+        return new String(id, 0, 0, length);
     }
 
     long number(int what, String code) {
@@ -155,6 +180,8 @@ final class Handle {
     private static native void release(long handle);
     private static native long ticket();
     private native int writeText(long handle, int what, long number, byte[] given, byte[] out);
+    private static native long addressOf(ByteBuffer direct);
+    private native void newId(long handle, long out);
     private native long readNumber(long handle, int what, byte[] given);
     private native void permute(long handle, int what, long[] items);
     private native void parse(long handle, byte[] id, long[] fields);
