@@ -91,6 +91,7 @@ public final class Scenarios {
                 values.add(draw.get());
             }
             threads.submit(() -> fails(Status.EXHAUSTED, "", () -> pool.drawMany(1_000_000))).get();
+            equal(true, Idmint.newId().compareTo(threads.submit(Idmint::newId).get()) < 0);
             System.out.println(values.size());
         }
     }
