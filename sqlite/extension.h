@@ -21,7 +21,8 @@ typedef struct {
     char *searched;        /* a stamp of the databases when they last had no other layout */
     const pool_reference *drawn_from; /* during a draw, for the warning that it is low */
     int references;
-    int failure; /* SQLite's code for why a query of ours has just failed, or 0 */
+    int savepoints; /* those open in the transaction that it has joined */
+    int failure;    /* SQLite's code for why a query of ours has just failed, or 0 */
     bool in_store, has_joined, has_met_authorizer;
     bool has_pools_table; /* it is connected, so statements may be kept */
     bool inspecting;      /* our own query of the user's tables is running, and may call us */

@@ -42,20 +42,25 @@ idmint_status call_on_pool(const sql_call *call, pool_function *run)
     if (status != IDMINT_OK)
         return status;
     cache *pools = &call->state->pools;
-    idmint_pool *pool = cache_find(pools, name);
-    if (pool) {
-        status = run_and_join(call, run, pool);
-        if (status != IDMINT_NOT_FOUND && status != IDMINT_BAD_CODE && status != IDMINT_INVALID)
-            return status;
-        /* If it was dropped or rolled back, the name may be another pool's by now, with another
-         * format. None of these failures has changed anything. */
-        cache_drop_latest(pools);
-    }
+    idmint_pool *known = cache_find(pools, name), *pool;
+    idmint_status before = known ? run_and_join(call, run, known) : IDMINT_NOT_FOUND;
+    /* If it was dropped or rolled back, the name may be another pool's by now, with another format.
+     * None of these failures has changed anything. */
+    if (before != IDMINT_NOT_FOUND && before != IDMINT_BAD_CODE && before != IDMINT_INVALID)
+        return before;
     /* A rollback rewinds the cursor, so whatever was reserved ahead would be issued again. */
     idmint_pool_options options =
         IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = log_low, .context = call->state,
                             .on_setback = log_setback);
     status = idmint_pool_open(&pool, call->state->store, name, &options, call->error);
+    /* The handle that has drawn must stay, to learn how the transaction ends. */
+    if (known && pool &&
+        !memcmp(known->reference.identity, pool->reference.identity, IDENTITY_SIZE)) {
+        idmint_pool_close(pool, NULL);
+        return before;
+    }
+    if (known)
+        cache_drop_latest(pools);
     if (status == IDMINT_OK)
         status = cache_add(pools, name, pool, call->error);
     return status == IDMINT_OK ? run_and_join(call, run, pool) : status;

@@ -30,32 +30,44 @@ void transaction_join(extension_state *state, idmint_pool *pool, idmint_status s
     }
     if (!stands || !state->has_joined)
         witness_settle(witness, false);
+    if (witness->pending.steps && !witness->first.steps) {
+        witness->first = witness->pending;
+        witness->first_depth = state->savepoints;
+    }
 }
 
-static int settle(sqlite3_vtab *base, bool committed, bool goes_on)
+/* What was drawn within more than `kept` savepoints is gone, so with -1 all is. */
+static int settle(sqlite3_vtab *base, bool committed, int kept)
 {
     extension_state *state = ((state_table *)base)->state;
-    state->has_joined = goes_on;
-    for (size_t i = 0; i < state->pools.count; i++)
-        witness_settle(witness_of(state->pools.entries[i].handle), committed);
+    for (size_t i = 0; i < state->pools.count; i++) {
+        pool_witness *witness = witness_of(state->pools.entries[i].handle);
+        /* One step is enough to show that a backup lacks the transaction. */
+        if (committed && !witness->pending.steps)
+            witness->pending = witness->first;
+        witness_settle(witness, committed);
+        if (witness->first_depth > kept)
+            witness->first = (pending_steps){0};
+    }
+    state->savepoints = kept + 1;
     return SQLITE_OK;
 }
 
 static int commit(sqlite3_vtab *base)
 {
-    return settle(base, true, false);
+    ((state_table *)base)->state->has_joined = false;
+    return settle(base, true, -1);
 }
 
 static int roll_back(sqlite3_vtab *base)
 {
-    return settle(base, false, false);
+    ((state_table *)base)->state->has_joined = false;
+    return settle(base, false, -1);
 }
 
-/* Draws from before the savepoint count as committed once a later one does. */
 static int roll_back_to(sqlite3_vtab *base, int savepoint)
 {
-    (void)savepoint;
-    return settle(base, false, true);
+    return settle(base, false, savepoint);
 }
 
 static int begin(sqlite3_vtab *base)
@@ -64,10 +76,21 @@ static int begin(sqlite3_vtab *base)
     return SQLITE_OK;
 }
 
-/* SQLite reports rollbacks only to savepoints that it has announced. */
-static int accept_savepoint(sqlite3_vtab *base, int savepoint)
+static int open_savepoint(sqlite3_vtab *base, int savepoint)
 {
-    (void)base, (void)savepoint;
+    ((state_table *)base)->state->savepoints = savepoint + 1;
+    return SQLITE_OK;
+}
+
+static int release_savepoint(sqlite3_vtab *base, int savepoint)
+{
+    extension_state *state = ((state_table *)base)->state;
+    state->savepoints = savepoint;
+    for (size_t i = 0; i < state->pools.count; i++) {
+        pool_witness *witness = witness_of(state->pools.entries[i].handle);
+        if (witness->first_depth > savepoint)
+            witness->first_depth = savepoint;
+    }
     return SQLITE_OK;
 }
 
@@ -102,6 +125,7 @@ const sqlite3_module transaction_table = {
     .xBegin = begin,
     .xCommit = commit,
     .xRollback = roll_back,
-    .xSavepoint = accept_savepoint,
+    .xSavepoint = open_savepoint,
+    .xRelease = release_savepoint,
     .xRollbackTo = roll_back_to,
 };

@@ -162,6 +162,7 @@ typedef struct store_connection store_connection;
 /* What a handle knows of its pool from outside the store. */
 typedef struct store_witness {
     pool_progress seen;
+    uint64_t transaction; /* of the latest report */
     /* Brings `seen` up to date. A store calls it before it reads the pool, or, if it locks the
      * pool, once it has the lock. It then passes the pool's steps, and `transaction` as in a
      * report. */

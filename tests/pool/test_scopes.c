@@ -305,6 +305,34 @@ static void many_scopes_survive_changes_and_an_older_dump(void **state)
     close_pool(pool);
 }
 
+static void an_older_dump_brings_back_nothing_that_is_gone(void **state)
+{
+    (void)state;
+    const char *name = create_pool(1, 5, &scoped);
+    idmint_pool *pool = open_pool(name, 0), *busy = scope_of(pool, "busy", 0),
+                *gone = scope_of(pool, "gone", 0);
+    int64_t values[5];
+    dump_text dump = {0};
+    assert_ok(idmint_pool_declare_setback(pool, &test_error));
+    draw_the_rest(gone, values, 5);
+    assert_ok(idmint_scope_drop(gone, false, &test_error));
+    draw_the_rest(busy, values, 5);
+    assert_ok(idmint_pool_release(busy, values, 2, &test_error));
+    assert_ok(idmint_pool_dump(test_store(), name, false, write_dump, &dump, &test_error));
+    int64_t still_free = values[0] + values[1] - draw_one(busy);
+    close_pool(gone);
+    close_pool(busy);
+    close_pool(pool);
+    assert_ok(idmint_pool_drop(test_store(), name, &test_error));
+    assert_ok(idmint_pool_restore(test_store(), read_dump, &dump, NULL, &test_error));
+    free(dump.bytes);
+    pool = open_pool(name, 0);
+    assert_string_equal(list_of(pool, false).text, "busy/0/1! ");
+    drain(pool, "busy", values, 1);
+    assert_int_equal(values[0], still_free);
+    close_pool(pool);
+}
+
 static void false_alarms_lose_no_value(void **state)
 {
     (void)state;
@@ -335,6 +363,7 @@ int main(void)
         cmocka_unit_test(low_scopes_are_named_until_they_are_dropped),
         cmocka_unit_test(each_period_has_the_whole_range),
         cmocka_unit_test(many_scopes_survive_changes_and_an_older_dump),
+        cmocka_unit_test(an_older_dump_brings_back_nothing_that_is_gone),
         cmocka_unit_test(false_alarms_lose_no_value),
     };
     return cmocka_run_group_tests(tests, NULL, close_test_store);

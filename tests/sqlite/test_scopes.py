@@ -1,9 +1,11 @@
 """Scopes and dates in SQL, and idmint_adopt. tests/behaviours has what every store shares."""
 
+import contextlib
 import json
 import random
 import shutil
 import sqlite3
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -295,3 +297,44 @@ def test_a_file_that_is_put_back(path, tmp_path, witnessed):
     drawn += draw(restored, "idle", "old", "new")
     assert len(set(drawn)) == 700
     assert Database(restored).value("SELECT setbacks FROM idmint_pools") == 1
+
+
+@pytest.mark.parametrize(
+    ("steps", "is_kept"),
+    [
+        ("BEGIN; draw; SAVEPOINT a; draw; ROLLBACK TO a; COMMIT", True),
+        ("BEGIN; SAVEPOINT a; draw; RELEASE a; SAVEPOINT b; ROLLBACK TO b; COMMIT", True),
+        ("BEGIN; SAVEPOINT a; draw; ROLLBACK TO a; draw; fail; COMMIT", True),
+        ("BEGIN; draw; SELECT idmint_draw('p', ''); COMMIT", True),
+        ("BEGIN; SAVEPOINT a; SAVEPOINT b; draw; RELEASE b; ROLLBACK TO a; COMMIT", False),
+        ("SAVEPOINT a; draw; ROLLBACK TO a; RELEASE a", False),
+        ("BEGIN; fail; COMMIT", False),
+        ("BEGIN; draw; SELECT idmint_draw('p', ''); draw; ROLLBACK", False),
+    ],
+)
+def test_a_restore_is_told_from_a_rollback(path, tmp_path, steps, is_kept):
+    shell(path, "SELECT idmint_pool_create('p', 1, 99, 'scoped'); CREATE TABLE t (v NOT NULL);")
+    shutil.copy(path, backup := tmp_path / "backup.db")
+    draw = "INSERT INTO t VALUES (idmint_draw('p', 'a'))"
+    database = Database(path)
+    for step in steps.split("; "):
+        with contextlib.suppress(sqlite3.Error):
+            database.execute({"draw": draw, "fail": draw + ", (NULL)"}.get(step, step))
+    lost = database.column("SELECT v FROM t")
+    database.close()
+    assert len(lost) == is_kept
+    database = Database(shutil.copy(backup, path))
+    assert database.call("draw", "p", "a") not in lost
+    assert database.value("SELECT setbacks FROM idmint_pools") == is_kept
+
+
+def test_a_restore_shows_to_programs_that_keep_no_state(path, tmp_path, monkeypatch):
+    def draw():
+        monkeypatch.setenv("IDMINT_STATE", tempfile.mkdtemp(dir=tmp_path))
+        return shell(path, "BEGIN; SELECT idmint_draw('p', 'a'); COMMIT;").stdout
+
+    shell(path, "SELECT idmint_pool_create('p', 1, 99, 'scoped');")
+    shutil.copy(path, backup := tmp_path / "backup.db")
+    lost = [draw(), draw()]
+    shutil.copy(backup, path)
+    assert draw() not in lost

@@ -133,7 +133,7 @@ static void refresh(store_witness *base, const store_connection *connection, uin
 {
     pool_witness *witness = (pool_witness *)base;
     /* Within the transaction that took the latest step, nobody else can have drawn. */
-    if (transaction && transaction == witness->transaction && steps == base->seen.steps)
+    if (transaction && transaction == base->transaction && steps == base->seen.steps)
         return;
     if (!witness->has_places)
         find_places(witness, connection);
@@ -208,7 +208,7 @@ idmint_status witness_note(pool_witness *witness, progress_report *report,
     } else {
         news->committed = news->steps;
     }
-    witness->transaction = report->transaction;
+    witness->base.transaction = report->transaction;
     idmint_status status = progress_merge(&witness->base.seen, news, error);
     progress_free(news);
     note_ranges(&witness->ranges, record);
@@ -216,9 +216,9 @@ idmint_status witness_note(pool_witness *witness, progress_report *report,
     bool is_noted = write_place(witness, BESIDE_STORE, record);
     if (witness->is_in_memory)
         witness_memory_exchange(testimony_of(witness));
-    else if (!is_noted || !witness->transaction)
+    else if (!is_noted || !witness->base.transaction)
         write_place(witness, IN_STATE_DIRECTORY, record);
-    if (!witness->transaction)
+    if (!witness->base.transaction)
         close_files(witness);
     return status;
 }

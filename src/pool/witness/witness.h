@@ -27,8 +27,11 @@ typedef struct {
     witnessed_ranges ranges;
     witness_place places[WITNESS_PLACES];
     bool has_places, is_in_memory;
-    uint64_t transaction;  /* of the latest report; the files stay open while it is not 0 */
-    pending_steps pending; /* the pool in that transaction, until it is settled */
+    /* The pool in the base's transaction, until it is settled. The files stay open so long. */
+    pending_steps pending;
+    /* For the host: the first such report that still stands, and the savepoints open around it. */
+    pending_steps first;
+    int first_depth;
 } pool_witness;
 
 /* For a call to the store. */

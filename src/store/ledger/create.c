@@ -7,7 +7,6 @@
 #include "store/ledger/record.h"
 #include "store/ledger/recover.h"
 #include "store/ledger/scope.h"
-#include "store/ledger/scope_entry.h"
 #include "store/ledger/set.h"
 #include "store/ledger/waiting.h"
 
@@ -47,37 +46,114 @@ static idmint_status write_contents(session *current, const pool_contents *conte
     return status;
 }
 
-static idmint_status write_scopes(session *current, const scope_list *scopes)
+/* What a dropped pool, or one of its scopes, had. */
+typedef struct {
+    const pool_contents *contents;
+    uint64_t size;
+    pool_progress progress;
+    bool keeps_excluded, keeps_outside;
+    bool has_drawn_since; /* the dump was made */
+} testimony;
+
+/* A scope keeps no count of the values that it drew again, so all go that it had in use. */
+static idmint_status strike_used(session *current, const pool_contents *had, run_list *reached)
+{
+    pool_head *head = &current->head;
+    const run_list *unused[] = {&had->returned, &had->deferred, &had->released};
+    page_set *sets[] = {&head->returned, &head->deferred, &head->released};
+    idmint_status status = IDMINT_OK;
+    for (size_t i = 0; status == IDMINT_OK && i < sizeof unused / sizeof unused[0]; i++)
+        status = runs_subtract(reached, unused[i], current->error);
+    for (size_t i = 0; status == IDMINT_OK && i < sizeof sets / sizeof sets[0]; i++)
+        status = set_remove(current, sets[i], intervals_of_runs(reached));
+    return status;
+}
+
+static idmint_status learn_from(session *current, const testimony *had)
+{
+    pool_progress progress = had->progress;
+    exclusion listed = {0};
+    if (had->keeps_excluded)
+        listed.indices = had->contents->excluded;
+    if (had->keeps_outside)
+        listed.outside = had->contents->outside;
+    fresh_runs fresh = {0};
+    idmint_status status =
+        fresh_reached(&had->contents->fresh, had->size, &progress.reached, current->error);
+    if (status == IDMINT_OK)
+        status = exclude_listed(current, &listed, &(exclusion_counts){0});
+    if (status == IDMINT_OK)
+        status = waiting_read(current, &fresh);
+    if (status == IDMINT_OK)
+        status = skip_seen(current, &fresh, &progress, false, &(recovery){0});
+    if (status == IDMINT_OK)
+        status = waiting_write(current, &fresh);
+    if (status == IDMINT_OK && current->scope_waiting && had->has_drawn_since)
+        status = strike_used(current, had->contents, &progress.reached);
+    runs_free(&fresh.waiting);
+    progress_free(&progress);
+    return status;
+}
+
+/* `had` may be NULL. */
+static idmint_status add_scope(session *current, const scope_image *scope, const move_list *moves,
+                               const testimony *had, word_buffer *entries)
 {
     pool_head *head = &current->head;
     uint64_t size = head->size, key[LONGEST_KEY];
-    word_buffer entries = {0}, value = {0};
-    idmint_status status = IDMINT_OK;
-    for (size_t i = 0; status == IDMINT_OK && i < scopes->count; i++) {
-        const scope_image *scope = &scopes->items[i];
-        scope_state state = {.dropped = scope->dropped, .moves = scope->moves};
-        tree_entry entry;
-        head->scopes.total += !scope->dropped;
-        head->size = scope->size;
-        current->scope_waiting = &state.waiting;
-        status = write_contents(current, &scope->contents);
-        current->scope_waiting = NULL;
-        if (status == IDMINT_OK)
-            status = entry_make(current, entry_key(scope->text, scope->period, key), &state, &value,
-                                &entry);
-        if (status == IDMINT_OK)
-            status = entries_add(&entries, &entry, current->error);
-        head_leave_scope(head, size);
-        runs_free(&state.waiting);
-    }
+    scope_state state = {.dropped = scope->dropped, .moves = scope->moves};
+    word_buffer value = {0};
+    tree_entry entry;
+    head->scopes.total += !scope->dropped;
+    head->size = scope->size;
+    current->scope_waiting = &state.waiting;
+    idmint_status status = write_contents(current, &scope->contents);
+    if (status == IDMINT_OK && had)
+        status = scope_catch_up(current, &state, moves, size);
+    if (status == IDMINT_OK && had)
+        status = learn_from(current, had);
+    current->scope_waiting = NULL;
     if (status == IDMINT_OK)
-        status = tree_build(current, (word_span){entries.words, entries.count});
-    free(entries.words);
+        status =
+            entry_make(current, entry_key(scope->text, scope->period, key), &state, &value, &entry);
+    if (status == IDMINT_OK)
+        status = entries_add(entries, &entry, current->error);
+    head_leave_scope(head, size);
+    runs_free(&state.waiting);
     free(value.words);
     return status;
 }
 
-/* The head has nothing but its page numbers and its revision. */
+/* Merges the image's scopes with those of a dropped pool, so that the tree is written once. */
+static idmint_status write_scopes(session *current, const pool_image *image, const scope_list *old,
+                                  testimony had)
+{
+    const scope_list *new = &image->scopes;
+    word_buffer entries = {0};
+    idmint_status status = IDMINT_OK;
+    for (size_t i = 0, j = 0; status == IDMINT_OK && (i < new->count || j < old->count);) {
+        int order = j == old->count   ? -1
+                    : i == new->count ? 1
+                                      : scope_order(&new->items[i], &old->items[j]);
+        scope_image scope = order <= 0 ? new->items[i++] : (scope_image){0};
+        if (order >= 0) {
+            const scope_image *twin = &old->items[j++];
+            scope.text = twin->text;
+            scope.period = twin->period;
+            if (order > 0 || had.has_drawn_since)
+                scope.dropped = twin->dropped;
+            had.contents = &twin->contents;
+            had.size = twin->size;
+        }
+        status = add_scope(current, &scope, &image->moves, order >= 0 ? &had : NULL, &entries);
+    }
+    if (status == IDMINT_OK)
+        status = tree_build(current, (word_span){entries.words, entries.count});
+    free(entries.words);
+    return status;
+}
+
+/* All but the scopes. The head has nothing but its page numbers and its revision. */
 static idmint_status write_image(session *current, const create_request *request)
 {
     const pool_image *image = request->image;
@@ -99,9 +175,7 @@ static idmint_status write_image(session *current, const create_request *request
     idmint_status status = record_write(current, &image->record);
     if (status == IDMINT_OK)
         status = write_contents(current, &image->contents);
-    if (status == IDMINT_OK)
-        status = moves_write(current, &image->moves);
-    return status == IDMINT_OK ? write_scopes(current, &image->scopes) : status;
+    return status == IDMINT_OK ? moves_write(current, &image->moves) : status;
 }
 
 static idmint_status discard_scope(session *current, void *unused, const tree_entry *entry,
@@ -135,67 +209,6 @@ static idmint_status clear_out(session *current)
     return status;
 }
 
-/* What a dropped pool, or one of its scopes, had. */
-typedef struct {
-    const pool_contents *contents;
-    uint64_t size;
-    pool_progress progress;
-    bool keeps_excluded, keeps_outside;
-} testimony;
-
-static idmint_status learn_from(session *current, void *context)
-{
-    const testimony *had = context;
-    pool_progress progress = had->progress;
-    exclusion listed = {0};
-    if (had->keeps_excluded)
-        listed.indices = had->contents->excluded;
-    if (had->keeps_outside)
-        listed.outside = had->contents->outside;
-    fresh_runs fresh = {0};
-    idmint_status status =
-        fresh_reached(&had->contents->fresh, had->size, &progress.reached, current->error);
-    if (status == IDMINT_OK)
-        status = exclude_listed(current, &listed, &(exclusion_counts){0});
-    if (status == IDMINT_OK)
-        status = waiting_read(current, &fresh);
-    if (status == IDMINT_OK)
-        status = skip_seen(current, &fresh, &progress, false, &(recovery){0});
-    if (status == IDMINT_OK)
-        status = waiting_write(current, &fresh);
-    runs_free(&fresh.waiting);
-    progress_free(&progress);
-    return status;
-}
-
-static bool says_no_more(const scope_image *dropped, const scope_image *restored)
-{
-    const pool_contents *one = &dropped->contents, *other = &restored->contents;
-    return dropped->moves == 0 && restored->moves == 0 &&
-           one->fresh.current.first <= other->fresh.current.first && one->excluded.count == 0 &&
-           one->outside.count == 0;
-}
-
-static idmint_status learn_from_scopes(session *current, const scope_list *dropped,
-                                       const scope_list *restored, testimony had)
-{
-    idmint_status status = IDMINT_OK;
-    for (size_t i = 0, twin = 0; status == IDMINT_OK && i < dropped->count; i++) {
-        const scope_image *scope = &dropped->items[i];
-        int order = 1;
-        while (twin < restored->count && (order = scope_order(&restored->items[twin], scope)) < 0)
-            twin++;
-        if (order == 0 && says_no_more(scope, &restored->items[twin]))
-            continue;
-        scope_key key = {.period = scope->period};
-        put_text(key.text, scope->text);
-        had.contents = &scope->contents;
-        had.size = scope->size;
-        status = within_scope(current, &key, learn_from, &had);
-    }
-    return status;
-}
-
 /* The dropped pool is a witness for the dump that takes its place. */
 static idmint_status replace_dropped(session *current, const create_request *request)
 {
@@ -211,7 +224,8 @@ static idmint_status replace_dropped(session *current, const create_request *req
                       .reused = head->reused,
                       .last_resort = head->last_resort},
                      keeps_excluded,
-                     keeps_excluded};
+                     keeps_excluded,
+                     head->steps > restored->steps};
     idmint_status status = image_read(current, &dropped);
     /* A later range took in the outside values that it covers, which cannot be told apart here. */
     if (!head_has_scopes(head) && restored->record.range_count > dropped.record.range_count)
@@ -223,7 +237,7 @@ static idmint_status replace_dropped(session *current, const create_request *req
     if (status == IDMINT_OK)
         status = learn_from(current, &had);
     if (status == IDMINT_OK)
-        status = learn_from_scopes(current, &dropped.scopes, &restored->scopes, had);
+        status = write_scopes(current, restored, &dropped.scopes, had);
     image_free(&dropped);
     return status;
 }
@@ -263,8 +277,12 @@ static idmint_status validate_same_pool(session *current, const pool_record *dro
 static idmint_status create(session *current, void *context)
 {
     const create_request *request = context;
-    if (!current->head.dropped)
-        return write_image(current, request);
+    if (!current->head.dropped) {
+        idmint_status status = write_image(current, request);
+        return status == IDMINT_OK
+                   ? write_scopes(current, request->image, &(scope_list){0}, (testimony){0})
+                   : status;
+    }
     const pool_record *wanted = &request->image->record;
     pool_record record;
     idmint_status status = record_read(current, &record);

@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "store/ledger/record.h"
 #include "store/ledger/scope.h"
-#include "store/ledger/scope_entry.h"
 #include "store/ledger/set.h"
 #include "store/ledger/waiting.h"
 
@@ -133,7 +132,7 @@ idmint_status image_read(session *current, pool_image *image)
     if (status == IDMINT_OK)
         status = contents_read(current, &image->contents);
     if (status == IDMINT_OK)
-        status = moves_read(current, &image->moves);
+        status = moves_read(current, current->head.size, &image->moves);
     return status == IDMINT_OK ? tree_visit(current, (word_span){0}, 0, read_scope, &image->scopes)
                                : status;
 }

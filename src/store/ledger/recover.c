@@ -31,8 +31,15 @@ const pool_progress *consult(session *current, store_witness *witness)
         witness->refresh(witness, &ledger->connection, current->head.steps, ledger->transaction);
     if (!head_has_scopes(&current->head))
         return &witness->seen;
-    /* A witness knows no scope's indices. */
-    const pool_progress *seen = &witness->seen;
+    /* A witness knows no scope's indices, so a loss must not pass for a rollback. Word of a commit
+     * may never reach it, but what a new transaction finds has been committed. */
+    pool_progress *seen = &witness->seen;
+    const pool_head *head = &current->head;
+    if (ledger->transaction && ledger->transaction != witness->transaction &&
+        current->intent != LEDGER_READ && seen->committed < head->steps) {
+        seen->committed = smaller(head->steps, seen->steps);
+        seen->setbacks = larger(seen->setbacks, head->setbacks);
+    }
     current->seen = (pool_progress){
         .steps = seen->steps, .committed = seen->committed, .setbacks = seen->setbacks};
     return &current->seen;

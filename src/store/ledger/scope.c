@@ -3,13 +3,12 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "store/ledger/record.h"
-#include "store/ledger/scope_entry.h"
 #include "store/ledger/set.h"
 #include "store/ledger/waiting.h"
 
 _Static_assert(sizeof(scope_move) == 2 * sizeof(uint64_t), "the page is the moves as they are");
 
-idmint_status moves_read(session *current, move_list *out)
+idmint_status moves_read(session *current, uint64_t pool_size, move_list *out)
 {
     const pool_head *head = &current->head;
     uint64_t *words = NULL;
@@ -19,7 +18,7 @@ idmint_status moves_read(session *current, move_list *out)
     *out = (move_list){(scope_move *)words, count / 2};
     bool is_sound = out->count == head->move_count;
     for (size_t i = 0; i < out->count; i++)
-        is_sound = is_sound && out->items[i].size <= head->size;
+        is_sound = is_sound && out->items[i].size <= pool_size;
     return status != IDMINT_OK || is_sound ? status : session_damaged(current, "a page");
 }
 
@@ -38,7 +37,7 @@ idmint_status moves_write(session *current, const move_list *moves)
 idmint_status moves_add(session *current, uint64_t missed, uint64_t chance)
 {
     move_list moves;
-    idmint_status status = moves_read(current, &moves);
+    idmint_status status = moves_read(current, current->head.size, &moves);
     size_t count = moves.count + smaller(missed, MOST_WAITING) + 1;
     scope_move *items =
         status == IDMINT_OK ? array_resize(moves.items, count, sizeof *items) : NULL;
@@ -53,19 +52,17 @@ idmint_status moves_add(session *current, uint64_t missed, uint64_t chance)
     return status;
 }
 
-static idmint_status catch_up(session *current, scope_state *state, uint64_t pool_size)
+idmint_status scope_catch_up(session *current, scope_state *state, const move_list *moves,
+                             uint64_t pool_size)
 {
     pool_head *head = &current->head;
     uint64_t size = head->size;
     head->fresh += pool_size - size;
     head->size = pool_size;
-    move_list moves = {NULL, head->move_count};
-    bool is_set_back = state->moves < moves.count;
+    bool is_set_back = state->moves < moves->count;
     fresh_runs fresh = {current_run(head), state->waiting};
-    idmint_status status = is_set_back ? moves_read(current, &moves) : IDMINT_OK;
-    if (status == IDMINT_OK)
-        status = fresh_catch_up(&fresh, size, state->moves, &moves, pool_size, current->error);
-    free(moves.items);
+    idmint_status status =
+        fresh_catch_up(&fresh, size, state->moves, moves, pool_size, current->error);
     enter_run(head, fresh.current);
     state->waiting = fresh.waiting;
     state->moves = head->move_count;
@@ -103,8 +100,12 @@ idmint_status within_scope(session *current, const scope_key *scope, session_wor
     idmint_status status = tree_find(current, key, &path);
     if (status == IDMINT_OK)
         status = entry_read(current, path.found.value, &state);
+    move_list moves = {NULL, head->move_count};
+    if (status == IDMINT_OK && state.moves < moves.count)
+        status = moves_read(current, size, &moves);
     if (status == IDMINT_OK)
-        status = catch_up(current, &state, size);
+        status = scope_catch_up(current, &state, &moves, size);
+    free(moves.items);
     current->scope_waiting = &state.waiting;
     if (status == IDMINT_OK)
         status = work(current, request);

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "store/ledger/image.h"
 #include "store/ledger/scope.h"
-#include "store/ledger/scope_entry.h"
 
 #include <string.h>
 
