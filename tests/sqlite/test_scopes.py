@@ -90,9 +90,10 @@ def test_low_scopes_are_named(pool, path):
 
 def test_a_draw_rolls_back_with_its_transaction(pool):
     first = pool.call("draw", "p", "a")
-    pool.executescript("BEGIN; SELECT idmint_draw('p', 'a'), idmint_draw('p', 'b'); ROLLBACK")
+    pool.executescript("""BEGIN; SELECT idmint_pool_extend('p', 20);
+        SELECT idmint_draw('p', 'a'), idmint_draw('p', 'b'); ROLLBACK""")
     assert {first, *(pool.call("draw", "p", "a") for _ in range(9))} == set(range(1, 11))
-    assert pool.rows("SELECT scopes, setbacks FROM idmint_pools") == [(1, 0)]
+    assert pool.rows("SELECT size, scopes, setbacks FROM idmint_pools") == [(10, 1, 0)]
 
 
 # ---- Columns ----
