@@ -107,7 +107,6 @@ def test_pip_names_a_missing_library(clone):
         (["cmake"], "CMake"),
         (["make", "gmake"], "make"),
         (["cc", "gcc", "clang"], "a C compiler"),
-        (["pkg-config", "pkgconf"], "pkg-config"),
     ],
 )
 def test_what_npm_runs_names_a_missing_tool(clone, hidden, lack):

@@ -1,5 +1,6 @@
 if(WIN32)
-  set(manager odbc32 api-ms-win-core-synch-l1-2-0)
+  # zig and MinGW know one library by two names.
+  set(manager odbc32 $<IF:$<BOOL:${IDMINT_TOOLCHAIN}>,api-ms-win-core-synch-l1-2-0,synchronization>)
 else()
   pkg_check_modules(Odbc IMPORTED_TARGET GLOBAL odbc)
   if(NOT Odbc_FOUND)
