@@ -33,7 +33,8 @@ def measure(folder: Path, names: str, threads: int, size: float, cpu: bool) -> d
     path = f"{folder}/classes:{folder}/dependency/*"
     rounds = ["-f", 1, "-wi", 10, "-w", span, "-i", 10, "-r", span, "-t", threads, "-foe", "true"]
     output = ["-prof", "bench.CpuTime", "-tu", "ns", "-rf", "json", "-rff", results]
-    run("java", "-cp", path, "org.openjdk.jmh.Main", names, *rounds, *output)
+    # Compiling in the foreground ends within the warm-up, even on a busy machine.
+    run("java", "-Xbatch", "-cp", path, "org.openjdk.jmh.Main", names, *rounds, *output)
     found = {}
     for each in json.loads(results.read_text()):
         metric = each["secondaryMetrics"]["cpu"] if cpu else each["primaryMetric"]
