@@ -98,7 +98,7 @@ static void review_block(idmint_pool *pool, int64_t second)
     pool_own_block(pool);
 }
 
-void pool_lock_unsettled(idmint_pool *pool)
+static void lock_alone(idmint_pool *pool)
 {
     pool_state *state = &pool->state;
     /* After a fork in the middle of a change, not even the pointers can be trusted. */
@@ -119,8 +119,13 @@ void pool_lock_unsettled(idmint_pool *pool)
     } else if (second != pool->second) {
         review_block(pool, second);
     }
+}
+
+void pool_lock_unsettled(idmint_pool *pool)
+{
+    lock_alone(pool);
     if (pool->whole)
-        pool_lock_unsettled(pool->whole);
+        lock_alone(pool->whole);
 }
 
 void pool_lock(idmint_pool *pool)
