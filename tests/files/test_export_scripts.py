@@ -305,6 +305,13 @@ def test_a_table_that_failed_takes_have_emptied_says_so_and_takes_a_top_up(datab
 
 
 @only("mariadb", "mysql")
+def test_another_server_skips_half_of_the_rows_wherever_they_start(database, pool):
+    pool.load(100, "--first-row=9001")
+    database.words("SET GLOBAL server_id = @@server_id + 1;")
+    assert pool.take(1)[0] in pool.values[50:76]
+
+
+@only("mariadb", "mysql")
 def test_the_sessions_mode_and_last_key_are_neither_minded_nor_changed(database, pool):
     mode = "ANSI" if "mysql" in Path(database.client[0]).name else "ORACLE,EMPTY_STRING_IS_NULL"
     script = pool.export(1, f"--default-for={database.new_table('bigint')}.number")

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -114,7 +115,7 @@ def test_a_default_dump_goes_on_without_a_repeat(shop, tmp_path):
     taken = column(shop, ADD * 100)
     follow(shop, BACK_UP[:1], tmp_path)
     taken += column(shop, ADD * 500)
-    follow(shop, BACK_UP[1:], tmp_path)
+    follow(shop, BACK_UP[1:2], tmp_path)
     with ThreadPoolExecutor(8) as threads:
         scripts = [f"BEGIN; {ADD * 5} ROLLBACK; {ADD * 20}"] * 8
         taken += sum(threads.map(lambda script: column(shop, script), scripts), [])
@@ -124,9 +125,22 @@ def test_a_default_dump_goes_on_without_a_repeat(shop, tmp_path):
     assert left(shop) > 10_000 and len(set(taken)) == 801
 
     # A top-up ahead of the first take leaves out all the rows of the dump.
-    top_up = ("idmint pool export customers -n 50 --format mysql --top-up | mysql shop", "")
-    follow(shop, [BACK_UP[1], top_up], tmp_path)
-    assert left(shop) == 50 and len(set(taken + column(shop, ADD * 50))) == 851
+    follow(shop, BACK_UP[1:], tmp_path)
+    assert left(shop) == 10_000 and len(set(taken + column(shop, ADD * 50))) == 851
+
+
+def test_a_restart_skips_nothing_but_a_copy_of_the_files_does(shop):
+    shop.execute(ADD)
+    shop.kill()
+    backup = shutil.copytree(shop.data, shop.directory / "backup", copy_function=shutil.copy)
+    type(shop).__base__._launch(shop)
+    taken = column(shop, ADD * 10)
+    assert left(shop) == 9989
+    shop.kill()
+    shutil.rmtree(shop.data)
+    backup.rename(shop.data)
+    shop._launch()
+    assert len(set(taken + column(shop, ADD * 10))) == 20
 
 
 def test_a_lagging_replica_has_the_same_keys_and_is_promoted_without_a_repeat(server, tmp_path):

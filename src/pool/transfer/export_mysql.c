@@ -30,7 +30,8 @@
     "  DECLARE own_zone varchar(64);\n"
 
 /* The time is in whole seconds, so nothing is taken until a copy would have a later one. Primaries
- * that share a counter, as an increment shows, must agree on the hash. */
+ * that share a counter, as an increment shows, must agree on the hash. A copy of the server's files
+ * has another time in MariaDB, and in MySQL only another UUID. */
 #define FIND_HOME                                                                                  \
     "      SET own_zone = @@time_zone, time_zone = '+00:00';\n"                                    \
     "      SELECT UNIX_TIMESTAMP(create_time) INTO born FROM\n"                                    \
@@ -39,7 +40,7 @@
     "        DO SLEEP(greatest(born + 1.02 - UNIX_TIMESTAMP(SYSDATE(3)), 0));\n"                   \
     "      END IF;\n"                                                                              \
     "      SET time_zone = own_zone, home = IF(@@global.auto_increment_increment > 1, 0,\n"        \
-    "        CRC32(CONCAT_WS(' ', @@server_id, born)) % " HOMES ");\n"
+    "        CRC32(CONCAT_WS(' ', @@server_id, /*!80000 @@server_uuid, */ born)) % " HOMES ");\n"
 #define HAS_MOVED "turn DIV " ROWS " % " HOMES " <> home"
 #define NEXT_ERA "((turn DIV " ROWS " DIV " HOMES " + 1) * " HOMES " + home) * " ROWS
 /* Two sessions may set the counter to one number, so the session is part of the key. */
@@ -189,6 +190,13 @@ static const script_part ending[] = {
         "    " COUNT(NEXT_ERA " + place")
         "  END IF;\n"
         "  INSERT INTO `{table}`" NEW_ROWS("greatest(place, {before}, turn % " ROWS ")")
+        /* A skip is measured from the counter, so that must not lag behind the first free row. */
+        "  SELECT greatest(coalesce(max(Ticket), 0), turn) INTO turn FROM " TICKETS ";\n"
+        "  SELECT min(RowID) - 1 INTO place FROM `{table}`\n"
+        "  WHERE RowID > turn % " ROWS " AND Used = 0;\n"
+        "  IF place > turn % " ROWS " THEN\n"
+        "    " COUNT("turn - turn % " ROWS " + place")
+        "  END IF;\n"
         "  COMMIT;\n"
         "  " DROP_LOADING
         /* What an open transaction still holds is left for the next load. */
