@@ -52,7 +52,8 @@ os_cause os_module_directory(char out[OS_PATH_SIZE])
     char resolved[OS_PATH_SIZE];
     if (!realpath(library_path[0] ? library_path : "/proc/self/exe", resolved))
         return cause_unless(false);
-    snprintf(out, OS_PATH_SIZE, "%s%s/idmint", dirname(resolved), library_path[0] ? "" : FROM_PROGRAM);
+    snprintf(out, OS_PATH_SIZE, "%s%s/idmint", dirname(resolved),
+             library_path[0] ? "" : FROM_PROGRAM);
     return OS_OK;
 }
 
