@@ -10,6 +10,7 @@ from django.apps import apps
 from django.core.exceptions import ValidationError
 from django.db import connections, models, router
 from django.db.backends.utils import split_identifier, strip_quotes
+from django.db.models.constants import OnConflict
 from django.db.models.sql.compiler import SQLInsertCompiler
 from django.utils import timezone
 
@@ -230,15 +231,19 @@ class IdField(_TextField):
 
     def pre_save(self, instance: Any, add: bool) -> Any:
         value = getattr(instance, self.attname)
-        if value is None or value == "":
+        if is_missing := value is None or value == "":
             value = new(self.layout) if add else None
         elif isinstance(value, str):
             value = self.normalize(value)
         setattr(instance, self.attname, value)
-        return value
+        return _Missing(self, instance) if is_missing and add and self.primary_key else value
 
     def new_value_sql(self, row: Any, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self._saved(self.pre_save(row, True), connection)]
+        # Django would take an object that came with no key, and got none back, to be unsaved.
+        if self.primary_key and compiler.query.on_conflict is OnConflict.IGNORE:
+            row._state.adding, row._state.db = False, connection.alias
+        setattr(row, self.attname, value := getattr(row, self.attname) or new(self.layout))
+        return "%s", [self._saved(value, connection)]
 
     def _saved(self, value: Any, connection: Any) -> str:
         check_column(self, connection, writes=True)
@@ -282,10 +287,7 @@ class DrawnField(KeyField):
         self.__dict__.pop("_place", None)
         # The models of migrations have the constraint from their own operations.
         if self.scope and self._wants_unique and meta.apps is apps and not meta.abstract:
-            declared = [
-                *meta.unique_together,
-                *(getattr(c, "fields", ()) for c in meta.constraints),
-            ]
+            declared = [*meta.unique_together, *(c.fields for c in meta.total_unique_constraints)]
             if {name, self.scope} not in [set(each) for each in declared]:
                 meta.unique_together = (*meta.unique_together, (name, self.scope))
                 meta.original_attrs["unique_together"] = meta.unique_together

@@ -36,6 +36,14 @@ class Order(models.Model):
     ticket = PoolField("tickets", min=1, max=20, scope="tenant")
     history = HistoricalRecords()
 
+    class Meta:
+        # It cannot stand in for the field's own, since a draw cannot look into a partial index.
+        constraints = [
+            models.UniqueConstraint(
+                fields=["tenant", "ticket"], condition=models.Q(ticket__gt=10), name="late_tickets"
+            )
+        ]
+
 
 class Voucher(models.Model):
     code = CodeField("vouchers", GIFT, editable=True)

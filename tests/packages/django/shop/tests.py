@@ -103,6 +103,12 @@ class Saving(TestCase):
         Tenant.objects.bulk_create([again], update_conflicts=True, **by_name)
         self.assertEqual(again.id, stored.id)
 
+    def test_an_object_counts_as_saved_when_conflicts_are_ignored(self):
+        (tenant,) = Tenant.objects.using("other").bulk_create([Tenant()], ignore_conflicts=True)
+        tenant.name = "north"
+        tenant.save()
+        self.assertEqual(Tenant.objects.using("other").get(name="north"), tenant)
+
     def test_a_scope_and_a_history_in_a_database_with_no_migrations(self):
         order = Order.objects.create(tenant=Tenant.objects.create(), placed=NOON)
         self.assertRegex(order.history.get().code, r"^ORD-2020-\d{5}$")
