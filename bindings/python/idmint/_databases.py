@@ -232,7 +232,8 @@ class DrawnColumn:
         if vendor == "sqlite":
             arguments = f"json_group_array({column}), 'skip_misfits'"
         else:
-            arguments = f"array_agg({column}::{'text' if self.pool.code else 'bigint'}), true"
+            kind = "text[], skip_misfits => true" if self.pool.code else "bigint[]"
+            arguments = f"array_agg({column})::{kind}"
         scope = "NULL + 0"
         if self.scope_column:
             scope = f"CAST({_quoted(self.scope_column)} AS text)"

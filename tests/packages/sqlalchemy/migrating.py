@@ -215,6 +215,41 @@ def test_a_table_that_has_no_default_is_looked_at_with_no_copy(database):
     add(database, table, *[{}] * 1000)
 
 
+def test_a_column_that_is_not_unique_gets_an_index_for_the_look(database):
+    plain = Column("a", BigInteger, default=draw("a", min=1, max=1500))
+    scoped = Column("b", BigInteger, default=draw("b", min=1, max=1500, scope="site"), unique=False)
+    covered = Column("c", BigInteger, default=draw("c", min=1, max=MANY))
+    table = item(plain, scoped, covered, UniqueConstraint("c", "till", name="covers"))
+    assert database.migrate(table.metadata).count("create_index") == 2
+    add(database, table, *({"site": 1, "a": n, "b": n, "c": n} for n in range(1, 1101)))
+    add(database, table, *[{"site": 1}] * 10)
+    assert [len(set(values(database, column))) for column in (plain, scoped)] == [1110] * 2
+
+
+def test_given_values_are_excluded_until_a_migration_lets_draws_look(database):
+    class Base(DeclarativeBase):
+        pass
+
+    class Row(Base):
+        __tablename__ = "item"
+        number = idmint.sqlalchemy.pool_column("numbers", primary_key=True)
+        code = idmint.sqlalchemy.code_column("codes", "C-######", nullable=False)
+
+    def give(number):
+        with Session(database.owner) as session, session.begin():
+            session.add(Row(number=number, code=f"c{number:06}"))
+        return status(database, "excluded")
+
+    columns = "number bigint NOT NULL PRIMARY KEY, code varchar(8) NOT NULL, UNIQUE (code)"
+    database.run(f"CREATE TABLE item ({columns})")
+    with database.owner.begin() as connection:
+        create_pool(connection, "numbers", 1, MANY)
+        create_pool(connection, "codes", code="C-######")
+    assert give(7) == [(1,), (1,)]
+    database.migrate(Base.metadata, render_as_batch=False)
+    assert give(8) == [(1,), (1,)]
+
+
 def test_bad_declarations():
     for declare, cause in (
         (lambda: item(number(min=1, max=2, scope="shop")), "'shop', which its table lacks"),

@@ -13,6 +13,7 @@ from sqlalchemy import (
     ColumnElement,
     Date,
     DefaultClause,
+    Index,
     String,
     Table,
     UniqueConstraint,
@@ -23,6 +24,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Mapper, mapped_column
+from sqlalchemy.schema import conv
 from sqlalchemy.sql.visitors import InternalTraversal
 
 from idmint._databases import DeclaredPool
@@ -33,6 +35,7 @@ from idmint.shared import new
 from idmint.sqlalchemy.connections import load_into_every_connection
 from idmint.sqlalchemy.migrations import KeyColumn, SqliteDefault, make_pool
 from idmint.sqlalchemy.types import Code, Id
+from idmint.sqlalchemy.unattached import exclude_given
 
 
 @dataclass(frozen=True)
@@ -163,6 +166,25 @@ def _meet_table(column: Any, table: Any) -> None:
         _constrain(column, key)
     else:
         event.listen(table, "after_parent_attach", lambda *_: _constrain(column, key))
+    if key.pool:
+        _index(column, key.scope)
+
+
+def _index(column: Any, scope: str | None) -> None:
+    """A draw looks for its value in an index, so the column gets one unless the table has one."""
+    table = column.table
+    ours = Index(conv(f"ix_{table.name}_{column.name}_draws"), column, _column_flag=True)
+
+    def drop_if_needless(*_: object) -> None:
+        keys = (each for each in table.constraints if isinstance(each, UniqueConstraint))
+        for other in (table.primary_key, *keys, *table.indexes - {ours}):
+            names = [each.name for each in other.columns][:2]
+            is_partial = any(option.endswith("_where") for option in other.dialect_kwargs)
+            if not is_partial and (names[:1] == [column.name] or names == [scope, column.name]):
+                table.indexes.discard(ours)
+
+    drop_if_needless()
+    event.listen(table, "after_parent_attach", drop_if_needless)
 
 
 def _named(table: Any, name: str) -> Any:
@@ -240,8 +262,13 @@ def _after_create(table: Any, connection: Any, **_: object) -> None:
 @event.listens_for(Mapper, "mapper_configured")
 def _watch_inserts(mapper: Any, _: type) -> None:
     for name, column in mapper.columns.items():
-        if isinstance(column, Column) and isinstance(column.type, Id | Code):
+        if not isinstance(column, Column):
+            continue
+        if isinstance(column.type, Id | Code):
             event.listen(mapper, "before_insert", partial(_normalize_given, name, column.type))
+        key = getattr(_declaration(column), "key", None)
+        if key and key.pool and not key.drawn.has_trigger:
+            event.listen(mapper, "before_insert", partial(exclude_given, name, column.table, key))
 
 
 def _normalize_given(name: str, kind: Id | Code, mapper: Any, connection: Any, row: Any) -> None:
