@@ -5,13 +5,16 @@ import static checks.Expect.fails;
 
 import idmint.hibernate.Drawn;
 import idmint.hibernate.GeneratedId;
+import idmint.hibernate.PoolIntegrator;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.hibernate.SessionFactory;
 import org.hibernate.annotations.TenantId;
 import org.hibernate.cfg.Configuration;
@@ -36,6 +39,14 @@ public final class Declarations {
     static class Unscoped {
         @Id @GeneratedId String id;
         @Drawn(pool = "tickets", min = 2, max = 5) int number;
+    }
+
+    @Entity(name = "Ticket")
+    static class Moved {
+        @Id @GeneratedId String id;
+        @Drawn(pool = "numbers", min = 2, max = 6, scope = "tenant") int number;
+        @TenantId String tenant;
+        String note;
     }
 
     @Entity(name = "Ticket")
@@ -70,6 +81,27 @@ public final class Declarations {
             }
         }
         equal(Set.of(2, 3, 4, 5), numbers);
+        // The new pool's name is a word that the old pool's trigger has too.
+        try (SessionFactory factory = start(address + owner, "update", Moved.class);
+                Connection connection = DriverManager.getConnection(address + owner)) {
+            Moved imported = new Moved();
+            imported.number = 70;
+            save(factory, imported);
+            try (var session = factory.withOptions().tenantIdentifier((Object) "acme").openSession()) {
+                session.inTransaction(transaction -> {
+                    Moved changed = new Moved();
+                    session.persist(changed);
+                    changed.note = "before the flush";
+                });
+            }
+            ResultSet rows = connection.createStatement().executeQuery(
+                    "SELECT array_agg(number ORDER BY number)::text, idmint_remaining('numbers', 'acme') FROM ticket");
+            rows.next();
+            equal("{2,3,4,5,6,70} 0", rows.getString(1) + " " + rows.getString(2));
+        }
+        // Hibernate 5 and 6 have no defaults for these, and load the class in any program that has the jar.
+        equal(3L, Stream.of(PoolIntegrator.class.getDeclaredMethods())
+                .filter(method -> method.getName().endsWith("integrate")).count());
     }
 
     private static SessionFactory start(String address, String schemaAction, Class<?> entity) {

@@ -52,17 +52,16 @@ public class Shop {
         transactions.executeWithoutResult(transaction -> {
             failed.customer = entities.getReference(Customer.class, 7);
             purchases.saveAndFlush(failed);
+            equal(true, failed.number >= 1000 && failed.orderCode != null);
             transaction.setRollbackOnly();
         });
+        // Or a retry would keep a code that is free again.
+        equal(true, failed.number == 0 && failed.orderCode == null);
         equal(false, purchases.existsById(failed.id));
         for (int batch = 0; batch < 5; batch++) {
             transactions.executeWithoutResult(transaction -> {
                 List<Purchase> some = Stream.generate(Purchase::new).limit(20).toList();
-                for (Purchase purchase : some) {
-                    purchase.customer = entities.getReference(Customer.class, 7);
-                    // As in a retry, it comes with what was drawn in the transaction that failed.
-                    purchase.number = failed.number;
-                }
+                some.forEach(purchase -> purchase.customer = entities.getReference(Customer.class, 7));
                 purchases.saveAll(some);
             });
         }

@@ -8,8 +8,9 @@ import org.hibernate.annotations.IdGeneratorType;
 import org.hibernate.annotations.ValueGenerationType;
 
 /**
- * Fills an attribute from a pool in the entity's own PostgreSQL database, at each insert. A Long or an Integer gets
- * a number, and a String a code. With a range or a format, the pool is made when Hibernate starts.
+ * Fills an attribute from a pool in the entity's own PostgreSQL database, if an insert finds it null, 0 or empty.
+ * A Long or an Integer gets a number, and a String a code. Hibernate never updates the column.
+ * With a range or a format, the pool is made when Hibernate starts.
  */
 @IdGeneratorType(DrawnGeneration.class)
 @ValueGenerationType(generatedBy = DrawnGeneration.class)

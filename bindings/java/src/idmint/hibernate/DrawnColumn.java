@@ -21,12 +21,15 @@ record DrawnColumn(Drawn drawn, String table, String column, String scopeColumn,
             createOrWiden(connection);
         }
         String lacksPool = select(connection, """
-                1 FROM pg_attribute a, (VALUES (?::text)) AS pool (name)
+                1 FROM pg_attribute a, (VALUES (?::text, ?::name)) AS pool (name, scope)
                 WHERE attrelid = to_regclass(?) AND attname = ?
                 AND NOT EXISTS (SELECT FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum
                     AND strpos(pg_get_expr(adbin, adrelid), quote_literal(pool.name)) > 0)
                 AND NOT EXISTS (SELECT FROM pg_trigger t WHERE tgrelid = attrelid AND tgname = ('idmint_' || attname)::name
-                    AND strpos(pg_get_triggerdef(t.oid), quote_literal(pool.name)) > 0)""", drawn.pool(), table, column);
+                    AND strpos(pg_get_triggerdef(t.oid), 'idmint_fill(' || quote_literal(pool.name)) > 0
+                    AND (scope IS NULL OR tgattr[1] IN (
+                        SELECT attnum FROM pg_attribute WHERE attrelid = tgrelid AND attname = scope)))""",
+                drawn.pool(), scopeColumn, table, column);
         if (lacksPool != null) {
             // This excludes what the column holds, and makes each draw look at it.
             select(connection, "idmint_adopt(?, ?::regclass, ?::name, skip_misfits => true, scope_column => ?::name,"

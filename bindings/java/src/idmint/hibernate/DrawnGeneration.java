@@ -10,9 +10,12 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.TemporalAccessor;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.WeakHashMap;
 import org.hibernate.MappingException;
 import org.hibernate.annotations.TenantId;
 import org.hibernate.dialect.PostgreSQLDialect;
@@ -28,9 +31,12 @@ public final class DrawnGeneration implements BeforeExecutionGenerator {
     private static final List<Class<?>> NUMBERS = List.of(Long.class, long.class, Integer.class, int.class);
     /** Java and PostgreSQL spell these alike. Otherwise the column's trigger would draw from another scope. */
     private static final List<Class<?>> SCOPES = List.of(String.class, Long.class, Integer.class, Short.class, UUID.class);
+    private static final List<Object> UNSET = List.of(0, 0L, "");
 
     private final Drawn drawn;
     private final Class<?> type;
+    private final String name;
+    private final Map<Object, Uncommitted> sessions = Collections.synchronizedMap(new WeakHashMap<>());
 
     /** Hibernate calls this. */
     public DrawnGeneration(Drawn drawn, Member member, GeneratorCreationContext context) {
@@ -46,6 +52,7 @@ public final class DrawnGeneration implements BeforeExecutionGenerator {
                 || !member.getDeclaringClass().isAssignableFrom(context.getPersistentClass().getMappedClass())) {
             throw new MappingException(member + " is @Drawn, so it must be in an entity, and not in an embeddable");
         }
+        name = context.getProperty().getName();
     }
 
     static Class<?> typeOf(Member member) {
@@ -57,9 +64,18 @@ public final class DrawnGeneration implements BeforeExecutionGenerator {
         return EnumSet.of(EventType.INSERT);
     }
 
-    /** The current value is never kept: it may be from a transaction that was rolled back, and free again. */
+    /** Leave allowMutation() false: with it, a change between persist and flush writes null over the drawn value. */
     @Override
     public Object generate(SharedSessionContractImplementor session, Object entity, Object current, EventType event) {
+        AttributeMapping attribute = session.getEntityPersister(null, entity).findAttributeMapping(name);
+        // A key is no attribute. Hibernate itself refuses to persist an entity that has one already.
+        if (attribute != null) {
+            Object given = attribute.getValue(entity);
+            if (given != null && !UNSET.contains(given)) {
+                return given;
+            }
+            sessions.computeIfAbsent(session, first -> new Uncommitted(session)).add(entity, attribute, given);
+        }
         Object scope = columnValue(session, entity, drawn.scope());
         if (scope != null && !SCOPES.contains(scope.getClass())) {
             throw new MappingException("the scope '" + drawn.scope() + "' must be text, an integer or a UUID");

@@ -20,6 +20,7 @@ import org.hibernate.integrator.spi.Integrator;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Property;
+import org.hibernate.service.spi.SessionFactoryServiceRegistry;
 
 /** Sets up each {@link Drawn} column once Hibernate has made its tables. Hibernate finds it on the class path. */
 @SuppressWarnings("exports") // Hibernate is optional
@@ -45,6 +46,14 @@ public final class PoolIntegrator implements Integrator {
             }
         });
     }
+
+    /** Hibernate 5 finds this class too, in a program that uses no annotation of ours, and fails without this. */
+    @SuppressWarnings({"deprecation", "removal"})
+    public void integrate(Metadata metadata, SessionFactoryImplementor factory, SessionFactoryServiceRegistry services) { }
+
+    /** Hibernate 5 and 6 fail without this. */
+    @Override
+    public void disintegrate(SessionFactoryImplementor factory, SessionFactoryServiceRegistry services) { }
 
     private static Set<DrawnColumn> columnsOf(Metadata metadata, SessionFactoryImplementor factory) {
         Set<DrawnColumn> columns = new LinkedHashSet<>();
