@@ -142,6 +142,8 @@ if(DEFINED JNI_HEADERS)
   target_include_directories(idmint_java SYSTEM PRIVATE ${JNI_HEADERS} ${JNI_HEADERS}/linux
     ${JNI_HEADERS}/darwin ${JNI_HEADERS}/win32)
   set_target_properties(idmint_java PROPERTIES SUFFIX ${CMAKE_SHARED_LIBRARY_SUFFIX})
+  # Unloaded with its class loader, zig's build would leave its fork handlers behind.
+  target_link_options(idmint_java PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
   idmint_ship(idmint_java idmint java)
   install(FILES ${PROJECT_BINARY_DIR}/idmint_postgres.sql DESTINATION .. COMPONENT java)
 endif()

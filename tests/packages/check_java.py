@@ -141,6 +141,10 @@ def test_three_class_loaders_draw_beside_the_command_and_the_sqlite_driver(comma
     assert sorted(int(word) for word in words if len(word) < 24) == list(range(100_000))
 
 
+def test_a_class_loader_and_a_pool_are_collected(command):
+    run(*command("-Djdk.lang.Process.launchMechanism=FORK", "checks.Scenarios", "collect"))
+
+
 def test_a_wait_for_the_store_pins_no_carrier(command, recent_java):
     create_shared()
     one_carrier = [

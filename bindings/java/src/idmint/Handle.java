@@ -1,7 +1,8 @@
 package idmint;
 
-import java.lang.ref.Cleaner;
+import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -17,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
-/** One reference to an idmint_handle, which is released when this is collected. */
+/** One reference to an idmint_handle, which a later one releases once this is collected. */
 final class Handle {
     // The typed calls, in the order of jni.c.
     static final int NEW_ID = 0;
@@ -29,7 +31,10 @@ final class Handle {
     static final int VALUE_AT = 6;
     static final int INDEX_OF = 7;
 
-    private static final Cleaner CLEANER = Cleaner.create();
+    /** Not a Cleaner, whose thread would keep the class loader alive for as long as a static field holds a handle. */
+    private static final ReferenceQueue<Handle> COLLECTED = new ReferenceQueue<>();
+    private static final Map<Reference<?>, Long> ADDRESSES = new ConcurrentHashMap<>();
+    private static final Executor RELEASER = newWorker();
     private static final int ID_ROOM = 72;
     /** Where C writes a thread's IDs, and after that its own address. A class of ours would keep its loader alive. */
     private static final ThreadLocal<ByteBuffer> ROOM = ThreadLocal.withInitial(() -> {
@@ -56,13 +61,15 @@ final class Handle {
 
     Handle(Handle parent, boolean waits) {
         Library.load();
-        long created = create(parent == null ? 0 : parent.address);
+        for (Reference<?> gone = COLLECTED.poll(); gone != null; gone = COLLECTED.poll()) {
+            long unused = ADDRESSES.remove(gone);
+            RELEASER.execute(() -> release(unused));
+        }
+        address = create(parent == null ? 0 : parent.address);
         Reference.reachabilityFence(parent);
-        CLEANER.register(this, () -> release(created));
-        address = created;
+        ADDRESSES.put(new PhantomReference<>(this, COLLECTED), address);
         ballast = waits ? null : new byte[32 << 10];
-        worker = waits ? new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Handle::thread)
-                : null;
+        worker = waits ? newWorker() : null;
     }
 
     Map<?, ?> call(String operation, Object... members) {
@@ -104,6 +111,10 @@ final class Handle {
 
     private static boolean isVirtual() {
         return Thread.currentThread().getClass() == VIRTUAL_THREAD;
+    }
+
+    private static Executor newWorker() {
+        return new ThreadPoolExecutor(0, 1, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Handle::thread);
     }
 
     private static Thread thread(Runnable task) {

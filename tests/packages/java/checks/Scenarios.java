@@ -10,6 +10,7 @@ import idmint.Pool;
 import idmint.Store;
 import java.io.File;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -45,16 +46,12 @@ public final class Scenarios {
 
     /** Two more class loaders draw at once, while the JDBC driver's own SQLite writes to another file. */
     public static void drawInLoaders() throws Exception {
-        List<URL> path = new ArrayList<>();
-        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
-            path.add(new File(entry).toURI().toURL());
-        }
         ExecutorService threads = Executors.newFixedThreadPool(2);
         try (Connection own = DriverManager.getConnection("jdbc:sqlite:app.db"); Statement sql = own.createStatement()) {
             sql.execute("CREATE TABLE orders (id)");
             List<Future<?>> copies = new ArrayList<>();
             for (int i = 0; i < 2; i++) {
-                ClassLoader loader = new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+                ClassLoader loader = newLoader();
                 copies.add(threads.submit(() -> loader.loadClass("checks.Scenarios").getMethod("draw").invoke(null)));
             }
             draw();
@@ -66,6 +63,37 @@ public final class Scenarios {
         } finally {
             threads.shutdown();
         }
+    }
+
+    private static ClassLoader newLoader() throws IOException {
+        List<URL> path = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator)) {
+            path.add(new File(entry).toURI().toURL());
+        }
+        return new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader());
+    }
+
+    /** As when a server redeploys an application. Then a pool that was dropped unclosed gives back its block. */
+    public static void collect() throws Exception {
+        ClassLoader loader = newLoader();
+        loader.loadClass("idmint.Idmint").getMethod("newId").invoke(null);
+        WeakReference<ClassLoader> old = new WeakReference<>(loader);
+        loader = null;
+        try (Store store = new Store(":memory:")) {
+            store.createPool("p", 1, 1_000_000);
+            Pool dropped = store.openPool("p");
+            long drawn = 0;
+            for (; store.openPool("p").status().used() == drawn; drawn++) {
+                dropped.draw();
+            }
+            dropped = null;
+            for (int tries = 0; old.get() != null || store.openPool("p").status().used() != drawn; tries++) {
+                equal(true, tries < 500);
+                System.gc();
+                Thread.sleep(20);
+            }
+        }
+        equal(0, new ProcessBuilder("true").start().waitFor());
     }
 
     /** With one carrier, a virtual thread still runs while others wait for a store that the test has locked. */
