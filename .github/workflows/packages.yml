@@ -81,6 +81,10 @@ jobs:
       - uses: actions/setup-dotnet@v4
         with:
           dotnet-version: 8.0.x
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          java-version: 17
       - name: C
         run: |
           tar -xzf c-tests/c-tests.tgz
@@ -94,6 +98,9 @@ jobs:
       - name: .NET
         if: ${{ !cancelled() }}
         run: tests/packages/on-this-system dotnet dist
+      - name: Java
+        if: ${{ !cancelled() }}
+        run: tests/packages/on-this-system java dist
 
   # In a container of its own, since the actions above need glibc on Arm.
   alpine:
@@ -112,8 +119,8 @@ jobs:
           path: dist
       - run: |
           docker run --rm --volume "$PWD:/idmint" --workdir /idmint alpine:3.21 sh -ec '
-            apk add bash python3 nodejs npm dotnet8-sdk
-            for language in python node dotnet; do
+            apk add bash python3 nodejs npm dotnet8-sdk openjdk17-jdk
+            for language in python node dotnet java; do
               tests/packages/on-this-system "$language" dist
             done'
 
@@ -162,7 +169,7 @@ jobs:
         with:
           name: dist
       - name: The tag names the version that was built
-        run: test -f "idmint-${GITHUB_REF_NAME#v}.tgz"
+        run: ls "idmint-${GITHUB_REF_NAME#v}".{tgz,jar,pom}
       - run: |
           gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
           gh release upload "$GITHUB_REF_NAME" ./* --clobber
