@@ -31,6 +31,16 @@ def test_values_are_those_of_the_library(db, low, high):
     assert db.draw() == order[-1:] and db.remaining() == high - low + 1 - 2 * count
 
 
+def test_too_many_draws_are_refused_before_the_first(db):
+    many = "SELECT idmint_draw('p') FROM generate_series(1, idmint_enough('p', %s))"
+    db.run("SELECT idmint_pool_create('p', 1, 9, grow_to => 20)")
+    db.exclude([1, 2])
+    db.run("SELECT idmint_release('p', idmint_draw('p'))")
+    with pytest.raises(psycopg2.errors.SequenceGeneratorLimitExceeded, match="18 values left"):
+        db.column(many, 19)
+    assert sorted(db.column(many, 18)) == list(range(3, 21))
+
+
 def test_pools_without_a_key_differ(db):
     db.run("SELECT idmint_pool_create(name, 1, 1e15::bigint) FROM unnest('{p,q}'::text[]) AS name")
     assert db.value("SELECT idmint_draw('p') <> idmint_draw('q')")

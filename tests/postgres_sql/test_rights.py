@@ -199,6 +199,7 @@ def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
     for query in (
         "* FROM idmint_pools",
         "idmint_remaining('p')",
+        "idmint_enough('p', 2)",
         "idmint_pool_create('q', 1, 9)",
         "idmint_pool_extend('q', 19)",
         "idmint_pool_extend('q', 30, 39)",
@@ -295,7 +296,15 @@ def test_functions_with_the_owners_rights_check_their_caller(db):
     samples = {"idmint.caller": "current_user", "text": "'p'", "bigint": "1", "boolean": "true"}
     # These show nothing that is secret, and change no pool.
     unchecked = {"is_manager", "new_id", "refuse", "hide_for"}
-    silent = {"draw_quickly", "names", "level", "scope_count", "problems", "reveal_for"}
+    silent = {
+        "draw_quickly",
+        "names",
+        "left_if_few",
+        "level",
+        "scope_count",
+        "problems",
+        "reveal_for",
+    }
     for name, function, types in definers:
         if name in unchecked:
             continue

@@ -37,7 +37,7 @@ public static class Postgres
         CancellationToken cancellationToken = default) =>
         (await DrawManyAsync(connection, pool, 1, scope, transaction, cancellationToken).ConfigureAwait(false))[0];
 
-    /// <summary>All <c>count</c> values, or none.</summary>
+    /// <summary>All <c>count</c> values, or an error that may leave a gap.</summary>
     public static long[] DrawMany(
         DbConnection connection, string pool, int count, string? scope = null, DbTransaction? transaction = null) =>
         Numbers(Run(connection, transaction, DrawOf("idmint_draw", pool, count, scope, null)));
@@ -61,7 +61,7 @@ public static class Postgres
         DbTransaction? transaction = null, CancellationToken cancellationToken = default) =>
         (await DrawCodesAsync(connection, pool, 1, scope, date, transaction, cancellationToken).ConfigureAwait(false))[0];
 
-    /// <summary>All <c>count</c> codes, or none.</summary>
+    /// <summary>All <c>count</c> codes, or an error that may leave a gap.</summary>
     public static string[] DrawCodes(
         DbConnection connection, string pool, int count, string? scope = null, DateOnly? date = null,
         DbTransaction? transaction = null) =>
@@ -88,7 +88,7 @@ public static class Postgres
         var given = Literal(pool) + (scope == null && date == null ? "" : $", {Literal(scope)}")
             + (date == null ? "" : $", DATE '{date:O}'");
         // A caching proxy keeps no answer that calls random(), and one that did would never see this statement again.
-        return $"SELECT {function}({given})::text FROM generate_series(1, {count}) "
+        return $"SELECT {function}({given})::text FROM generate_series(1, idmint_enough({Literal(pool)}, {count})) "
             + $"WHERE random() < 1 AND '{Guid.NewGuid()}' <> ''";
     }
 

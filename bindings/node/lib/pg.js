@@ -60,10 +60,11 @@ async function drawn(client, name, pool, count, { scope = undefined, date = unde
   const given = [literal(check.text(pool, "pool"))];
   if (scope !== undefined || date !== undefined) given.push(literal(scope));
   if (date !== undefined) given.push(dateLiteral(date));
+  const rows = `idmint_enough(${given[0]}, ${check.count(count, "count")})`;
   // As text, which no parser of the client's rounds. A caching proxy keeps no answer that calls
   // random(), and one that did would never see the same statement again.
   const sql =
-    `SELECT ${name}(${given})::text AS value FROM generate_series(1, ${check.count(count, "count")}) ` +
+    `SELECT ${name}(${given})::text AS value FROM generate_series(1, ${rows}) ` +
     `WHERE random() < 1 AND '${crypto.randomUUID()}' <> ''`;
   return Array.from(await rowsOf(client, sql), (row) => row.value);
 }

@@ -115,7 +115,8 @@ def _draw(
     # same statement again.
     return (
         f"SELECT {function}({', '.join(given)})::text AS value "
-        f"FROM generate_series(1, {index(count):d}) WHERE random() < 1 AND '{uuid4()}' <> ''"
+        f"FROM generate_series(1, idmint_enough({given[0]}, {index(count):d})) "
+        f"WHERE random() < 1 AND '{uuid4()}' <> ''"
     )
 
 

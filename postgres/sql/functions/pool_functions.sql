@@ -124,6 +124,18 @@ CREATE OR REPLACE FUNCTION idmint_remaining(name text, on_date date) RETURNS big
 LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp
 AS $$ BEGIN RETURN idmint.remaining(current_user, name, NULL, on_date); END $$;
 
+CREATE OR REPLACE FUNCTION idmint_enough(name text, count bigint) RETURNS bigint
+LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    left_over constant numeric := CASE WHEN count > 1 THEN idmint.left_if_few(current_user, name, count) END;
+BEGIN
+    IF left_over < count THEN
+        RAISE 'pool ''%'' has % values left and % were asked for', name, left_over, count
+            USING ERRCODE = 'sequence_generator_limit_exceeded', HINT = 'Draw fewer, or extend it with idmint_pool_extend.';
+    END IF;
+    RETURN count;
+END $$;
+
 CREATE OR REPLACE FUNCTION idmint_scopes(name text, low_only boolean DEFAULT false)
 RETURNS TABLE (scope text, on_date date, used bigint, excluded bigint, remaining bigint, low boolean)
 LANGUAGE @managing@ SET search_path = pg_catalog, pg_temp

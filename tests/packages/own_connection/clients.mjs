@@ -50,6 +50,7 @@ await Promise.all([install(client), install(client)]);
 await pool.query(readFileSync(new URL("pools.sql", import.meta.url), "utf8"));
 await install(client);
 
+await fails(drawMany(client, "small", 6), "EXHAUSTED", "5 values left");
 const small = [await draw(client, "small"), ...(await drawMany(client, "small", 4))];
 assert.deepEqual(small.sort(), [1, 2, 3, 4, 5]);
 assert.deepEqual(await drawMany(client, "small", 0), []);

@@ -50,6 +50,7 @@ call("install")
 rows(Path(__file__).with_name("pools.sql").read_text())
 call("install")
 
+fails(idmint.ExhaustedError, "5 values left", "draw_many", "small", 6)
 assert sorted([call("draw", "small"), *call("draw_many", "small", 4)]) == [1, 2, 3, 4, 5]
 fails(idmint.ExhaustedError, "small", "draw", "small")
 assert sorted(call("draw_many", "large", 2)) == [2**63 - 3, 2**63 - 2]

@@ -75,13 +75,15 @@ public final class Postgres {
             throws SQLException {
         Objects.requireNonNull(arguments[0], "pool");
         // A caching proxy keeps no answer that calls random(), and one that did would never see this request again.
-        String sql = "SELECT " + call + "::text FROM generate_series(1, ?) WHERE random() < 1 AND ? <> ''";
+        String sql = "SELECT " + call + "::text FROM generate_series(1, idmint_enough(?, ?)) "
+                + "WHERE random() < 1 AND ? <> ''";
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
             for (int i = 0; i < arguments.length; i++) {
                 statement.setString(i + 1, arguments[i]);
             }
-            statement.setInt(arguments.length + 1, Options.requireCount(count));
-            statement.setString(arguments.length + 2, UUID.randomUUID().toString());
+            statement.setString(arguments.length + 1, arguments[0]);
+            statement.setInt(arguments.length + 2, Options.requireCount(count));
+            statement.setString(arguments.length + 3, UUID.randomUUID().toString());
             List<String> values = new ArrayList<>();
             try (ResultSet rows = statement.executeQuery()) {
                 while (rows.next()) {

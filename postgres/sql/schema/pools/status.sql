@@ -63,6 +63,19 @@ BEGIN
                                        coalesce(idmint_internal.code_period(pool.format, on_date), on_date), false))).remaining;
 END $$;
 
+-- What is left with the room to grow, if that may be less than is wanted. The draws of a scope roll back, so they need no
+-- such check. Any other obstacle is left for the draw to name.
+CREATE OR REPLACE FUNCTION idmint.left_if_few(caller idmint.caller, pool_name text, wanted bigint) RETURNS numeric
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off SET debug_print_plan = off AS $$
+DECLARE
+    pool constant idmint.pool := idmint.glance(caller, pool_name);
+BEGIN
+    IF NOT (pool.retired OR idmint.has_scopes(pool)) AND wanted - idmint.room(pool) > idmint.count_fresh(pool) THEN
+        RETURN (idmint.counts(pool)).remaining::numeric + idmint.room(pool);
+    END IF;
+    RETURN NULL;
+END $$;
+
 -- The counts of a scoped pool are those of a new scope, and those of another with a date are today's.
 CREATE OR REPLACE FUNCTION idmint.level(
     caller idmint.caller, pool_name text, OUT ranges text, OUT size bigint, OUT used bigint, OUT excluded bigint,

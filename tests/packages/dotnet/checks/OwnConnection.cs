@@ -14,6 +14,7 @@ static class OwnConnection
         db.Run(pools);
         await Postgres.InstallAsync(db);
 
+        Fails(IdmintStatus.Exhausted, () => Postgres.DrawMany(db, "small", 6));
         long[] small = [Postgres.Draw(db, "small"), await Postgres.DrawAsync(db, "small")];
         Same(Integers(1, 5), small.Concat(Postgres.DrawMany(db, "small", 3)).Order());
         Fails(IdmintStatus.Exhausted, () => Postgres.DrawAsync(db, "small").GetAwaiter().GetResult());
