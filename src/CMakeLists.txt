@@ -76,7 +76,8 @@ add_library(idmint::idmint ALIAS idmint)
 target_link_libraries(idmint PRIVATE ${all_parts})
 target_include_directories(idmint PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 if(LINUX)
-  target_link_options(idmint PRIVATE
+  # Unloaded, it could leave its fork handlers behind.
+  target_link_options(idmint PRIVATE LINKER:-z,nodelete
     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/idmint.map
     -Xlinker $<IF:$<STREQUAL:${IDMINT_FORM},system>,-Bsymbolic-functions,-Bsymbolic>)
   add_subdirectory(store/postgres)
