@@ -166,6 +166,15 @@ def test_the_health_report(fresh):
     ]
 
 
+def test_a_pool_that_a_default_uses_is_dropped_only_once_retired(db):
+    db.create()
+    db.run("CREATE TABLE t (n text DEFAULT 'N' || idmint_draw('p'))")
+    for forget in False, True:
+        with refused("2BP01", "the default of column n of public.t draws from pool 'p'"):
+            db.run("SELECT idmint_pool_drop('p', %s)", forget)
+    db.run("SELECT idmint.retire(current_user, 'p', true), idmint_pool_drop('p')")
+
+
 def test_the_manual_draws_in_a_form_that_no_proxy_caches():
     """Such a proxy keeps the answer to a SELECT unless it names a function that it knows of."""
     pages = [ROOT / "README.md", *ROOT.glob("docs/*/postgres*.md")]

@@ -160,8 +160,8 @@ def test_every_change_waits_whatever_the_session_has_set(fresh):
         "pool_grow_to('p', NULL)",
         "pool_warn_below('p', NULL)",
         "pool_setback('p')",
-        "pool_drop('p', true)",
-        "pool_create('p', 1, 9)",
+        "pool_create('q', 1, 9)",
+        "pool_drop('q', true)",
     ]
     with AbsentStandby(fresh.server) as standby:
         hasty = [call for call in calls if not standby.waits(fresh.run, f"SELECT idmint_{call}")[0]]

@@ -210,7 +210,7 @@ def test_the_owners_code_never_runs_as_a_superuser(edition, fresh):
         "idmint_release('q', idmint_draw('q'))",
         "idmint_grant('q', 'public')",
         "idmint_revoke('q', 'public')",
-        "idmint_pool_drop('q')",
+        "1; DROP TABLE t; SELECT idmint_pool_drop('q')",
     ):
         superuser.run(f"SELECT {query}")
     assert set(seen) == {f"NOTICE:  {fresh.user}\n"}

@@ -200,6 +200,37 @@ def test_a_snapshot_that_has_missed_a_change_to_the_scope_is_refused(db, change)
         draw(db, "a")
 
 
+@pytest.mark.parametrize("change", ["extend('p', 41, 50)", "warn_below('p', 0)"])
+def test_a_change_keeps_the_growth_that_its_snapshot_has_missed(db, change):
+    create(db, 10, ", grow_to => 20")
+    db.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+    values = draw(db.another(), "a", 15)
+    db.run(f"SELECT idmint_pool_{change}; COMMIT")
+    expected = [*range(1, 21), *(range(41, 51) if "extend" in change else ())]
+    assert sorted(values + drain(db, "a", len(expected) - 15)) == expected
+
+
+def test_a_snapshot_is_refused_where_it_could_overlook_a_scope_or_its_growth(db):
+    create(db, 10, ", grow_to => 20")
+    db.run("SET default_transaction_isolation = 'repeatable read'")
+    with refused("0A000", "READ COMMITTED"):
+        db.run("SELECT idmint_pool_rekey('p')")
+    db.run("""DROP SEQUENCE idmint."pool:p", idmint."anchor:p" """)  # as after a cut-over
+    with refused("0A000", "READ COMMITTED"):
+        db.run("SELECT idmint_pool_extend('p', 30)")
+
+
+def test_a_setback_keeps_the_growth_of_a_transaction_that_outlives_it(db):
+    """As a prepared one outlives a crash."""
+    create(db, 10, ", grow_to => 20")
+    db.run("BEGIN")
+    values, other = draw(db, "a", 15), impatient(db)
+    lose_era(other)
+    draw(other, "b")
+    db.run("COMMIT")
+    assert sorted(values + drain(db, "a", 5)) == list(range(1, 21))
+
+
 def test_growth_exclusions_and_a_setback_in_an_open_transaction_hold_up_no_other_scope(db):
     create(db, 8, ", grow_to => 16")
     before = draw(db, "b", 2)
@@ -230,6 +261,18 @@ def test_all_who_notice_a_setback_make_the_same_move(db):
 
     assert at_once(notice, list(moved)) == list(moved.values())
     assert db.value("SELECT setbacks FROM idmint_pools") == 1
+
+
+def test_of_two_pools_that_a_dump_brings_at_once_the_fuller_counts(db):
+    """One is a migration's, which drew for its seed data. It has the later revision."""
+    create(db, 1000)
+    draw(db, "a", 20)
+    db.run("""BEGIN; UPDATE idmint.pool SET name = 'restored';
+              SELECT idmint_pool_create('seeded', 1, 1000, scoped => true);
+              SELECT idmint_draw('seeded', 'b');
+              UPDATE idmint.pool SET name = 'p', revision = (name = 'seeded')::int; COMMIT""")
+    assert db.value("SELECT idmint_remaining('p', 'a')") == 980
+    db.run("SELECT idmint_pool_warn_below('p', 0)")  # which leaves one
 
 
 def test_a_draw_commits_synchronously(db):
@@ -422,6 +465,13 @@ def test_a_trigger_takes_the_date_from_a_column_in_the_time_zone_that_it_was_giv
     assert db.value("SELECT idmint_remaining('p', on_date => '2025-05-05')") == 98
     assert db.value("SELECT idmint_locate('p', 'ORD-2025-17')") == "excluded"
     assert db.value("SELECT idmint_locate('p', 'ORD-2024-17')") == "fresh"
+
+
+def test_a_column_must_hold_the_codes_of_every_day(db):
+    create_dated(db, False, "{dd}{mm}{yy}####")
+    db.run("CREATE TABLE t (code int)")
+    with refused("42804", "cannot hold all codes"):
+        db.run("SELECT idmint_adopt('p', 't', 'code')")
 
 
 def test_a_dated_pool_is_a_bare_default_with_the_look(db):

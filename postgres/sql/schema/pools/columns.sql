@@ -147,7 +147,8 @@ BEGIN
     WHERE (attrelid, attname) = (relation, attribute);
     FOR extreme IN SELECT unnest(ARRAY[max(bound), min(bound)]) FROM unnest(pool.mins || pool.maxes || pool.grow_to) AS bound LOOP
         IF pool.format IS NOT NULL THEN
-            extreme := idmint_internal.write_code(pool.format, extreme::bigint);
+            extreme := idmint_internal.write_code(pool.format, extreme::bigint, CASE WHEN strpos(pool.format, '{') > 0
+                                                  THEN make_date(date_part('year', now())::integer, 12, 31) END);
         END IF;
         IF (CASE WHEN type.base IN ('varchar'::regtype, 'bpchar'::regtype) THEN length(extreme) > nullif(type.modifier, -1) - 4
                  WHEN type.typcategory = 'N' AND extreme ~ '^-?\d+$' THEN abs(extreme::numeric + 0.5) > CASE type.base

@@ -105,13 +105,13 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, NULL, CASE WHEN forget THEN 'any' ELSE 'end' END);
     was_granted constant boolean := pool.drawers <> '{}';
-    user_of_it text;
+    is_idle constant boolean := pool.retired OR pool.dropped; -- calling off a move takes a drop
+    user_of_it constant text := (
+        SELECT coalesce('trigger ' || quote_ident(trigger) || ' on ', format('default of column %I of ', attribute)) || relation
+        FROM idmint.columns(pool_name) WHERE NOT is_idle LIMIT 1);
 BEGIN
-    IF idmint.has_scopes(pool) THEN
-        SELECT format('%I on %s', trigger, relation) INTO user_of_it FROM idmint.columns(pool_name) WHERE trigger IS NOT NULL;
-    END IF;
     IF user_of_it IS NOT NULL THEN
-        RAISE 'the trigger % draws from pool ''%''; drop that first', user_of_it, pool_name
+        RAISE 'the % draws from pool ''%''; drop that first', user_of_it, pool_name
             USING ERRCODE = 'dependent_objects_still_exist';
     ELSIF forget THEN
         PERFORM idmint.discard(pool);
@@ -263,6 +263,7 @@ DECLARE
     kept idmint.scope;
     one idmint.pool;
 BEGIN
+    PERFORM idmint.require_read_committed(pool_name) WHERE idmint.has_scopes(old);
     DELETE FROM idmint.pool AS replaced WHERE name = pool_name;
     PERFORM idmint.create_pool(current_user, pool_name, uuid_send(gen_random_uuid()), idmint.random_number(),
                                idmint_internal.random_key(), 1, old.format, old.warn_below, old.grow_to, old.mins, old.maxes, 0,

@@ -18,7 +18,7 @@ BEGIN
                   THEN coalesce((SELECT max(last) FROM idmint.ceiling WHERE pool_id = kept.id),
                                 (SELECT extract(epoch FROM max(setback_time)) * 1e20 FROM idmint.step
                                  WHERE id = kept.id AND moves <> '{}'),
-                                (SELECT max(mark) FROM idmint.scope WHERE pool_id = kept.id AND mark >= 0)) END DESC NULLS LAST,
+                                (SELECT sum(gone) FROM idmint.scope WHERE pool_id = kept.id)) END DESC NULLS LAST,
              revision DESC LIMIT 1;
     SELECT * INTO later FROM idmint.step WHERE (id, revision) = (pool.id, pool.revision)
     ORDER BY setbacks DESC, run_start DESC, size DESC LIMIT 1;
@@ -58,6 +58,14 @@ BEGIN
                  AND CASE WHEN NOT last_change.xmax = 0 AND later < 2147483648
                           THEN pg_xact_status((oldest + later)::text::xid8) = 'committed' END) THEN
         RAISE 'pool ''%'' was changed after this transaction''s snapshot', pool_name USING ERRCODE = 'serialization_failure';
+    END IF;
+END $$;
+
+-- For work that could overlook what draws in scopes have added since a transaction's snapshot.
+CREATE OR REPLACE FUNCTION idmint.require_read_committed(pool_name text) RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF current_setting('transaction_isolation') NOT LIKE 'read%' THEN
+        RAISE 'this change to pool ''%'' needs a READ COMMITTED transaction', pool_name USING ERRCODE = 'feature_not_supported';
     END IF;
 END $$;
 
@@ -106,6 +114,8 @@ BEGIN
         ELSIF pool.retired AND purpose NOT IN ('end', 'any') THEN
             RAISE 'pool ''%'' is retired: it was dumped to move to another store', pool_name
                 USING ERRCODE = 'object_not_in_prerequisite_state';
+        ELSIF is_change AND idmint.has_scopes(pool) AND idmint.room(pool) > 0 AND idmint.counter(pool_name) IS NULL THEN
+            PERFORM idmint.require_read_committed(pool_name);
         END IF;
         IF pool.home = kept.home OR is_locked THEN
             IF pool.home <> kept.home THEN

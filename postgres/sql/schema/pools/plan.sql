@@ -96,11 +96,18 @@ END $$;
 
 -- The plan once the counter stands at `taken`. A pool grows when a position lies past its end, or at its end if it
 -- `must_grow`. After a setback it grows once half is gone, to keep clear of what may have been issued.
+-- The counter of a pool with scopes says only how large it must be; see idmint.grow_past.
 CREATE OR REPLACE FUNCTION idmint.plan_at(pool idmint.pool, taken bigint, must_grow boolean) RETURNS idmint.pool
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     past bigint;
 BEGIN
+    IF pool.id > 0 AND idmint.has_scopes(pool) THEN
+        WHILE pool.size < taken - pool.run_start AND idmint.room(pool) > 0 LOOP
+            pool := idmint.grow(pool);
+        END LOOP;
+        RETURN pool;
+    END IF;
     pool.taken := greatest(pool.taken, taken);
     LOOP
         past := pool.taken - pool.run_start - (pool.run_end - pool.run_first);

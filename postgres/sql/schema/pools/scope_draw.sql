@@ -18,6 +18,7 @@ BEGIN
 END $$;
 
 -- The pool with one more range, if it has room and no other draw has seen to that. All that do so add the same range.
+-- The counter tells those who cannot see the new step, or they could put another range in its place.
 CREATE OR REPLACE FUNCTION idmint.grow_past(pool_name text, known bigint) RETURNS idmint.pool LANGUAGE plpgsql AS $$
 DECLARE
     pool idmint.pool;
@@ -25,6 +26,7 @@ BEGIN
     PERFORM FROM idmint.pool WHERE name = pool_name FOR SHARE;
     pool := idmint.open(current_user, pool_name, NULL, 'draw');
     IF pool.size = known AND idmint.room(pool) > 0 THEN
+        PERFORM idmint.move(idmint.counter(pool_name), 0, pool.run_start + known, pool.run_start + known + 1);
         pool := idmint.grow(pool);
         INSERT INTO idmint.step SELECT (pool).*;
     END IF;

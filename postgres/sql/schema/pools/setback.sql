@@ -64,7 +64,7 @@ END $$;
 
 -- The plan after a setback that is not on record. The first session to come writes the position into the anchor, marked
 -- with the new home. From that, all work out the same plan, and none need wait for the first to commit.
--- A pool with scopes has no position, and uses its anchor, if it has one, only to warn once.
+-- A pool with scopes may lack both sequences.
 CREATE OR REPLACE FUNCTION idmint.notice(pool idmint.pool, home bigint) RETURNS idmint.pool LANGUAGE plpgsql AS $$
 DECLARE
     anchor constant regclass := to_regclass(idmint.sequence_name('anchor', pool.name));
