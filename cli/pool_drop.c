@@ -2,6 +2,8 @@
 #include "support/store.h"
 #include "support/table.h"
 
+#include <string.h>
+
 static int confirmed, forgets;
 
 static const struct poptOption options[] = {
@@ -31,6 +33,10 @@ static int run(int count, char **arguments)
     if (forgets)
         effect = is_part ? "with --forget deletes what it issued, for good"
                          : "with --forget deletes its key and what it issued, for good";
+    idmint_error error;
+    if (day_text &&
+        idmint_date_parse(day_text, strlen(day_text), &(idmint_date){0}, &error) != IDMINT_OK)
+        return report_usage("%s", error.message);
     if (!confirmed)
         return report_usage(
             "dropping %s %s; add --yes to go on",

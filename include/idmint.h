@@ -688,6 +688,7 @@ typedef struct idmint_scope_info {
     uint64_t remaining;
     bool low; /* never in a period that is over */
 } idmint_scope_info;
+#define IDMINT_SCOPE_INFO IDMINT_SIZED_(idmint_scope_info, )
 
 /* Calls `visit`, which may use the pool, with its scopes in byte order, until that gives false.
  * With `low_only` the others are not even read. */

@@ -81,7 +81,7 @@ def test_the_package_needs_nothing_and_has_its_licences(installed):
     package = installed / "node_modules/idmint"
     manifest = json.loads((package / "package.json").read_text())
     assert not [key for key in manifest if re.search("scripts|ependencies|gypfile", key)]
-    targets = list((package / "bindings/node/native").iterdir())
+    targets = [path for path in (package / "bindings/node/native").iterdir() if path.is_dir()]
     assert len(targets) == (7 if os.environ.get("IDMINT_DIST") else len(TARGETS))
     for target in targets:
         assert (target / "idmint.node").exists()

@@ -13,13 +13,23 @@ const idmint_code_format *idmint_pool_format(const idmint_pool *pool)
     return pool->format;
 }
 
+INLINE idmint_status draw_and_write(idmint_pool *pool, char *out, size_t size, idmint_error *error)
+{
+    int64_t value;
+    idmint_status status = idmint_draw(pool, &value, error);
+    return status == IDMINT_OK
+               ? idmint_code_write_dated(pool->format, value, pool->reference.scope.period, out,
+                                         size, error)
+               : status;
+}
+
 static NOINLINE idmint_status draw_today(idmint_pool *pool, char *out, size_t size,
                                          idmint_error *error)
 {
     idmint_pool *today;
     idmint_status status = pool_open_today(&today, pool, error);
     if (status == IDMINT_OK)
-        status = idmint_draw_code(today, out, size, error);
+        status = draw_and_write(today, out, size, error);
     idmint_pool_close(today, NULL);
     return status;
 }
@@ -31,14 +41,8 @@ idmint_status idmint_draw_code(idmint_pool *pool, char *out, size_t size, idmint
                     pool->reference.name);
     if (UNLIKELY(size <= pool->format->length))
         return require_room(size, pool->format->length, error);
-    if (UNLIKELY(pool_lacks_date(pool)))
-        return draw_today(pool, out, size, error);
-    int64_t value;
-    idmint_status status = idmint_draw(pool, &value, error);
-    return status == IDMINT_OK
-               ? idmint_code_write_dated(pool->format, value, pool->reference.scope.period, out,
-                                         size, error)
-               : status;
+    return UNLIKELY(pool_lacks_date(pool)) ? draw_today(pool, out, size, error)
+                                           : draw_and_write(pool, out, size, error);
 }
 
 const char *idmint_pool_name_value(const idmint_pool *pool, int64_t value,

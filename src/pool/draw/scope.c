@@ -59,7 +59,7 @@ idmint_status idmint_scope_open(idmint_pool **out, idmint_pool *pool, const char
     if (status != IDMINT_OK)
         return status;
     if (!pool->scoped && !pool->dated)
-        return fail(error, IDMINT_INVALID, "pool '%s' has no scopes", reference.name);
+        return fail(error, IDMINT_INVALID, "there are no scopes in pool '%s'", reference.name);
     idmint_pool *part = calloc(1, sizeof *part), *whole = pool->whole ? pool->whole : pool;
     if (!part)
         return fail_memory(error);

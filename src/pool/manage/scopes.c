@@ -14,7 +14,8 @@ idmint_status idmint_scope_list(idmint_pool *pool, bool low_only,
                                 void *context, idmint_error *error)
 {
     if (!pool->scoped && !pool->dated)
-        return fail(error, IDMINT_INVALID, "pool '%s' has no scopes", pool->reference.name);
+        return fail(error, IDMINT_INVALID, "there are no scopes in pool '%s'",
+                    pool->reference.name);
     pool_order order = {0};
     idmint_status status = pool_load(pool, &order, NULL, error);
     uint64_t warn_below = order.record.warn_below;

@@ -91,7 +91,7 @@ idmint_status within_scope(session *current, const scope_key *scope, session_wor
 {
     pool_head *head = &current->head;
     if (!head_has_scopes(head))
-        return fail(current->error, IDMINT_INVALID, "pool '%s' has no scopes",
+        return fail(current->error, IDMINT_INVALID, "there are no scopes in pool '%s'",
                     head->reference.name);
     uint64_t size = head->size, words[LONGEST_KEY];
     word_span key = entry_key(scope->text, scope->period, words);

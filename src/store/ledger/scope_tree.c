@@ -35,14 +35,17 @@ static size_t common_length(word_span one, word_span other)
 static bool is_below(word_span key, word_span other)
 {
     size_t same = common_length(key, other);
-    return same < other.count && (same == key.count || key.words[same] < other.words[same]);
+    return same < other.count && (same >= key.count || key.words[same] < other.words[same]);
 }
 
 static idmint_status read_node(session *current, uint64_t page, uint64_t level, uint64_t **words,
                                size_t *count)
 {
-    idmint_status status = level < TALLEST_TREE ? page_read(current, page, words, count)
-                                                : session_damaged(current, "the head");
+    if (level >= TALLEST_TREE) {
+        session_damaged(current, "the head");
+        return IDMINT_DAMAGED;
+    }
+    idmint_status status = page_read(current, page, words, count);
     for (size_t at = 0; status == IDMINT_OK && at < *count; next_entry(*words, &at)) {
         const uint64_t *entry = *words + at;
         size_t left = *count - at;
@@ -162,6 +165,7 @@ static idmint_status write_nodes(session *current, word_span entries, uint64_t l
 }
 
 /* Writes the entries of the top level, and as many levels above them as it takes. */
+/* NOLINTNEXTLINE(misc-no-recursion): each level has fewer nodes than the one below. */
 static idmint_status write_root(session *current, word_span entries, uint64_t level)
 {
     page_set *tree = &current->head.scopes;
@@ -248,6 +252,7 @@ typedef struct {
     bool discards, stop;
 } tree_walk;
 
+/* NOLINTNEXTLINE(misc-no-recursion): a tree has at most TALLEST_TREE levels. */
 static idmint_status walk_node(session *current, tree_walk *walk, uint64_t page, uint64_t level)
 {
     uint64_t *words = NULL;
