@@ -1,19 +1,15 @@
 /* Tells the pools' witnesses how a transaction has ended, so that they can tell a rollback from a
  * setback. The connection's hooks belong to the program. But SQLite also informs each virtual table
- * that was written to, so there is one with no rows, and a statement that deletes them. */
+ * that was written to, so there is one with no rows, and a statement that deletes them.
+ *
+ * The connection's mutex stands in for each handle's, which a failing call may be holding. */
 #include "extension.h"
 
 #include "pool/draw/handle.h"
 
-/* The connection's mutex stands in for the handle's, which a failing call may be holding. */
-static pool_witness *witness_of(void *pool)
-{
-    return pool_witness_of(pool);
-}
-
 void transaction_join(extension_state *state, idmint_pool *pool, idmint_status status)
 {
-    pool_witness *witness = witness_of(pool);
+    pool_witness *witness = pool_witness_of(pool);
     if (!witness->pending.steps)
         return;
     /* Other failures may have rolled the transaction back already. */
@@ -41,7 +37,7 @@ static int settle(sqlite3_vtab *base, bool committed, int kept)
 {
     extension_state *state = ((state_table *)base)->state;
     for (size_t i = 0; i < state->pools.count; i++) {
-        pool_witness *witness = witness_of(state->pools.entries[i].handle);
+        pool_witness *witness = pool_witness_of(state->pools.entries[i].handle);
         /* One step is enough to show that a backup lacks the transaction. */
         if (committed && !witness->pending.steps)
             witness->pending = witness->first;
@@ -87,7 +83,7 @@ static int release_savepoint(sqlite3_vtab *base, int savepoint)
     extension_state *state = ((state_table *)base)->state;
     state->savepoints = savepoint;
     for (size_t i = 0; i < state->pools.count; i++) {
-        pool_witness *witness = witness_of(state->pools.entries[i].handle);
+        pool_witness *witness = pool_witness_of(state->pools.entries[i].handle);
         if (witness->first_depth > savepoint)
             witness->first_depth = savepoint;
     }

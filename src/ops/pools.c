@@ -57,7 +57,7 @@ OPERATION(open_pool)
     call->opened = pool;
     if (status == IDMINT_OK) {
         reply_text(out, "format", description_of(idmint_pool_format(pool)).text);
-        reply_flag(out, "has_scopes", pool->scoped || pool->dated);
+        reply_flag(out, "has_scopes", pool_has_scopes(pool));
     }
     return status;
 }

@@ -59,10 +59,7 @@ idmint_status validate_scope_text(const char *text, idmint_error *error)
 
 bool format_is_dated(const idmint_code_format *format)
 {
-    idmint_code_format_info info = IDMINT_CODE_FORMAT_INFO;
-    if (format)
-        idmint_code_format_describe(format, &info);
-    return info.date_places > 0;
+    return format && format->date_count > 0;
 }
 
 /* Whether a range can follow `count` others, which hold `size` values. */

@@ -46,15 +46,25 @@ struct idmint_pool {
     idmint_pool *whole;
 };
 
+static inline bool pool_has_scopes(const idmint_pool *pool)
+{
+    return pool->scoped || pool->dated;
+}
+
+static inline idmint_pool *pool_whole(idmint_pool *pool)
+{
+    return pool->whole ? pool->whole : pool;
+}
+
 static inline pool_witness *pool_witness_of(idmint_pool *pool)
 {
-    return &(pool->whole ? pool->whole : pool)->state.witness;
+    return &pool_whole(pool)->state.witness;
 }
 
 /* For a call to the store. */
 static inline store_witness *pool_testify(idmint_pool *pool)
 {
-    return witness_for(pool_witness_of(pool), &(pool->whole ? pool->whole : pool)->reference);
+    return witness_for(pool_witness_of(pool), &pool_whole(pool)->reference);
 }
 
 /* Brings an order up to date with the store. `counts`, the whole pool's, may be NULL. It needs no

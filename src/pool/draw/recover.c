@@ -51,7 +51,7 @@ idmint_status pool_recover(idmint_pool *pool, bool declared, idmint_error *error
     if (status != IDMINT_OK || !(found.behind || declared))
         return status;
     /* A rollback undoes the draws of scopes, and with them all use of a range that it undoes. */
-    bool is_undone = (pool->scoped || pool->dated) && !found.cause && !declared;
+    bool is_undone = pool_has_scopes(pool) && !found.cause && !declared;
     status = is_undone ? pool_load(pool, &state->order, &counts, error)
                        : add_lost_ranges(pool, &counts, error);
     /* Before the pool chooses where to go on, so that it has the new range to choose from. */

@@ -58,9 +58,9 @@ idmint_status idmint_scope_open(idmint_pool **out, idmint_pool *pool, const char
         status = narrow_date(pool, date, &reference.scope, error);
     if (status != IDMINT_OK)
         return status;
-    if (!pool->scoped && !pool->dated)
+    if (!pool_has_scopes(pool))
         return fail(error, IDMINT_INVALID, "there are no scopes in pool '%s'", reference.name);
-    idmint_pool *part = calloc(1, sizeof *part), *whole = pool->whole ? pool->whole : pool;
+    idmint_pool *part = calloc(1, sizeof *part), *whole = pool_whole(pool);
     if (!part)
         return fail_memory(error);
     part->whole = whole;

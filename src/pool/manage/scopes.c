@@ -13,7 +13,7 @@ idmint_status idmint_scope_list(idmint_pool *pool, bool low_only,
                                 bool (*visit)(void *context, const idmint_scope_info *scope),
                                 void *context, idmint_error *error)
 {
-    if (!pool->scoped && !pool->dated)
+    if (!pool_has_scopes(pool))
         return fail(error, IDMINT_INVALID, "there are no scopes in pool '%s'",
                     pool->reference.name);
     pool_order order = {0};

@@ -193,7 +193,7 @@ idmint_status idmint_pool_export(idmint_pool *pool, uint64_t count,
 {
     if (!pool || !write)
         return fail(error, IDMINT_INVALID, "an export needs a pool and a write function");
-    if (pool->scoped || pool->dated)
+    if (pool_has_scopes(pool))
         return fail(error, IDMINT_INVALID,
                     "pool '%s' has scopes or dates, which a table of values cannot keep apart; "
                     "draw from it instead",
