@@ -19,7 +19,6 @@ Table = index_postgres.PostgresTable | index_sqlite.SQLiteTable
 Timings = dict[str, float]  # nanoseconds, by the table's name
 
 TURNS, ROUNDS = 100, 3
-BATCHES = [1, 10, 100, 1000, 10_000, 100_000]
 
 
 def quiet_moment() -> float:
@@ -61,11 +60,8 @@ def query(
     return in_turns(tables, timing)
 
 
-def inserts(tables: Sequence[Table], batch: int, rows: int) -> Timings:
-    batches = max(1, rows // batch)
-    return in_turns(
-        tables, lambda table: nanoseconds_each(table.inserter(batch, batches), batch * batches)
-    )
+def inserts(tables: Sequence[Table], rows: int) -> Timings:
+    return in_turns(tables, lambda table: nanoseconds_each(table.inserter(1, rows), rows))
 
 
 def measure(title: str, sizes: str, tables: Sequence[Table], batch: int) -> dict[str, list[Bar]]:
@@ -85,9 +81,8 @@ def measure(title: str, sizes: str, tables: Sequence[Table], batch: int) -> dict
         ),
         by_time: query(tables, lambda t: t.count_by_time(edges[45:56]) == [batch] * 10),
         f"sorting {rows // 10:,} keys": query(tables, lambda t: t.sort() == rows // 10),
+        "a further row, committed alone": inserts(tables, batch // 10),
     }
-    for size in (size for size in BATCHES if size <= batch):
-        found[f"a further row, in batches of {size:,}"] = inserts(tables, size, batch // 10)
     print_table(
         [title, *(table.name for table in tables)],
         [size_row, *([name, *map(short_time, each.values())] for name, each in found.items())],
