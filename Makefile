@@ -82,6 +82,7 @@ dist:
 	scripts/build-command $(BUILD)/dist
 
 install:
+	$(if $(DESTDIR),,scripts/install-packages build stores)
 	$(hand_back) $(configure) -DCMAKE_INSTALL_PREFIX=$(PREFIX) && $(compile) && \
 	    DESTDIR=$(DESTDIR) cmake --install $(BUILD)
 	@if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi

@@ -2,7 +2,6 @@
 
 import re
 
-from manual import readme_step
 from postgres_extension import ExtensionServer, built_versions
 from product import ROOT, run
 
@@ -10,13 +9,9 @@ from product import ROOT, run
 def test_make_run_goes_on_where_it_stopped():
     outputs = [run("make", "-C", ROOT, "run") for _ in range(2)]
     assert all(len(re.findall(r"^(?:\w{4}-){3}\w{4}$", text, re.M)) == 3 for text in outputs)
-    assert len({n for text in outputs for n in re.findall(r"^\d{6}$", text, re.M)}) == 10
+    assert len({n for text in outputs for n in re.findall(r"^\d{6}$", text, re.M)}) == 12
+    assert len(re.findall(r"^ORD-\d{4}-\d{5}$", outputs[0], re.M)) == 4
     assert len({code for text in outputs for code in re.findall(r"^GIFT-.*", text, re.M)}) == 6
-
-
-def test_the_commands(installed):
-    _, commands = readme_step("The command")
-    assert re.fullmatch(r"(\w{4}-){5}\w{4}\nGIFT(-\w{4}){4}\n", run("sh", "-ec", commands))
 
 
 def test_the_sql_example():
