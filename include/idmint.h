@@ -953,8 +953,8 @@ IDMINT_API idmint_status idmint_host_list(idmint_store *store, const idmint_clai
 
 /* ---- For language packages ----
  *
- * Counted handles, and one call that reaches all but the hot paths by name. The manual's page
- * internals/operations.md lists the operations. Threads may share a handle, even to close it, and a
+ * Counted handles, and one call that reaches all but the hot paths by name. The tables in
+ * src/ops list the operations. Threads may share a handle, even to close it, and a
  * forked child may go on using it. A thread must not be cancelled inside these calls. */
 
 typedef struct idmint_handle idmint_handle;

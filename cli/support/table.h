@@ -1,4 +1,4 @@
-/* Running the library's operations; see docs/internals/operations.md. Each call reports a failure,
+/* Running the library's operations; the tables in src/ops list them. Each call reports a failure,
  * and returns the exit status. */
 #ifndef IDMINT_CLI_TABLE_H
 #define IDMINT_CLI_TABLE_H

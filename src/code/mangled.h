@@ -1,5 +1,5 @@
 /* Telling a code that was typed from one that a program took for a number or a date.
- * docs/reference/code-format.md has the rules. */
+ * docs/internals/mangled-codes.md has the rules. */
 #ifndef IDMINT_CODE_MANGLED_H
 #define IDMINT_CODE_MANGLED_H
 

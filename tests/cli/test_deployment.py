@@ -27,7 +27,7 @@ def contained(set_up, *arguments, state=None, status=0):
 
 
 def test_the_table_of_odds():
-    page = (ROOT / "docs/reference/layouts.md").read_text()
+    page = (ROOT / "docs/advanced/layouts.md").read_text()
     rows = re.findall(r"^\| `(\d+)` \| (\S+) \| (\S+) \|$", page, re.MULTILINE)
     assert len(rows) == 4
     for layout, *stated in rows:

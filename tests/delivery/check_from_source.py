@@ -39,7 +39,7 @@ def clone(repository, quick_compiler, tmp_path, monkeypatch):
 
 
 def readme_install(title, clone):
-    return readme_step(title)[0].replace("URL", f"file://{clone}").split()
+    return readme_step(title, clone)[0].split()
 
 
 def check_installed(clone, title, program, command):

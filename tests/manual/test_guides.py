@@ -2,10 +2,11 @@
 
 import os
 import re
+import shlex
 import subprocess
 
 import pytest
-from manual import readme_step, shape, sql_under, steps_in, steps_of
+from manual import blocks, readme_step, shape, sql_under, steps_in, steps_of
 from postgres_server import PostgresServer, installation
 from product import BUILD, ROOT
 
@@ -88,6 +89,19 @@ def test_every_guide_is_run_somewhere():
     assert {page.name for page in GUIDES.iterdir()} == {*HERE, *ELSEWHERE, *apart}
     for page, test in ELSEWHERE.items():
         assert page in (ROOT / "tests" / test).read_text()
+
+
+def test_the_readmes_restored_backup(shell):
+    (demo,) = [block for block in blocks((ROOT / "README.md").read_text()) if block[0] == "console"]
+    printed = follow(shell, steps_of(*demo))
+    assert printed[3].strip() != printed[-1].splitlines()[-1]
+
+
+def test_the_page_of_the_sqlite_extension(shell):
+    script = "".join(text for _, text in blocks((ROOT / "docs/reference/sqlite.md").read_text()))
+    script += "SELECT code FROM purchase"
+    (printed,) = follow(shell, [(f"sqlite3 -bail shop.db <<< {shlex.quote(script)}", None)])
+    assert re.search(r"^(\w{4}-){3}\w{4}\|\d{6}\n1\n.*^ORD-2026-\d{5}$", printed, re.M | re.S)
 
 
 def test_the_readmes_sql(shell):

@@ -14,7 +14,7 @@ def links(text):
 
 def test_every_link_leads_somewhere_and_every_page_is_linked():
     linked = {ROOT / "README.md"}
-    for page in pages():
+    for page in [*pages(), ROOT / "CHANGELOG.md"]:
         for path, anchor in links(page.read_text()):
             target = (page.parent / (path or page.name)).resolve()
             assert target.exists(), f"{page.name}: {path}"
@@ -47,3 +47,9 @@ def test_what_comes_before_production_is_short():
     row = re.search(r"^\| before production .*", readme, re.M)[0]
     needed = readme + "".join((ROOT / path).read_text() for path, _ in links(row))
     assert len(needed.split()) < 6000
+
+
+def test_the_manual_is_short_and_leaves_earlier_releases_to_the_changelog():
+    text = "".join(page.read_text() for page in pages() if page.name != "commands.md")
+    assert len(text.split()) < 31000
+    assert re.findall(r".*\b0\.[12]\.0\b.*", text) == []

@@ -100,7 +100,7 @@ def test_maven_installs_from_a_clone(version, tmp_path):
     pom.write_text(pom.read_text().replace(f"<version>{version}<", "<version>0-check<", 1))
     installed = Path.home() / ".m2/repository/idmint/idmint/0-check"
     try:
-        run(*readme_step("Java")[0].split(), cwd="clone")
+        run(*readme_step("Java", "clone")[0].split())
         run_the_readme(installed / "idmint-0-check.jar")
     finally:
         shutil.rmtree(installed, ignore_errors=True)

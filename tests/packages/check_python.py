@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from behaviour_runs import check_package
 from etcd_server import EtcdCluster, etcd_program
+from manual import blocks
 from mariadb_server import MariaDBServer
 from postgres_server import PostgresServer, installation
 from product import IDMINT, ROOT, lines, run
@@ -218,3 +219,9 @@ def test_the_benchmark(wheels):
     environment = os.environ | {"IDMINT_DIST": str(wheels)}
     found = run(ROOT / "bench/python", ROOT / "bench/python.py", "--size", 0.001, env=environment)
     assert found.count("; target") == 6
+
+
+def test_the_manual(python):
+    page = (ROOT / "docs/reference/python.md").read_text()
+    program = "".join(text for _, text in blocks(page)) + "print(code)"
+    assert re.fullmatch(r"ORD-2026-\d{5}\n", run(python, "-c", program))

@@ -49,7 +49,7 @@ USES = """
     INSERT INTO checked VALUES (quoted()); SELECT idmint_mine() FROM levels; TABLE today;
     INSERT INTO numbered DEFAULT VALUES RETURNING n"""
 REMOVAL = ";".join(sql_under("reference/postgres-sql.md", "Removing it"))
-SWITCH = sql_under("reference/postgres-upgrade.md", "Switching to the extension")
+SWITCH = sql_under("reference/postgres-extension.md", "Switching to the extension")
 
 
 @pytest.fixture(scope="module", params=VERSIONS if LONG else VERSIONS[:1])

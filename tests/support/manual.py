@@ -20,13 +20,14 @@ def blocks(text):
 
 
 def pages():
-    return [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+    return [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-def readme_step(title):
+def readme_step(title, clone="."):
     """The command and the program that the README gives after a title in bold."""
     step = rf"^\*\*{re.escape(title)}\*\*[^`]*`([^`]*)`:?\n\n```\w+\n(.*?)^```"
-    return re.search(step, (ROOT / "README.md").read_text(), re.M | re.S).groups()
+    command, program = re.search(step, (ROOT / "README.md").read_text(), re.M | re.S).groups()
+    return command.replace("$HOME/idmint", str(clone)), program
 
 
 def steps_of(language, text):

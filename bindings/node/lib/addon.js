@@ -1,4 +1,4 @@
-// Calling the addon. docs/internals/operations.md lists the operations and their members.
+// Calling the addon. The tables in src/ops list the operations and their members.
 "use strict";
 
 const addon = require("./platform.js").load().addon;

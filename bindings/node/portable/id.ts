@@ -1,4 +1,4 @@
-// IDs of the default layout. docs/reference/id-format.md has the definition.
+// IDs of the default layout. docs/advanced/layouts.md has the definition.
 import { refusal } from "./error.js";
 import { BASE36, characters, narrowed } from "./text.js";
 

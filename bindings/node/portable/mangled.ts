@@ -1,5 +1,5 @@
 // Telling a code that was typed from one that a program took for a number or a date, as
-// src/code/mangled.c does. docs/reference/code-format.md has the rules.
+// src/code/mangled.c does. docs/internals/mangled-codes.md has the rules.
 import { DELIMITERS, type Format } from "./format.js";
 
 /** Of narrowed text. It is empty if the text is far longer than any code. */

@@ -1,4 +1,4 @@
-"""The library's operations, which docs/internals/operations.md lists."""
+"""The library's operations, which the tables in src/ops list."""
 
 import json
 from collections.abc import Callable

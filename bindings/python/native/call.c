@@ -1,4 +1,4 @@
-/* The library's operations, which docs/internals/operations.md lists. */
+/* The library's operations, which the tables in src/ops list. */
 #include "handle.h"
 
 bool call_begin(waiting_call *call, handle *self, idmint_kind kind)

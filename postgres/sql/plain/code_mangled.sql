@@ -1,5 +1,5 @@
 -- Telling a code that was typed from one that a program took for a number or a date, as src/code/mangled.c
--- does. docs/reference/code-format.md has the rules. `plain` is an outline, with the collation "C".
+-- does. docs/internals/mangled-codes.md has the rules. `plain` is an outline, with the collation "C".
 
 CREATE OR REPLACE FUNCTION idmint_internal.outline(typed text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN ltrim(rtrim(upper(regexp_replace(idmint_internal.narrowed(typed COLLATE "C"),

@@ -1,4 +1,4 @@
-/* What writing and reading a dump share. The format is in docs/internals/store-formats.md. */
+/* What writing and reading a dump share. The format is in docs/internals/formats.md. */
 #ifndef IDMINT_POOL_TRANSFER_DUMP_H
 #define IDMINT_POOL_TRANSFER_DUMP_H
 

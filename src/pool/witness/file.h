@@ -1,4 +1,4 @@
-/* A witness on disk. The format is in docs/internals/state-files.md.
+/* A witness on disk.
  *
  * The file is read and written, not mapped: a mapped file that someone cuts short kills the
  * process. It is never synced. Nothing here reports a failure, since a witness is only a help. */
