@@ -1,12 +1,14 @@
 """Where the built product is, and running its command line."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("IDMINT_BUILD", ROOT / "build"))
 IDMINT = BUILD / "bin" / "idmint"
+VERSION = re.findall(r'IDMINT_VERSION "(.*)"', (ROOT / "include/idmint.h").read_text())[0]
 SANITIZED = bool(os.environ.get("IDMINT_SANITIZE"))
 
 
