@@ -153,8 +153,8 @@ def test_a_take_is_part_of_the_callers_transaction(database, pool, form):
     work = f"{database.begin} INSERT INTO {sales} VALUES (1, 1);\n{pool.shown(form) * 2}"
     count = f"SELECT count(*) FROM {sales};"
     taken = database.words(f"{work} ROLLBACK; {count} {work} COMMIT; {count}")
-    # In MySQL a rollback leaves a gap.
-    second = pool.values[2:4] if database.format == "mysql" else pool.values[:2]
+    # In SQLite nothing outlasts a rollback, so it cannot leave a gap.
+    second = pool.values[:2] if database.format == "sqlite" else pool.values[2:4]
     assert taken == [*pool.values[:2], "0", *second, "1"]
     assert pool.take(1) == [pool.values[pool.values.index(second[1]) + 1]]
 
@@ -181,6 +181,8 @@ def test_neither_a_take_nor_a_top_up_waits_for_an_open_transaction(database, poo
 def levels(database):
     names = ["READ COMMITTED", "REPEATABLE READ", "SERIALIZABLE"]
     settings = [f"SET SESSION TRANSACTION ISOLATION LEVEL {name};" for name in names]
+    if database.format == "postgres":
+        return ["", "SET default_transaction_isolation = 'repeatable read';"]
     return settings if database.format == "mysql" else [""]
 
 
@@ -212,7 +214,7 @@ def test_eight_sessions_with_rollbacks_and_top_ups_take_each_value_once(database
         assert len(taken) == 8 * rounds * 4
         known = taken + pool.free()
         assert len(set(known)) == len(known) and set(known) <= set(pool.values)
-        gaps = 8 * rounds * 3 * (database.format == "mysql")
+        gaps = 8 * rounds * 3 * (database.format != "sqlite")
         assert database.words(pool.shown("left")) == [str(count + 100 - len(taken) - gaps)]
 
 
@@ -292,11 +294,11 @@ def test_a_restored_store_queues_no_value_again(database, pool):
     assert re.search("(?i)duplicate|unique", database.errors(again))
 
 
-@only("mariadb", "mysql")
+@only("postgres", "mariadb", "mysql")
 def test_a_table_that_failed_takes_have_emptied_says_so_and_takes_a_top_up(database, pool):
     sales = database.new_table("bigint")
     pool.load(2, f"--default-for={sales}.number")
-    too_many = f"INSERT INTO `{sales}` (id) VALUES (1), (2), (3);\n"
+    too_many = f"INSERT INTO {database.quoted(sales)} (id) VALUES (1), (2), (3);\n"
     assert database.errors(too_many * 3).count("no free value") == 3
     fresh = "/*!80000 SET information_schema_stats_expiry = 0 */;"
     assert database.words(fresh + pool.shown("left")) == ["0"]
@@ -304,11 +306,38 @@ def test_a_table_that_failed_takes_have_emptied_says_so_and_takes_a_top_up(datab
     assert pool.take(2) == pool.values[2:4]
 
 
+@only("postgres")
+def test_a_top_up_clears_away_the_rows_of_takes_that_were_rolled_back(database, pool):
+    pool.load(1100)
+    take = pool.shown("delete").replace(";", " FROM generate_series(1, 1051);")
+    database.words(f"BEGIN; {take} ROLLBACK;")
+    pool.load(1, "--top-up")
+    assert pool.free() == pool.values[50:1101]
+    assert pool.take(1) == pool.values[1051:1052]
+
+
 @only("mariadb", "mysql")
 def test_another_server_skips_half_of_the_rows_wherever_they_start(database, pool):
     pool.load(100, "--first-row=9001")
     database.words("SET GLOBAL server_id = @@server_id + 1;")
     assert pool.take(1)[0] in pool.values[50:76]
+
+
+@only("mariadb", "mysql")
+@pytest.mark.parametrize("name", ["auto_increment_increment", "innodb_flush_log_at_trx_commit"])
+def test_a_server_that_could_repeat_unnoticed_is_refused(database, pool, name):
+    sales = database.new_table("bigint")
+    pool.load(2, f"--default-for={sales}.number")
+    top_up = pool.export(1, "--top-up")
+    database.words(f"SET GLOBAL {name} = 2;")
+    try:
+        for work in (pool.shown("delete"), f"INSERT INTO `{sales}` (id) VALUES (1);", top_up):
+            assert f"{name} = 1" in database.errors(work)
+    finally:
+        database.words(f"SET GLOBAL {name} = 1;")
+    database.words(top_up)
+    assert pool.free() == pool.values[:3]
+    assert pool.take(3) == pool.values[:3]
 
 
 @only("mariadb", "mysql")
@@ -346,6 +375,16 @@ def test_one_script_in_several_sessions_at_once_loads_at_most_once(database, poo
         list(sessions.map(database.errors, [script] * 4))
     database.errors(script)
     assert pool.free() == pool.values[:20]
+
+
+@only("mariadb", "mysql")
+def test_a_script_whose_rows_another_run_has_just_dropped_can_be_run_again(database, pool):
+    script = pool.export(2)
+    loading = re.search(r"idmint_loading_\w+", script)[0]
+    disturbed = script.replace("  START TRANSACTION;", f"TRUNCATE {loading}; START TRANSACTION;")
+    assert "rows of this export are missing" in database.errors(disturbed)
+    database.words(script)
+    assert pool.take(2) == pool.values[:2]
 
 
 def test_a_script_that_was_cut_short_shows_nothing_until_it_is_run_whole(database, pool):
@@ -417,6 +456,22 @@ def test_a_table_from_the_first_release_is_topped_up_and_can_get_the_routines(da
     assert pool.free() == []
 
 
+@pytest.mark.parametrize("taken", [1, 3])
+def test_after_a_top_up_the_first_releases_script_brings_nothing_back(database, taken):
+    pool = Pool(database, table=f"old{uuid.uuid4().hex}")
+    old = (Path(__file__).parent / f"export_0.1.0/{database.format}.sql").read_text()
+    old = re.sub(r"\bold\b", pool.table_name, old).replace("_loading_", f"_{pool.table_name[:9]}")
+    database.words(old)
+    pool.delete_up_to(taken)
+    rest = pool.free()
+    pool.load(1, "--top-up")
+    pool.load(0)
+    assert pool.take(len(rest) + 1) == rest + pool.values[:1]
+    for way in database.ways:
+        database.errors(old, way)
+        assert "no free value" in database.errors(pool.shown("delete")), way
+
+
 def test_a_table_and_default_from_the_second_release_go_on_and_are_renewed(database):
     """The files are that release's scripts for `old_pool`, with six values of 100000..999999."""
     pool = Pool(database, table="old_pool")
@@ -424,8 +479,18 @@ def test_a_table_and_default_from_the_second_release_go_on_and_are_renewed(datab
     database.words("CREATE TABLE old_sale (id integer PRIMARY KEY, number bigint);" + old)
     values, insert = pool.free(), "INSERT INTO old_sale (id) VALUES ({}), ({});".format
     database.words(insert(1, 2))
-    pool.load(2, "--top-up", "--take-over")
-    database.words(insert(3, 4))
+    top_up = pool.export(2, "--top-up", "--take-over")
+    if database.format == "mysql":
+        for script in (top_up, pool.export(0, "--top-up", "--take-over")):
+            assert "load an export with -n 0" in database.errors(script)
+        assert len(pool.free()) == 4
+        pool.load(0, "--take-over", "--default-for=old_sale.number")
+    database.words(top_up + insert(3, 4))
+    if database.format != "sqlite":
+        lost = database.words(f"BEGIN; {pool.shown('delete')} ROLLBACK;")
+        values.remove(*lost)
+        values += pool.values[2:3]
+        pool.load(1, "--top-up")
     pool.load(0, "--default-for=old_sale.number")
     assert database.words(pool.shown("left")) == ["4"]
     taken = database.words(insert(5, 6) + "SELECT number FROM old_sale;") + pool.take(2)
@@ -446,12 +511,38 @@ def test_default_privileges_show_no_coming_value(database, pool):
     assert database.words(rights) == []
     take = f"SET search_path = open; SET ROLE anon; {pool.shown('delete')}"
     assert "permission denied" in database.errors(take)
+    (giver,) = database.words(
+        f"SELECT tgfoid::regproc FROM pg_trigger WHERE tgrelid = 'open.{pool.table}'::regclass;"
+    )
+    own = "SET ROLE anon; CREATE TEMP TABLE own (id int); CREATE TRIGGER own BEFORE UPDATE ON own "
+    database.words(f"{own} EXECUTE FUNCTION {giver}(); UPDATE own SET id = 1;")
     database.words(f"GRANT SELECT, UPDATE, DELETE ON open.{pool.table} TO anon;")
     assert database.words(take) == pool.values[:1]
 
 
 @only("postgres")
-def test_a_loaded_dump_and_a_promoted_server_go_on_elsewhere(database):
+def test_the_owner_tops_up_a_table_that_an_administrator_has_renewed(database):
+    pool = Pool(database, table="old_pool")
+    database.words("CREATE ROLE shop; CREATE SCHEMA shop AUTHORIZATION shop;")
+    old = (Path(__file__).parent / "export_0.2.0/postgres.sql").read_text()
+    as_owner = "SET ROLE shop; SET search_path = shop;"
+    database.words(f"{as_owner} CREATE TABLE old_sale (number bigint);\n{old}")
+    database.words(f"SET search_path = shop;\n{pool.export(0, '--take-over')}")
+    script = pool.export(1, "--top-up") + pool.shown("delete") * 7 + pool.shown("left")
+    assert database.words(f"{as_owner}\n{script}")[6:] == [pool.values[0], "0"]
+
+
+@only("postgres")
+def test_a_take_without_the_tables_trigger_fails(database, pool):
+    pool.load(2)
+    take, disable = pool.shown("delete"), f"ALTER TABLE {pool.table} DISABLE TRIGGER USER;"
+    for script in (disable + take, take + disable + take):
+        assert "trigger" in database.errors(f"BEGIN; {script} ROLLBACK;")
+    assert database.words(f"SET session_replication_role = replica; {take}") == pool.values[1:2]
+
+
+@only("postgres")
+def test_a_loaded_dump_a_promoted_server_and_a_crashed_one_go_on_elsewhere(database):
     with PostgresServer(installation("15")) as server:
         own = Database("postgres", [server.binaries / "psql", "-XqAt", server.uri()])
         pool = Pool(own)
@@ -459,15 +550,32 @@ def test_a_loaded_dump_and_a_promoted_server_go_on_elsewhere(database):
         dump = run(server.binaries / "pg_dump", "--clean", server.uri())
         taken = pool.take(20)
         own.words(dump)
-        taken += pool.take(20)
-        assert len(set(taken)) == 40 and 229 <= len(pool.free()) <= 481
-        # What a lagging standby has, once it is promoted: the same rows, on a new timeline.
-        taken += own.words(f"BEGIN; {pool.shown('delete') * 20} ROLLBACK;")
+        undone = f"BEGIN; {pool.shown('delete') * 10} ROLLBACK;"
+        taken += own.words(undone * 2)
+        (left,) = own.words(pool.shown("left"))
+        assert len(set(taken)) == 40 and 229 <= int(left) <= 481
+        server.restart()
+        taken += pool.take(1)
+        assert own.words(pool.shown("left")) == [str(int(left) - 1)]
+
         server.stop()
+        backup = server.directory / "backup"
+        run("cp", "-a", server.data, backup)
+        server.start()
+        taken += pool.take(20)
+        server.stop()
+        shutil.rmtree(server.data)
+        backup.rename(server.data)
         (server.data / "standby.signal").touch()
         server.start()
         own.words("SELECT pg_promote();")
-        assert len(set(taken + pool.take(20))) == 80
+        taken += pool.take(1)
+        taken += server.crash_with_unflushed_log(lambda: own.words(undone))
+        assert len(set(taken + pool.take(1))) == 73
+
+        own.words(dump)
+        pool.load(2, "--top-up")
+        assert pool.take(2) == pool.values[1000:1002]
 
 
 @only("postgres")

@@ -111,8 +111,8 @@ static idmint_status add_group(exporter *job, size_t count, idmint_error *error)
 
 static bool is_wanted(const script_part *part, const idmint_export_options *options, uint64_t count)
 {
-    if (part->purpose == FOR_RENEWAL && count > 0)
-        return false;
+    if (part->purpose == FOR_RENEWAL || part->purpose == UNLESS_RENEWAL)
+        return (count == 0 && !options->top_up) == (part->purpose == FOR_RENEWAL);
     if (part->purpose == FOR_DEFAULT)
         return options->default_for != NULL;
     return part->purpose == FOR_ROWS || !options->top_up;

@@ -10,10 +10,10 @@
  * On a promoted replica or in a loaded dump the hash no longer fits. The next rows may have been
  * taken in the history that was lost, so the counter moves to a later era, and far ahead. */
 #include "pool/transfer/export_scripts.h"
+#include "store/shared_sql.h"
 
 #define ROWS "10000000000"
 #define HOMES "99991"
-#define TICKETS "idmint_tickets_{tag}"
 #define EXACT_TEXT "ENGINE = InnoDB CHARSET ascii COLLATE ascii_bin"
 #define IN_CATALOG(table)                                                                          \
     "information_schema.tables WHERE table_schema = DATABASE() AND table_name = '" table "'"
@@ -21,17 +21,30 @@
 #define SIGNAL(state, message)                                                                     \
     "SIGNAL SQLSTATE '" state "' SET MESSAGE_TEXT =\n      '" message "';\n"
 #define REFUSE(message) "    " SIGNAL("45000", message)
+#define REFUSE_INCOMPLETE                                                                          \
+    "  ELSEIF (SELECT count(*) FROM {loading}) <> {count} THEN\n" REFUSE(INCOMPLETE)
 #define LOGS_STATEMENTS "@@log_bin AND @@sql_log_bin AND @@binlog_format = 'STATEMENT'"
 #define OTHER_VALUES "idmint: a replica would get other values; set binlog_format to ROW or MIXED"
 
 // clang-format off
+/* Primaries that share a counter, as an increment shows, have no home in common by which to notice
+ * a restore. The rest is what the ODBC store asks of a server. */
+#define REFUSE_UNSAFE_SERVER                                                                       \
+    "  IF @@global.auto_increment_increment > 1 THEN\n"                                            \
+    REFUSE("idmint: an export needs one primary, with auto_increment_increment = 1; "              \
+           "in a cluster, draw from a mysql:// store")                                             \
+    "  ELSEIF " MYSQL_DELAYS_LOG " THEN\n"                                                         \
+    REFUSE("idmint: " MYSQL_DELAYS_LOG_ADVICE)                                                     \
+    "  ELSEIF " MYSQL_DELAYS_BINARY_LOG " THEN\n"                                                  \
+    REFUSE("idmint: " MYSQL_DELAYS_BINARY_LOG_ADVICE)                                              \
+    "  END IF;\n"
+
 #define DECLARE_HOME                                                                               \
     "  DECLARE turn, place, home, born bigint;\n"                                                  \
     "  DECLARE own_zone varchar(64);\n"
 
-/* The time is in whole seconds, so nothing is taken until a copy would have a later one. Primaries
- * that share a counter, as an increment shows, must agree on the hash. A copy of the server's files
- * has another time in MariaDB, and in MySQL only another UUID. */
+/* The time is in whole seconds, so nothing is taken until a copy would have a later one. A copy of
+ * the server's files has another time in MariaDB, and in MySQL only another UUID. */
 #define FIND_HOME                                                                                  \
     "      SET own_zone = @@time_zone, time_zone = '+00:00';\n"                                    \
     "      SELECT UNIX_TIMESTAMP(create_time) INTO born FROM\n"                                    \
@@ -39,8 +52,8 @@
     "      IF UNIX_TIMESTAMP() - born BETWEEN 0 AND 1 THEN\n"                                      \
     "        DO SLEEP(greatest(born + 1.02 - UNIX_TIMESTAMP(SYSDATE(3)), 0));\n"                   \
     "      END IF;\n"                                                                              \
-    "      SET time_zone = own_zone, home = IF(@@global.auto_increment_increment > 1, 0,\n"        \
-    "        CRC32(CONCAT_WS(' ', @@server_id, /*!80000 @@server_uuid, */ born)) % " HOMES ");\n"
+    "      SET time_zone = own_zone, home =\n"                                                     \
+    "        CRC32(CONCAT_WS(' ', @@server_id, /*!80000 @@server_uuid, */ born)) % " HOMES ";\n"
 #define HAS_MOVED "turn DIV " ROWS " % " HOMES " <> home"
 #define NEXT_ERA "((turn DIV " ROWS " DIV " HOMES " + 1) * " HOMES " + home) * " ROWS
 /* Two sessions may set the counter to one number, so the session is part of the key. */
@@ -52,6 +65,7 @@
  * Outside a transaction the row's lock ends with the SELECT, so the change verifies that the row is
  * still free. `Used + 0` keeps both to the primary key, where they lock no other row. */
 #define TAKE(change)                                                                               \
+    REFUSE_UNSAFE_SERVER                                                                           \
     "  take: LOOP\n"                                                                               \
     "    " COUNT("NULL")                                                                           \
     "    SET turn = LAST_INSERT_ID(), place = NULL;\n"                                             \
@@ -84,7 +98,8 @@
 
 /* Not a function, since a server with a binary log refuses one that changes rows. */
 #define PROCEDURE(name, change)                                                                    \
-    "CREATE PROCEDURE IF NOT EXISTS `{stem}_" name "`(OUT taken {type}) MODIFIES SQL DATA BEGIN\n" \
+    "CREATE PROCEDURE IF NOT EXISTS `{stem}_" name "`(OUT taken {type})\n"                         \
+    "COMMENT '" TICKETS "' MODIFIES SQL DATA BEGIN\n"                                              \
     DECLARE_HOME                                                                                   \
     "  DECLARE own_id bigint unsigned DEFAULT LAST_INSERT_ID();\n"                                 \
     IGNORE_NO_ROW                                                                                  \
@@ -116,6 +131,7 @@ static const script_part ending[] = {
         "    " DROP_LOADING
         "    RESIGNAL;\n"
         "  END;\n"
+        REFUSE_UNSAFE_SERVER
         "  IF has_run"},
     /* What follows the rows can fail for want of a right. A second run then only makes that. */
     {.purpose = FOR_ROUTINES, .text = " AND EXISTS (SELECT 1 FROM " IN_CATALOG("{stem}_left") ")"},
@@ -123,8 +139,14 @@ static const script_part ending[] = {
     {.text =
         " THEN\n"
         REFUSE(RUN_BEFORE)
-        "  ELSEIF (SELECT count(*) FROM {loading}) <> {count} THEN\n"
-        REFUSE(INCOMPLETE)},
+        REFUSE_INCOMPLETE},
+    /* Those of release 0.2.0 notice no restore, and a procedure cannot replace them. */
+    {.purpose = UNLESS_RENEWAL, .text =
+        "  ELSEIF EXISTS (SELECT 1 FROM information_schema.routines\n"
+        "      WHERE routine_schema = DATABASE() AND routine_comment <> '" TICKETS "'\n"
+        "      AND routine_name IN ('{stem}_take', '{stem}_mark')) THEN\n"
+        REFUSE("idmint: the routines are from an earlier release; load an export with -n 0 and "
+               "the same --default-for, then this one")},
     /* An AUTO_INCREMENT column would not keep a 0. */
     {.purpose = FOR_DEFAULT, .text =
         "  ELSEIF " LOGS_STATEMENTS " THEN\n"
@@ -169,6 +191,8 @@ static const script_part ending[] = {
         REFUSE(FOREIGN_TABLE)
         "  ELSEIF coalesce(held, 'bigint') <> '{type}' THEN\n"
         REFUSE(WRONG_TYPE)
+        /* Until this transaction has read them, a second run of the script can drop the rows. */
+        REFUSE_INCOMPLETE
         "  ELSEIF greatest(place, {before}) >= " ROWS " - {count} THEN\n"
         REFUSE("idmint: a RowID must be below " ROWS)
         "  END IF;\n"},

@@ -1,43 +1,46 @@
+/* A take gets a ticket, which is the RowID of the next free row after the last ticket. A sequence
+ * holds that one, so a rollback leaves a gap.
+ *
+ * A second sequence holds a hash of the cluster, its timeline and the table, and is unlogged. So it
+ * no longer fits after a promotion, a loaded dump or a crash. The next rows may then have been
+ * taken in the history that was lost, and the tickets move far ahead. */
 #include "pool/transfer/export_scripts.h"
-#include "store/revoke.h"
+#include "store/shared_sql.h"
 
-/* What changes in a promoted standby or a loaded dump: the cluster, its timeline and the table. */
-#define HOME                                                                                       \
-    "concat_ws(' ', (pg_control_system()).system_identifier,\n"                                    \
-    "      left(pg_walfile_name(pg_current_wal_lsn()), 8), '\"{table}\"'::regclass::oid)"
-#define HAS_MOVED "Name = '" HOME_NOTE "' AND Pool <> " HOME
-/* The next rows may have been taken in the history that was lost. Other takes wait for the note. */
+// clang-format off
+#define HOME "idmint_home_{tag}"
+#define GIVE_TICKET "idmint_ticket_{tag}()"
+#define TICKET_SETTING "'idmint_export.t{tag}'"
+#define LAST_TICKET "(SELECT last_value FROM " TICKETS ")"
+#define FREE_ROWS "\"{table}\"\n      WHERE NOT Used AND RowID > " LAST_TICKET
+
 #define SKIP_IF_MOVED(last)                                                                        \
-    "    UPDATE idmint_exports SET Pool = " HOME "\n    WHERE " HAS_MOVED ";\n"                    \
-    "    IF FOUND THEN\n"                                                                          \
-    "      DELETE FROM \"{table}\" WHERE NOT Used AND RowID <= " last ";\n"                        \
+    "    here := hashtextextended(concat_ws(' ', (pg_control_system()).system_identifier,\n"       \
+    "      left(pg_walfile_name(pg_current_wal_lsn()), 8), '\"{table}\"'::regclass::oid), 0);\n"   \
+    "    IF here <> (SELECT last_value FROM " HOME ") THEN\n"                                      \
+    "      PERFORM setval('" TICKETS "', " last ");\n"                                             \
+    "      PERFORM setval('" HOME "', here);\n"                                                    \
     "    END IF;\n"
 
-/* Rows that this transaction took stay in the index until it ends. So a take looks after the last
- * of them first, or filling many rows would take quadratic time. */
+/* The empty UPDATE fires the trigger that gives a ticket. So whoever may change the table can take,
+ * with no right to the sequences, and nobody else can use tickets up. */
 #define TAKE(name, change)                                                                         \
     "  CREATE OR REPLACE FUNCTION \"{stem}_" name "\"(OUT taken {type})\n"                         \
     "  LANGUAGE plpgsql SET search_path FROM CURRENT AS $take$\n"                                  \
     "  DECLARE\n"                                                                                  \
-    "    previous bigint := nullif(current_setting('idmint_export.t{tag}', true), '');\n"          \
-    "    place bigint;\n"                                                                          \
+    "    ticket text := current_setting(" TICKET_SETTING ", true);\n"                              \
     "  BEGIN\n"                                                                                    \
-    "    PERFORM \"{stem}_home\"() WHERE previous IS NULL;\n"                                      \
-    "    FOREACH previous IN ARRAY ARRAY[coalesce(previous, 0), 0] LOOP\n"                         \
-    "      " change "\n"                                                                           \
-    "      WHERE RowID = (SELECT RowID FROM \"{table}\" WHERE NOT Used AND RowID > previous\n"     \
-    "                     ORDER BY RowID LIMIT 1 FOR UPDATE SKIP LOCKED)\n"                        \
-    "      RETURNING RowID, Value INTO place, taken;\n"                                            \
-    "      IF FOUND THEN\n"                                                                        \
-    "        PERFORM set_config('idmint_export.t{tag}', place::text, true);\n"                     \
-    "        RETURN;\n"                                                                            \
+    "    WHILE taken IS NULL LOOP\n"                                                               \
+    "      UPDATE \"{table}\" SET RowID = 0 WHERE false;\n"                                        \
+    "      ticket := nullif(current_setting(" TICKET_SETTING ", true), ticket);\n"                 \
+    "      IF ticket IS NULL THEN\n"                                                               \
+    "        RAISE 'idmint: the trigger on {table} is off; load an export with -n 0';\n"           \
     "      END IF;\n"                                                                              \
+    "      " change "\n"                                                                           \
+    "      WHERE RowID = ticket::bigint AND NOT Used RETURNING Value INTO taken;\n"                \
     "    END LOOP;\n"                                                                              \
-    "    RAISE sequence_generator_limit_exceeded USING MESSAGE =\n"                                \
-    "      '" EMPTY "';\n"                                                                         \
     "  END $take$;\n"
 
-// clang-format off
 static const script_part ending[] = {
     {.text =
         "DO $load$\n"
@@ -48,6 +51,10 @@ static const script_part ending[] = {
         "  filler text;\n"
         "  held text;\n"
         "  last bigint;\n"
+        "  here bigint;\n"
+        "  made text[] := ARRAY[]::text[];\n"
+        "  relation text;\n"
+        "  keeper regrole;\n"
         "BEGIN\n"
         "  -- The list of exports stands beside the table, whoever runs this.\n"
         "  PERFORM set_config('search_path', concat_ws(', ', home,\n"
@@ -55,7 +62,7 @@ static const script_part ending[] = {
         "  IF to_regclass(quote_ident(current_schema()) || '.idmint_exports') IS NULL THEN\n"
         "    CREATE TABLE idmint_exports (\n"
         "      Name text PRIMARY KEY, Pool text NOT NULL, Type text NOT NULL);\n"
-        MAKE_PRIVATE("'idmint_exports'")
+        "    made := array_append(made, 'idmint_exports');\n"
         "  END IF;\n"
         "  LOCK idmint_exports IN EXCLUSIVE MODE;\n"
         "  SELECT Pool, Type INTO filler, held FROM idmint_exports WHERE Name = '{table}';\n"
@@ -65,13 +72,12 @@ static const script_part ending[] = {
         "    RAISE '" INCOMPLETE "';\n"
         "  ELSIF to_regclass('\"{table}\"') IS NULL THEN\n"
         "    DROP TABLE IF EXISTS " LOADED ";\n"
-        "    DELETE FROM idmint_exports WHERE Name = '" HOME_NOTE "';\n"
         "    CREATE TABLE \"{table}\" (\n"
         "      RowID bigint PRIMARY KEY,\n"
         "      Value {type} NOT NULL UNIQUE,\n"
         "      Used boolean NOT NULL DEFAULT false);\n"
         "    CREATE INDEX ON \"{table}\" (RowID) WHERE NOT Used;\n"
-        MAKE_PRIVATE("'\"{table}\"'")
+        "    made := array_append(made, '\"{table}\"');\n"
         "  ELSIF {is_foreign} THEN\n"
         "    RAISE '" FOREIGN_TABLE "';\n"
         "  ELSIF coalesce(held, 'bigint') <> '{type}' THEN\n"
@@ -82,41 +88,78 @@ static const script_part ending[] = {
         "    ('{table}', '{pool}', '{type}'), ('{loading}', '{pool}', '{type}');\n"
         "  IF to_regclass('" LOADED "') IS NULL THEN\n"
         "    CREATE TABLE " LOADED " (Value {type} PRIMARY KEY);\n"
-        MAKE_PRIVATE("'" LOADED "'")
-        "    EXECUTE (SELECT 'ALTER TABLE " LOADED " OWNER TO ' || relowner::regrole\n"
-        "      FROM pg_class WHERE oid = '\"{table}\"'::regclass);\n"
-        "  END IF;\n"},
+        "    made := array_append(made, '" LOADED "');\n"
+        "  END IF;\n"
+        /* Release 0.1.0's script has no guard against a second run, so its rows must stay behind
+         * the tickets, even when none is left to tell how many they were. */
+        "  IF to_regclass('" TICKETS "') IS NULL THEN\n"
+        "    CREATE SEQUENCE " TICKETS " MINVALUE 0;\n"
+        "    CREATE UNLOGGED SEQUENCE " HOME " MINVALUE -9223372036854775808;\n"
+        "    made := made || ARRAY['" TICKETS "', '" HOME "'];\n"
+        SKIP_IF_MOVED("(SELECT coalesce(min(RowID) FILTER (WHERE NOT Used) - 1, max(RowID),\n"
+                      "        CASE WHEN filler IS NULL AND '\"{table}\"' <> ALL (made)\n"
+                      "        THEN 10000000000 ELSE 0 END) FROM \"{table}\")")
+        "  END IF;\n"
+        "  keeper := (SELECT relowner FROM pg_class WHERE oid = '\"{table}\"'::regclass);\n"},
+    /* Even a top-up replaces the routines of an earlier release, which come with no trigger. */
+    {.text =
+        "  IF {count} = 0 OR NOT EXISTS (SELECT FROM pg_trigger\n"
+        "      WHERE tgrelid = '\"{table}\"'::regclass AND tgname = 'idmint_ticket') THEN\n"
+        "  CREATE OR REPLACE FUNCTION " GIVE_TICKET " RETURNS trigger\n"
+        "  LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $ticket$\n"
+        "  DECLARE\n"
+        "    here bigint;\n"
+        "    ticket bigint;\n"
+        "  BEGIN\n"
+        "    IF TG_RELID <> '\"{table}\"'::regclass THEN RETURN NULL; END IF;\n"
+        "    PERFORM pg_advisory_xact_lock(TG_RELID::int, 'pg_class'::regclass::int);\n"
+        "    IF coalesce(current_setting(" TICKET_SETTING ", true), '') = '' THEN\n"
+        SKIP_IF_MOVED("(SELECT percentile_disc((SELECT (2 + random()) / 4))\n"
+                      "        WITHIN GROUP (ORDER BY RowID) FROM " FREE_ROWS ")")
+        "    END IF;\n"
+        "    ticket := setval('" TICKETS "', (SELECT RowID FROM " FREE_ROWS "\n"
+        "      ORDER BY RowID LIMIT 1));\n"
+        "    -- Only an error frees the lock ahead of the transaction's end. It undoes no setval.\n"
+        "    RAISE SQLSTATE 'IDM00';\n"
+        "  EXCEPTION WHEN SQLSTATE 'IDM00' THEN\n"
+        "    IF ticket IS NULL THEN\n"
+        "      RAISE sequence_generator_limit_exceeded USING MESSAGE =\n"
+        "        '" EMPTY "';\n"
+        "    END IF;\n"
+        "    PERFORM set_config(" TICKET_SETTING ", ticket::text, true);\n"
+        "    RETURN NULL;\n"
+        "  END $ticket$;\n"
+        "  EXECUTE 'ALTER FUNCTION " GIVE_TICKET " OWNER TO ' || keeper;\n"
+        "  CREATE OR REPLACE TRIGGER idmint_ticket BEFORE UPDATE OF RowID ON \"{table}\"\n"
+        "  EXECUTE FUNCTION " GIVE_TICKET ";\n"
+        "  ALTER TABLE \"{table}\" ENABLE ALWAYS TRIGGER idmint_ticket;\n"},
+    {.text = TAKE("take", "DELETE FROM \"{table}\"")},
+    {.text = TAKE("mark", "UPDATE \"{table}\" SET Used = true")},
+    {.text =
+        "  IF to_regclass('\"{stem}_left\"') IS NULL THEN\n"
+        "    made := array_append(made, '\"{stem}_left\"');\n"
+        "  END IF;\n"
+        "  CREATE OR REPLACE VIEW \"{stem}_left\" AS\n"
+        "  SELECT count(*) AS Remaining FROM " FREE_ROWS ";\n"
+        "  END IF;\n"
+        "  FOREACH relation IN ARRAY made LOOP\n"
+        MAKE_PRIVATE("relation")
+        "    EXECUTE 'ALTER TABLE ' || relation || ' OWNER TO ' || keeper;\n"
+        "  END LOOP;\n"},
     {.text =
         "  INSERT INTO " LOADED " SELECT Value FROM \"{table}\" ON CONFLICT DO NOTHING;\n"
         "  DELETE FROM {loading} AS given USING " LOADED " AS known\n"
         "  WHERE known.Value = given.Value;\n"
         "  INSERT INTO " LOADED " SELECT Value FROM {loading};\n"
-        "  last := (SELECT greatest(max(RowID), {before}) FROM \"{table}\");\n"
-        "  INSERT INTO idmint_exports VALUES ('" HOME_NOTE "', " HOME ", '')\n"
-        "  ON CONFLICT DO NOTHING;\n"
+        "  last := (SELECT greatest(max(RowID), " LAST_TICKET ") FROM \"{table}\");\n"
         "  IF EXISTS (SELECT FROM {loading}) THEN\n"
         SKIP_IF_MOVED("last")
         "  END IF;\n"
-        "  INSERT INTO \"{table}\"" NEW_ROWS("last")
+        "  INSERT INTO \"{table}\"" NEW_ROWS("greatest(last, {before})")
+        /* The latest tickets may belong to takes that have yet to reach their rows. */
+        "  DELETE FROM \"{table}\" WHERE RowID IN (SELECT RowID FROM \"{table}\"\n"
+        "    WHERE NOT Used AND RowID < " LAST_TICKET " - 1000 FOR UPDATE SKIP LOCKED);\n"
         "  ANALYZE \"{table}\";\n"},
-    /* Those who take have no right to the list of exports. Most takes only read it. */
-    {.purpose = FOR_ROUTINES, .text =
-        "  CREATE OR REPLACE FUNCTION \"{stem}_home\"() RETURNS void\n"
-        "  LANGUAGE plpgsql SECURITY DEFINER SET search_path FROM CURRENT AS $home$ BEGIN\n"
-        "    PERFORM FROM idmint_exports WHERE " HAS_MOVED ";\n"
-        "    IF NOT FOUND THEN RETURN; END IF;\n"
-        SKIP_IF_MOVED("(SELECT min(RowID) + (max(RowID) - min(RowID)) * (2 + random()) / 4\n"
-                      "      FROM \"{table}\" WHERE NOT Used)")
-        "  END $home$;\n"
-        "  GRANT EXECUTE ON FUNCTION \"{stem}_home\" TO PUBLIC;\n"},
-    {.purpose = FOR_ROUTINES, .text = TAKE("take", "DELETE FROM \"{table}\"")},
-    {.purpose = FOR_ROUTINES, .text = TAKE("mark", "UPDATE \"{table}\" SET Used = true")},
-    {.purpose = FOR_ROUTINES, .text =
-        "  IF to_regclass('\"{stem}_left\"') IS NULL THEN\n"
-        "    CREATE VIEW \"{stem}_left\" AS\n"
-        "    SELECT count(*) AS Remaining FROM \"{table}\" WHERE NOT Used;\n"
-        MAKE_PRIVATE("'\"{stem}_left\"'")
-        "  END IF;\n"},
     {.text = "  PERFORM set_config('search_path', path, true);\n"},
     {.purpose = FOR_DEFAULT, .text =
         "  IF NOT EXISTS (SELECT FROM information_schema.columns\n"
@@ -135,7 +178,7 @@ static const script_part ending[] = {
 };
 
 const export_script postgres_export = {
-    .start = INTRODUCTION("PostgreSQL")
+    .start = INTRODUCTION("PostgreSQL 15 or later")
         DELETING "--   SELECT \"{stem}_take\"();\n"
         MARKING "--   SELECT \"{stem}_mark\"();\n"
         COUNTING "--   SELECT Remaining FROM \"{stem}_left\";\n"

@@ -20,10 +20,10 @@ enum { ROWS_IN_GROUP = 1000 };
 
 typedef struct {
     const char *text;
-    /* A top-up has no routines: in MySQL, even CREATE ... IF NOT EXISTS waits for each transaction
-     * that has taken a value, and new takes wait behind it. Only an export of no values replaces
-     * routines, which in MySQL leaves a moment without them. */
-    enum { FOR_ROWS, FOR_ROUTINES, FOR_RENEWAL, FOR_DEFAULT } purpose;
+    /* In MySQL even CREATE ... IF NOT EXISTS waits for each transaction that has taken a value, and
+     * new takes wait behind it, so a top-up leaves routines out. Only an export of no values
+     * replaces them, since that leaves a moment without them. */
+    enum { FOR_ROWS, FOR_ROUTINES, FOR_RENEWAL, UNLESS_RENEWAL, FOR_DEFAULT } purpose;
 } script_part;
 
 typedef struct {
@@ -53,8 +53,7 @@ extern const export_script postgres_export, sqlite_export, mysql_export, sqlserv
     .row_end = "),\n", .quote_start = "'", .quote_end = "'"
 #define DROP_LOADING "DROP TABLE IF EXISTS {loading};\n"
 #define LOADED "idmint_loaded_{tag}"
-/* The row of idmint_exports that says where the table was last used. */
-#define HOME_NOTE "home of {tag}"
+#define TICKETS "idmint_tickets_{tag}"
 
 #define NEW_ROWS(last)                                                                             \
     " (RowID, Value)\n  SELECT " last                                                              \

@@ -2,11 +2,14 @@
  * batch holds all that follows the rows. A routine must be alone in its batch, hence EXEC. */
 #include "pool/transfer/export_scripts.h"
 
+/* The row of idmint_exports that says where the table was last used. */
+#define HOME_NOTE "home of {tag}"
 #define REFUSE(condition, message) "IF " condition "\n  THROW 50000, '" message "', 1;\n"
 
 // clang-format off
 /* A restore and a forced failover each start a new recovery fork. It is NULL for a user who may
- * not see it, who then notices nothing. */
+ * not see it, who would notice nothing. */
+#define BLIND "idmint: a restore would go unnoticed; this user needs VIEW ANY DATABASE"
 #define HOME                                                                                       \
     "(SELECT CONVERT(varchar(32), CAST(recovery_fork_guid AS binary(16)), 2)\n"                    \
     "    FROM sys.database_recovery_status WHERE database_id = DB_ID())"
@@ -30,12 +33,15 @@
  *
  * `Used + 0` keeps the change to the primary key, away from the rows that others hold. */
 #define TAKE(name, change)                                                                         \
+    "IF {count} = 0 OR coalesce(OBJECT_DEFINITION(OBJECT_ID('[{stem}_" name "]')), '')\n"          \
+    "  NOT LIKE '%" HOME_NOTE "%'\n"                                                               \
     "EXEC('CREATE OR ALTER PROCEDURE [{stem}_" name "] @value {type} OUTPUT AS\n"                  \
     "  SET NOCOUNT ON;\n"                                                                          \
     "  IF (SELECT transaction_isolation_level FROM sys.dm_exec_sessions\n"                         \
     "      WHERE session_id = @@SPID) = 5\n"                                                       \
     "    SELECT @value = Value FROM [{table}] WHERE RowID = 0;\n"                                  \
     "  DECLARE @home varchar(32) = " HOME ";\n"                                                    \
+    "  IF @home IS NULL THROW 50000, ''" BLIND "'', 1;\n"                                          \
     SKIP_IF_MOVED("''", "(SELECT min(RowID) + (max(RowID) - min(RowID)) * (2 + RAND()) / 4\n"      \
                         "      FROM [{table}] WHERE Used = 0)")                                    \
     "  SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;\n"                                         \
@@ -61,6 +67,7 @@ static const script_part ending[] = {
         "SET XACT_ABORT ON;\n"
         "DECLARE @filler varchar(32), @held varchar(32), @last bigint;\n"
         "DECLARE @home varchar(32) = " HOME ";\n"
+        REFUSE("@home IS NULL", BLIND)
         "BEGIN TRANSACTION;\n"
         "SELECT @filler = Pool, @held = Type FROM idmint_exports WITH (UPDLOCK, HOLDLOCK)\n"
         "WHERE Name = '{table}';\n"
@@ -86,14 +93,14 @@ static const script_part ending[] = {
         "INSERT INTO " LOADED " SELECT " AS_LOADED " FROM {loading};\n"
         "SET @last =\n"
         "  coalesce((SELECT max(RowID) FROM [{table}] WHERE RowID > {before}), {before});\n"
-        "IF @home IS NOT NULL\n"
-        "  AND NOT EXISTS (SELECT 1 FROM idmint_exports WHERE Name = '" HOME_NOTE "')\n"
+        "IF NOT EXISTS (SELECT 1 FROM idmint_exports WHERE Name = '" HOME_NOTE "')\n"
         "  INSERT INTO idmint_exports VALUES ('" HOME_NOTE "', @home, '');\n"
         "IF EXISTS (SELECT 1 FROM {loading})\n"
         SKIP_IF_MOVED("'", "@last")
         "INSERT INTO [{table}]" NEW_ROWS("@last")},
-    {.purpose = FOR_ROUTINES, .text = TAKE("take", "DELETE FROM [{table}] WITH (ROWLOCK)")},
-    {.purpose = FOR_ROUTINES, .text = TAKE("mark", "UPDATE [{table}] WITH (ROWLOCK) SET Used = 1")},
+    /* Even a top-up replaces the routines of an earlier release. */
+    {.text = TAKE("take", "DELETE FROM [{table}] WITH (ROWLOCK)")},
+    {.text = TAKE("mark", "UPDATE [{table}] WITH (ROWLOCK) SET Used = 1")},
     {.purpose = FOR_ROUTINES, .text =
         "IF OBJECT_ID('[{stem}_left]') IS NULL EXEC('CREATE VIEW [{stem}_left] AS\n"
         "  SELECT COUNT_BIG(*) AS Remaining FROM [{table}] WITH (NOLOCK) WHERE Used = 0;');\n"},

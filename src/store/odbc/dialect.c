@@ -1,5 +1,7 @@
 #include "store/odbc/dialect.h"
 
+#include "store/shared_sql.h"
+
 #include <string.h>
 
 #define TABLES "('idmint_format', 'idmint_heads', 'idmint_pages', 'idmint_claims')"
@@ -9,13 +11,8 @@ static const server_hazard mysql_hazards[] = {
      * releases give the setting as a word. */
     {"CONCAT(@@global.read_only) NOT IN ('0', 'OFF')",
      "the server has read_only on, as a replica does; connect to the primary", IDMINT_UNAVAILABLE},
-    {"@@global.innodb_flush_log_at_trx_commit NOT IN (1, 3)",
-     "a crash could undo a commit; set innodb_flush_log_at_trx_commit = 1", IDMINT_REFUSED},
-    /* Recovery rolls back what the binary log lacks. MariaDB's 3 syncs the commit in InnoDB too. */
-    {"@@global.log_bin AND @@global.sync_binlog <> 1 AND "
-     "@@global.innodb_flush_log_at_trx_commit <> 3",
-     "with the binary log on, a power cut could undo a commit; set sync_binlog = 1",
-     IDMINT_REFUSED},
+    {MYSQL_DELAYS_LOG, MYSQL_DELAYS_LOG_ADVICE, IDMINT_REFUSED},
+    {MYSQL_DELAYS_BINARY_LOG, MYSQL_DELAYS_BINARY_LOG_ADVICE, IDMINT_REFUSED},
     {"NOT @@session.autocommit", "the connection does not commit by itself; leave autocommit on",
      IDMINT_REFUSED},
     {"EXISTS (SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND "

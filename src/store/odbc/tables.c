@@ -3,7 +3,7 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/random.h"
-#include "store/revoke.h"
+#include "store/shared_sql.h"
 
 #include <errno.h>
 #include <inttypes.h>
