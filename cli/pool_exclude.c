@@ -1,6 +1,5 @@
 #include "lists/values.h"
 #include "support/progress.h"
-#include "support/scope.h"
 #include "support/store.h"
 
 #include <inttypes.h>
@@ -94,6 +93,7 @@ const command pool_exclude_command = {
     .summary = "Keep numbers or codes that are already in use from being drawn",
     .details = "Reads one value a line, or a column of CSV or TSV, from FILE or standard\n"
                "input. If any line is in doubt, nothing changes. Running it again is harmless.\n"
+               "Programs that are drawing follow within seconds, and leave a gap.\n"
                "Each code gives its own date; with --date, a code of another is refused.\n",
     .examples = "  psql -Atc 'SELECT customer_no FROM customers' | idmint pool exclude customers\n"
                 "  idmint pool exclude customers --column customer_no customers.csv\n"

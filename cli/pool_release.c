@@ -2,13 +2,10 @@
 #include "reader/code.h"
 #include "reader/fields.h"
 #include "support/arguments.h"
-#include "support/scope.h"
 #include "support/store.h"
 
 #include <string.h>
 #include <unistd.h>
-
-static int force;
 
 static int release(idmint_pool *pool, const listed_values *values)
 {
@@ -38,7 +35,7 @@ static int read_arguments(const idmint_pool *pool, size_t count, char **words,
 
 static int release_list(idmint_pool *pool, const char *path, listed_values *values)
 {
-    int status = read_values(pool, path, force ? LIST_FORCED : LIST_WARY, values);
+    int status = read_values(pool, path, LIST_WARY, values);
     if (status == EXIT_FAILED)
         report_note("nothing was released");
     if (status == EXIT_DONE)
@@ -86,10 +83,9 @@ static int run(int count, char **arguments)
     return close_pool(&opened, status);
 }
 
-static const struct poptOption options[] = {
-    FLAG_OPTION("force", &force, "release values that look like a total or header"),
-    MORE_OPTIONS(value_options), MORE_OPTIONS(scope_options), MORE_OPTIONS(store_options),
-    POPT_TABLEEND};
+static const struct poptOption options[] = {MORE_OPTIONS(value_options),
+                                            MORE_OPTIONS(scope_options),
+                                            MORE_OPTIONS(store_options), POPT_TABLEEND};
 
 const command pool_release_command = {
     .name = "pool release",

@@ -16,8 +16,10 @@
 #include <strings.h>
 
 static char *thousands;
+static int force;
 
 const struct poptOption value_options[] = {
+    FLAG_OPTION("force", &force, "take numbers that look rounded, or like a total or header"),
     TEXT_OPTION("thousands", '\0', &thousands, "SIGN", "the sign in numbers such as 12,345"),
     MORE_OPTIONS(list_options), POPT_TABLEEND};
 
@@ -175,6 +177,8 @@ int read_values(const idmint_pool *pool, const char *path, list_manner manner,
     if (thousands && (strlen(thousands) != 1 || !strchr(",.' _", *thousands)))
         return report_usage("--thousands must be one of , . ' _ or a space, not '%s'", thousands);
     const idmint_code_format *format = idmint_pool_format(pool);
+    if (force && manner == LIST_WARY)
+        manner = LIST_FORCED;
     reading list = {.manner = manner, .values = values};
     if (format)
         list.codes = code_column_of(format);
@@ -201,6 +205,12 @@ int read_values(const idmint_pool *pool, const char *path, list_manner manner,
     status = reader_close(list.input);
     if (status == EXIT_DONE)
         report_leniency(&list, file.name);
+    if (status == EXIT_DONE && !force && !format && look_rounded(values->items, values->count))
+        status =
+            report_failure("%s: the long numbers all end in zeros, as from a spreadsheet, which "
+                           "keeps only 15 digits; export them as text, or if they are right, "
+                           "add --force",
+                           file.name);
     if (status == EXIT_DONE && manner == LIST_WARY && values->count)
         status = validate_ends(&list, &file);
     free(list.digits.items);

@@ -4,7 +4,7 @@
 
 #include "support/command.h"
 
-/* --thousands, --column and the reader's options. */
+/* --force, --thousands, --column and the reader's options. */
 extern const struct poptOption value_options[];
 bool value_options_were_given(void);
 
@@ -24,7 +24,7 @@ typedef enum {
     /* The same, but skips what never was a code, and restores a code's leading zeros. */
     LIST_SKIPS_MISFITS,
     LIST_WARY,   /* to release: what may be a total, a header or the stump of a value is a fault */
-    LIST_FORCED, /* to release, without those doubts */
+    LIST_FORCED, /* what --force makes of that */
 } list_manner;
 
 /* Reads numbers, or the pool's codes. `path` is NULL or "-" for standard input. Reports the first

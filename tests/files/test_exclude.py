@@ -4,6 +4,7 @@ import random
 import subprocess
 import time
 
+import pytest
 from pool_commands import as_lines, draw, draw_rest, exclude, remaining
 from product import IDMINT, SANITIZED, idmint
 
@@ -75,3 +76,13 @@ def test_a_dry_run_reports_and_excludes_nothing(pool):
     assert "nothing was excluded" in result.stderr
     assert exclude(pool, [1, 2], "--dry-run") == {"read": 2, "added": 2}
     assert remaining(pool) == 1000
+
+
+@pytest.mark.parametrize("verb", ["exclude", "release"])
+def test_long_numbers_that_a_spreadsheet_has_rounded_are_refused(name, verb):
+    idmint("pool", "create", name, "--min", 10**15, "--max", 10**15 + 99)
+    whole = draw_rest(name)
+    rounded = as_lines([value for value in whole if value % 10 == 0])
+    assert "keeps only 15 digits" in idmint("pool", verb, name, input=rounded, status=1).stderr
+    idmint("pool", verb, name, "--force", input=rounded)
+    idmint("pool", verb, name, input=as_lines([value for value in whole if value % 10]))
