@@ -4,7 +4,6 @@
 #include "support/lines.h"
 #include "support/output.h"
 #include "support/progress.h"
-#include "support/scope.h"
 #include "support/store.h"
 
 #include <inttypes.h>

@@ -1,4 +1,3 @@
-#include "support/scope.h"
 #include "support/store.h"
 #include "support/table.h"
 
@@ -33,15 +32,14 @@ static int run(int count, char **arguments)
     if (forgets)
         effect = is_part ? "with --forget deletes what it issued, for good"
                          : "with --forget deletes its key and what it issued, for good";
+    idmint_date date = 0;
     idmint_error error;
-    if (day_text &&
-        idmint_date_parse(day_text, strlen(day_text), &(idmint_date){0}, &error) != IDMINT_OK)
+    if (day_text && idmint_date_parse(day_text, strlen(day_text), &date, &error) != IDMINT_OK)
         return report_usage("%s", error.message);
     if (!confirmed)
-        return report_usage(
-            "dropping %s %s; add --yes to go on",
-            scope_label(arguments[0], scope_text ? scope_text : "", day_text ? day_text : "").text,
-            effect);
+        return report_usage("dropping %s %s; add --yes to go on",
+                            scope_label(arguments[0], scope_text ? scope_text : "", date).text,
+                            effect);
     if (is_part)
         return drop_scope(arguments[0]);
     return call_store(

@@ -1,4 +1,3 @@
-#include "support/scope.h"
 #include "support/store.h"
 #include "support/table.h"
 
@@ -18,15 +17,10 @@ static int print_names(char *reply)
     return EXIT_DONE;
 }
 
-static int print_status(char *reply)
-{
-    return print_reply(without_scope_counts(reply));
-}
-
 static int run(int count, char **arguments)
 {
     (void)count, (void)arguments;
-    return as_json ? visit_pools(print_status) : call_store("pool.list", NULL, print_names);
+    return as_json ? visit_pools(print_reply) : call_store("pool.list", NULL, print_names);
 }
 
 const command pool_list_command = {

@@ -1,5 +1,4 @@
 #include "lists/values.h"
-#include "support/scope.h"
 #include "support/store.h"
 #include "support/table.h"
 

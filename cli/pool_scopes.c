@@ -1,5 +1,4 @@
 #include "support/output.h"
-#include "support/scope.h"
 #include "support/store.h"
 #include "support/table.h"
 
@@ -16,7 +15,7 @@ static const struct poptOption options[] = {
 static bool print_scope(void *context, const idmint_scope_info *scope)
 {
     (void)context;
-    scope_words date = shown_date(scope->period);
+    date_in_text date = scope->period ? date_text(scope->period) : (date_in_text){""};
     if (as_json)
         output_json(json_pack("{ss?ss?sssb}", "scope", *scope->scope ? scope->scope : NULL, "date",
                               scope->period ? date.text : NULL, "remaining",

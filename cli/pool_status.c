@@ -1,9 +1,8 @@
-#include "support/scope.h"
 #include "support/store.h"
 #include "support/table.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <string.h>
 
 enum { BAR_WIDTH = 40, MOST_LOW_SCOPES = 100 /* in a status */ };
 
@@ -65,10 +64,12 @@ static const char *next_low_scope(const char *pool, const char *at)
 }
 
 /* `part` is the pool's status itself, or an entry of its `low_scopes`. */
-static scope_words label_in(const char *pool, const char *part)
+static pool_label label_in(const char *pool, const char *part)
 {
-    return scope_label(text_in(pool, "name").text, text_in(part, "scope").text,
-                       text_in(part, "date").text);
+    short_text day = text_in(part, "date");
+    idmint_date period = 0;
+    idmint_date_parse(day.text, strlen(day.text), &period, NULL);
+    return scope_label(text_in(pool, "name").text, text_in(part, "scope").text, period);
 }
 
 static void print_scopes(const char *pool)
@@ -153,7 +154,6 @@ static int report_listed_alarm(char *pool)
 
 static int show(char *pool)
 {
-    without_scope_counts(pool);
     if (as_json)
         print_reply(pool);
     else if (!alarms_only)
@@ -170,9 +170,10 @@ static int run(int count, char **arguments)
     idmint_handle *pool;
     int status = open_pool_handle(&pool, arguments[0]);
     if (status == EXIT_DONE)
-        status =
-            call_table(pool, "pool.status",
-                       REQUEST({"scope", .text = scope_text}, {"date", .text = day_text}), show);
+        status = call_table(pool, "pool.status",
+                            REQUEST({"scope", .text = scope_text}, {"date", .text = day_text},
+                                    {"own_counts", "true", true}),
+                            show);
     idmint_handle_release(pool);
     return status;
 }

@@ -3,7 +3,7 @@
  * What holds for every call unless it says otherwise:
  * - It returns IDMINT_OK, or a status and a message in `error`, and then has changed nothing.
  *   But a change to a store may have been made in spite of IDMINT_UNAVAILABLE or IDMINT_SYSTEM.
- *   For a draw that means a gap. Only idmint_pool_release is unsafe to repeat then.
+ *   For a draw that means a gap.
  * - `error`, `options` and `settings` may be NULL, and other pointers only where it says so.
  * - An open that fails sets its handle to NULL.
  * - It never prints or exits, and no message holds a key or a password.
@@ -618,6 +618,9 @@ typedef struct idmint_pool_options {
     /* Called once for each setback, by the handle that notices it, with a line for a log. The pool
      * has dealt with it already. It may use the handle. */
     void (*on_setback)(void *context, const char *name, const char *message);
+    /* In place of on_low: it also gets the scope and the period, as in idmint_scope_info. */
+    void (*on_low_in)(void *context, const char *name, const char *scope, idmint_date period,
+                      uint64_t left);
 } idmint_pool_options;
 #define IDMINT_POOL_OPTIONS(...) IDMINT_SIZED_(idmint_pool_options, __VA_ARGS__)
 
@@ -786,7 +789,8 @@ typedef struct idmint_exclude_report {
 #define IDMINT_EXCLUDE_REPORT IDMINT_SIZED_(idmint_exclude_report, )
 
 /* Keeps values that are in use, given in any order, from being drawn: all of them or none. Doing it
- * again is harmless. `report` may be NULL. */
+ * again is harmless. Other handles follow when their blocks expire, within four seconds unless the
+ * store is slow. `report` may be NULL. */
 IDMINT_API idmint_status idmint_pool_exclude(idmint_pool *pool, const int64_t *values, size_t count,
                                              const idmint_exclude_options *options,
                                              idmint_exclude_report *report, idmint_error *error);
@@ -801,7 +805,7 @@ IDMINT_API idmint_status idmint_pool_exclude_dated(idmint_pool *pool, const int6
 
 /* Gives your word that these values are free, to be drawn again when no fresh one is left: all of
  * them or none. One that the pool has not reached, or has got back already, is IDMINT_REFUSED.
- * After IDMINT_UNAVAILABLE or IDMINT_SYSTEM they may have been released, and drawn again. */
+ * A release whose outcome cannot be learnt from the store fails with a message that says so. */
 IDMINT_API idmint_status idmint_pool_release(idmint_pool *pool, const int64_t *values, size_t count,
                                              idmint_error *error);
 

@@ -102,7 +102,6 @@ static idmint_status draw(const sql_call *call, idmint_pool *pool, bool as_code)
     value.code[0] = '\0';
     value.scope = pool->reference.scope.text;
     sqlite3_blob *held = NULL;
-    call->state->drawn_from = &pool->reference;
     kept_begin(call->state);
     idmint_status status = draw_unheld(call, pool, as_code, &value, &held);
     transaction_join(call->state, pool, status);

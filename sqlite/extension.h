@@ -19,7 +19,6 @@ typedef struct {
     sqlite3_int64 last_rowid;
     sqlite3_stmt *joining; /* makes idmint_transaction a part of the transaction */
     char *searched;        /* a stamp of the databases when they last had no other layout */
-    const pool_reference *drawn_from; /* during a draw, for the warning that it is low */
     int references;
     int savepoints; /* those open in the transaction that it has joined */
     int failure;    /* SQLite's code for why a query of ours has just failed, or 0 */

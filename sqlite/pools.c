@@ -11,11 +11,12 @@ static idmint_status read_name(const sql_call *call, const char **name)
     return text_of(call->arguments[0], "the pool's name", name, call->error);
 }
 
-static void log_low(void *state, const char *name, uint64_t left)
+static void log_low(void *context, const char *name, const char *scope, idmint_date period,
+                    uint64_t left)
 {
-    (void)name;
+    (void)context;
     sqlite3_log(SQLITE_WARNING, "idmint: %s is low: %llu left",
-                label_of(((extension_state *)state)->drawn_from).text, (unsigned long long)left);
+                scope_label(name, scope, period).text, (unsigned long long)left);
 }
 
 static void log_setback(void *context, const char *name, const char *message)
@@ -50,8 +51,7 @@ idmint_status call_on_pool(const sql_call *call, pool_function *run)
         return before;
     /* A rollback rewinds the cursor, so whatever was reserved ahead would be issued again. */
     idmint_pool_options options =
-        IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = log_low, .context = call->state,
-                            .on_setback = log_setback);
+        IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low_in = log_low, .on_setback = log_setback);
     status = idmint_pool_open(&pool, call->state->store, name, &options, call->error);
     /* The handle that has drawn must stay, to learn how the transaction ends. */
     if (known && pool &&

@@ -1,12 +1,11 @@
 #include "support/store.h"
 
 #include "support/duration.h"
-#include "support/scope.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-char *store_text;
+char *store_text, *scope_text, *day_text;
 static char *time_limit_text;
 
 const struct poptOption store_options[] = {
@@ -15,6 +14,12 @@ const struct poptOption store_options[] = {
                 "$IDMINT_STORE, or a file of your own"),
     TEXT_OPTION("time-limit", '\0', &time_limit_text, "T",
                 "how long to wait for the store, such as 500ms or 2m; 30s by default"),
+    POPT_TABLEEND};
+
+const struct poptOption scope_options[] = {
+    TEXT_OPTION("scope", '\0', &scope_text, "TEXT",
+                "the scope, such as a tenant, in a scoped pool"),
+    TEXT_OPTION("date", '\0', &day_text, "YYYY-MM-DD", "the date, for codes that print one"),
     POPT_TABLEEND};
 
 int read_time_limit(uint64_t *milliseconds)
@@ -32,13 +37,12 @@ int open_store(idmint_store **out)
     return idmint_store_open(out, &options, &error) == IDMINT_OK ? EXIT_DONE : report_error(&error);
 }
 
-static void warn_low(void *context, const char *name, uint64_t left)
+static void warn_low(void *context, const char *name, const char *scope, idmint_date period,
+                     uint64_t left)
 {
-    const opened_pool *opened = context;
-    scope_words label =
-        scope_label(name, scope_text ? scope_text : "", shown_date(opened->period).text);
-    report_warning("%s is low, with %" PRIu64 " left; see 'idmint pool extend --help'", label.text,
-                   left);
+    (void)context;
+    report_warning("%s is low, with %" PRIu64 " left; see 'idmint pool extend --help'",
+                   scope_label(name, scope, period).text, left);
 }
 
 static void warn_of_setback(void *context, const char *name, const char *message)
@@ -70,9 +74,8 @@ static int open_narrowed(opened_pool *out, const char *name, bool today)
     if (status != EXIT_DONE)
         return status;
     /* A command knows how many values it needs, so it has no use for a block. */
-    idmint_pool_options options =
-        IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low = warn_low, .context = out,
-                            .on_setback = warn_of_setback);
+    idmint_pool_options options = IDMINT_POOL_OPTIONS(.largest_block = 1, .on_low_in = warn_low,
+                                                      .on_setback = warn_of_setback);
     if (idmint_pool_open(&out->pool, out->store, name, &options, &error) != IDMINT_OK ||
         narrow(out, date, today, &error) != IDMINT_OK)
         return close_pool(out, report_error(&error));

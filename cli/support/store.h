@@ -4,11 +4,16 @@
 #define IDMINT_CLI_STORE_H
 
 #include "support/command.h"
+#include "text/label.h"
 
 /* --store and --time-limit. */
 extern const struct poptOption store_options[];
 extern char *store_text;
 int read_time_limit(uint64_t *milliseconds);
+
+/* --scope and --date. */
+extern const struct poptOption scope_options[];
+extern char *scope_text, *day_text;
 
 /* Close it with idmint_store_close. */
 int open_store(idmint_store **out);

@@ -121,7 +121,8 @@ static int visit_listed_pools(char *reply)
                                  IDMINT_NOT_FOUND)
                           : report_failure("out of memory");
         if (idmint_handle_object(pool, IDMINT_KIND_POOL))
-            status = call(pool, "pool.status", NULL, visitor, IDMINT_NOT_FOUND);
+            status = call(pool, "pool.status", REQUEST({"own_counts", "true", true}), visitor,
+                          IDMINT_NOT_FOUND);
         idmint_handle_release(pool);
         if (status != EXIT_DONE && (worst == EXIT_DONE || status < worst))
             worst = status;

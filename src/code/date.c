@@ -16,19 +16,7 @@ static idmint_date with_digit(idmint_date date, uint32_t weight, uint32_t digit)
     return date + ((int32_t)digit - (int32_t)date_digit(date, weight)) * (int32_t)weight;
 }
 
-date_in_text date_text(idmint_date date)
-{
-    date_in_text out = {"####-##-##"};
-    uint32_t rest = (uint32_t)date;
-    for (size_t at = sizeof out.text - 1; at-- > 0;)
-        if (out.text[at] == '#') {
-            out.text[at] = (char)('0' + rest % 10);
-            rest /= 10;
-        }
-    return out;
-}
-
-bool date_exists(idmint_date date)
+static bool date_exists(idmint_date date)
 {
     int year = date / YEAR_WEIGHT, month = date / MONTH_WEIGHT % 100, day = date % 100;
     return year >= 1 && date <= LAST_DATE && month >= 1 && month <= 12 && day >= 1 &&

@@ -3,15 +3,7 @@
 #ifndef IDMINT_CODE_DATE_H
 #define IDMINT_CODE_DATE_H
 
-#include <idmint.h>
-
-/* As 2026-03-07. */
-typedef struct {
-    char text[sizeof "2026-03-07"];
-} date_in_text;
-date_in_text date_text(idmint_date date);
-
-bool date_exists(idmint_date date);
+#include "text/label.h"
 
 /* The periods before this one are over in every time zone. It is 0 for a format that has no year,
  * whose periods come again. */

@@ -42,9 +42,9 @@ typedef struct {
 extern const operation_entry ops_for_ids[], ops_for_odds[], ops_for_codes[], ops_for_stores[],
     ops_for_pools[], ops_for_scopes[];
 
-/* Adds an array of the pool's scopes, at most so many. */
-idmint_status reply_scopes(wiped_buffer *out, const char *name, idmint_pool *pool, bool low_only,
-                           uint64_t most, idmint_error *error);
+/* Adds `low_scopes` to the status of a whole pool. */
+idmint_status reply_low_scopes(wiped_buffer *out, idmint_pool *pool, const idmint_pool_info *info,
+                               idmint_error *error);
 /* Adds `scope` and `date`, each of which may be null. */
 void reply_scope(wiped_buffer *out, const char *scope, idmint_date period);
 

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { MOST_LOW_SCOPES = 100 }; /* that a status names */
-
 static idmint_pool_settings settings_of(const request_members *in)
 {
     return (idmint_pool_settings)
@@ -85,12 +83,16 @@ OPERATION(pool_status)
         reply_range(out, NULL, info.ranges[i]);
     reply_end(out, ']');
     reply_count(out, "size", info.values);
-    reply_count(out, "used", info.used);
-    reply_count(out, "excluded", info.excluded);
-    reply_count(out, "remaining", info.remaining);
-    reply_count(out, "returned", info.returned);
-    reply_count(out, "released", info.released);
-    reply_count(out, "outside", info.outside);
+    /* A whole scoped pool has no counts of its own. The packages' types show a new scope's. */
+    bool has_counts = !(in->own_counts.flag && info.scoped && !*info.scope);
+    if (has_counts) {
+        reply_count(out, "used", info.used);
+        reply_count(out, "excluded", info.excluded);
+        reply_count(out, "remaining", info.remaining);
+        reply_count(out, "returned", info.returned);
+        reply_count(out, "released", info.released);
+        reply_count(out, "outside", info.outside);
+    }
     if (info.grows)
         reply_integer(out, "grow_to", info.grow_to);
     else
@@ -102,18 +104,17 @@ OPERATION(pool_status)
     reply_count(out, "setbacks", info.setbacks);
     reply_time(out, "setback_time", info.setback_cause ? &info.setback_time : NULL);
     reply_text(out, "setback_cause", setback_cause_name(info.setback_cause));
-    if (*info.format) {
+    if (*info.format)
         reply_text(out, "format", info.format);
+    if (*info.format && has_counts)
         reply_real(out, "guess_chance", info.guess_chance);
-    }
     if (!info.has_scopes)
         return status;
     reply_flag(out, "scoped", info.scoped);
     reply_count(out, "scopes", info.scopes);
     reply_scope(out, info.scope, info.period);
-    return in->scope.given || in->date.given
-               ? status
-               : reply_scopes(out, "low_scopes", call->object, true, MOST_LOW_SCOPES, error);
+    return in->scope.given || in->date.given ? status
+                                             : reply_low_scopes(out, call->object, &info, error);
 }
 
 OPERATION(declare_setback)
@@ -317,7 +318,7 @@ const operation_entry ops_for_pools[] = {
     {"pool.open", open_pool, "name! largest_block", .needs = IDMINT_KIND_STORE,
      .opens = IDMINT_KIND_POOL},
     {"pool.give_back", give_back, "", .needs = IDMINT_KIND_POOL},
-    {"pool.status", pool_status, "scope date", .needs = IDMINT_KIND_POOL},
+    {"pool.status", pool_status, "scope date own_counts", .needs = IDMINT_KIND_POOL},
     {"pool.setback", declare_setback, "", .needs = IDMINT_KIND_POOL},
     {"pool.configure", configure, "warn_below grow_to never_grows", .needs = IDMINT_KIND_POOL},
     {"pool.extend", extend, "min max!", .needs = IDMINT_KIND_POOL},

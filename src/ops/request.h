@@ -21,7 +21,7 @@
     X(NAME, layout) X(NAME, location) X(NAME, name) X(NAME, state_directory) X(NAME, table)        \
     X(TEXT, code) X(TEXT, id) X(TEXT, uuid)                                                        \
     X(TIME, from) X(TIME, latest) X(TIME, time) X(TIME, to)                                        \
-    X(KEY, key) X(FLAG, in_memory) X(FLAG, packed)
+    X(KEY, key) X(FLAG, in_memory) X(FLAG, packed) X(FLAG, own_counts)
 // clang-format on
 
 /* One that is absent or null is all zeros. */

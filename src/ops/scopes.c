@@ -1,10 +1,12 @@
 /* Operations for pools that have scopes. */
+#include "pool/manage/scopes.h"
 #include "base/array.h"
-#include "code/date.h"
 #include "ops/operation.h"
 #include "pool/draw/scope.h"
 
 #include <string.h>
+
+enum { MOST_LOW_SCOPES = 100 }; /* that a status names */
 
 void reply_scope(wiped_buffer *out, const char *scope, idmint_date period)
 {
@@ -28,19 +30,26 @@ static bool add_scope(void *context, const idmint_scope_info *scope)
     return --array->room > 0 && !array->out->lacks_memory;
 }
 
-idmint_status reply_scopes(wiped_buffer *out, const char *name, idmint_pool *pool, bool low_only,
-                           uint64_t most, idmint_error *error)
+idmint_status reply_low_scopes(wiped_buffer *out, idmint_pool *pool, const idmint_pool_info *info,
+                               idmint_error *error)
 {
-    reply_literal(out, name, "[");
-    idmint_status status =
-        idmint_scope_list(pool, low_only, add_scope, &(scope_array){out, most}, error);
+    scope_array array = {out, MOST_LOW_SCOPES};
+    idmint_status status = IDMINT_OK;
+    reply_literal(out, "low_scopes", "[");
+    if (info->low)
+        status =
+            pool_list_scopes(pool, info->warn_below, info->room, true, add_scope, &array, error);
     reply_end(out, ']');
     return status;
 }
 
 OPERATION(list_scopes)
 {
-    return reply_scopes(out, "scopes", call->object, in->low_only.flag, UINT64_MAX, error);
+    reply_literal(out, "scopes", "[");
+    idmint_status status = idmint_scope_list(call->object, in->low_only.flag, add_scope,
+                                             &(scope_array){out, UINT64_MAX}, error);
+    reply_end(out, ']');
+    return status;
 }
 
 OPERATION(drop_scope)

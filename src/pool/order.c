@@ -31,7 +31,7 @@ void order_close(pool_order *order)
     os_wipe(order, sizeof *order);
 }
 
-bool part_with_index(const pool_record *record, uint64_t index, order_part *out)
+static bool part_with_index(const pool_record *record, uint64_t index, order_part *out)
 {
     uint64_t start = 0;
     for (size_t i = 0; i < record->range_count; i++) {

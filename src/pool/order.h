@@ -22,8 +22,7 @@ typedef struct {
     uint64_t start, size;
 } order_part;
 
-/* Each is false if no range has it. */
-bool part_with_index(const pool_record *record, uint64_t index, order_part *out);
+/* False if no range has it. */
 bool part_with_value(const pool_record *record, int64_t value, order_part *out);
 
 /* Replaces each index with its value. */

@@ -23,6 +23,7 @@
 
 #include "store/fresh.h"
 #include "store/progress.h"
+#include "text/label.h"
 
 enum { IDENTITY_SIZE = 16 };
 
@@ -179,7 +180,8 @@ typedef struct {
 } progress_report;
 
 /* A reservation of more than was needed comes with a ticket, which the handle hands in at its next
- * visit. Of several copies of a process, only one can do that. 0 is no ticket. */
+ * visit. Of several copies of a process, only one can do that. An exclusion that meets used indices
+ * voids all tickets, since a block that came back could bring those with it. 0 is no ticket. */
 typedef uint32_t block_ticket;
 
 typedef struct {
@@ -200,8 +202,7 @@ typedef struct {
 
 typedef struct {
     const run_list *indices; /* in any order */
-    block_ticket ticket;
-    bool needs_ticket; /* leave the indices used if the ticket has been handed in before */
+    block_ticket ticket; /* the indices stay used if this is void, or has been handed in before */
 } give_back_request;
 
 typedef enum { RECOVERY_LOOK, RECOVERY_APPLY, RECOVERY_DECLARE } recovery_mode;
@@ -286,7 +287,8 @@ typedef struct {
     idmint_status (*give_back)(store_connection *connection, const pool_reference *pool,
                                const give_back_request *request, idmint_error *error);
     /* Used indices, and excluded ones that have been reached, become released. If one is in
-     * another state: IDMINT_REFUSED, with that index in `refused`. */
+     * another state: IDMINT_REFUSED, with that index in `refused`. After another error, a store
+     * that knows that nothing was released puts the first there. There is at least one. */
     idmint_status (*release)(store_connection *connection, const pool_reference *pool,
                              const index_list *indices, uint64_t *refused, idmint_error *error);
     idmint_status (*locate)(store_connection *connection, const pool_reference *pool,
@@ -348,11 +350,10 @@ typedef struct {
     store_connect *connect;
 } store_module;
 
-/* For messages: "pool 'orders'", or "scope 'acme' of pool 'orders' for 2026-01-01". */
-typedef struct {
-    char text[IDMINT_NAME_SIZE + IDMINT_SCOPE_SIZE + 40];
-} pool_label;
-pool_label label_of(const pool_reference *pool);
+static inline pool_label label_of(const pool_reference *pool)
+{
+    return scope_label(pool->name, pool->scope.text, pool->scope.period);
+}
 
 /* The pool and claim code reach a store between these two calls. Entering waits for other threads,
  * and connects afresh in a forked child. Leave only after entering has succeeded. */

@@ -66,6 +66,11 @@ def test_the_alarm_names_the_first_hundred(pool, tmp_path):
     assert len(pool("scopes", "--low").stdout.splitlines()) == 110
 
 
+def test_a_period_that_is_over_does_not_warn(orders):
+    assert orders("draw", "--scope=a", "--date=2020-01-01", "-n9").stderr == ""
+    assert orders("status", "--check", "--scope=a", "--date=2020-01-01").stderr == ""
+
+
 def test_the_date_is_todays_unless_given(orders):
     year = time.gmtime().tm_year
     code = orders("draw", "--scope=a").stdout.strip()

@@ -124,6 +124,49 @@ static void a_copy_whose_clock_was_set_drops_the_block(void **state)
     assert_distinct(values, count + drain(name, values + count));
 }
 
+/* Has another handle exclude the last value that `holder` holds, and gives it. */
+static int64_t exclude_from_block(idmint_pool *holder)
+{
+    int64_t held[SIZE];
+    pool_lock(holder);
+    size_t count = holder->state.block.left;
+    assert_ok(block_values(&holder->state.block, &holder->state.order, held, count, &test_error));
+    pool_unlock(holder);
+    idmint_pool *other = open_pool(holder->reference.name, 1);
+    assert_ok(idmint_pool_exclude(other, &held[count - 1], 1, NULL, NULL, &test_error));
+    close_pool(other);
+    return held[count - 1];
+}
+
+static void a_block_does_not_bring_back_an_excluded_value(void **state)
+{
+    (void)state;
+    const char *name = create_pool(1, SIZE, NULL);
+    idmint_pool *pool = open_pool(name, 0);
+    int64_t values[SIZE + 1];
+    size_t count = get_busy(pool, values);
+    values[count++] = exclude_from_block(pool);
+    close_pool(pool);
+    assert_distinct(values, count + drain(name, values + count));
+}
+
+static void a_block_that_is_used_slowly_expires(void **state)
+{
+    (void)state;
+    const char *name = create_pool(1, SIZE, NULL);
+    idmint_pool *pool = open_pool(name, 0);
+    int64_t values[SIZE + 1];
+    size_t count = get_busy(pool, values);
+    values[count++] = exclude_from_block(pool);
+    /* The block is ten minutes old, and the handle has never been idle. */
+    pool->state.reserved_at -= 600 * INT64_C(1000000000);
+    pause_for(pool, 1);
+    for (int drawn = 0; drawn < 200; drawn++)
+        values[count++] = draw_one(pool);
+    assert_distinct(values, count);
+    close_pool(pool);
+}
+
 /* The system call runs no fork handler. */
 static void a_clone_does_not_draw_its_parents_block(void **state)
 {
@@ -153,6 +196,8 @@ int main(void)
         cmocka_unit_test(only_one_copy_can_give_the_block_back),
         cmocka_unit_test(a_block_that_the_original_used_up_stays_used),
         cmocka_unit_test(a_copy_whose_clock_was_set_drops_the_block),
+        cmocka_unit_test(a_block_does_not_bring_back_an_excluded_value),
+        cmocka_unit_test(a_block_that_is_used_slowly_expires),
         unless(has_hidden_thread(), cmocka_unit_test(a_clone_does_not_draw_its_parents_block)),
     };
     return cmocka_run_group_tests(tests, NULL, close_test_store);

@@ -154,6 +154,13 @@ static void exclude(int handle)
     }
     assert_ok(idmint_pool_exclude(model.handles[handle], values, count, NULL, &found, &test_error));
     expect(memcmp(&found, &expected, sizeof found) == 0);
+    /* Whether the others draw their blocks or lose them now depends on the clock. */
+    for (int other = 0; found.issued + found.outside > 0 && other < HANDLES; other++) {
+        if (other != handle) {
+            crash(other);
+            look_at_block(other);
+        }
+    }
 }
 
 static void release_one(int handle, int64_t value)

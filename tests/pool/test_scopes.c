@@ -157,9 +157,12 @@ static void a_later_range_keeps_each_scopes_exclusions(void **state)
     close_pool(pool);
 }
 
-static void count_warning(void *count, const char *name, uint64_t left)
+static void count_warning(void *count, const char *name, const char *scope, idmint_date period,
+                          uint64_t left)
 {
     (void)name;
+    assert_string_equal(scope, "a");
+    assert_int_equal(period, 0);
     assert_int_equal(left, 9);
     ++*(int *)count;
 }
@@ -171,7 +174,7 @@ static void low_scopes_are_named_until_they_are_dropped(void **state)
     int64_t values[100], again;
     idmint_pool *pool;
     idmint_pool_options options =
-        IDMINT_POOL_OPTIONS(.on_low = count_warning, .context = &warnings);
+        IDMINT_POOL_OPTIONS(.on_low_in = count_warning, .context = &warnings);
     assert_ok(
         idmint_pool_open(&pool, test_store(), create_pool(1, 100, &scoped), &options, &test_error));
     draw_in(pool, "b", values, 90);

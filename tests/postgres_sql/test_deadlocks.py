@@ -71,7 +71,7 @@ def test_a_value_is_never_both_released_and_given_back(db):
     values = db.draw(2)
     user, client = two_transactions(db)
     user.release(values[0])
-    give_back = "SELECT idmint.give_back(current_user, 'p', NULL, '{0,2}', 0, false)"
+    give_back = "SELECT idmint.give_back(current_user, 'p', NULL, '{0,2}', 0)"
     waiting = client.waiting_for(client.run, give_back)
     user.run("COMMIT")
     waiting.result()

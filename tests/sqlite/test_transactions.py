@@ -28,6 +28,16 @@ def test_a_rollback_leaves_a_gap(shop, path):
     assert_table_and_pool_make_the_range(shop, [undone])
 
 
+@pytest.mark.parametrize("released", [False, True])
+def test_a_value_that_a_rollback_used_up_is_located_as_used(shop, path, released):
+    if released:
+        idmint("pool", "release", "numbers", shop.draw_the_rest("numbers")[0], "--store", path)
+    shop.execute("BEGIN")
+    undone = shop.value(INSERT)
+    shop.execute("ROLLBACK")
+    assert "state     used" in idmint("pool", "locate", "numbers", undone, "--store", path).stdout
+
+
 @pytest.mark.parametrize("begin", ["", "BEGIN"])
 @pytest.mark.parametrize(("conflict", "kept"), [("ABORT", 0), ("FAIL", 49), ("ROLLBACK", 0)])
 def test_a_statement_that_fails_halfway(shop, begin, conflict, kept):

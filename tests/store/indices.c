@@ -88,12 +88,27 @@ TEST(a_ticket_is_handed_in_once)
     reservation taken = {0};
     assert_ok(CALL(reserve, &pool, BETWEEN(1, 10), &taken));
     run_list rest = RUNS({5, 5});
-    give_back_request request = {&rest, taken.ticket, .needs_ticket = true};
+    give_back_request request = {&rest, taken.ticket};
     assert_ok(CALL(give_back, &pool, &request));
     assert_next(&pool, RUNS({5, 5}));
     assert_ok(CALL(give_back, &pool, &request));
     assert_next(&pool, RUNS({10, 1}));
     reservation_free(&taken);
+}
+
+TEST(excluding_a_used_index_voids_the_tickets)
+{
+    pool_reference pool = new_pool(100);
+    const uint64_t listed[] = {99, 17}, next[] = {5, 20};
+    for (size_t i = 0; i < 2; i++) {
+        reservation taken = {0};
+        assert_ok(CALL(reserve, &pool, BETWEEN(1, 10), &taken));
+        exclude(&pool, (exclusion){.indices = INDICES(listed[i])});
+        run_list rest = RUNS({10 * i + 5, 5});
+        assert_ok(CALL(give_back, &pool, &(give_back_request){&rest, taken.ticket}));
+        assert_next(&pool, RUNS({next[i], 5}));
+        reservation_free(&taken);
+    }
 }
 
 TEST(a_release_is_whole_or_refused)
@@ -210,6 +225,7 @@ int check_indices(void)
         cmocka_unit_test(released_only_make_up_the_least),
         cmocka_unit_test(only_used_indices_are_given_back),
         cmocka_unit_test(a_ticket_is_handed_in_once),
+        cmocka_unit_test(excluding_a_used_index_voids_the_tickets),
         cmocka_unit_test(a_release_is_whole_or_refused),
         cmocka_unit_test(an_exclusion_counts_each_state_and_can_be_repeated),
         cmocka_unit_test(outside_values_wait_for_a_range),

@@ -127,6 +127,14 @@ def test_a_write_that_cannot_be_traced_leaves_a_gap(scene):
     assert scene.client.ask("reserve 1") == 1
 
 
+def test_a_release_that_cannot_be_traced_is_settled_by_the_pool(scene):
+    scene.client.ask("reserve 10")
+    scene.relay.plans = [lambda deliver: deliver() and scene.compact()]
+    scene.client.ask("unuse 3")
+    with pytest.raises(StoreError, match="has not issued"):
+        scene.client.ask("unuse 3")
+
+
 def test_a_compaction_between_reads_starts_the_operation_over(scene):
     scene.rival.ask("exclude 10 2")
     steps = iter([lambda: None, scene.compact])

@@ -119,6 +119,22 @@ def test_a_return_happens_once(scene, sent_twice):
     assert scene.client.ask("reserve 1") == 10
 
 
+@pytest.mark.parametrize("arrives", [False, True], ids=["request lost", "reply lost"])
+def test_a_release_settles_whether_it_happened(scene, arrives):
+    scene.client.ask("reserve 10")
+    scene.meddle(NEW_HEAD, lambda deliver: (arrives and deliver() and None) or None)
+    scene.client.ask("unuse 3")
+    assert scene.relay.pattern is None and scene.count("released") == 1
+
+
+def test_a_release_is_not_repeated_once_its_value_is_drawn_again(scene):
+    drawn = []
+    scene.client.ask(f"reserve {10**9}")
+    scene.meddle(NEW_HEAD, lambda deliver: deliver() and drawn.append(scene.rival.ask("reserve 1")))
+    fails(scene.client, "unuse 3")
+    assert drawn == [3] and scene.count("released") == 0
+
+
 @pytest.mark.parametrize("stall_at", [NEW_PAGES, NEW_HEAD], ids=["pages", "head"])
 def test_a_stalled_change_holds_nobody_up_for_long_and_starts_again(scene, stall_at):
     drawn = []

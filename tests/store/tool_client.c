@@ -3,7 +3,7 @@
  * Keeps one connection, and answers the opening and then each line of input with a line: "ok" and
  * a number, or "error", the status and the message. The lines are:
  *
- *   reserve COUNT | give FIRST COUNT | exclude COUNT STEP | claim CODE | fork | hog
+ *   reserve COUNT | give FIRST COUNT | unuse INDEX | exclude COUNT STEP | claim CODE | fork | hog
  */
 #include "store/fixture.h"
 
@@ -45,6 +45,8 @@ static idmint_status obey(const char *line, uint64_t *result)
         return CALL(
             give_back, &record.reference,
             &(give_back_request){.indices = &(run_list){&(index_run){first, second}, 1, second}});
+    case 'u':
+        return CALL(release, &record.reference, &(index_list){&first, 1}, &(uint64_t){UINT64_MAX});
     case 'e':
         return exclude_multiples(first, second, result);
     case 'c':

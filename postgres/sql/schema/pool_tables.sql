@@ -77,7 +77,7 @@ CREATE TABLE idmint.excluded (pool_id bigint, low bigint, high bigint NOT NULL, 
 CREATE TABLE idmint.outside (pool_id bigint, value bigint, PRIMARY KEY (pool_id, value));
 
 -- Rewritten by each transaction that changes what a draw must not miss, and never locked. `additions` counts those that
--- added outside values.
+-- added outside values, or excluded used ones.
 CREATE TABLE idmint.last_change (pool_id bigint PRIMARY KEY, writer xid8, last_to_add xid8, additions bigint NOT NULL DEFAULT 0);
 
 -- Indices that came back; see returned.sql. `setbacks` is the pool's count when a client gave them back, or -1

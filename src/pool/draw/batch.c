@@ -84,8 +84,8 @@ idmint_status idmint_batch_close(idmint_batch *batch, uint64_t used, idmint_erro
         return IDMINT_OK;
     index_block rest = block_of(batch->block.runs);
     block_skip(&rest, is_inherited(batch) ? rest.left : smaller(used, rest.left));
-    idmint_status status = block_give_back(&rest, batch->pool->store, &batch->pool->reference,
-                                           (give_back_request){0}, error);
+    idmint_status status =
+        block_give_back(&rest, batch->pool->store, &batch->pool->reference, 0, error);
     order_close(&batch->order);
     free(batch);
     return status;

@@ -83,15 +83,15 @@ bool block_holds_any(const index_block *block, const index_list *indices, uint64
 }
 
 idmint_status block_give_back(index_block *block, idmint_store *store, const pool_reference *pool,
-                              give_back_request terms, idmint_error *error)
+                              block_ticket ticket, idmint_error *error)
 {
     run_list rest = {0};
     idmint_status status = block_copy(block, block->left, &rest, error);
     block_free(block);
-    terms.indices = &rest;
+    give_back_request terms = {&rest, ticket};
     if (status == IDMINT_OK && rest.total > 0)
         status = call_store(store, error, give_back, pool, &terms);
-    else if (terms.ticket)
+    else if (ticket)
         call_store(store, NULL, give_back, pool, &terms);
     runs_free(&rest);
     /* A pool that was dropped has no use for them. */

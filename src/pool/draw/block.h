@@ -28,8 +28,8 @@ idmint_status block_copy(const index_block *block, uint64_t count, run_list *out
 bool block_holds_any(const index_block *block, const index_list *indices, uint64_t *found);
 
 /* Returns what is left to the store. The block is freed even after an error, because the store may
- * have taken the indices all the same. `terms` needs no indices. */
+ * have taken the indices all the same. */
 idmint_status block_give_back(index_block *block, idmint_store *store, const pool_reference *pool,
-                              give_back_request terms, idmint_error *error);
+                              block_ticket ticket, idmint_error *error);
 
 #endif

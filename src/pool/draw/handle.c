@@ -12,6 +12,8 @@
 enum { DEFAULT_LARGEST_BLOCK = 1 << 22 };
 /* After a pause this long, the process may be one of several copies of a snapshot. */
 enum { IDLE_SECONDS = 3 };
+/* No exclusion reaches into a block, so one that demand has fallen away from must not linger. */
+enum { MOST_PERIODS = 3 };
 
 /* `known` is NULL for whichever pool has the name. */
 static idmint_status load_order(idmint_store *store, const char *name, const pool_reference *known,
@@ -91,7 +93,9 @@ static void review_block(idmint_pool *pool, int64_t second)
     int64_t drift = boot_milliseconds() - state->boot_milliseconds;
     if (drift > 1000 || drift < -1000) {
         disown_block(state);
-    } else if (second - pool->second >= IDLE_SECONDS) {
+    } else if (second - pool->second >= IDLE_SECONDS ||
+               os_monotonic_nanoseconds() - state->reserved_at >
+                   MOST_PERIODS * (int64_t)block_period(state)) {
         pool_settle(pool);
         state->block_is_stale = state->block.left > 0;
     }
@@ -163,10 +167,8 @@ void pool_unlock(idmint_pool *pool)
 idmint_status pool_return_block(idmint_pool *pool, idmint_error *error)
 {
     pool_state *state = &pool->state;
-    give_back_request terms = {.ticket = state->ticket,
-                               .needs_ticket = state->block_is_stale && state->ticket};
     idmint_status status =
-        block_give_back(&state->block, pool->store, &pool->reference, terms, error);
+        block_give_back(&state->block, pool->store, &pool->reference, state->ticket, error);
     disown_block(state);
     return status;
 }

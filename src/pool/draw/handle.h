@@ -2,6 +2,7 @@
 #ifndef IDMINT_POOL_DRAW_HANDLE_H
 #define IDMINT_POOL_DRAW_HANDLE_H
 
+#include "base/instant.h"
 #include "os/os.h"
 #include "pool/draw/block.h"
 #include "pool/draw/ready.h"
@@ -13,7 +14,8 @@ typedef struct {
     ready_values ready;
     index_block block;
     block_ticket ticket;
-    bool block_is_stale; /* it has lain idle, so it may only be given back */
+    int64_t reserved_at; /* by the monotonic clock */
+    bool block_is_stale; /* it is old or has lain idle, so it may only be given back */
     /* What a copy of the process is unlikely to share: its number, and the time of its boot. */
     uint64_t process;
     int64_t boot_milliseconds;
@@ -29,6 +31,15 @@ typedef struct {
     pool_witness witness;
     idmint_setback_cause setback; /* noticed, and to be announced when the handle is unlocked */
 } pool_state;
+
+/* A block is meant to last a second, so that a crash loses little of a pool that is used slowly.
+ * Where the store is slow or crowded it lasts 100 waits, up to a minute: the more clients queue,
+ * the less often each of them comes. */
+enum { WAITS_IN_PERIOD = 100 };
+static inline uint64_t block_period(const pool_state *state)
+{
+    return larger(NANOSECONDS_PER_SECOND, (uint64_t)state->usual_wait * WAITS_IN_PERIOD);
+}
 
 struct idmint_pool {
     _Atomic uint64_t generation; /* of the process that may hand out the block */

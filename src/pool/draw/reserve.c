@@ -1,7 +1,6 @@
 #include "pool/draw/reserve.h"
 
 #include "base/error.h"
-#include "base/instant.h"
 #include "os/os.h"
 #include "pool/append.h"
 #include "pool/call.h"
@@ -13,10 +12,7 @@
 /* A handle holds about this share of what is left, so that others find the rest. */
 enum { SHARE = 16 };
 
-/* A block is meant to last a second, so that a crash loses little of a pool that is used slowly.
- * Where the store is slow or crowded it lasts 100 waits, up to a minute: the more clients queue,
- * the less often each of them comes. */
-enum { WAITS_IN_PERIOD = 100, LONGEST_WAIT = NANOSECONDS_PER_SECOND / WAITS_IN_PERIOD * 60 };
+enum { LONGEST_WAIT = NANOSECONDS_PER_SECOND / WAITS_IN_PERIOD * 60 };
 
 enum { FASTEST_GROWTH = 16 };
 
@@ -25,7 +21,7 @@ enum { FASTEST_GROWTH = 16 };
 static uint64_t size_for_demand(pool_state *state)
 {
     int64_t now = os_monotonic_nanoseconds();
-    uint64_t period = larger(NANOSECONDS_PER_SECOND, (uint64_t)state->usual_wait * WAITS_IN_PERIOD);
+    uint64_t period = block_period(state);
     uint64_t lasted = (uint64_t)(now - state->last_nanoseconds);
     state->last_nanoseconds = now;
     if (lasted >= period)
@@ -176,6 +172,7 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
         return status;
 
     state->ticket = taken.ticket;
+    state->reserved_at = state->last_nanoseconds;
     index_block fresh = block_of(taken.indices);
     uint64_t spare = fresh.left - needed, remaining = taken.remaining + spare;
     /* Others may have drawn most of the pool since this handle last saw it. */
@@ -188,7 +185,7 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
     progress_free(&taken.report.progress);
     if (status == IDMINT_OK)
         status = move_into_block(&state->block, &fresh, needed + spare, error);
-    block_give_back(&fresh, pool->store, &pool->reference, (give_back_request){0}, NULL);
+    block_give_back(&fresh, pool->store, &pool->reference, 0, NULL);
     if (status != IDMINT_OK)
         return status;
     if (state->order.record.setbacks > 0)
@@ -208,6 +205,13 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
 void pool_unlock_and_warn(idmint_pool *pool, low_warning warning)
 {
     pool_unlock(pool);
-    if (warning.due && pool->options.on_low)
-        pool->options.on_low(pool->options.context, pool->reference.name, warning.left);
+    const idmint_pool_options *options = &pool->options;
+    const pool_reference *own = &pool->reference;
+    if (!warning.due || own->scope.period < pool_earliest_live(pool))
+        return;
+    if (options->on_low_in)
+        options->on_low_in(options->context, own->name, own->scope.text, own->scope.period,
+                           warning.left);
+    else if (options->on_low)
+        options->on_low(options->context, own->name, warning.left);
 }

@@ -2,7 +2,6 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-#include "code/date.h"
 #include "pool/call.h"
 #include "pool/placement.h"
 
@@ -87,32 +86,28 @@ idmint_status pool_open_today(idmint_pool **out, idmint_pool *pool, idmint_error
     return status == IDMINT_OK ? idmint_scope_open(out, pool, NULL, today, error) : status;
 }
 
-static idmint_status place_within(const idmint_pool *pool, pool_order *order, idmint_range range,
-                                  idmint_error *error)
-{
-    exclusion request = {0};
-    placement placed = {0};
-    idmint_status status =
-        call_store(pool->store, error, outside, &pool->reference, range, &request.placed);
-    if (status == IDMINT_OK && request.placed.count > 0) {
-        status =
-            place_values(order, request.placed.items, request.placed.count, NULL, &placed, error);
-        request.indices = placed.indices;
-        /* If this is stale, the store goes on asking for it. */
-        if (status == IDMINT_OK)
-            status =
-                call_store(pool->store, error, exclude, &pool->reference, order->record.revision,
-                           &request, &(exclusion_counts){0}, &(bool){false});
-    }
-    placement_free(&placed);
-    free(request.placed.items);
-    return status;
-}
-
 idmint_status pool_place_outside(const idmint_pool *pool, pool_order *order, idmint_error *error)
 {
+    const pool_record *record = &order->record;
     idmint_status status = pool_load(pool, order, NULL, error);
-    for (size_t i = 0; status == IDMINT_OK && i < order->record.range_count; i++)
-        status = place_within(pool, order, order->record.ranges[i], error);
+    if (status != IDMINT_OK)
+        return status;
+    idmint_range all = {INT64_MIN, record_highest(record)};
+    value_list found = {0};
+    status = call_store(pool->store, error, outside, &pool->reference, all, &found);
+    exclusion request = {.placed = {found.items, 0}};
+    for (size_t i = 0; status == IDMINT_OK && i < found.count; i++)
+        if (part_with_value(record, found.items[i], &(order_part){0}))
+            found.items[request.placed.count++] = found.items[i];
+    placement placed = {0};
+    if (status == IDMINT_OK)
+        status = place_values(order, found.items, request.placed.count, NULL, &placed, error);
+    request.indices = placed.indices;
+    /* If this is stale, the store goes on asking for it. */
+    if (status == IDMINT_OK && request.placed.count > 0)
+        status = call_store(pool->store, error, exclude, &pool->reference, record->revision,
+                            &request, &(exclusion_counts){0}, &(bool){false});
+    placement_free(&placed);
+    free(found.items);
     return status;
 }

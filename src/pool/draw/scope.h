@@ -2,6 +2,7 @@
 #ifndef IDMINT_POOL_DRAW_SCOPE_H
 #define IDMINT_POOL_DRAW_SCOPE_H
 
+#include "code/date.h"
 #include "pool/draw/handle.h"
 
 /* IDMINT_INVALID unless the handle names as much of a scope as its pool needs. */
@@ -10,6 +11,12 @@ idmint_status pool_require_scope(const idmint_pool *pool, idmint_error *error);
 static inline bool pool_lacks_date(const idmint_pool *pool)
 {
     return pool->dated && !pool->reference.scope.period;
+}
+
+/* The periods before this one are over, and so are never low. */
+static inline idmint_date pool_earliest_live(const idmint_pool *pool)
+{
+    return pool->dated ? code_earliest_live_period(pool->format) : 0;
 }
 
 /* As idmint_scope_open, for the present period. */

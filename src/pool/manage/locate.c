@@ -1,6 +1,7 @@
 /* Where one value stands. */
 #include "base/sized.h"
 #include "pool/call.h"
+#include "pool/draw/recover.h"
 #include "pool/draw/scope.h"
 
 #include <stdlib.h>
@@ -20,6 +21,26 @@ static idmint_status locate_outside(const idmint_pool *pool, int64_t value, idmi
     return IDMINT_OK;
 }
 
+/* A rollback or a setback hides draws from the store until the next, but not from the witness. */
+static idmint_status ask_witness(idmint_pool *pool, index_run one, index_state *state,
+                                 idmint_error *error)
+{
+    recovery due;
+    idmint_status status = pool_look_back(pool, &due, error);
+    if (status != IDMINT_OK || !due.behind)
+        return status;
+    const pool_progress *seen = &pool->state.witness.base.seen;
+    run_list reused = {0};
+    status = progress_reused_since(seen, seen->reused - due.skipped_returned - due.skipped_released,
+                                   &reused, error);
+    runs_sort(&reused);
+    bool came_back = *state == INDEX_RETURNED || *state == INDEX_RELEASED;
+    if (runs_overlap(came_back ? &reused : &seen->reached, one))
+        *state = *state == INDEX_EXCLUDED || *state == INDEX_PASSED ? INDEX_PASSED : INDEX_USED;
+    runs_free(&reused);
+    return status;
+}
+
 static idmint_status locate_position(idmint_pool *pool, idmint_location *out, idmint_error *error)
 {
     static const idmint_value_state states[] = {
@@ -30,8 +51,11 @@ static idmint_status locate_position(idmint_pool *pool, idmint_location *out, id
     idmint_status status = IDMINT_OK;
     uint64_t held;
     pool_lock(pool);
-    if (!block_holds_any(&pool->state.block, &(index_list){&out->position, 1}, &held))
+    if (!block_holds_any(&pool->state.block, &(index_list){&out->position, 1}, &held)) {
         status = call_store(pool->store, error, locate, &pool->reference, out->position, &state);
+        if (status == IDMINT_OK && state != INDEX_USED && !pool->whole)
+            status = ask_witness(pool, (index_run){out->position, 1}, &state, error);
+    }
     pool_unlock(pool);
     if (status != IDMINT_OK)
         return status;

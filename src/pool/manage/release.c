@@ -46,7 +46,7 @@ static idmint_status release_indices(idmint_pool *pool, pool_order *order,
     idmint_status status =
         call_store(pool->store, error, release, &pool->reference, indices, &refused);
     /* Once they have been drawn again, a second release would be accepted. */
-    if (error && (status == IDMINT_UNAVAILABLE || status == IDMINT_SYSTEM))
+    if (error && refused == UINT64_MAX && (status == IDMINT_UNAVAILABLE || status == IDMINT_SYSTEM))
         return fail(error, status,
                     "%s; the release may have happened, so repeat it only if nothing can have "
                     "drawn these values since",

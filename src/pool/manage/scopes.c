@@ -1,6 +1,6 @@
-/* Listing and dropping scopes. */
+#include "pool/manage/scopes.h"
+
 #include "base/error.h"
-#include "code/date.h"
 #include "pool/call.h"
 #include "pool/draw/scope.h"
 
@@ -9,20 +9,13 @@
 /* So many are read at a time, and the store is free in between. */
 enum { ROWS_AT_ONCE = 1000 };
 
-idmint_status idmint_scope_list(idmint_pool *pool, bool low_only,
-                                bool (*visit)(void *context, const idmint_scope_info *scope),
-                                void *context, idmint_error *error)
+idmint_status pool_list_scopes(idmint_pool *pool, uint64_t warn_below, uint64_t room, bool low_only,
+                               bool (*visit)(void *context, const idmint_scope_info *scope),
+                               void *context, idmint_error *error)
 {
-    if (!pool_has_scopes(pool))
-        return fail(error, IDMINT_INVALID, "there are no scopes in pool '%s'",
-                    pool->reference.name);
-    pool_order order = {0};
-    idmint_status status = pool_load(pool, &order, NULL, error);
-    uint64_t warn_below = order.record.warn_below;
-    uint64_t low_below =
-        status == IDMINT_OK ? warn_below - smaller(warn_below, record_room(&order.record)) : 0;
-    order_close(&order);
-    idmint_date earliest_live = pool->dated ? code_earliest_live_period(pool->format) : 0;
+    idmint_status status = IDMINT_OK;
+    uint64_t low_below = warn_below - smaller(warn_below, room);
+    idmint_date earliest_live = pool_earliest_live(pool);
     scope_query query = {.earliest_period = low_only ? earliest_live : 0,
                          .remaining_below = low_only ? low_below : UINT64_MAX,
                          .most = ROWS_AT_ONCE};
@@ -41,6 +34,23 @@ idmint_status idmint_scope_list(idmint_pool *pool, bool low_only,
         free(rows.items);
     }
     return status;
+}
+
+idmint_status idmint_scope_list(idmint_pool *pool, bool low_only,
+                                bool (*visit)(void *context, const idmint_scope_info *scope),
+                                void *context, idmint_error *error)
+{
+    if (!pool_has_scopes(pool))
+        return fail(error, IDMINT_INVALID, "there are no scopes in pool '%s'",
+                    pool->reference.name);
+    pool_order order = {0};
+    idmint_status status = pool_load(pool, &order, NULL, error);
+    uint64_t warn_below = order.record.warn_below;
+    uint64_t room = status == IDMINT_OK ? record_room(&order.record) : 0;
+    order_close(&order);
+    return status == IDMINT_OK
+               ? pool_list_scopes(pool, warn_below, room, low_only, visit, context, error)
+               : status;
 }
 
 idmint_status idmint_scope_drop(idmint_pool *scope, bool forget, idmint_error *error)

@@ -4,6 +4,7 @@
 #include "pool/call.h"
 #include "pool/draw/recover.h"
 #include "pool/draw/scope.h"
+#include "pool/manage/scopes.h"
 
 #include <string.h>
 
@@ -88,6 +89,8 @@ static idmint_status read_status(idmint_pool *pool, idmint_pool_info *out, idmin
     order_close(&order);
     memcpy(out->scope, pool->reference.scope.text, sizeof out->scope);
     out->period = pool->reference.scope.period;
+    if (out->period && out->period < pool_earliest_live(pool))
+        out->low = false;
     return status;
 }
 
@@ -112,7 +115,8 @@ idmint_status idmint_pool_status(idmint_pool *pool, idmint_pool_info *out, idmin
         status = read_status(today ? today : pool, &info, error);
     idmint_pool_close(today, NULL);
     if (status == IDMINT_OK && info.has_scopes && !scope_is_set(scope) && !info.low)
-        status = idmint_scope_list(pool, true, note_low, &info.low, error);
+        status =
+            pool_list_scopes(pool, info.warn_below, info.room, true, note_low, &info.low, error);
     if (status == IDMINT_OK)
         sized_write(out, &info, sizeof info);
     return status;

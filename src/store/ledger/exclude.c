@@ -3,6 +3,8 @@
 #include "store/ledger/set.h"
 #include "store/ledger/waiting.h"
 
+#include <string.h>
+
 typedef struct {
     uint64_t revision;
     const exclusion *listed;
@@ -36,6 +38,8 @@ static idmint_status exclude_reached(session *current, interval_list listed,
     counts->added += added;
     counts->known += known;
     counts->used += listed.count - known - added;
+    if (counts->used > 0)
+        memset(head->tickets, 0, sizeof head->tickets);
     return status;
 }
 

@@ -22,7 +22,7 @@ static idmint_status give_back(session *current, void *context)
     const give_back_request *request = context;
     pool_head *head = &current->head;
     current->changed = head_take_ticket(head, request->ticket);
-    if (request->needs_ticket && !current->changed)
+    if (request->ticket && !current->changed)
         return IDMINT_OK;
     run_list used = {0}, unreached = {0};
     idmint_status status = list_unreached(current, &unreached);
@@ -53,6 +53,9 @@ idmint_status ledger_give_back(store_connection *connection, const pool_referenc
 typedef struct {
     const index_list *indices;
     uint64_t *refused;
+    bool was_sent; /* the latest try may have been committed */
+    /* From before that try. Only a draw or an exclusion takes a released index, and moves these. */
+    uint64_t last_resort, excluded;
 } release_request;
 
 static idmint_status lower_to_member(void *context, interval members, bool *stop,
@@ -71,6 +74,8 @@ static idmint_status release(session *current, void *context)
     pool_head *head = &current->head;
     interval_list indices = intervals_of_indices(request->indices);
     uint64_t refused = UINT64_MAX;
+    *request = (release_request){request->indices, request->refused, false, head->last_resort,
+                                 head->excluded.total};
     run_list unreached = {0};
     idmint_status status = list_unreached(current, &unreached);
     for (size_t i = 0; refused == UINT64_MAX && i < indices.count; i++) {
@@ -91,14 +96,40 @@ static idmint_status release(session *current, void *context)
                     refused);
     }
     status = set_remove(current, &head->excluded, indices);
+    request->was_sent = status == IDMINT_OK;
     return status == IDMINT_OK ? set_add(current, &head->released, indices) : status;
+}
+
+/* After a try whose outcome is unknown: finds that it happened, or does it again if it did not. */
+static idmint_status settle(session *current, void *context)
+{
+    const release_request *request = context;
+    const pool_head *head = &current->head;
+    uint64_t found = 0;
+    idmint_status status =
+        set_count(current, &head->released, intervals_of_indices(request->indices), &found);
+    if (status != IDMINT_OK || found == request->indices->count)
+        return status;
+    if (head->last_resort != request->last_resort || head->excluded.total != request->excluded)
+        return fail(current->error, IDMINT_UNAVAILABLE, "the pool has changed meanwhile");
+    return release(current, &(release_request){request->indices, .refused = &(uint64_t){0}});
 }
 
 idmint_status ledger_release(store_connection *connection, const pool_reference *pool,
                              const index_list *indices, uint64_t *refused, idmint_error *error)
 {
-    return session_run(connection, target_of(pool, LEDGER_CHANGE), release,
-                       &(release_request){indices, refused}, error);
+    session_target target = target_of(pool, LEDGER_CHANGE);
+    release_request request = {indices, .refused = refused};
+    idmint_error cause;
+    idmint_status status = session_run(connection, target, release, &request, &cause);
+    /* A store that locks has no reply to lose: it was busy, and has rolled back. */
+    bool was_busy = status == IDMINT_UNAVAILABLE && ((ledger_store *)connection)->backend->locks;
+    if (status != IDMINT_OK && status != IDMINT_REFUSED && (was_busy || !request.was_sent))
+        *refused = indices->items[0];
+    else if (status == IDMINT_UNAVAILABLE &&
+             session_run(connection, target, settle, &request, NULL) == IDMINT_OK)
+        status = IDMINT_OK;
+    return status == IDMINT_OK ? status : fail(error, status, "%s", cause.message);
 }
 
 typedef struct {

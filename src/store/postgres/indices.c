@@ -116,9 +116,7 @@ idmint_status postgres_give_back(store_connection *connection, const pool_refere
     arguments given = scope_arguments(pool);
     add_runs(&given, request->indices);
     add_count(&given, request->ticket);
-    add_boolean(&given, request->needs_ticket);
-    statement asked = {.query =
-                           "SELECT idmint.give_back(current_user, $1, $2, $5, $6, $7, " SCOPE ")"};
+    statement asked = {.query = "SELECT idmint.give_back(current_user, $1, $2, $5, $6, " SCOPE ")"};
     return call(connection, asked, &given, NULL, error);
 }
 

@@ -116,6 +116,8 @@ DECLARE
     last int8range[];
     taken int8range[];
     total bigint;
+    -- Tickets are kept in a series that an exclusion ends, with no lock, if their blocks may hold what it was given.
+    series constant bigint := (SELECT coalesce(max(additions), 0) << 32 FROM idmint.last_change WHERE pool_id = pool.id);
 BEGIN
     IF NOT is_keyless THEN
         PERFORM idmint.require_manager(caller);
@@ -177,7 +179,7 @@ BEGIN
     revision := idmint.revision(whole);
     ticket := CASE WHEN total > fewest THEN idmint.random_number() % 4294967296 ELSE 0 END;
     -- With all places taken, the oldest holder loses its ticket, which costs a gap at worst.
-    visit.tickets := (array_remove(array_remove(ticket || visit.tickets, old_ticket), 0))[:256];
+    visit.tickets := (array_remove(array_remove((ticket + series) || visit.tickets, old_ticket + series), series))[:256];
     IF NOT idmint.has_scopes(whole) THEN
         visit.reused := visit.reused + idmint.size_of(int8multirange(VARIADIC returned || last));
         visit.last_resort := CASE WHEN last = '{}' THEN visit.last_resort ELSE visit.reused END;
@@ -272,25 +274,28 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint.give_back(caller idmint.caller, pool_name text, pool_identity bytea, runs bigint[],
-                                            ticket bigint, needs_ticket boolean, scope bytea DEFAULT NULL, period date DEFAULT NULL)
+                                            ticket bigint, scope bytea DEFAULT NULL, period date DEFAULT NULL)
 RETURNS void LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET debug_print_plan = off AS $$
 DECLARE
     whole idmint.pool := idmint.open_at(caller, pool_name, pool_identity, 'read', '{}');
     pool idmint.pool;
     indices int8multirange := int8multirange(VARIADIC idmint.from_runs(runs));
     has_ticket boolean;
+    series bigint;
 BEGIN
     IF NOT idmint.has_scopes(whole) THEN
         PERFORM pg_advisory_xact_lock(hashtextextended(pool_name, 5)); -- see idmint.release
-        SELECT ticket = ANY (tickets) INTO has_ticket FROM idmint.visit WHERE pool_id = whole.id FOR UPDATE;
-        UPDATE idmint.visit SET tickets = array_remove(tickets, ticket) WHERE pool_id = whole.id AND has_ticket;
+        PERFORM FROM idmint.visit WHERE pool_id = whole.id FOR UPDATE;
+        SELECT coalesce(max(additions), 0) << 32 INTO series FROM idmint.last_change WHERE pool_id = whole.id;
+        UPDATE idmint.visit SET tickets = array_remove(tickets, ticket + series)
+        WHERE pool_id = whole.id AND ticket + series = ANY (tickets) RETURNING true INTO has_ticket;
     END IF;
     whole := idmint.open(caller, pool_name, pool_identity, 'draw');
     pool := idmint.enter(whole, scope, period, true);
     indices := indices * int8multirange(int8range(0, pool.size)) - idmint.ahead(pool);
     PERFORM idmint.add_returned(pool, indices - idmint.excluded_among(pool, indices)
                                       - (SELECT coalesce(range_agg(run), '{}') FROM idmint.pieces(pool.id, indices)), pool.setbacks)
-    WHERE has_ticket OR NOT needs_ticket;
+    WHERE has_ticket OR ticket = 0;
     PERFORM idmint.leave(whole, scope, period, pool);
 END $$;
 

@@ -124,7 +124,7 @@ BEGIN
     outside := cardinality(new_numbers);
     known := idmint.size_of(old) + cardinality(numbers) - outside;
     issued := idmint.size_of(asked - old) - added;
-    PERFORM idmint.note_change(pool, outside > 0) WHERE NOT dry_run;
+    PERFORM idmint.note_change(pool, outside + issued > 0) WHERE NOT dry_run;
     IF dry_run OR added + outside = 0 THEN
         RETURN;
     END IF;

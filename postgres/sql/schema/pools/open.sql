@@ -41,11 +41,11 @@ BEGIN
     RETURN pool;
 END $$;
 
-CREATE OR REPLACE FUNCTION idmint.note_change(pool idmint.pool, adds_outside boolean) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION idmint.note_change(pool idmint.pool, is_addition boolean) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE idmint.last_change SET writer = pg_current_xact_id(), additions = additions + adds_outside::integer,
-                                  last_to_add = CASE WHEN adds_outside THEN pg_current_xact_id() END
-    WHERE pool_id = pool.id AND CASE WHEN adds_outside THEN last_to_add ELSE writer END IS DISTINCT FROM pg_current_xact_id();
+    UPDATE idmint.last_change SET writer = pg_current_xact_id(), additions = additions + is_addition::integer,
+                                  last_to_add = CASE WHEN is_addition THEN pg_current_xact_id() END
+    WHERE pool_id = pool.id AND CASE WHEN is_addition THEN last_to_add ELSE writer END IS DISTINCT FROM pg_current_xact_id();
 END $$;
 
 -- For a transaction with one snapshot. A row that it sees has a committed xmax only if it has missed a change.
