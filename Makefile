@@ -3,7 +3,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 SIZE ?= 1
-BENCHMARKS ?= ids packaged permutation tenfold pool codes contention crowd migration backfill sqlite postgres \
+BENCHMARKS ?= ids permutation tenfold pool codes contention crowd migration backfill sqlite postgres \
               scopes postgres_scopes exports stores node python frameworks dotnet java
 FAULTS ?= 1000
 PREFIX ?= /usr/local
@@ -70,8 +70,9 @@ bench-fill bench-index:
 soak:
 	$(MAKE) bench BENCHMARKS=soak
 
+# Needs cargo and Rust 1.89 or later, which Debian 12 lacks.
 bench-peers:
-	scripts/install-packages build peers
+	scripts/install-packages build go java
 	$(MAKE) build
 	bench/python bench/peers/run.py --size $(SIZE)
 

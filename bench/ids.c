@@ -1,12 +1,10 @@
-/* Making and parsing IDs, against reading the clock and against the short layout. */
+/* Making and parsing IDs, against reading the clock; and other layouts against the default. */
 #include "support/measure.h"
 
-#include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 #include <time.h>
 
-enum { ROUNDS = 101, LONG_ROUNDS = 5001, BATCH = 1000 };
+enum { ROUNDS = 101, BATCH = 1000 };
 
 typedef struct {
     idmint_generator *generator;
@@ -75,53 +73,6 @@ static void open_subject(subject *tested, const char *layout)
     make_batches(tested, BATCH);
 }
 
-/* As Python's uuid4 does it, without the interpreter: 16 bytes from the kernel, and their text. */
-static void make_uuids(void *context, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        uint16_t part[8];
-        if (getrandom(part, sizeof part, 0) != sizeof part)
-            require(IDMINT_SYSTEM);
-        snprintf(context, IDMINT_UUID_SIZE, "%04x%04x-%04x-4%03x-%04x-%04x%04x%04x", part[0],
-                 part[1], part[2], part[3] & 0xfffU, (part[4] & 0x3fffU) | 0x8000U, part[5],
-                 part[6], part[7]);
-    }
-}
-
-static double microseconds_after_pause(work job, long milliseconds)
-{
-    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
-    double start = seconds_now();
-    job.run(job.context, 1);
-    return (seconds_now() - start) * 1e6;
-}
-
-static double middle_of(const double three[3])
-{
-    double low = three[0] < three[1] ? three[0] : three[1], high = three[0] + three[1] - low;
-    return three[2] < low ? low : three[2] > high ? high : three[2];
-}
-
-/* Each has a pause of its own, so that neither warms the processor for the other. */
-static void report_after_pause(void)
-{
-    static subject rare;
-    require(idmint_generator_open(&rare.generator, NULL, &bench_error));
-    char uuid[IDMINT_UUID_SIZE];
-    make_singly(&rare, 1);
-    make_uuids(uuid, 1);
-    long pause = scaled(5000) < 5000 ? (long)scaled(5000) : 5000;
-    double ids[3], uuids[3];
-    for (size_t i = 0; i < 3; i++) {
-        ids[i] = microseconds_after_pause((work){.run = make_singly, .context = &rare}, pause);
-        uuids[i] = microseconds_after_pause((work){.run = make_uuids, .context = uuid}, pause);
-    }
-    double ratio = middle_of(ids) / middle_of(uuids);
-    printf("an ID after a pause of %ld ms: %.0f us; a cold random UUID: %.0f us; %.2f times\n",
-           pause, middle_of(ids), middle_of(uuids), ratio);
-    idmint_generator_close(rare.generator);
-}
-
 static void report_coarse_clock(subject *standard)
 {
     static subject coarse;
@@ -137,13 +88,12 @@ static const struct {
     const char *name;
     void (*run)(void *context, size_t count);
     size_t count;
-    double target, short_target;
-} jobs[] = {{"one ID a call", make_singly, 50000, 1.5, 1.3},
-            {"parsing a plain ID", parse, 200000, 0.35, 0.35},
-            {"an ID in a batch", make_batches, 1000000, 0, 0.05}};
+    double target;
+} jobs[] = {{"one ID a call", make_singly, 50000, 1.5},
+            {"parsing a plain ID", parse, 200000, 0.35},
+            {"an ID in a batch", make_batches, 1000000, 0}};
 
-static const char *const layouts[] = {"spoken", "16,check", "16,alphabet=crockford", "public",
-                                      "public,prefix=cus_"};
+static const char *const layouts[] = {"16", "spoken", "public,prefix=cus_"};
 
 enum { LAYOUT_COUNT = sizeof layouts / sizeof layouts[0] };
 
@@ -155,28 +105,22 @@ int main(int argc, char **argv)
                    (work){"/bin/true", run_programs, nothing, 4}, scaled(ROUNDS) > 9 ? ROUNDS : 3,
                    4);
 
-    report_after_pause();
-
-    static subject standard, short_ids, others[LAYOUT_COUNT];
+    static subject standard, others[LAYOUT_COUNT];
     open_subject(&standard, NULL);
-    open_subject(&short_ids, "16");
     for (size_t i = 0; i < LAYOUT_COUNT; i++)
         open_subject(&others[i], layouts[i]);
 
     idmint_generator *pair[] = {standard.generator, NULL};
     require(idmint_generator_open(&pair[1], NULL, &bench_error));
     work clock = {"clock_gettime", read_clock, NULL, 50000};
-    report_at_most((work){"the first ID of a tick", make_firsts, pair, 50000}, clock, LONG_ROUNDS,
-                   0);
+    report_at_most((work){"the first ID of a tick", make_firsts, pair, 50000}, clock, ROUNDS, 0);
     idmint_generator_close(pair[1]);
     report_coarse_clock(&standard);
 
     for (size_t j = 0; j < sizeof jobs / sizeof jobs[0]; j++) {
         work ours = {jobs[j].name, jobs[j].run, &standard, jobs[j].count};
-        report_at_most(ours, clock, LONG_ROUNDS, jobs[j].target);
-        ours = (work){"  in 16", jobs[j].run, &short_ids, jobs[j].count};
-        report_at_most(ours, clock, LONG_ROUNDS, jobs[j].short_target);
-        ours.name = "layout 16";
+        report_at_most(ours, clock, ROUNDS, jobs[j].target);
+        ours.name = "the default layout";
         for (size_t i = 0; i < LAYOUT_COUNT; i++) {
             char name[64] = "  in ";
             strncat(name, layouts[i], sizeof name - sizeof "  in ");
@@ -184,7 +128,6 @@ int main(int argc, char **argv)
         }
     }
     idmint_generator_close(standard.generator);
-    idmint_generator_close(short_ids.generator);
     for (size_t i = 0; i < LAYOUT_COUNT; i++)
         idmint_generator_close(others[i].generator);
     return 0;

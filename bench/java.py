@@ -6,14 +6,13 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from measure import Comparison, options, report
+from measure import Comparison, report, size_factor
 from product import BUILD, ROOT, run
 
 # Their work, its name in Bench.java, and the target.
 PEERS = [
     ("UUID.randomUUID()", "idRandomUuid", 3),
     ("hypersistence-tsid", "idTsid", 1),
-    ("ulid-creator", "idUlid", 1),
     ("ulid-creator, monotonic", "idMonotonicUlid", 1),
     ("uuid-creator's UUIDv7", "idUuid7", 1),
 ]
@@ -27,20 +26,18 @@ def build(folder: Path) -> None:
     run(ROOT / "scripts/maven", "--file", ROOT / "bench/java", f"-Djar={jar}", f"-Dwork={folder}")
 
 
-def measure(folder: Path, names: str, threads: int, size: float, cpu: bool) -> dict[str, float]:
+def measure(folder: Path, names: str, threads: int, size: float) -> dict[str, float]:
     """Nanoseconds for each call, over all threads, in the median round."""
     span, results = f"{max(1, round(200 * size))}ms", folder / "results.json"
     path = f"{folder}/classes:{folder}/dependency/*"
     rounds = ["-f", 1, "-wi", 10, "-w", span, "-i", 10, "-r", span, "-t", threads, "-foe", "true"]
-    output = ["-prof", "bench.CpuTime", "-tu", "ns", "-rf", "json", "-rff", results]
+    output = ["-tu", "ns", "-rf", "json", "-rff", results]
     # Compiling in the foreground ends within the warm-up, even on a busy machine.
     run("java", "-Xbatch", "-cp", path, "org.openjdk.jmh.Main", names, *rounds, *output)
-    found = {}
-    for each in json.loads(results.read_text()):
-        metric = each["secondaryMetrics"]["cpu"] if cpu else each["primaryMetric"]
-        figure = median(metric["rawData"][0])
-        found[each["benchmark"].rpartition(".")[2]] = figure if cpu else 1 / figure
-    return found
+    return {
+        each["benchmark"].rpartition(".")[2]: 1 / median(each["primaryMetric"]["rawData"][0])
+        for each in json.loads(results.read_text())
+    }
 
 
 def show(label: str, ours: float, other: str, theirs: float, target: int | None) -> None:
@@ -48,12 +45,14 @@ def show(label: str, ours: float, other: str, theirs: float, target: int | None)
 
 
 def main() -> None:
-    given = options(__doc__, cpu="gives CPU time, for a machine that is busy")
-    print("Java")
+    size = size_factor(__doc__)
+    print("\nJava:", run("java", "--version").splitlines()[0])
     with tempfile.TemporaryDirectory(dir=BUILD) as name:
         build(Path(name))
-        one = measure(Path(name), "Bench", 1, given.size, given.cpu)
-        two = measure(Path(name), "Bench.id", 2, given.size, given.cpu)
+        jars = sorted(jar.stem for jar in Path(name, "dependency").iterdir())
+        print("  on the class path:", ", ".join(jars))
+        one = measure(Path(name), "Bench", 1, size)
+        two = measure(Path(name), "Bench.id", 2, size)
     for label, found in ("an ID as a string", one), ("the same on two threads", two):
         for other, theirs, target in PEERS:
             show(label, found["id"], other, found[theirs], target)

@@ -11,6 +11,7 @@ from measure import Comparison, report, size_factor
 from product import ROOT, run
 
 PEERS = {"randomUUID": "crypto.randomUUID()", "v7": "uuid's v7()", "nanoid": "nanoid()"}
+PACKAGES = ["uuid", "nanoid", "sqids"]
 
 
 def install(folder: Path) -> None:
@@ -20,19 +21,25 @@ def install(folder: Path) -> None:
     (tarball,) = packages.glob("idmint-*.tgz")
     run("npm", "install", "--offline", "--no-audit", "--prefix", folder, tarball, cwd=folder)
     peers = Path(run(ROOT / "scripts/npm-tool", "peers").strip())
-    for name in ("uuid", "nanoid", "sqids"):
+    for name in PACKAGES:
         (folder / "node_modules" / name).symlink_to(peers / name)
     shutil.copy(ROOT / "bench/node.mjs", folder)
 
 
 def main() -> None:
     count = max(1, round(50_000 * size_factor(__doc__)))
+    # The newest nanoid needs a later Node than Debian's.
+    node = Path(run(ROOT / "scripts/conda-tool", "node").strip(), "bin/node")
     # Beside the build, because /tmp may be in memory, where a sync costs nothing.
     (ROOT / "build").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=ROOT / "build") as scratch:
         install(Path(scratch))
         environment = {**os.environ, "IDMINT_STATE": f"{scratch}/state"}
-        output = run("node", "node.mjs", count, 31, cwd=scratch, env=environment)
+        print(f"\nNode {run(node, '--version').strip()}, through the installed package")
+        for name in PACKAGES:
+            manifest = json.loads(Path(scratch, "node_modules", name, "package.json").read_text())
+            print(f"  peer: {name} {manifest['version']}")
+        output = run(node, "node.mjs", count, 31, cwd=scratch, env=environment)
     rounds = [json.loads(line) for line in output.splitlines()]
 
     def usual(name: str) -> float:
@@ -42,7 +49,6 @@ def main() -> None:
         ratio = median(times[ours] / times[theirs] for times in rounds)
         return Comparison(usual(ours), usual(theirs), ratio)
 
-    print(f"Node {run('node', '--version').strip()}, through the installed package")
     fastest = min(PEERS, key=usual)
     for peer, name in PEERS.items():
         target = 2.5 if peer == fastest else None

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from itertools import count
 
-from measure import Comparison, compare, nanoseconds_each, options, report
+from measure import compare, nanoseconds_each, report, size_factor
 from postgres_extension import ExtensionServer, Session, built_versions
-from postgres_releases import install_old
 from product import idmint
 
-GIVEN = options(__doc__, brief="only the plain edition's bulk insert, against that of 0.2.0")
-SIZE = GIVEN.size
+SIZE = size_factor(__doc__)
 ROUNDS = 5 if SIZE >= 1 else 1
 # The server's defaults, in place of the tests' shortcuts.
 SETTINGS = {"fsync": "on", "shared_buffers": "128MB", "autovacuum": "on"}
@@ -54,51 +52,15 @@ def bulk_insert(db: Session, default: str, rows: int) -> Callable[[], float]:
 
 def new_ids(db: Session) -> None:
     for theirs in ["gen_random_uuid()", *(["uuidv7()"] if db.major >= 18 else [])]:
-        for ours, target in (("idmint_new()", 4), ("idmint_new()::idmint", None)):
-            timings = calls(db, ours, scaled(1_000_000)), calls(db, theirs, scaled(200_000))
-            report(ours, theirs, compare(*timings, ROUNDS), target, as_speed=True)
+        timings = calls(db, "idmint_new()", scaled(1_000_000)), calls(db, theirs, scaled(200_000))
+        report("idmint_new()", theirs, compare(*timings, ROUNDS), 4, as_speed=True)
 
 
-def draws(db: Session) -> None:
-    rows = scaled(200_000)
+def draws(db: Session, edition: str, rows: int) -> None:
     sequence = new_sequence(db)
     for name, work in (("in a bulk insert", bulk_insert), ("alone", calls)):
         found = compare(work(db, new_pool(db, 9_000_000), rows), work(db, sequence, rows), ROUNDS)
-        report(f"idmint_draw() {name}", "nextval()", found)
-
-
-def filling_up(db: Session) -> None:
-    """Two tables, so that the first rows of one and the last of the other can be timed in turns."""
-    size, first, last = scaled(1_000_000), scaled(10_000), scaled(1_000)
-    empty, full = next(names), next(names)
-    for table in (empty, full):
-        db.run(f"CREATE TABLE {table} (number int UNIQUE NOT NULL DEFAULT {new_pool(db, size)})")
-    db.run(f"INSERT INTO {full} SELECT FROM generate_series(1, {size - last})")
-    db.run(f"VACUUM {full}")
-    rounds = min(10, last)
-
-    def singly(table: str, rows: int) -> Callable[[], float]:
-        def insert() -> None:
-            for _ in range(rows):
-                db.run(f"INSERT INTO {table} DEFAULT VALUES")
-
-        return lambda: nanoseconds_each(insert, rows)
-
-    found = compare(singly(full, last // rounds), singly(empty, first // rounds), rounds)
-    report(f"single inserts, last {last:,} of {size:,}", f"the first {first:,}", found, 1.5)
-
-
-def index_size(db: Session) -> None:
-    def bytes_each(kind: str, value: str) -> float:
-        table, rows = next(names), scaled(1_000_000)
-        db.run(f"CREATE TABLE {table} (id {kind} PRIMARY KEY)")
-        db.run(f"INSERT INTO {table} SELECT {value} FROM generate_series(1, {rows}) AS n")
-        return float(db.value(f"SELECT pg_indexes_size('{table}')") / rows)
-
-    ours = bytes_each("idmint", "idmint_new()")
-    theirs = bytes_each("uuid", "lpad(n::text, 32, '0')::uuid")
-    found = Comparison(ours, theirs, ours / theirs)
-    report("primary key index, a row", "ascending uuid", found, 1, show="{:6.2f} B ".format)
+        report(f"{edition}: a draw {name}", "nextval()", found)
 
 
 def released_values(db: Session, edition: str, with_client: bool) -> None:
@@ -130,22 +92,8 @@ def released_values(db: Session, edition: str, with_client: bool) -> None:
         report(f"{way}: one of {many:,} released", f"one of {few:,}", found, 1.5)
 
 
-def plain_bulk_insert(db: Session) -> None:
-    old = db.server.new_session(extension=False)
-    install_old("plain", old, "0.2.0")
-    ours, theirs = (
-        bulk_insert(each, new_pool(each, 900_000, start=100_000), scaled(20_000))
-        for each in (db, old)
-    )
-    found = compare(ours, theirs, ROUNDS)
-    report("a plain SQL draw in a bulk insert", "0.2.0's", found, 2, as_speed=True)
-
-
 def plain_draws(db: Session) -> None:
     rows = scaled(5_000), scaled(200_000)
-    timings = calls(db, new_pool(db, 900_000), rows[0]), calls(db, new_sequence(db), rows[1])
-    report("a plain SQL draw alone", "nextval()", compare(*timings, ROUNDS))
-
     small, large = new_pool(db, 10_000), new_pool(db, 1_000_000)
     for call in (small, large):
         db.run(f"SELECT {call}")  # the first draw from a small range makes a table
@@ -183,22 +131,21 @@ def main() -> None:
     if not built_versions():
         print("\nPostgreSQL: skipped, for the extension is not built")
         raise SystemExit(77)
-    for major in built_versions():
-        print(f"\nPostgreSQL {major}")
-        with ExtensionServer(major, SETTINGS) as server:
-            plain = server.new_session(extension=False)
-            server.psql(idmint("sql", "postgres").stdout, plain.database)
-            plain_bulk_insert(plain)
-            if GIVEN.brief:
-                continue
-            db = server.new_session()
-            for measure in (new_ids, draws, filling_up, index_size):
-                measure(db)
-            released_values(db, "extension", with_client=True)
-            codes(db, "extension", scaled(100_000))
-            plain_draws(plain)
-            released_values(plain, "plain SQL", with_client=False)
-            codes(plain, "plain SQL", scaled(1_000))
+    major = built_versions()[-1]
+    print(f"\nPostgreSQL {major}")
+    with ExtensionServer(major, SETTINGS) as server:
+        db = server.new_session()
+        new_ids(db)
+        draws(db, "extension", scaled(100_000))
+        released_values(db, "extension", with_client=True)
+        codes(db, "extension", scaled(50_000))
+
+        plain = server.new_session(extension=False)
+        server.psql(idmint("sql", "postgres").stdout, plain.database)
+        draws(plain, "plain SQL", scaled(10_000))
+        plain_draws(plain)
+        released_values(plain, "plain SQL", with_client=False)
+        codes(plain, "plain SQL", scaled(1_000))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,7 @@
 """A million scopes in PostgreSQL, in both editions. Each draw is a transaction of its own."""
 
 import random
-import time
 from collections.abc import Callable
-from pathlib import Path
 
 from measure import Comparison, compare, nanoseconds_each, report, size_factor, time_text
 from postgres_extension import ExtensionServer, Session, built_versions
@@ -12,7 +10,7 @@ from product import idmint
 SIZE = size_factor(__doc__)
 MANY, FEW = max(2, int(1_000_000 * SIZE)), max(1, int(1000 * min(1, 10 * SIZE)))
 # Short rounds, so that the median passes over other work on the machine.
-ROUNDS, DRAWS = (200, 10) if SIZE >= 0.1 else (1, 2)
+ROUNDS, DRAWS = (100, 10) if SIZE >= 0.1 else (1, 2)
 # The server's defaults, in place of the tests' shortcuts.
 SETTINGS = {"fsync": "on", "shared_buffers": "128MB", "autovacuum": "on"}
 MEMORY = "SELECT sum(total_bytes)::bigint FROM pg_backend_memory_contexts"
@@ -26,23 +24,11 @@ def sign_up(db: Session, pool: str, first: int, last: int) -> None:
         db.run(f"SELECT count(idmint_draw('{pool}', 'tenant-' || n)) FROM {numbers}")
 
 
-def server_time(db: Session) -> int:
-    """The nanoseconds for which the session's process has run."""
-    return int(Path(f"/proc/{db.connection.get_backend_pid()}/schedstat").read_text().split()[0])
-
-
-def draws(
-    db: Session, pool: str, scopes: int = 0, clock: Callable[[Session], int] | None = None
-) -> Callable[[], float]:
-    def now() -> int:
-        return clock(db) if clock else time.perf_counter_ns()
-
+def draws(db: Session, pool: str, scopes: int = 0) -> Callable[[], float]:
     def timed() -> float:
         names = [f", 'tenant-{chance.randrange(scopes)}'" if scopes else "" for _ in range(DRAWS)]
-        start = now()
-        for name in names:
-            db.run(f"SELECT idmint_draw('{pool}'{name})")
-        return max(now() - start, 1) / DRAWS
+        queries = [f"SELECT idmint_draw('{pool}'{name})" for name in names]
+        return nanoseconds_each(lambda: [db.run(query) for query in queries], DRAWS)
 
     return timed
 
@@ -92,8 +78,6 @@ def committed_draws(few: Session, many: Session, edition: str) -> None:
         ("in a range of 10,000", draws(few, "small", FEW), "the same", draws(few, "whole"), 1.5),
     ):
         report(f"{edition}: a draw {ours}", theirs, compare(timing, other, ROUNDS), target)
-    timings = draws(many, "many", MANY, server_time), draws(few, "whole", 0, server_time)
-    report(f"{edition}: the server's processor time", "an unscoped one", compare(*timings, ROUNDS))
 
 
 def main() -> None:

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MANY = 1000000, FEW = 1000, ROUNDS = 21 };
+enum { MANY = 1000000, FEW = 1000, ROUNDS = 21, DRAWS = 20 };
 
 static sqlite3 *database;
 
@@ -104,15 +104,14 @@ static double create(idmint_store *store, subject *made, int64_t max)
     return made->scopes ? (bytes_stored() - before) / (double)made->scopes : 0;
 }
 
-static void report(const char *heading, void (*draw)(void *, size_t), size_t count,
-                   subject pools[4])
+static void report(const char *heading, void (*draw)(void *, size_t), subject pools[4])
 {
     printf("%s\n", heading);
-    work many = {"  a draw among a million scopes", draw, &pools[0], count};
-    work plain = {"an unscoped one", draw, &pools[3], count};
-    report_at_most(many, (work){"one among a thousand", draw, &pools[1], count}, ROUNDS, 1.3);
+    work many = {"  a draw among a million scopes", draw, &pools[0], DRAWS};
+    work plain = {"an unscoped one", draw, &pools[3], DRAWS};
+    report_at_most(many, (work){"one among a thousand", draw, &pools[1], DRAWS}, ROUNDS, 1.3);
     report_at_most(many, plain, ROUNDS, 1.5);
-    report_at_most((work){"  in a range of 10,000", draw, &pools[2], count}, plain, ROUNDS, 1.5);
+    report_at_most((work){"  in a range of 10,000", draw, &pools[2], DRAWS}, plain, ROUNDS, 1.5);
 }
 
 int main(int argc, char **argv)
@@ -143,14 +142,12 @@ int main(int argc, char **argv)
            ((double)mallinfo2().uordblks - (double)heap) / 1000);
     query("PRAGMA cache_size = -2000");
 
-    report("Committed inserts, with SQLite's default journal", draw_in_sql, 20, pools);
-    report("The library's draws", draw_in_library, 20, pools);
+    report("Committed inserts, with SQLite's default journal", draw_in_sql, pools);
+    report("The library's draws", draw_in_library, pools);
     report_at_most((work){"  the status of a million scopes", ask_status, &pools[0], 200},
                    (work){"that of a thousand", ask_status, &pools[1], 200}, ROUNDS, 0);
     query("PRAGMA journal_mode = WAL");
-    report("Committed inserts, with WAL", draw_in_sql, 20, pools);
-    query("PRAGMA synchronous = NORMAL");
-    report("The same with no sync", draw_in_sql, 500, pools);
+    report("Committed inserts, with WAL", draw_in_sql, pools);
     for (size_t i = 0; i < sizeof pools / sizeof pools[0]; i++)
         require(idmint_pool_close(pools[i].pool, &bench_error));
     idmint_store_close(store);

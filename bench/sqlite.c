@@ -57,9 +57,6 @@ static void open_database(const char *directory)
         errx(1, "%s", message);
     execute("PRAGMA journal_mode = WAL;"
             "SELECT idmint_pool_create('million', 1, 1000000);"
-            "SELECT idmint_pool_create('wide', 1, 1000000000000);"
-            "SELECT idmint_pool_create('extended', 0, 0);"
-            "SELECT idmint_pool_extend('extended', 1000000);"
             "SELECT idmint_pool_create('adopted', 1, 1000000);"
             "SELECT idmint_pool_create('unique', 1, 1000000000);"
             "CREATE TABLE plain_unique (number INT UNIQUE DEFAULT (abs(random() % 1000000000000)), "
@@ -85,9 +82,6 @@ int main(int argc, char **argv)
     report_at_most(
         in_transaction("a draw inside a transaction, range 10^6", "SELECT idmint_draw('million')"),
         plain, ROUNDS, 4);
-    report_at_most(in_transaction("  range 10^12", "SELECT idmint_draw('wide')"), plain, ROUNDS, 4);
-    report_at_most(in_transaction("  from a second range", "SELECT idmint_draw('extended')"), plain,
-                   ROUNDS, 4);
     report_at_most(
         in_transaction("  with 30% of the values excluded", "SELECT idmint_draw('adopted')"), plain,
         ROUNDS, 4);

@@ -29,7 +29,7 @@ def reservations_a_second(store: str, clients: int, count: int) -> float:
 
 def main() -> None:
     size = size_factor(__doc__)
-    values, reservations = round(20_000_000 * size) + 1, round(2000 * size)
+    values, reservations = round(20_000_000 * size) + 1, round(800 * size)
     print("\nStores, each with its default durability")
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(dir="/var/tmp"))

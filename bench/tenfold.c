@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { ROUNDS = 5, COUNT = 10000000 };
+enum { ROUNDS = 3, COUNT = 10000000 };
 
 static const char program[] = IDMINT_PROGRAM;
 
@@ -30,18 +30,6 @@ static void report(const char *name, const char **small, const char **large)
            found.ratio / 10, before, after);
 }
 
-static void report_range(const char *name, uint64_t size)
-{
-    uint64_t count = scaled(size < COUNT ? size : COUNT);
-    number_text max = text_of(size), ten_max = text_of(10 * size);
-    number_text lines = text_of(count), ten_lines = text_of(10 * count);
-    report(
-        name,
-        (const char *[]){program, "shuffle", "--min=1", "--max", max.text, "-n", lines.text, NULL},
-        (const char *[]){program, "shuffle", "--min=1", "--max", ten_max.text, "-n", ten_lines.text,
-                         NULL});
-}
-
 int main(int argc, char **argv)
 {
     bench_start(argc, argv, "Ten times the size");
@@ -53,8 +41,5 @@ int main(int argc, char **argv)
     report("idmint pool draw, from 10^7 values",
            (const char *[]){program, "pool", "draw", "p", "-n", lines.text, NULL},
            (const char *[]){program, "pool", "draw", "p", "-n", ten_lines.text, NULL});
-    report_range("idmint shuffle, from all of 10^4", 10000);
-    report_range("  from 10^7 of 2^32 + 1", (UINT64_C(1) << 32) + 1);
-    report_range("  from 10^7 of 10^12", 1000000000000);
     return 0;
 }

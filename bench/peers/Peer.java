@@ -22,11 +22,11 @@ public class Peer {
     }
 
     public static void main(String[] arguments) throws java.io.IOException {
-        FPEFF1Engine engine = new FPEFF1Engine(new AESEngine());
+        FPEFF1Engine engine = new FPEFF1Engine(AESEngine.newInstance());
         engine.init(true, new FPEParameters(new KeyParameter(new byte[16]), 10, new byte[0]));
         nanosecondsEach(engine, 200000); // for the JIT compiler
         while (System.in.read() != -1) {
-            System.out.println("permute\tBouncy Castle FF1\t" + nanosecondsEach(engine, 1024) + "\n");
+            System.out.println("permute\tff1\t" + nanosecondsEach(engine, 1024) + "\n");
         }
     }
 }

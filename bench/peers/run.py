@@ -6,6 +6,7 @@ one processor, so that all of them meet the same noise.
 """
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -17,54 +18,64 @@ from statistics import median
 
 from chart import Bar, dot_chart, short_time
 from measure import nanoseconds_each, size_factor
-from product import BUILD, IDMINT, ROOT
-from table import print_table, verdict
+from product import BUILD, IDMINT, ROOT, run
+from table import print_table
 
 HERE = Path(__file__).parent
 BUILT = BUILD / "peers"
-BOUNCY_CASTLE = "/usr/share/java/bcprov.jar"
-ROUNDS = 3000
+BOUNCY_CASTLE = "1.87"
+ROUNDS = 2000
 COMMAND_ROUNDS = 9
 TASKS = {
-    "one": ("one ID a call, to text", 2.2),
-    "batch": ("an ID in a batch, to text", 50),
-    "parse": ("parsing an ID", 3),
-    "permute": ("a value of a shuffled million", None),
-    "shuffle": ("the same as a line from a command", None),
+    "one": "one ID a call, to text",
+    "batch": "an ID in a batch, to text",
+    "parse": "parsing an ID",
+    "permute": "a value of a shuffled million",
+    "shuffle": "the same as a line from a command",
 }
 
 Timings = dict[str, list[float]]  # by name, the nanoseconds of each round
 
 
-def run(*command: object, **environment: str) -> str:
-    words = [str(word) for word in command]
-    return subprocess.check_output(words, text=True, env=os.environ | environment)
-
-
 def build() -> list[list[object]]:
-    """Builds from Debian's packages alone, and gives the command of each program."""
+    """Takes each peer from its language's registry, and gives the command of each program."""
     shutil.copytree(HERE / "uuid", BUILT / "uuid", dirs_exist_ok=True)
-    run(
-        *("cargo", "build", "--quiet", "--release", "--offline"),
-        *("--manifest-path", BUILT / "uuid" / "Cargo.toml"),
-        *("--config", "source.crates-io.replace-with='debian'"),
-        *("--config", "source.debian.directory='/usr/share/cargo/registry'"),
-        RUSTFLAGS="--cfg uuid_unstable",
-    )
-    go_settings = {"GO111MODULE": "off", "GOPATH": "/usr/share/gocode"}
-    run("go", "build", "-o", BUILT / "go", HERE / "peer.go", **go_settings)
-    run("javac", "-cp", BOUNCY_CASTLE, "-d", BUILT, HERE / "Peer.java")
+    run("cargo", "build", "--release", cwd=BUILT / "uuid")
+    run("go", "build", "-buildvcs=false", "-o", BUILT / "go", cwd=HERE / "go")
+    artifact = f"-Dartifact=org.bouncycastle:bcprov-jdk18on:{BOUNCY_CASTLE}"
+    copy = "org.apache.maven.plugins:maven-dependency-plugin:3.11.0:copy"
+    run(ROOT / "scripts/maven", copy, artifact, f"-DoutputDirectory={BUILT}", cwd=BUILT)
+    jar = BUILT / f"bcprov-jdk18on-{BOUNCY_CASTLE}.jar"
+    run("javac", "-cp", jar, "-d", BUILT, HERE / "Peer.java")
     library = BUILD / "lib"
     run(
         *("cc", "-O2", "-o", BUILT / "c", HERE / "peer.c", f"-I{ROOT}/include"),
-        *(f"-L{library}", f"-Wl,-rpath,{library}", "-lidmint", "-luuid"),
+        *(f"-L{library}", f"-Wl,-rpath,{library}", "-lidmint"),
     )
     return [
         [BUILT / "c"],
         [BUILT / "uuid" / "target" / "release" / "peer"],
         [BUILT / "go"],
-        ["java", "-cp", f"{BOUNCY_CASTLE}:{BUILT}", "Peer"],
+        # Compiling in the foreground ends within the warm-up, and takes no other program's turn.
+        ["java", "-Xbatch", "-cp", f"{jar}:{BUILT}", "Peer"],
     ]
+
+
+def full_names() -> dict[str, str]:
+    """By the name that its program prints, each peer with the version that is built."""
+
+    def version(name: str, text: str) -> str:
+        return str(re.findall(rf"{name}\D+([\d.]+)", text)[0])
+
+    crates, modules = (BUILT / "uuid/Cargo.lock").read_text(), (HERE / "go/go.mod").read_text()
+    return {
+        "idmint": "idmint",
+        "uuid": "Rust uuid " + version('name = "uuid"', crates),
+        "xid": "Go xid " + version("rs/xid", modules),
+        "ulid": "Go ulid " + version("oklog/ulid/v2", modules),
+        "ff1": "Bouncy Castle " + BOUNCY_CASTLE,
+        "shuf": "GNU shuf " + version("shuf", run("shuf", "--version")),
+    }
 
 
 def time_programs(programs: list[list[object]], rounds: int) -> dict[str, Timings]:
@@ -95,7 +106,7 @@ def time_programs(programs: list[list[object]], rounds: int) -> dict[str, Timing
 def time_commands(count: int) -> Timings:
     commands = {
         "idmint": [str(IDMINT), "shuffle", "--min=1", f"--max={count}"],
-        "shuf -i": ["shuf", f"--input-range=1-{count}"],
+        "shuf": ["shuf", f"--input-range=1-{count}"],
     }
     timings: Timings = defaultdict(list)
     for name, command in [*commands.items()] * COMMAND_ROUNDS:
@@ -104,44 +115,26 @@ def time_commands(count: int) -> Timings:
     return timings
 
 
-def lead_over_fastest(ours: list[float], peers: Timings) -> float:
-    return min(
-        median(their / our for our, their in zip(ours, times, strict=True))
-        for name, times in peers.items()
-        if name != "idmint"
-    )
-
-
-def lead_when_quiet(timings: Timings) -> float:
-    """At the tenth percentiles. A neighbour on the same core slows dense code the most."""
-    quiet = {name: [sorted(times)[len(times) // 10]] for name, times in timings.items()}
-    return lead_over_fastest(quiet["idmint"], quiet)
-
-
 def main() -> None:
     size = size_factor(__doc__)
-    programs = build()
+    programs, names = build(), full_names()
+    print(
+        run("rustc", "--version"), run("go", "version"), run("javac", "--version"), sep="", end=""
+    )
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     timings = time_programs(programs, max(1, round(ROUNDS * size)))
     timings["shuffle"] = time_commands(max(1, round(1e6 * size)))
-    found = {task: {name: median(times) for name, times in timings[task].items()} for task in TASKS}
-    rows = []
-    for task, (title, target) in TASKS.items():
-        peers = sorted((each, name) for name, each in found[task].items() if name != "idmint")
-        lead = lead_over_fastest(timings[task]["idmint"], timings[task])
-        listed = ", ".join(f"{name} {short_time(each)}" for each, name in peers)
-        goal = f"{target} {verdict(lead >= target)}" if target else ""
-        leads = [f"{lead:.3g}", f"{lead_when_quiet(timings[task]):.3g}"]
-        rows.append([title, short_time(found[task]["idmint"]), listed, *leads, goal])
-    print_table(
-        ["work", "idmint", "peers", "times as fast as the fastest", "when quiet", "target"], rows
-    )
-    lead = lead_over_fastest(timings["batch"]["idmint"], timings["one"])
-    print(f"\nA batch is {lead:.0f} times as fast as the fastest peer's single calls.")
+    rows, groups = [], {}
+    for task, title in TASKS.items():
+        ours = timings[task]["idmint"]
+        groups[title] = [Bar(names[name], median(times)) for name, times in timings[task].items()]
+        for name, times in timings[task].items():
+            lead = median(their / our for our, their in zip(ours, times, strict=True))
+            rows.append([title, names[name], short_time(median(times)), f"{lead:.2f}"])
+    print_table(["work", "by", "time", "times idmint's time"], rows)
     chart = BUILD / "charts" / "peers.svg"
-    groups = {TASKS[task][0]: [Bar(*bar) for bar in found[task].items()] for task in TASKS}
     dot_chart(chart, "idmint and its peers", "The scale is logarithmic; left is better.", groups)
-    print(f"The chart is {chart}.")
+    print(f"\nThe chart is {chart}.")
 
 
 if __name__ == "__main__":

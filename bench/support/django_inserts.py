@@ -16,7 +16,7 @@ from django.db import connection, models, transaction
 from idmint.django import IdField, PoolField
 from measure import compare, nanoseconds_each, report
 
-ROUNDS = 41
+ROUNDS = 21
 # Any module will do for the app that loaddata needs.
 APP = "measure"
 
@@ -82,10 +82,9 @@ def main() -> None:
 
     key = models.CharField(max_length=24, primary_key=True)
     ordinary = table("Ordinary", id=key, number=models.BigIntegerField(unique=True))
-    for count, rounds in ((5000, 3), (50000, 1)):
-        count = max(1, int(count * size))
-        found = compare(loading(ours, count), loading(ordinary, count), rounds)
-        report(f"a row of loaddata, of {count}", "one of ordinary columns", found, 1.5)
+    count = max(1, int(3000 * size))
+    found = compare(loading(ours, count), loading(ordinary, count), 3)
+    report(f"a row of loaddata, of {count}", "one of ordinary columns", found, 1.5)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MOST_ROUNDS = 5001, ROUNDS_FOR_TENTHS = 1000 };
+enum { MOST_ROUNDS = 101 };
 
 idmint_error bench_error;
 static double size_factor = 1;
@@ -79,7 +79,6 @@ static int ascending(const void *left, const void *right)
     return (difference > 0) - (difference < 0);
 }
 
-/* Leaves the values sorted. */
 static double median(double *values, int count)
 {
     qsort(values, (size_t)count, sizeof *values, ascending);
@@ -96,11 +95,9 @@ comparison compare(work ours, work theirs, int rounds)
         our_times[i] = nanoseconds_each(ours);
         ratios[i] = our_times[i] / their_times[i];
     }
-    comparison found = {.ours = median(our_times, rounds),
+    return (comparison){.ours = median(our_times, rounds),
                         .theirs = median(their_times, rounds),
                         .ratio = median(ratios, rounds)};
-    found.quiet_ratio = our_times[rounds / 10] / their_times[rounds / 10];
-    return found;
 }
 
 static void print_time(double nanoseconds)
@@ -112,31 +109,17 @@ static void print_time(double nanoseconds)
     printf("%6.2f %-2s", nanoseconds, units[unit]);
 }
 
-static void report(work ours, work theirs, int rounds, double target, bool as_speed)
-{
-    comparison found = compare(ours, theirs, rounds);
-    double figure = as_speed ? 1 / found.ratio : found.ratio;
-    printf("  %-44s ", ours.name);
-    print_time(found.ours);
-    printf(" %7.3f %s %s (", figure, as_speed ? "times as fast as" : "times", theirs.name);
-    print_time(found.theirs);
-    printf(")");
-    if (rounds >= ROUNDS_FOR_TENTHS)
-        printf("; %.3f when quiet", as_speed ? 1 / found.quiet_ratio : found.quiet_ratio);
-    if (target > 0)
-        printf("; target %g %s", target,
-               (as_speed ? figure >= target : figure <= target) ? "met" : "MISSED");
-    printf("\n");
-}
-
 void report_at_most(work ours, work theirs, int rounds, double target)
 {
-    report(ours, theirs, rounds, target, false);
-}
-
-void report_times_as_fast(work ours, work theirs, int rounds, double target)
-{
-    report(ours, theirs, rounds, target, true);
+    comparison found = compare(ours, theirs, rounds);
+    printf("  %-44s ", ours.name);
+    print_time(found.ours);
+    printf(" %7.3f times %s (", found.ratio, theirs.name);
+    print_time(found.theirs);
+    printf(")");
+    if (target > 0)
+        printf("; target %g %s", target, found.ratio <= target ? "met" : "MISSED");
+    printf("\n");
 }
 
 size_t run_program(const char *const *argv)

@@ -26,15 +26,13 @@ typedef struct {
 typedef struct {
     double ours, theirs; /* nanoseconds for one piece of work */
     double ratio;        /* ours over theirs */
-    double quiet_ratio;  /* the same at the tenth percentiles, when no neighbour shares the core */
 } comparison;
 
 /* Runs the two in turns, so that both meet the same noise, and gives the medians. */
 comparison compare(work ours, work theirs, int rounds);
 
-/* Each compares and prints a row, with whether the target held; 0 means that there is none. */
+/* Compares and prints a row, with whether the target held; 0 means that there is none. */
 void report_at_most(work ours, work theirs, int rounds, double target);
-void report_times_as_fast(work ours, work theirs, int rounds, double target);
 
 /* Runs a program with its output thrown away, and gives its peak memory in bytes. */
 size_t run_program(const char *const *argv);

@@ -10,7 +10,7 @@ from measure import compare, nanoseconds_each, report
 from sqlalchemy import Integer, String, Uuid, create_engine
 from sqlalchemy.orm import Session, declarative_base, mapped_column
 
-ROUNDS = 41
+ROUNDS = 21
 Base = declarative_base()
 
 

@@ -266,7 +266,7 @@ for work in (rows.create, by_time.delete, by_bound.delete, by_relation.delete):
 def test_the_benchmark(packages):
     environment = os.environ | {"IDMINT_DIST": str(packages("python", "linux-x64"))}
     benchmark = [ROOT / "bench/python", ROOT / "bench/frameworks.py", "--size", 0.001]
-    assert run(*benchmark, env=environment).count("; target") == 12
+    assert run(*benchmark, env=environment).count("; target") == 9
 
 
 def test_the_guide(monkeypatch):

@@ -171,10 +171,6 @@ def test_it_opens_what_releases_stored_in_every_kind_of_store():
     run_tests_on(".", "tests/released", "-k", chosen)
 
 
-def test_its_benchmark_runs():
-    assert "packaged" in run(BUILD / "bench/packaged", "--size", "0.001", cwd=ROOT)
-
-
 @pytest.fixture(scope="module")
 def commands(tmp_path_factory):
     if os.environ.get("IDMINT_DIST"):

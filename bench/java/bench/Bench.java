@@ -35,9 +35,6 @@ public class Bench {
     public String idTsid() { return TSID.Factory.getTsid().toString(); }
 
     @Benchmark
-    public String idUlid() { return UlidCreator.getUlid().toString(); }
-
-    @Benchmark
     public String idMonotonicUlid() { return UlidCreator.getMonotonicUlid().toString(); }
 
     @Benchmark

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/oklog/ulid"
+	"github.com/oklog/ulid/v2"
 	"github.com/rs/xid"
 )
 
@@ -34,18 +34,18 @@ func report(task string, peer string, run func()) {
 
 func measureXid() {
 	var texts [batch][20]byte
-	report("one", "Go xid", func() {
+	report("one", "xid", func() {
 		for i := range texts {
 			xid.New().Encode(texts[i][:])
 		}
 	})
-	report("batch", "Go xid", func() {
+	report("batch", "xid", func() {
 		now := time.Now()
 		for i := range texts {
 			xid.NewWithTime(now).Encode(texts[i][:])
 		}
 	})
-	report("parse", "Go xid", func() {
+	report("parse", "xid", func() {
 		var id xid.ID
 		for i := range texts {
 			check(id.UnmarshalText(texts[i][:]))
@@ -63,14 +63,14 @@ func measureUlid() {
 		check(entropy.MonotonicRead(now, id[6:]))
 		check(id.MarshalTextTo(text))
 	}
-	report("one", "Go oklog ULID", func() {
+	report("one", "ulid", func() {
 		for i := range texts {
 			lock.Lock()
 			next(ulid.Now(), texts[i][:])
 			lock.Unlock()
 		}
 	})
-	report("batch", "Go oklog ULID", func() {
+	report("batch", "ulid", func() {
 		lock.Lock()
 		defer lock.Unlock()
 		now := ulid.Now()
@@ -79,7 +79,7 @@ func measureUlid() {
 		}
 	})
 	// This parser does not check the characters; the strict one is slower.
-	report("parse", "Go oklog ULID", func() {
+	report("parse", "ulid", func() {
 		for i := range texts {
 			check(id.UnmarshalText(texts[i][:]))
 		}
