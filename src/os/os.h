@@ -132,6 +132,7 @@ void os_close(os_file file);
 os_cause os_read(os_file file, void *out, size_t size, size_t *got, os_file_facts *facts);
 /* Writes over the start of a file. It is not synced. */
 os_cause os_write(os_file file, const void *bytes, size_t size);
+os_cause os_sync_file(os_file file);
 /* Numbers that outlast a restart and a renaming, and that a copy of the file does not share. */
 enum { OS_BIRTH_WORDS = 3 };
 os_cause os_file_birth(os_file file, uint64_t out[OS_BIRTH_WORDS]);

@@ -64,6 +64,12 @@ os_cause os_write(os_file file, const void *bytes, size_t size)
     return length < 0 ? cause_unless(false) : (size_t)length < size ? ENOSPC : OS_OK;
 }
 
+os_cause os_sync_file(os_file file)
+{
+    DEFER_CANCELLING_UNTIL_RETURN;
+    return cause_unless(sync_to_disk((int)file) == 0);
+}
+
 os_cause os_create_private(const char *path)
 {
     DEFER_CANCELLING_UNTIL_RETURN;

@@ -138,6 +138,11 @@ os_cause os_write(os_file file, const void *bytes, size_t size)
     return cause_unless(WriteFile(handle_of(file), bytes, (DWORD)size, &length, &(OVERLAPPED){0}));
 }
 
+os_cause os_sync_file(os_file file)
+{
+    return cause_unless(FlushFileBuffers(handle_of(file)));
+}
+
 os_cause os_remove(const char *path)
 {
     wide_path wide;

@@ -339,6 +339,7 @@ struct store_connection {
     const store_operations *operations;
     const char *file; /* of a store that is one file, beside which a witness can lie; or NULL */
     bool in_memory;   /* it ends with the process, so its pools need no lasting witness */
+    bool is_borrowed; /* its host decides when a change is committed, and whether that is synced */
 };
 
 typedef idmint_status store_connect(store_connection **out, const char *location,

@@ -4,6 +4,7 @@
 
 #include "os/os.h"
 #include "power/disk.h"
+#include "power/scenarios.h"
 
 #include <execinfo.h>
 #include <fcntl.h>
@@ -160,6 +161,7 @@ EXPORTED int unlink(const char *path)
 
 /* The linker's --wrap leads the library's calls to these. */
 __typeof__(os_boot_id) __wrap_os_boot_id;
+__typeof__(os_seconds) __wrap_os_seconds;
 __typeof__(os_file_birth) __wrap_os_file_birth;
 __typeof__(os_path_birth) __wrap_os_path_birth;
 __typeof__(os_has_other_copy) __wrap_os_has_other_copy;
@@ -168,6 +170,11 @@ __typeof__(sqlite3_exec) __wrap_sqlite3_exec, __real_sqlite3_exec;
 uint64_t __wrap_os_boot_id(void)
 {
     return disk.boot;
+}
+
+int64_t __wrap_os_seconds(void)
+{
+    return promised.clock;
 }
 
 os_cause __wrap_os_file_birth(os_file file, uint64_t out[OS_BIRTH_WORDS])

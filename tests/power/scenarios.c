@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { START = 1800000000, LAST_VALUE = (1 << 26) - 1 };
 
@@ -329,6 +330,145 @@ static void check_pool(void)
     with_pool(draw_past_all_taken);
 }
 
+/* ---- The SQLite extension ---- */
+
+int sqlite3_idmintsqlite_init(sqlite3 *connection, char **message,
+                              const sqlite3_api_routines *routines);
+
+static sqlite3 *drawing;
+static const char *settings, *draw_query;
+
+static int read_integer(void *out, int count, char **texts, char **names)
+{
+    (void)count, (void)names;
+    *(int64_t *)out = texts[0] ? strtoll(texts[0], NULL, 10) : 0;
+    return 0;
+}
+
+static int64_t run_sql(const char *script)
+{
+    int64_t last = 0;
+    if (!drawing && sqlite3_open(database, &drawing) == SQLITE_OK)
+        sqlite3_exec(drawing, settings, NULL, NULL, NULL);
+    if (sqlite3_exec(drawing, script, read_integer, &last, NULL) != SQLITE_OK)
+        report_breach(sqlite3_errmsg(drawing));
+    return last;
+}
+
+static void disconnect(void)
+{
+    sqlite3_close(drawing);
+    drawing = NULL;
+}
+
+static void show(int64_t value)
+{
+    for (int64_t i = 0; i < promised.shown_count; i++)
+        require(promised.shown[i] != value, "SQL drew a value again");
+    promised.shown[promised.shown_count++] = value;
+    note_promise();
+}
+
+static void draw_in_sql(void)
+{
+    show(run_sql(draw_query));
+}
+
+static void draw_and_roll_back(void)
+{
+    run_sql("BEGIN");
+    for (int i = 0; i < 6; i++)
+        show(run_sql(draw_query));
+    run_sql("ROLLBACK");
+}
+
+static void draw_and_commit(void)
+{
+    run_sql("BEGIN");
+    int64_t value = run_sql(draw_query);
+    run_sql("COMMIT");
+    show(value);
+}
+
+static void commit_thrice(void)
+{
+    for (int i = 0; i < 3; i++)
+        draw_and_commit();
+}
+
+static void check_sql(void)
+{
+    /* A torn witness cannot tell which released values were drawn, so all may be gone. */
+    int64_t count = run_sql("BEGIN; SELECT min(ifnull(remaining, 12), 12) FROM idmint_pools");
+    for (int i = 0; i < count; i++)
+        show(run_sql(draw_query));
+    disconnect();
+}
+
+/* A restart that loses nothing from the disk, after 100 quick commits and then `ending`. */
+static void restart(const char *scope, action *ending, int64_t most_lost, int64_t setbacks)
+{
+    char script[256];
+    snprintf(script, sizeof script, "SELECT idmint_pool_create('q', 1, 1000000%s)",
+             *scope ? ", 'scoped'" : "");
+    run_sql(script);
+    snprintf(script, sizeof script, "SELECT idmint_draw('q'%s)", scope);
+    draw_query = script;
+    for (int i = 0; i < 100; i++)
+        run_sql(script);
+    if (ending)
+        ending();
+    sqlite3 *killed = drawing;
+    drawing = NULL;
+    disk.boot++;
+    run_sql(script);
+    snprintf(script, sizeof script, "SELECT 1000000 - 102 - idmint_remaining('q'%s)", scope);
+    require(run_sql(script) <= most_lost, "a restart cost too many values");
+    require(run_sql("SELECT setbacks FROM idmint_pools") == setbacks, "a restart was a setback");
+    sqlite3_close(killed);
+    run_sql("SELECT idmint_pool_drop('q', true)");
+}
+
+static void draw_later(void)
+{
+    promised.clock += 10;
+    run_sql(draw_query);
+}
+
+static void draw_and_disconnect(void)
+{
+    run_sql(draw_query);
+    disconnect();
+}
+
+static void tear_witness(void)
+{
+    char path[sizeof database + 16];
+    snprintf(path, sizeof path, "%s-idmint-q", database);
+    require(truncate(path, 200) == 0, "there is no witness");
+}
+
+static void prepare_sql(const char *name)
+{
+    bool is_scoped = strstr(name, "scopes");
+    const char *scope = is_scoped ? ", 7" : "";
+    sqlite3_auto_extension((void (*)(void))sqlite3_idmintsqlite_init);
+    if (is_scoped || strstr(name, "wal")) {
+        restart(scope, draw_and_disconnect, 0, 0);
+        restart(scope, draw_later, 0, 0);
+        restart(scope, NULL, is_scoped ? 0 : 300, is_scoped);
+        restart(scope, tear_witness, 300, 1);
+    }
+    draw_query = is_scoped ? "SELECT idmint_draw('p', 7)" : "SELECT idmint_draw('p')";
+    run_sql(is_scoped ? "SELECT idmint_pool_create('p', 1, 1000000, 'scoped')"
+                      : "SELECT idmint_pool_create('p', 1, 1000)");
+    if (strstr(name, "released"))
+        run_sql("CREATE TEMP TABLE t AS WITH s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s "
+                "LIMIT 1000) SELECT n, idmint_draw('p') FROM s;"
+                "SELECT idmint_release('p', n) FROM t WHERE n <= 40");
+    disconnect();
+}
+
 /* ---- Scenarios ---- */
 
 #define CLAIMING                                                                                   \
@@ -350,6 +490,15 @@ static const scenario scenarios[] = {
     {"pool", ROLLBACK, DRAWING},
     {"pool-wal", WAL, DRAWING},
     {"pool-wal-kept-open", WAL_KEPT_OPEN, DRAWING},
+    {"sql", ROLLBACK, draw_in_sql, check_sql, {draw_and_roll_back, draw_in_sql}},
+    {"sql-wal", WAL, draw_in_sql, check_sql, {draw_in_sql, draw_and_commit, draw_and_roll_back}},
+    {"sql-scopes",
+     WAL,
+     draw_in_sql,
+     check_sql,
+     {draw_in_sql, commit_thrice, commit_thrice, commit_thrice, commit_thrice, commit_thrice,
+      commit_thrice}},
+    {"sql-released", WAL, draw_in_sql, check_sql, {draw_in_sql, draw_and_roll_back}},
 };
 
 const scenario *find_scenario(const char *name)
@@ -373,7 +522,7 @@ void prepare(const scenario *chosen, const char *root)
 {
     char directory[96];
     snprintf(directory, sizeof directory, "%s%s", root,
-             chosen->journal == ROLLBACK ? "/two/deep" : "");
+             chosen->journal == ROLLBACK && chosen->check != check_sql ? "/two/deep" : "");
     snprintf(database, sizeof database, "%s/pools.db", directory);
     setenv("IDMINT_STATE", directory, true);
     unsetenv("IDMINT_STORE");
@@ -381,6 +530,9 @@ void prepare(const scenario *chosen, const char *root)
     must(idmint_permutation_open(&order, key, 0, LAST_VALUE, &error));
     if (chosen->journal != ROLLBACK)
         sqlite3_close(connect_and_run("PRAGMA journal_mode = WAL"));
+    settings = chosen->journal == WAL ? "PRAGMA synchronous = NORMAL" : "";
+    if (chosen->check == check_sql)
+        prepare_sql(chosen->name);
 }
 
 void run_process(const scenario *chosen, action *const *actions, void (*before)(action *next))
@@ -392,5 +544,6 @@ void run_process(const scenario *chosen, action *const *actions, void (*before)(
         before(*actions);
         (*actions)();
     }
+    disconnect();
     sqlite3_close(application);
 }

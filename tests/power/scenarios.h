@@ -14,6 +14,7 @@ typedef struct {
     int64_t may_be_suspended, is_released; /* a release has begun, or is complete */
     int64_t has_pool, is_retired;
     uint64_t taken; /* a bit for each of the pool's first positions: issued or excluded */
+    int64_t shown_count, shown[64]; /* what SQL has drawn */
 } promises;
 
 extern promises promised;

@@ -11,6 +11,7 @@ import pytest
 SOURCE = Path(__file__).resolve().parents[2] / "src"
 PROGRAM = Path(os.environ.get("IDMINT_BUILD", SOURCE.parent / "build")) / "tests" / "power_cuts"
 SCENARIOS = ["mark", "reset", "claim", "claim-wal", "pool", "pool-wal", "pool-wal-kept-open"]
+SCENARIOS += ["sql", "sql-wal", "sql-scopes", "sql-released"]
 BREACH = 1
 
 # An indented call of the system's syncs, or of a function of ours that is named for one.

@@ -339,3 +339,16 @@ def test_a_restore_shows_to_programs_that_keep_no_state(path, tmp_path, monkeypa
     lost = [draw(), draw()]
     shutil.copy(backup, path)
     assert draw() not in lost
+
+
+def test_a_copy_that_lacks_one_transaction_is_noticed_with_no_state_directory(
+    path, tmp_path, state_directory
+):
+    copy, draw = tmp_path / "copy", "BEGIN; SELECT idmint_draw('p', 7); COMMIT;"
+    shell(path, f"SELECT idmint_pool_create('p', 1, 1000, 'scoped'); {draw}")
+    shutil.copyfile(path, copy)
+    lost = shell(path, draw).stdout
+    shutil.copyfile(copy, path)
+    shutil.rmtree(state_directory)
+    assert shell(path, draw).stdout != lost
+    assert shell(path, "SELECT setback_cause FROM idmint_pools;").stdout == "witnessed\n"

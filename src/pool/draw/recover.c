@@ -65,7 +65,7 @@ idmint_status pool_recover(idmint_pool *pool, bool declared, idmint_error *error
         return status;
     if (found.cause && !declared)
         state->setback = found.cause;
-    return witness_note(pool_witness_of(pool), &found.report, &state->order.record, error);
+    return witness_note(pool_witness_of(pool), &found.report, NULL, &state->order.record, error);
 }
 
 void pool_try_recover(idmint_store *store, const char *name)

@@ -181,7 +181,8 @@ idmint_status pool_reserve(idmint_pool *pool, uint64_t count, low_warning *warni
     if (!order_is_current(&state->order, &taken))
         status = pool_load(pool, &state->order, NULL, error);
     if (status == IDMINT_OK)
-        status = witness_note(pool_witness_of(pool), &taken.report, &state->order.record, error);
+        status =
+            witness_note(pool_witness_of(pool), &taken.report, &taken, &state->order.record, error);
     progress_free(&taken.report.progress);
     if (status == IDMINT_OK)
         status = move_into_block(&state->block, &fresh, needed + spare, error);

@@ -1,12 +1,12 @@
 /* A witness on disk.
  *
  * The file is read and written, not mapped: a mapped file that someone cuts short kills the
- * process. It is never synced. Nothing here reports a failure, since a witness is only a help. */
+ * process. Nothing here reports a failure, since a witness is only a help. */
 #ifndef IDMINT_POOL_WITNESS_FILE_H
 #define IDMINT_POOL_WITNESS_FILE_H
 
 #include "os/os.h"
-#include "store/progress.h"
+#include "pool/witness/ceiling.h"
 
 typedef struct {
     size_t count;
@@ -18,6 +18,8 @@ typedef struct {
     uint64_t lineage;
     pool_progress *seen;
     witnessed_ranges *ranges;
+    uint64_t boot;
+    witness_ceiling *ceiling; /* reading leaves one of this boot */
 } testimony;
 
 /* Adds what the file knows of the lineage. False if it is from a later release, and is to be left

@@ -45,7 +45,7 @@ void witness_memory_exchange(testimony known)
         memset((void *)all, 0, sizeof all);
     remembered *found = find(known.lineage);
     if (found) {
-        testimony kept = {known.lineage, &found->seen, &found->ranges};
+        testimony kept = {.seen = &found->seen, .ranges = &found->ranges};
         pass_on(kept, known);
         pass_on(known, kept);
     }

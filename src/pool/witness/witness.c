@@ -17,6 +17,8 @@
 enum { WITNESSES_KEPT = MOST_WITNESSES * 3 / 4 };
 /* Past all that a file holds, since a lock on Windows keeps readers out. */
 enum { LOCKED_BYTE = 1 << 30 };
+/* A restart costs at most this share of what a pool has left. */
+enum { SHARE = 16 };
 #define LONGEST_WAIT (250 * MILLISECOND)
 
 static char *joined(const char *first, const char *second, const char *third)
@@ -36,6 +38,8 @@ static void find_places(pool_witness *witness, const store_connection *connectio
 {
     witness->has_places = true;
     witness->is_in_memory = connection->in_memory;
+    witness->needs_ceiling = connection->is_borrowed && !connection->in_memory;
+    witness->boot = os_boot_id();
     state_directory directory;
     if (!connection->in_memory && choose_any_directory(&directory)) {
         char name[STATE_NAME_SIZE];
@@ -121,9 +125,10 @@ static void close_files(pool_witness *witness)
     }
 }
 
-static testimony testimony_of(pool_witness *witness)
+static testimony testimony_of(pool_witness *witness, witness_ceiling *ceiling)
 {
-    return (testimony){witness->pool->lineage, &witness->base.seen, &witness->ranges};
+    return (testimony){witness->pool->lineage, &witness->base.seen, &witness->ranges, witness->boot,
+                       ceiling};
 }
 
 /* It takes no lock. A file that is being written fails its checksum, and its writer has just found
@@ -139,12 +144,12 @@ static void refresh(store_witness *base, const store_connection *connection, uin
         find_places(witness, connection);
     close_files(witness);
     if (witness->is_in_memory)
-        witness_memory_exchange(testimony_of(witness));
+        witness_memory_exchange(testimony_of(witness, NULL));
     for (int i = 0; i < WITNESS_PLACES; i++) {
         os_file file;
         const char *path = witness->places[i].path;
         if (path && os_open(path, OS_READ, &file) == OS_OK) {
-            witness_file_read(file, testimony_of(witness));
+            witness_file_read(file, testimony_of(witness, &(witness_ceiling){0}));
             os_close(file);
         }
     }
@@ -171,31 +176,98 @@ static void note_ranges(witnessed_ranges *seen, const pool_record *record)
     }
 }
 
+/* What is to be written, besides what the witness has seen. */
+typedef struct {
+    const pool_record *record; /* may be NULL */
+    witness_ceiling need;      /* of a draw that must outlast a power cut, if it has steps */
+    uint64_t room;
+    bool is_last; /* no draw is to follow under the ceiling */
+} witness_entry;
+
+static bool sync_place(witness_place *place)
+{
+    if (!place->ceiling.has_lasting_name) {
+        char directory[OS_PATH_SIZE];
+        size_t length = larger(os_parent_length(place->path, strlen(place->path)), 1);
+        snprintf(directory, sizeof directory, "%.*s", (int)length, place->path);
+        place->ceiling.has_lasting_name = os_sync_directory(directory) == OS_OK;
+    }
+    return os_sync_file(place->file) == OS_OK;
+}
+
+static void write_locked(pool_witness *witness, witness_place *place, const witness_entry *entry)
+{
+    witness_ceiling *ceiling = &place->ceiling;
+    testimony known = testimony_of(witness, ceiling);
+    if (!(place->may_write = witness_file_read(place->file, known)))
+        return;
+    if (entry->record)
+        note_ranges(&witness->ranges, entry->record);
+    /* Whoever has taken a later step may be drawing under the ceiling, with no lock. */
+    bool may_move = witness->has_scopes || witness->base.seen.steps == witness->own_steps;
+    if (!may_move && !entry->record && entry->is_last)
+        return; /* closing has no news */
+    bool is_short = entry->need.steps && !ceiling_covers(ceiling, &entry->need);
+    if (may_move && is_short)
+        ceiling_raise(ceiling, &entry->need, entry->room);
+    else if (may_move && entry->is_last)
+        *ceiling = (witness_ceiling){witness->boot, .has_lasting_name = ceiling->has_lasting_name};
+    witness_file_write(place->file, known);
+    if (is_short && (ceiling->is_synced = sync_place(place)))
+        witness_file_write(place->file, known);
+}
+
 /* A holder of the lock that has been stopped must not stop others, so the wait has an end. */
-static bool write_place(pool_witness *witness, int which, const pool_record *record)
+static void lock_and_write(pool_witness *witness, witness_place *place, const witness_entry *entry)
+{
+    int64_t deadline = os_monotonic_nanoseconds() + LONGEST_WAIT;
+    while (os_try_file_lock(place->file, LOCKED_BYTE) == OS_LOCK_BUSY &&
+           back_off(deadline, MILLISECOND / 10))
+        continue;
+    write_locked(witness, place, entry);
+    os_drop_file_lock(place->file, LOCKED_BYTE);
+}
+
+static bool write_place(pool_witness *witness, int which, const witness_entry *entry)
 {
     witness_place *place = &witness->places[which];
-    bool is_locked = false;
-    if (!place->is_open) {
-        if (!(place->is_open = open_to_write(place, which == IN_STATE_DIRECTORY)))
-            return false;
-        int64_t deadline = os_monotonic_nanoseconds() + LONGEST_WAIT;
-        while (os_try_file_lock(place->file, LOCKED_BYTE) == OS_LOCK_BUSY &&
-               back_off(deadline, MILLISECOND / 10))
-            continue;
-        is_locked = true;
-        place->may_write = witness_file_read(place->file, testimony_of(witness));
-        if (record)
-            note_ranges(&witness->ranges, record);
+    /* The host's transaction keeps other writers out, but for one that is late with its note. */
+    if (place->is_open && (!entry->need.steps || ceiling_covers(&place->ceiling, &entry->need))) {
+        if (place->may_write && !witness->has_scopes)
+            witness_file_write(place->file, testimony_of(witness, &place->ceiling));
+        return place->may_write;
     }
-    if (place->may_write)
-        witness_file_write(place->file, testimony_of(witness));
-    if (is_locked)
-        os_drop_file_lock(place->file, LOCKED_BYTE);
+    if (!place->is_open && !(place->is_open = open_to_write(place, which == IN_STATE_DIRECTORY)))
+        return false;
+    lock_and_write(witness, place, entry);
     return place->may_write;
 }
 
-idmint_status witness_note(pool_witness *witness, progress_report *report,
+/* One place is enough for a ceiling, and for a transaction until it ends. */
+static void write_places(pool_witness *witness, witness_entry entry, bool is_in_transaction)
+{
+    if (witness->is_in_memory)
+        witness_memory_exchange(testimony_of(witness, NULL));
+    bool is_noted = write_place(witness, BESIDE_STORE, &entry);
+    if (is_noted)
+        entry.need.steps = 0;
+    if (!is_noted || !is_in_transaction)
+        write_place(witness, IN_STATE_DIRECTORY, &entry);
+    if (!is_in_transaction)
+        close_files(witness);
+}
+
+static witness_ceiling need_of(const pool_witness *witness, uint64_t steps)
+{
+    const pool_progress *seen = &witness->base.seen;
+    return (witness_ceiling){.boot = witness->boot,
+                             .steps = witness->needs_ceiling ? steps : 0,
+                             .committed = witness->has_scopes ? steps : 0,
+                             .shape = seen->setbacks + seen->last_resort + witness->ranges.count,
+                             .period = ceiling_period()};
+}
+
+idmint_status witness_note(pool_witness *witness, progress_report *report, const reservation *taken,
                            const pool_record *record, idmint_error *error)
 {
     pool_progress *news = &report->progress;
@@ -209,35 +281,50 @@ idmint_status witness_note(pool_witness *witness, progress_report *report,
         news->committed = news->steps;
     }
     witness->base.transaction = report->transaction;
+    witness->own_steps = news->steps;
+    witness->has_scopes = record->has_scopes;
     idmint_status status = progress_merge(&witness->base.seen, news, error);
-    progress_free(news);
     note_ranges(&witness->ranges, record);
-    /* Within a transaction one place is enough, and the other follows when that ends. */
-    bool is_noted = write_place(witness, BESIDE_STORE, record);
-    if (witness->is_in_memory)
-        witness_memory_exchange(testimony_of(witness));
-    else if (!is_noted || !witness->base.transaction)
-        write_place(witness, IN_STATE_DIRECTORY, record);
-    if (!witness->base.transaction)
-        close_files(witness);
+    witness_entry entry = {record, .room = UINT64_MAX, .is_last = !witness->needs_ceiling};
+    /* A scope's value is issued when it commits, and any other at once. */
+    if (record->has_scopes) {
+        entry.need = need_of(witness, news->committed);
+    } else if (taken && witness->needs_ceiling) {
+        entry.need = need_of(witness, news->steps);
+        entry.room = taken->remaining / SHARE;
+        if (news->recent.total == 0) {
+            entry.need.fresh = taken->indices.items[0];
+            entry.room = smaller(entry.room, record_size(record) - run_end(entry.need.fresh));
+        } else if (news->last_resort < news->reused) {
+            entry.need.reused = news->reused;
+        }
+    }
+    progress_free(news);
+    write_places(witness, entry, report->transaction);
     return status;
 }
 
-/* The file beside the store is left alone: its next writer may be at work already, with no lock. */
 void witness_settle(pool_witness *witness, bool committed)
 {
-    if (!witness->pending.steps)
+    pending_steps ended = witness->pending;
+    if (!ended.steps)
         return;
     pool_progress *seen = &witness->base.seen;
     if (committed) {
-        seen->committed = larger(seen->committed, witness->pending.steps);
-        seen->setbacks = larger(seen->setbacks, witness->pending.setbacks);
+        seen->committed = larger(seen->committed, ended.steps);
+        seen->setbacks = larger(seen->setbacks, ended.setbacks);
     }
     witness->pending = (pending_steps){0};
     close_files(witness);
+    if (witness->has_scopes && committed) {
+        witness_entry entry = {.need = need_of(witness, ended.steps), .room = UINT64_MAX};
+        write_places(witness, entry, false);
+        return;
+    }
+    /* The file beside the store is left alone: its next writer may be at work, with no lock. */
     if (witness->is_in_memory)
-        witness_memory_exchange(testimony_of(witness));
-    write_place(witness, IN_STATE_DIRECTORY, NULL);
+        witness_memory_exchange(testimony_of(witness, NULL));
+    write_place(witness, IN_STATE_DIRECTORY, &(witness_entry){0});
     close_files(witness);
 }
 
@@ -257,6 +344,12 @@ void witness_close(pool_witness *witness)
     witness_settle(witness, false);
     close_files(witness);
     for (int i = 0; i < WITNESS_PLACES; i++) {
+        /* So that an ordinary restart costs nothing. */
+        witness_place *place = &witness->places[i];
+        if (place->ceiling.steps && os_open(place->path, OS_READ_WRITE, &place->file) == OS_OK) {
+            lock_and_write(witness, place, &(witness_entry){.is_last = true});
+            os_close(place->file);
+        }
         free(witness->places[i].path);
         free(witness->places[i].model);
     }

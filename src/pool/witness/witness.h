@@ -12,6 +12,7 @@ typedef struct {
     char *model; /* the file takes its owner and permissions from this */
     os_file file;
     bool is_open, may_write;
+    witness_ceiling ceiling;
 } witness_place;
 
 enum { IN_STATE_DIRECTORY, BESIDE_STORE, WITNESS_PLACES };
@@ -26,7 +27,9 @@ typedef struct {
     const pool_reference *pool;
     witnessed_ranges ranges;
     witness_place places[WITNESS_PLACES];
-    bool has_places, is_in_memory;
+    bool has_places, is_in_memory, has_scopes;
+    bool needs_ceiling;       /* a power cut may undo what the store has given */
+    uint64_t boot, own_steps; /* the latter as of this handle's latest report */
     /* The pool in the base's transaction, until it is settled. The files stay open so long. */
     pending_steps pending;
     /* For the host: the first such report that still stands, and the savepoints open around it. */
@@ -37,8 +40,8 @@ typedef struct {
 /* For a call to the store. */
 store_witness *witness_for(pool_witness *witness, const pool_reference *pool);
 /* Takes the report of that call, and frees it. Call this before any of its values is handed out.
- * `record` must be as the call found it, or later. */
-idmint_status witness_note(pool_witness *witness, progress_report *report,
+ * `record` must be as the call found it, or later. `taken` is NULL if the call took none. */
+idmint_status witness_note(pool_witness *witness, progress_report *report, const reservation *taken,
                            const pool_record *record, idmint_error *error);
 /* Tells whether the host's transaction has committed the latest step. If that is not known, say no:
  * its loss then counts as a rollback. */

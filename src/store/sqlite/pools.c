@@ -370,6 +370,7 @@ idmint_status sqlite_borrow(store_connection **out, sqlite3 *database, idmint_er
         return fail_memory(error);
     sqlite_store_start(store, NULL, "this database");
     store->database = database;
+    store->ledger.connection.is_borrowed = true;
     *out = &store->ledger.connection;
     return IDMINT_OK;
 }
