@@ -147,13 +147,15 @@ const char *host_code_for(const idmint_layout *layout, const char *name)
     return padded;
 }
 
-/* Those who share a code must share a mark, and the marks belong to the data directory. */
-const char *server_name(void)
+/* Those who share a code must share a mark. The marks belong to the data directory, and a copy of
+ * that may have the same path, on a machine of the same name. */
+const char *server_name(uint32 timeline)
 {
     char machine[OS_HOSTNAME_SIZE];
     idmint_error error;
     require(this_hostname(machine, &error), &error);
-    return psprintf("%s:%s", machine, DataDir);
+    return timeline == 1 ? psprintf("%s:%s", machine, DataDir)
+                         : psprintf("%s:%s:%u", machine, DataDir, timeline);
 }
 
 static bool check_host_code(char **value, void **extra, GucSource source)

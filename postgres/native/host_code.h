@@ -10,6 +10,6 @@ void define_host_code_setting(void);
 const char *host_code_for(const idmint_layout *layout, const char *name);
 
 /* What is hashed if there is no such code and no claim. */
-const char *server_name(void);
+const char *server_name(uint32 timeline);
 
 #endif

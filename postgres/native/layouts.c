@@ -4,6 +4,7 @@
 #include "id/generator/open.h"
 #include "mark_count.h"
 
+#include <access/xlog.h>
 #include <miscadmin.h>
 #include <storage/fd.h>
 #include <utils/builtins.h>
@@ -16,6 +17,7 @@ typedef struct {
     size_t name_length;
     idmint_layout *layout;
     idmint_generator *generator; /* NULL until an ID is made */
+    TimeLineID timeline;         /* of the generator; 0 on a standby */
 } open_layout;
 
 /* A ring: the next layout to be opened takes the place of the oldest. */
@@ -103,14 +105,19 @@ static void open_generator(open_layout *entry)
                                  .state_directory = state_directory());
     require_room_for_mark(entry, options.state_directory);
     idmint_error error;
-    require(generator_open_as(&entry->generator, &options, server_name(), &error), &error);
+    require(generator_open_as(&entry->generator, &options, server_name(entry->timeline), &error),
+            &error);
 }
 
 idmint_generator *generator_for(const text *name)
 {
     open_layout *entry = find_layout(name);
-    if (!entry->generator)
+    TimeLineID timeline = RecoveryInProgress() ? 0 : GetWALInsertionTimeLine();
+    if (!entry->generator || entry->timeline != timeline) {
+        close_generator(entry);
+        entry->timeline = timeline;
         open_generator(entry);
+    }
     return entry->generator;
 }
 

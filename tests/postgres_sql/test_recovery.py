@@ -207,6 +207,24 @@ def test_recovery_to_a_point_in_time(shop: Shop) -> None:
     shop.go_on_in(db)
 
 
+def test_a_promoted_server_makes_its_ids_under_another_host_code(edition: Edition) -> None:
+    """It may lack the latest marks, and its clock may be behind them."""
+    with new_server(edition.version) as server:
+        db = Edition(edition.kind, server).new_session()
+        host = "SELECT substr(idmint_new('25'), 13, 6)"
+        before = db.value(host)
+        server.restart(immediate=True)
+        assert db.another().value(host) == before
+        server.stop()
+        (server.data / "standby.signal").touch()
+        server.start()
+        session = db.another()
+        on_standby = session.value(host) if edition.kind == "extension" else None
+        server.execute("SELECT pg_promote(wait => false)")
+        await_promotion(server)
+        assert len({before, on_standby, session.value(host)}) == 3
+
+
 def test_a_base_backup_is_started(shop: Shop) -> None:
     copy = shop.base_backup("--wal-method=fetch")
     shop.work()

@@ -15,12 +15,18 @@ END $$;
 CREATE OR REPLACE FUNCTION idmint_internal.own_host() RETURNS bigint LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     place bigint := 'idmint_internal.host_code'::regclass::oid;
+    timeline bigint := 1;
 BEGIN
     IF has_function_privilege('pg_control_system()', 'EXECUTE') THEN
         place := place # (pg_control_system()).system_identifier;
     END IF;
-    -- Added after hashing, so that copies on one server are sure to differ while their OIDs are close.
-    RETURN abs(hashint8extended(place, idmint_internal.host_seed()) / 4)
+    BEGIN
+        timeline := ('x' || left(pg_walfile_name(pg_current_wal_lsn()), 8))::bit(32)::bigint;
+    EXCEPTION WHEN OTHERS THEN -- a managed server may withhold it
+    END;
+    -- Added after hashing, so that copies on one server are sure to differ while their OIDs are close. So is a promoted
+    -- standby, which may lack the latest marks while its clock is behind them.
+    RETURN abs(hashint8extended(place, idmint_internal.host_seed()) / 4) + timeline - 1
            + (SELECT oid::bigint FROM pg_database WHERE datname = current_database());
 END $$;
 
