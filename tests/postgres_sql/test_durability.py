@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from postgres_editions import FULL, PoolSession, every_edition, extension_only
-from postgres_extension import Session
+from postgres_extension import Session, refused
 from postgres_server import SUPERUSER
 from product import idmint, lines
 from servers import wait_until
@@ -100,6 +100,27 @@ def copy_of_a_pool_in_use(edition):
 def test_a_database_made_from_a_template(edition, draw):
     with copy_of_a_pool_in_use(edition) as db:
         assert_no_repeat_after_a_crash(db, draw)
+
+
+def test_a_setback_that_only_a_prepared_transaction_knows_of(edition):
+    with restarted_with(edition.server, max_prepared_transactions=1):
+        db = edition.new_session()
+        left = db.create_with_few_left(60)
+        edition.server.restart(immediate=True)
+        prepared = db.another()
+        prepared.run("BEGIN")
+        drawn = prepared.draw(10)
+        prepared.run("PREPARE TRANSACTION 'draw'")
+        edition.server.restart(immediate=True)
+        early, old_snapshot = db.another(), db.another()
+        old_snapshot.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        try:
+            waiting = early.waiting_for(early.draw, 50)
+        finally:
+            db.another().run("COMMIT PREPARED 'draw'")
+        assert sorted(drawn + waiting.result()) == sorted(left)
+        with refused("40001", "may have been set back"):
+            old_snapshot.draw()
 
 
 # ---- A synchronous standby that is away ----

@@ -122,6 +122,10 @@ BEGIN
                 PERFORM idmint.move('idmint.era', 0, 0, idmint.random_number());
                 PERFORM idmint.make_sequences(pool_name) WHERE NOT idmint.has_scopes(pool); -- others would wait for that
                 CONTINUE WHEN idmint.home(pool_name) <> kept.home;
+                IF current_setting('max_prepared_transactions') <> '0' THEN
+                    PERFORM idmint.await_prepared(pool, kept.home);
+                    CONTINUE WHEN ((idmint.find(pool_name)).pool).home <> pool.home;
+                END IF;
                 pool := idmint.notice(pool, kept.home);
             END IF;
             pool := idmint.plan_at(pool, idmint.catch_up(pool), purpose = 'grow');

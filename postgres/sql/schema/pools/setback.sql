@@ -62,9 +62,29 @@ BEGIN
     RETURN taken;
 END $$;
 
+-- A prepared transaction outlasts a crash, and may be all that knows where the pool went after the one before. So whoever
+-- notices a setback holds a lock that names the new home, and waits for the prepared transactions that hold another.
+CREATE OR REPLACE FUNCTION idmint.await_prepared(pool idmint.pool, home bigint) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    origin constant integer := hashtext(pool.name || pool.home) & 2147483647;
+    goal constant integer := home & 2147483647;
+BEGIN
+    BEGIN
+        PERFORM pg_advisory_xact_lock(origin, objid::integer) FROM pg_locks
+        WHERE (locktype, classid, objsubid) = ('advisory', origin::oid, 2) AND objid <> goal::oid AND pid IS NULL;
+        RAISE SQLSTATE 'IDM02'; -- gives up those locks
+    EXCEPTION WHEN SQLSTATE 'IDM02' THEN
+    END;
+    PERFORM pg_advisory_xact_lock_shared(origin, goal);
+    IF current_setting('transaction_isolation') NOT LIKE 'read%'
+       AND EXISTS (SELECT FROM pg_snapshot_xip(pg_current_snapshot()) AS missed WHERE pg_xact_status(missed) = 'committed') THEN
+        RAISE 'pool ''%'' may have been set back after this transaction''s snapshot', pool.name USING ERRCODE = 'serialization_failure';
+    END IF;
+END $$;
+
 -- The plan after a setback that is not on record. The first session to come writes the position into the anchor, marked
 -- with the new home. From that, all work out the same plan, and none need wait for the first to commit.
--- A pool with scopes may lack both sequences.
+-- A pool with scopes may lack its sequences.
 CREATE OR REPLACE FUNCTION idmint.notice(pool idmint.pool, home bigint) RETURNS idmint.pool LANGUAGE plpgsql AS $$
 DECLARE
     anchor constant regclass := to_regclass(idmint.sequence_name('anchor', pool.name));
