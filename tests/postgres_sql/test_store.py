@@ -164,6 +164,15 @@ def test_a_pool_moves_to_and_from_sqlite(db, tmp_path):
     assert db.value("SELECT (idmint.load(current_user, 'p', true)).counts[5]") == FULL - 6
 
 
+def test_growth_after_a_setback_leaves_out_a_value_that_was_outside(db):
+    store = ("--store", db.uri)
+    idmint("pool", "create", "q", "--min=1", "--max=100", "--grow-to=200", *store)
+    idmint("pool", "exclude", "q", *store, input="101\n")
+    idmint("pool", "setback", "q", *store)
+    drawn = [line for size in (60, 139) for line in lines("pool", "draw", "q", "-n", size, *store)]
+    assert sorted(map(int, drawn)) == [*range(1, 101), *range(102, 201)]
+
+
 def test_a_vast_reservation_leaps(db):
     db.run("SELECT idmint.drop_pool(current_user, 'p', true)")
     create(db.uri, high=10**15)

@@ -95,10 +95,11 @@ BEGIN
 END $$;
 
 -- The plan once the counter stands at `taken`. A pool grows when a position lies past its end, or at its end if it
--- `must_grow`. After a setback it grows once half is gone, to keep clear of what may have been issued.
+-- `must_grow`. After a setback it grows once half is gone, to keep clear of what may have been issued. With no edition
+-- that is left to the clients, since only they can find the outside values in a new range.
 -- The counter of a pool with scopes says only how large it must be; see idmint.grow_past.
 CREATE OR REPLACE FUNCTION idmint.plan_at(pool idmint.pool, taken bigint, must_grow boolean) RETURNS idmint.pool
-LANGUAGE plpgsql IMMUTABLE AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     past bigint;
 BEGIN
@@ -112,7 +113,8 @@ BEGIN
     LOOP
         past := pool.taken - pool.run_start - (pool.run_end - pool.run_first);
         IF idmint.room(pool) > 0 AND (pool.waiting = '{}' AND (past > 0 OR past = 0 AND must_grow)
-                                      OR pool.setbacks > 0 AND idmint.size_of(idmint.ahead(pool)) < pool.size / 2) THEN
+                                      OR pool.setbacks > 0 AND idmint.size_of(idmint.ahead(pool)) < pool.size / 2
+                                         AND to_regnamespace('idmint_internal') IS NOT NULL) THEN
             pool := idmint.grow(pool);
         ELSIF past >= 0 AND pool.waiting <> '{}' THEN
             pool.run_start := pool.taken - past;
