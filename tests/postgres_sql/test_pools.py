@@ -136,21 +136,46 @@ def test_a_rollback_across_growth_leaves_a_gap(db):
     assert db.draw() == shuffled(FULL + 1, 2 * FULL, 3, 1)
 
 
-def test_a_rollback_of_a_released_value_leaves_a_gap(db):
+@pytest.mark.parametrize("upkeep", ["ANALYZE", "VACUUM FREEZE", "VACUUM FULL"])
+@pytest.mark.parametrize("way", ["released", "returned"])
+def test_a_rollback_of_a_value_that_came_back_leaves_a_gap(db, way, upkeep):
     left = db.create_with_few_left(5)
     for value in db.draw(5):
-        db.release(value)
+        if way == "released":
+            db.release(value)
+    if way == "returned":
+        db.run("SELECT idmint.give_back(current_user, 'p', NULL, %s, 0)", [FULL - 5, 5])
+    db.run(f"{upkeep} idmint.returned")
     db.run("BEGIN")
     undone = db.draw(2)
     db.run("ROLLBACK")
+    db.run(f"{upkeep} idmint.returned")
     assert db.remaining() == 3
-    drawn = db.draw()
-    db.run("VACUUM (FULL, FREEZE) idmint.returned")
-    assert sorted(drawn + db.draw(2) + undone) == sorted(left)
+    assert sorted(db.draw(3) + undone) == sorted(left)
     with refused(EXHAUSTED):
         db.draw()
     db.release(undone[0])
     assert db.draw() == undone[:1]
+
+
+def test_a_release_that_commits_late_is_not_lost(db):
+    db.create_with_few_left(40)
+    values = db.draw(40)
+    slow = db.another()
+    slow.run("BEGIN; SELECT idmint_release('p', unnest(%s))", values[:20])
+    db.run("SELECT idmint_release('p', unnest(%s))", values[20:])
+    drawn = db.draw(20)
+    slow.run("COMMIT")
+    assert db.remaining() == 20 and sorted(drawn + db.draw(20)) == sorted(values)
+
+
+def test_frozen_values_of_one_rank_are_all_drawn(db):
+    db.create_with_few_left(4)
+    values = db.draw(4)
+    db.run("SELECT idmint_release('p', unnest(%s))", values)
+    db.run("UPDATE idmint.returned SET rank = 7")
+    db.run("VACUUM FREEZE idmint.returned")
+    assert sorted(db.draw(4)) == sorted(values)
 
 
 # ---- Excluding, adopting and releasing ----

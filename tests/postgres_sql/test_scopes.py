@@ -62,6 +62,20 @@ def lose_era(db: PoolSession) -> None:
     db.run("SELECT setval('idmint.era', 0)")
 
 
+def test_a_drawer_cannot_claim_any_number_of_setbacks(db):
+    create(db)
+    recover = "SELECT idmint.recover(current_user, 'p', NULL, 1, %s::bigint[], '{}', '{}')"
+    app = drawer(db)
+    app.run(recover, [10, 255, 0, 0])
+    for seen in [20, 1000, 0, 0], [20, 256, 0, 0], [2**63 - 2, 0, 0, 0]:
+        with refused("42501", "may not report so many"):
+            app.run(recover, seen)
+    assert sorted(drain(app, "a", 100)) == list(range(1, 101))
+    db.run(recover, [20, 256, 0, 0])
+    app.run(recover, [30, 256, 0, 0])  # a setback that is on record
+    assert db.value("SELECT setbacks FROM idmint_pools") == 257
+
+
 def test_the_order_is_that_of_the_vectors(db):
     with (ROOT / "tests/shuffle/scope-permutation.tsv").open() as file:
         vectors = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
@@ -215,7 +229,7 @@ def test_a_snapshot_is_refused_where_it_could_overlook_a_scope_or_its_growth(db)
     db.run("SET default_transaction_isolation = 'repeatable read'")
     with refused("0A000", "READ COMMITTED"):
         db.run("SELECT idmint_pool_rekey('p')")
-    db.run("""DROP SEQUENCE idmint."pool:p", idmint."anchor:p" """)  # as after a cut-over
+    db.run("""DROP SEQUENCE idmint."pool:p", idmint."anchor:p", idmint."sweep:p" """)  # a cut-over
     with refused("0A000", "READ COMMITTED"):
         db.run("SELECT idmint_pool_extend('p', 30)")
 
@@ -234,7 +248,7 @@ def test_a_setback_keeps_the_growth_of_a_transaction_that_outlives_it(db):
 def test_growth_exclusions_and_a_setback_in_an_open_transaction_hold_up_no_other_scope(db):
     create(db, 8, ", grow_to => 16")
     before = draw(db, "b", 2)
-    db.run("""DROP SEQUENCE idmint."pool:p", idmint."anchor:p" """)  # as after a cut-over
+    db.run("""DROP SEQUENCE idmint."pool:p", idmint."anchor:p", idmint."sweep:p" """)  # a cut-over
     db.run("BEGIN; SELECT idmint_exclude('p', ARRAY[1, 9], scope => 'a')")
     draw(db, "a", 12)
     other = impatient(db)

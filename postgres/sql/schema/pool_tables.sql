@@ -83,11 +83,11 @@ CREATE TABLE idmint.last_change (pool_id bigint PRIMARY KEY, writer xid8, last_t
 -- Indices that came back; see returned.sql. `setbacks` is the pool's count when a client gave them back, or -1
 -- for one that was released.
 CREATE TABLE idmint.returned (
-    pool_id bigint, first bigint, count bigint NOT NULL, setbacks bigint NOT NULL,
-    rank integer NOT NULL DEFAULT uuid_hash(gen_random_uuid()), -- not random(), which a session can seed
+    pool_id bigint, first bigint, count bigint NOT NULL, setbacks bigint NOT NULL, rank bigint NOT NULL,
     PRIMARY KEY (pool_id, first)
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000);
-CREATE INDEX ON idmint.returned (pool_id, setbacks, rank);
+CREATE INDEX ON idmint.returned (pool_id, rank);
+CREATE INDEX ON idmint.returned (pool_id) WHERE setbacks >= 0;
 
 -- What clients' witnesses are compared with, as in src/store/progress.h, the tickets of their blocks, and
 -- their latest count of released indices.

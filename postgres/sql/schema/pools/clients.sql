@@ -144,24 +144,24 @@ BEGIN
     has_unplaced := pool.id < 0 AND idmint.unplaced(pool) <> idmint.covered(pool);
     -- Counting released indices means reading them, so a count of many serves for a few seconds.
     IF (pool.id > 0 AND visit.released > 1000 + 2.0 * fewest AND visit.counted > now() - interval '5 s') IS NOT TRUE THEN
-        SELECT count(*), now() INTO visit.released, visit.counted FROM idmint.returned
-        WHERE pool_id = pool.id AND setbacks = -1 AND idmint.is_free(pool_id, xmax);
+        SELECT released, now() INTO visit.released, visit.counted FROM idmint.count_back(pool);
     END IF;
     remaining := idmint.count_fresh(pool) + visit.released
-                 + (SELECT coalesce(sum(count), 0) FROM idmint.returned WHERE pool_id = pool.id AND setbacks >= 0 AND idmint.is_free(pool_id, xmax));
+                 + (SELECT coalesce(sum(count), 0) FROM idmint.returned WHERE pool_id = pool.id AND setbacks >= 0
+                      AND idmint.is_free(pool_id, xmin, xmax, rank, (SELECT idmint.swept(pool.name))));
     revision := idmint.revision(whole);
     IF behind OR has_unplaced OR remaining < fewest THEN
         RETURN;
     END IF;
 
-    returned := idmint.take_returned(pool, most, pool.setbacks, pool.setbacks, true);
+    returned := idmint.take_returned(pool, most, pool.setbacks);
     fresh := idmint.take_fresh(caller, pool, most - idmint.size_of(int8multirange(VARIADIC returned)));
     remaining := remaining + ((fresh.pool).size - pool.size); -- it may have grown
     pool := fresh.pool;
     total := idmint.size_of(int8multirange(VARIADIC returned || fresh.taken));
-    last := idmint.take_returned(pool, most - total, 0, pool.setbacks, true);
+    last := idmint.take_returned(pool, most - total, 0);
     total := total + idmint.size_of(int8multirange(VARIADIC last));
-    last := last || idmint.take_returned(pool, fewest - total, -1, -1, false);
+    last := last || idmint.take_ranked(pool, fewest - total);
     visit.released := visit.released - greatest(fewest - total, 0);
     taken := returned || fresh.taken || last;
     total := idmint.size_of(int8multirange(VARIADIC taken));
@@ -229,6 +229,12 @@ BEGIN
             behind := behind OR cause + noticed > 0;
             EXIT WHEN mode = 0 OR NOT behind OR purpose = 'halt';
             PERFORM idmint.require_manager(caller) WHERE NOT idmint.may(caller, pool.drawers);
+            -- Nothing proves what a witness says. Each setback slows every scope, and a count near its limit stops the pool.
+            IF (1e18 < ANY (seen) OR idmint.has_scopes(pool)
+                AND greatest(pool.setbacks + (cause > 0)::integer, seen[2]) > greatest(pool.setbacks, 256)) AND NOT idmint.is_manager(caller) THEN
+                RAISE 'role "%" may not report so many setbacks or draws of pool ''%''; have a manager draw from it once, '
+                      'with this client''s state directory', caller, pool_name USING ERRCODE = 'insufficient_privilege';
+            END IF;
             needed := CASE WHEN cause > 0 OR pool.setback_cause >= 0 AND int8range(idmint.cursor(pool), pool.run_end) && passed
                            THEN 'halt' ELSE 'change' END;
             EXIT WHEN needed = purpose;
@@ -246,13 +252,13 @@ BEGIN
                    FROM (SELECT run, sum(upper(run) - lower(run)) OVER (ORDER BY at) - (upper(run) - lower(run)) AS before
                          FROM unnest(idmint.from_runs(recent)) WITH ORDINALITY AS each (run, at)) AS counted
                    WHERE before + (upper(run) - lower(run)) > -unknown)
-                + (SELECT coalesce(range_agg(run), '{}') FROM idmint.pieces(pool.id, int8multirange(int8range(0, pool.size)))
+                + (SELECT coalesce(range_agg(run), '{}') FROM idmint.pieces(pool, int8multirange(int8range(0, pool.size)))
                    WHERE unknown > 0 AND (setbacks >= pool.setbacks - (noticed > 0 AND mode > 0)::integer OR seen[4] > visit.reused));
     END IF;
     SELECT ARRAY[idmint.count_fresh(pool) - idmint.count_fresh(idmint.without(pool, passed)) + returned + released, returned, released]
     INTO skipped FROM (SELECT coalesce(idmint.size_of(range_agg(run) FILTER (WHERE setbacks >= 0) * reused), 0) AS returned,
                               count(*) FILTER (WHERE setbacks < 0) AS released
-                       FROM idmint.pieces(pool.id, reused) WHERE NOT is_taken) AS counts;
+                       FROM idmint.pieces(pool, reused) WHERE NOT is_taken) AS counts;
     IF purpose <> 'read' THEN
         PERFORM idmint.remove_returned(pool, reused);
         pool := idmint.plan_at(idmint.without(pool, passed), pool.taken, false);
@@ -294,7 +300,7 @@ BEGIN
     pool := idmint.enter(whole, scope, period, true);
     indices := indices * int8multirange(int8range(0, pool.size)) - idmint.ahead(pool);
     PERFORM idmint.add_returned(pool, indices - idmint.excluded_among(pool, indices)
-                                      - (SELECT coalesce(range_agg(run), '{}') FROM idmint.pieces(pool.id, indices)), pool.setbacks)
+                                      - (SELECT coalesce(range_agg(run), '{}') FROM idmint.pieces(pool, indices)), pool.setbacks)
     WHERE has_ticket OR ticket = 0;
     PERFORM idmint.leave(whole, scope, period, pool);
 END $$;

@@ -50,7 +50,6 @@ DECLARE
     pool idmint.pool := idmint.open(caller, pool_name, NULL, 'draw');
     page idmint.page;
     fresh int8multirange;
-    back int8range[];
     indices bigint[] := '{}';
     known bigint;
     wanted integer := 1;
@@ -80,8 +79,7 @@ BEGIN
             pool := idmint.open(caller, pool_name, NULL, 'draw');
             CONTINUE;
         END IF;
-        back := CASE WHEN idmint.has_few_returned(pool) THEN idmint.take_returned(pool, 1, 0, pool.setbacks, true) END;
-        indices := array_remove(ARRAY[lower(coalesce(back[1], (idmint.take_returned(pool, 1, -1, pool.setbacks, false))[1]))], NULL);
+        indices := array_remove(ARRAY[lower((idmint.take_ranked(pool, 1))[1])], NULL);
         EXIT WHEN indices[1] < pool.size; -- else it is of a range that was added meanwhile
         known := pool.size;
         pool := idmint.open(caller, pool_name, NULL, CASE indices WHEN '{}' THEN 'grow' ELSE 'draw' END);
@@ -108,8 +106,7 @@ BEGIN
     END IF;
     page.left_over := CASE WHEN pool.warn_below > 0 THEN idmint.count_fresh(pool) + idmint.room(pool) END;
     page.left_over := CASE WHEN page.left_over - cardinality(indices) < pool.warn_below AND idmint.is_worth_reading(pool, cardinality(indices))
-        THEN page.left_over + (page.stops IS NULL)::integer
-             + (SELECT coalesce(sum(count), 0) FROM idmint.returned WHERE pool_id = pool.id AND xmax = 0) END;
+        THEN page.left_over + (page.stops IS NULL)::integer + (SELECT returned + released FROM idmint.count_back(pool)) END;
     -- Others see the page only once its ceiling, and the plan that it follows, are committed.
     IF page.stops IS NOT NULL THEN
         PERFORM idmint.raise_ceiling(pool, page.first, page.first + page.stops[cardinality(page.stops)]);

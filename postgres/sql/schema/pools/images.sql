@@ -12,7 +12,7 @@ BEGIN
                        idmint.to_runs(range_agg(run) FILTER (WHERE setbacks >= pool.setbacks) - gone),
                        idmint.to_runs(range_agg(run) FILTER (WHERE setbacks BETWEEN 0 AND pool.setbacks - 1) - gone),
                        idmint.to_runs(range_agg(run) FILTER (WHERE setbacks < 0) - gone))::idmint.contents
-            FROM idmint.pieces(pool.id, whole) WHERE NOT is_taken);
+            FROM idmint.pieces(pool, whole) WHERE NOT is_taken);
 END $$;
 
 CREATE OR REPLACE FUNCTION idmint.add_lists(pool idmint.pool, lists idmint.contents) RETURNS void LANGUAGE plpgsql AS $$

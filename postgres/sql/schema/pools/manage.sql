@@ -115,8 +115,7 @@ BEGIN
             USING ERRCODE = 'dependent_objects_still_exist';
     ELSIF forget THEN
         PERFORM idmint.discard(pool);
-        EXECUTE format('DROP SEQUENCE IF EXISTS %s, %s', idmint.sequence_name('pool', pool_name),
-                       idmint.sequence_name('anchor', pool_name));
+        EXECUTE 'DROP SEQUENCE IF EXISTS ' || array_to_string(idmint.sequence_names(pool_name), ', ');
     ELSE
         pool.dropped := true;
         pool.drawers := '{}';

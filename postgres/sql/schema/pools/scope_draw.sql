@@ -49,7 +49,7 @@ BEGIN
         IF NOT grows_early THEN
             fresh := idmint.take_fresh(caller, one, 1);
             one := fresh.pool;
-            index := lower(coalesce(fresh.taken[1], (idmint.take_returned(one, 1, -1, one.setbacks, false))[1]));
+            index := lower(coalesce(fresh.taken[1], (idmint.take_returned(one, 1, 0))[1], (idmint.take_ranked(one, 1))[1]));
             EXIT WHEN index IS NOT NULL;
         END IF;
         PERFORM idmint.leave(pool, scope, period, one);

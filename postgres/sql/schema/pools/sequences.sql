@@ -1,9 +1,12 @@
--- Sequences hold what no rollback may undo. A pool's counter says how many positions have been taken, and its anchor
--- where the latest setback was noticed.
+-- Sequences hold what no rollback may undo. A pool's counter says how many positions have been taken, its anchor
+-- where the latest setback was noticed, and its sweep how far draws have come among the indices that came back.
 
 CREATE OR REPLACE FUNCTION idmint.sequence_name(kind text, pool_name text) RETURNS text LANGUAGE sql IMMUTABLE
 RETURN 'idmint."' || kind || ':' || CASE WHEN length(pool_name) <= 56 THEN pool_name
     ELSE left(pool_name, 23) || '+' || left(encode(sha256(pool_name::bytea), 'hex'), 32) END || '"';
+
+CREATE OR REPLACE FUNCTION idmint.sequence_names(pool_name text) RETURNS text[] LANGUAGE sql IMMUTABLE
+RETURN ARRAY[idmint.sequence_name('pool', pool_name), idmint.sequence_name('anchor', pool_name), idmint.sequence_name('sweep', pool_name)];
 
 CREATE OR REPLACE FUNCTION idmint.counter(pool_name text) RETURNS regclass LANGUAGE sql STABLE
 RETURN to_regclass(idmint.sequence_name('pool', pool_name));
@@ -13,7 +16,7 @@ CREATE OR REPLACE FUNCTION idmint.make_sequences(pool_name text) RETURNS void LA
 DECLARE
     name text;
 BEGIN
-    FOREACH name IN ARRAY ARRAY[idmint.sequence_name('pool', pool_name), idmint.sequence_name('anchor', pool_name)] LOOP
+    FOREACH name IN ARRAY idmint.sequence_names(pool_name) LOOP
         CONTINUE WHEN to_regclass(name) IS NOT NULL;
         BEGIN
             EXECUTE format('CREATE SEQUENCE %s MINVALUE 0', name);

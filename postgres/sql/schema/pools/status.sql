@@ -3,13 +3,17 @@
 CREATE OR REPLACE FUNCTION idmint.count_fresh(pool idmint.pool) RETURNS bigint LANGUAGE sql STABLE
 RETURN idmint.size_of(idmint.ahead(pool)) - idmint.count_excluded(pool, idmint.ahead(pool));
 
+CREATE OR REPLACE FUNCTION idmint.count_back(pool idmint.pool) RETURNS TABLE (returned bigint, released bigint) LANGUAGE sql STABLE AS $$
+    SELECT coalesce(sum(count) FILTER (WHERE setbacks >= 0), 0)::bigint, count(*) FILTER (WHERE setbacks < 0)
+    FROM idmint.returned WHERE pool_id = pool.id AND idmint.is_free(pool_id, xmin, xmax, rank, (SELECT idmint.swept(pool.name)))
+$$;
+
 CREATE OR REPLACE FUNCTION idmint.counts(pool idmint.pool, OUT excluded bigint, OUT returned bigint, OUT released bigint,
                                          OUT remaining bigint)
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     excluded := idmint.count_excluded(pool, int8multirange(int8range(0, pool.size)));
-    SELECT coalesce(sum(count) FILTER (WHERE setbacks >= 0), 0), count(*) FILTER (WHERE setbacks < 0) INTO returned, released
-    FROM idmint.returned WHERE pool_id = pool.id AND idmint.is_free(pool_id, xmax);
+    SELECT * INTO returned, released FROM idmint.count_back(pool);
     remaining := idmint.count_fresh(pool) + returned + released;
 END $$;
 
