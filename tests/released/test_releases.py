@@ -132,6 +132,7 @@ def test_the_sqlite_store(release):
 
 
 @not_early
+@pytest.mark.left_out(SANITIZED, reason="the shell cannot load sanitized code")
 def test_a_database_of_the_sqlite_extension(release):
     printed = shell(
         release / "shop.db",
@@ -151,7 +152,7 @@ def test_a_witness(release, place, monkeypatch):
     if place == "in the state directory":
         witness.unlink()
         monkeypatch.setenv("IDMINT_STATE", str(release / "witnesses"))
-    stored = shell(store, "SELECT number FROM t;").stdout.split()
+    stored = run("sqlite3", "-init", "/dev/null", store, "SELECT number FROM t").split()
     check_rest(release, "shop.db", store, also_taken=stored)
 
 
