@@ -10,19 +10,6 @@ static const struct poptOption options[] = {
     FLAG_OPTION("forget", &forgets, "also delete its key and position, for good"),
     MORE_OPTIONS(scope_options), MORE_OPTIONS(store_options), POPT_TABLEEND};
 
-static int drop_scope(const char *name)
-{
-    idmint_handle *pool;
-    int status = open_pool_handle(&pool, name);
-    if (status == EXIT_DONE)
-        status = call_table(pool, "scope.drop",
-                            REQUEST({"scope", .text = scope_text}, {"date", .text = day_text},
-                                    {"forget", forgets ? "true" : NULL, true}),
-                            NULL);
-    idmint_handle_release(pool);
-    return status;
-}
-
 static int run(int count, char **arguments)
 {
     (void)count;
@@ -40,11 +27,12 @@ static int run(int count, char **arguments)
         return report_usage("dropping %s %s; add --yes to go on",
                             scope_label(arguments[0], scope_text ? scope_text : "", date).text,
                             effect);
+    member forget = {"forget", forgets ? "true" : NULL, true};
     if (is_part)
-        return drop_scope(arguments[0]);
-    return call_store(
-        "pool.drop",
-        REQUEST({"name", .text = arguments[0]}, {"forget", forgets ? "true" : NULL, true}), NULL);
+        return call_pool(arguments[0], "scope.drop",
+                         REQUEST({"scope", .text = scope_text}, {"date", .text = day_text}, forget),
+                         NULL);
+    return call_store("pool.drop", REQUEST({"name", .text = arguments[0]}, forget), NULL);
 }
 
 const command pool_drop_command = {

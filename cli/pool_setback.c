@@ -9,11 +9,7 @@ static const struct poptOption options[] = {
 
 static int declare(const char *name)
 {
-    idmint_handle *pool;
-    int status = open_pool_handle(&pool, name);
-    if (status == EXIT_DONE)
-        status = call_table(pool, "pool.setback", NULL, NULL);
-    idmint_handle_release(pool);
+    int status = call_pool(name, "pool.setback", NULL, NULL);
     if (status == EXIT_DONE)
         report_note("declared a setback of pool '%s'; it goes on elsewhere in its order", name);
     return status;

@@ -167,15 +167,10 @@ static int run(int count, char **arguments)
         return alarms_only && !as_json && !scope_text && !day_text
                    ? visit_pools(report_listed_alarm)
                    : report_usage("name a pool, or give only --check to check them all");
-    idmint_handle *pool;
-    int status = open_pool_handle(&pool, arguments[0]);
-    if (status == EXIT_DONE)
-        status = call_table(pool, "pool.status",
-                            REQUEST({"scope", .text = scope_text}, {"date", .text = day_text},
-                                    {"own_counts", "true", true}),
-                            show);
-    idmint_handle_release(pool);
-    return status;
+    return call_pool(arguments[0], "pool.status",
+                     REQUEST({"scope", .text = scope_text}, {"date", .text = day_text},
+                             {"own_counts", "true", true}),
+                     show);
 }
 
 const command pool_status_command = {

@@ -108,6 +108,16 @@ int open_pool_handle(idmint_handle **out, const char *name)
     return release_store_handle(status);
 }
 
+int call_pool(const char *name, const char *operation, const member *request, reply_reader *use)
+{
+    idmint_handle *pool;
+    int status = open_pool_handle(&pool, name);
+    if (status == EXIT_DONE)
+        status = call_table(pool, operation, request, use);
+    idmint_handle_release(pool);
+    return status;
+}
+
 static reply_reader *visitor;
 
 static int visit_listed_pools(char *reply)

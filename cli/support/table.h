@@ -23,6 +23,7 @@ int open_handle(idmint_handle **out, idmint_handle *parent, const char *operatio
 
 /* These work in the store that --store names. */
 int call_store(const char *operation, const member *request, reply_reader *use);
+int call_pool(const char *name, const char *operation, const member *request, reply_reader *use);
 int open_pool_handle(idmint_handle **out, const char *name);
 /* `use` gets each pool's status. It goes on after a failure, which outweighs an exhausted pool, as
  * that does a low one. */

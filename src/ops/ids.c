@@ -5,13 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-OPERATION(parse_time)
-{
-    reply_integer(out, "seconds", in->time.time.seconds);
-    reply_integer(out, "nanoseconds", in->time.time.nanoseconds);
-    return IDMINT_OK;
-}
-
 OPERATION(open_layout)
 {
     idmint_layout *layout;
@@ -159,7 +152,6 @@ OPERATION(reset_state)
 }
 
 const operation_entry ops_for_ids[] = {
-    {"time.parse", parse_time, .members = "time!"},
     {"layout.open", open_layout, "layout", .opens = IDMINT_KIND_LAYOUT},
     {"layout.format", format, "id! delimiter", .needs = IDMINT_KIND_LAYOUT},
     {"layout.to_words", to_words, "id!", .needs = IDMINT_KIND_LAYOUT},

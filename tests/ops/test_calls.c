@@ -114,8 +114,6 @@ static void ids_need_no_store(void **state)
                  "{\"text\":\"D657/BHF6/ZI6E/Z3A2\"}");
     assert_reply(layout, "layout.candidates", "{\"id\":\"B657BHF6ZI6EZ3A2\"}",
                  "\"D657BHF6ZI6EZ3A2\"");
-    assert_reply(NULL, "time.parse", "{\"time\":\"1969-12-31T23:59:58.75Z\"}",
-                 "{\"seconds\":\"-2\",\"nanoseconds\":\"750000000\"}");
     assert_reply(NULL, "odds", "{\"hosts\":100,\"rate\":1e2,\"years\":10,\"risk\":2.5e-1}",
                  "\"risk\":0.25,\"hashed\":{");
     assert_reply(NULL, "odds", "{\"hosts\":1,\"rate\":1,\"years\":1,\"risk\":1e-305}", "e-30");
