@@ -53,6 +53,27 @@ static inline char lower_case(char character)
     return (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
 }
 
+/* Gives -1 for any other character than a hexadecimal digit of either case. */
+static inline int hexadecimal_value(char digit)
+{
+    if (digit >= '0' && digit <= '9')
+        return digit - '0';
+    return lower_case(digit) >= 'a' && lower_case(digit) <= 'f' ? lower_case(digit) - 'a' + 10 : -1;
+}
+
+/* Reads `2 * size` digits, and stops at the first character that is none. */
+static inline bool read_hexadecimal(const char *digits, void *out, size_t size)
+{
+    for (size_t i = 0; i < size; i++) {
+        int high = hexadecimal_value(digits[2 * i]);
+        int low = high < 0 ? -1 : hexadecimal_value(digits[2 * i + 1]);
+        if (low < 0)
+            return false;
+        ((uint8_t *)out)[i] = (uint8_t)(high << 4 | low);
+    }
+    return true;
+}
+
 static inline bool is_letter_or_digit(char character)
 {
     return (character >= '0' && character <= '9') || upper_case(character) != lower_case(character);

@@ -1,16 +1,10 @@
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/random.h"
-
-#include <string.h>
 
 idmint_status idmint_key_new(uint8_t key[IDMINT_KEY_SIZE], idmint_error *error)
 {
     return random_bytes(key, IDMINT_KEY_SIZE, error);
-}
-
-static int digit_value(char digit)
-{
-    return digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10;
 }
 
 idmint_status idmint_key_parse(const char *text, size_t length, uint8_t key[IDMINT_KEY_SIZE],
@@ -20,10 +14,9 @@ idmint_status idmint_key_parse(const char *text, size_t length, uint8_t key[IDMI
         return fail(error, IDMINT_INVALID,
                     "a key is 32 hexadecimal digits, and this one has %zu characters", length);
     for (size_t i = 0; i < length; i++)
-        if (!text[i] || !strchr("0123456789abcdefABCDEF", text[i]))
+        if (hexadecimal_value(text[i]) < 0)
             return fail(error, IDMINT_INVALID,
                         "character %zu of the key is not a hexadecimal digit", i + 1);
-    for (size_t i = 0; i < IDMINT_KEY_SIZE; i++)
-        key[i] = (uint8_t)(digit_value(text[2 * i]) << 4 | digit_value(text[2 * i + 1]));
+    read_hexadecimal(text, key, IDMINT_KEY_SIZE);
     return IDMINT_OK;
 }

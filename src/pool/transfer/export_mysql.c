@@ -59,13 +59,16 @@
 /* Two sessions may set the counter to one number, so the session is part of the key. */
 #define COUNT(ticket) "INSERT INTO " TICKETS " VALUES (" ticket ", CONNECTION_ID());\n"
 
-/* A session looks for its home once a second, and when its tickets go back. It moves a half to
- * three quarters of the way to the last row, so that two copies of one dump part as well.
+/* A session checks the server and looks for its home once a second, and the latter also when its
+ * tickets go back. It moves a half to three quarters of the way to the last row, so that two copies
+ * of one dump part as well.
  *
  * Outside a transaction the row's lock ends with the SELECT, so the change verifies that the row is
  * still free. `Used + 0` keeps both to the primary key, where they lock no other row. */
 #define TAKE(change)                                                                               \
+    "  IF NOT (@idmint_{tag}_time <=> UNIX_TIMESTAMP()) THEN\n"                                    \
     REFUSE_UNSAFE_SERVER                                                                           \
+    "  END IF;\n"                                                                                  \
     "  take: LOOP\n"                                                                               \
     "    " COUNT("NULL")                                                                           \
     "    SET turn = LAST_INSERT_ID(), place = NULL;\n"                                             \

@@ -7,6 +7,7 @@
  */
 #include "store/odbc/odbc.h"
 
+#include "base/bytes.h"
 #include "base/error.h"
 #include "base/minmax.h"
 

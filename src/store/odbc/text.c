@@ -56,23 +56,3 @@ void text_add_hexadecimal(growing_text *text, const void *bytes, size_t size)
     if (place)
         put_hexadecimal(place, bytes, size);
 }
-
-static int value_of_digit(char digit)
-{
-    int letter = digit | 0x20;
-    if (digit >= '0' && digit <= '9')
-        return digit - '0';
-    return letter >= 'a' && letter <= 'f' ? letter - 'a' + 10 : -1;
-}
-
-bool read_hexadecimal(const char *digits, void *out, size_t size)
-{
-    for (size_t i = 0; i < size; i++) {
-        int high = value_of_digit(digits[2 * i]);
-        int low = high < 0 ? -1 : value_of_digit(digits[2 * i + 1]);
-        if (low < 0)
-            return false;
-        ((uint8_t *)out)[i] = (uint8_t)(high << 4 | low);
-    }
-    return true;
-}

@@ -20,7 +20,4 @@ void text_add_list(growing_text *text, const char *format, va_list values)
 void text_add_hexadecimal(growing_text *text, const void *bytes, size_t size);
 void text_free(growing_text *text);
 
-/* Reads `2 * size` digits of either case. */
-bool read_hexadecimal(const char *digits, void *out, size_t size);
-
 #endif
