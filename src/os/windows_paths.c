@@ -212,14 +212,17 @@ os_user_place os_data_place(void)
     return place;
 }
 
-/* One that an earlier release made stays in use, for its mark and its claim. */
+/* One that an earlier release made stays in use, for its mark and its claim, if it came first. */
 static const char *state_within(const char *local)
 {
-    static const char former[] = "idmint\\state";
-    char path[OS_PATH_SIZE];
-    snprintf(path, sizeof path, "%s\\%s", local ? local : "", former);
-    return os_is_missing(os_examine(path, &(os_file_facts){0})) ? "..\\LocalLow\\idmint\\state"
-                                                                : former;
+    static const char *const places[] = {"..\\LocalLow\\idmint\\state", "idmint\\state"};
+    for (size_t i = 0; i < 2; i++) {
+        char path[OS_PATH_SIZE];
+        snprintf(path, sizeof path, "%s\\%s", local ? local : "", places[i]);
+        if (!os_is_missing(os_examine(path, &(os_file_facts){0})))
+            return places[i];
+    }
+    return places[0];
 }
 
 os_user_place os_state_place(void)

@@ -129,6 +129,8 @@ def test_the_usual_directories(probe, tmp_path):
     assert probe(**places, IDMINT_TEST_DRAW=1).directory == own
     assert (data / "LocalLow/idmint/pools.db").is_file()
     assert (data / "Local/idmint/pools.db").is_dir(), "an earlier release cannot open that"
+    (data / "Local/idmint/state").mkdir()  # as an earlier release does that runs only now
+    assert probe(**places).directory == own
     (common / "idmint").mkdir()
     assert probe(**places).directory == on_windows(common / "idmint")
     if os.geteuid() != 0:
