@@ -55,6 +55,12 @@ public final class Declarations {
         @Drawn(pool = "tickets", format = "T-#") int number;
     }
 
+    @Entity(name = "Seat")
+    static class Seat {
+        @Id @GeneratedId String id;
+        @Drawn(pool = "seats", max = 99) int number;
+    }
+
     private Declarations() { }
 
     /** The drawer is a role that owns nothing. */
@@ -98,6 +104,14 @@ public final class Declarations {
                     "SELECT array_agg(number ORDER BY number)::text, idmint_remaining('numbers', 'acme') FROM ticket");
             rows.next();
             equal("{2,3,4,5,6,70} 0", rows.getString(1) + " " + rows.getString(2));
+        }
+        try (SessionFactory factory = start(address + owner, "create", Seat.class)) {
+            for (int given = 98; given >= 0; given--) {
+                Seat seat = new Seat();
+                seat.number = given;
+                save(factory, seat);
+                equal(given == 0 ? 99 : given, seat.number);
+            }
         }
         // Hibernate 5 and 6 have no defaults for these, and load the class in any program that has the jar.
         equal(3L, Stream.of(PoolIntegrator.class.getDeclaredMethods())

@@ -34,6 +34,18 @@ record DrawnColumn(Drawn drawn, String table, String column, String scopeColumn,
             // This excludes what the column holds, and makes each draw look at it.
             select(connection, "idmint_adopt(?, ?::regclass, ?::name, skip_misfits => true, scope_column => ?::name,"
                     + " date_column => ?::name)", drawn.pool(), table, column, scopeColumn, dateColumn);
+            // A draw looks only in an index. With none, it could repeat a value that the program assigns.
+            String indexing = select(connection, """
+                    format('CREATE INDEX ON %s (%I%s)', attrelid::regclass, attname, ', ' || quote_ident(?::text))
+                    FROM pg_attribute WHERE attrelid = ?::regclass AND attname = ? AND NOT EXISTS (
+                        SELECT FROM pg_index WHERE indrelid = attrelid AND indpred IS NULL AND (indkey[0] = attnum
+                            OR indkey[1] = attnum AND pg_get_indexdef(indexrelid, 1, false) = quote_ident(?::text)))""",
+                    scopeColumn, table, column, scopeColumn);
+            if (indexing != null) {
+                try (Statement statement = connection.createStatement()) {
+                    statement.execute(indexing);
+                }
+            }
         }
     }
 
