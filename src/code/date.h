@@ -5,6 +5,9 @@
 
 #include "text/label.h"
 
+/* For tests: codes that are given no date print that of this time, until NULL ends it. */
+void code_set_today(const idmint_instant *time);
+
 /* The periods before this one are over in every time zone. It is 0 for a format that has no year,
  * whose periods come again. */
 idmint_date code_earliest_live_period(const idmint_code_format *format);

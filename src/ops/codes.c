@@ -60,6 +60,12 @@ OPERATION(read_date)
     return status;
 }
 
+OPERATION(set_today)
+{
+    code_set_today(in->time.given ? &in->time.time : NULL);
+    return IDMINT_OK;
+}
+
 OPERATION(open_hider)
 {
     idmint_hider *hider;
@@ -74,6 +80,7 @@ const operation_entry ops_for_codes[] = {
     {"code_format.open", open_code_format, "format!", .opens = IDMINT_KIND_CODE_FORMAT},
     {"code_format.write", write_dated, "value! date!", .needs = IDMINT_KIND_CODE_FORMAT},
     {"code_format.date", read_date, "code!", .needs = IDMINT_KIND_CODE_FORMAT},
+    {"code.set_today", set_today, .members = "time"},
     {"hider.open", open_hider, "format! key!", .opens = IDMINT_KIND_HIDER},
     {0},
 };

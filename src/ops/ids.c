@@ -112,11 +112,12 @@ OPERATION(set_clock)
 
 static idmint_generator_options generator_options(const request_members *in)
 {
-    return (idmint_generator_options)IDMINT_GENERATOR_OPTIONS(
-            .layout = in->layout.text, .host_code = in->host_code.text,
-            .hostname = in->hostname.text, .state_directory = in->state_directory.text,
-            .private_mark = in->private_mark.flag, .coarse_clock = in->coarse_clock.flag,
-            .largest_lead_milliseconds = in->largest_lead_ms.count);
+    return (idmint_generator_options)
+        IDMINT_GENERATOR_OPTIONS(.layout = in->layout.text, .host_code = in->host_code.text,
+                                 .hostname = in->hostname.text,
+                                 .state_directory = in->state_directory.text,
+                                 .coarse_clock = in->coarse_clock.flag,
+                                 .largest_lead_milliseconds = in->largest_lead_ms.count);
 }
 
 OPERATION(open_generator)
@@ -164,7 +165,7 @@ const operation_entry ops_for_ids[] = {
     {"layout.bounds", bounds, "from! to!", .needs = IDMINT_KIND_LAYOUT},
     {"layout.candidates", candidates, "id! most latest", .needs = IDMINT_KIND_LAYOUT},
     {"generator.open", open_generator,
-     "layout host_code hostname state_directory private_mark largest_lead_ms coarse_clock",
+     "layout host_code hostname state_directory largest_lead_ms coarse_clock",
      .opens = IDMINT_KIND_GENERATOR},
     {"generator.state", generator_state, "", .needs = IDMINT_KIND_GENERATOR},
     {"generator.set_clock", set_clock, "time", .needs = IDMINT_KIND_GENERATOR},

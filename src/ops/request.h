@@ -8,7 +8,7 @@
 // clang-format off
 #define REQUEST_MEMBERS(X)                                                                         \
     X(FLAG, coarse_clock) X(FLAG, codes) X(FLAG, dry_run) X(FLAG, forget)                          \
-    X(FLAG, if_not_exists) X(FLAG, lazy) X(FLAG, never_grows) X(FLAG, private_mark)                \
+    X(FLAG, if_not_exists) X(FLAG, lazy) X(FLAG, never_grows)                                      \
     X(FLAG, retire) X(FLAG, skip_misfits) X(FLAG, take_over) X(FLAG, top_up)                       \
     X(FLAG, low_only) X(FLAG, scoped) X(NAME, scope) X(DATE, date)                                 \
     X(INTEGER, grow_to) X(INTEGER, max) X(INTEGER, min) X(INTEGER, value)                          \

@@ -89,7 +89,13 @@ public sealed unsafe class IdGenerator : IDisposable
     }
 
     /// <summary>For tests: its clock stands at this time, until null gives it back the real one.</summary>
-    public void SetClock(IdTime? time) => handle.Call("generator.set_clock", [("time", time)]);
+    /// <remarks>That of <see cref="Shared"/> also dates the codes of every <see cref="Pool"/>.</remarks>
+    public void SetClock(IdTime? time)
+    {
+        handle.Call("generator.set_clock", [("time", time)]);
+        if (Layout.IsShared)
+            Handle.None.Call("code.set_today", [("time", time)]);
+    }
 
     /// <summary>Where the mark is kept, who shares it, and the host code in use.</summary>
     public GeneratorState GetState()

@@ -130,16 +130,10 @@ public static class Postgres
         }
     }
 
-    // Other failures stay the provider's, so that a loop that retries a transaction still knows them.
-    static IdmintException? OwnError(DbException error) => error.SqlState switch
+    static IdmintException? OwnError(DbException error)
     {
-        "2200H" => new(IdmintStatus.Exhausted, error.Message, error),
-        "22003" => new(IdmintStatus.OutOfRange, error.Message, error),
-        "22021" or "22023" or "42804" => new(IdmintStatus.Invalid, error.Message, error),
-        "42704" => new(IdmintStatus.NotFound, error.Message, error),
-        "42883" => new(IdmintStatus.NotFound, $"{error.Message}; call Install(), or check search_path", error),
-        "55000" => new(IdmintStatus.Refused, error.Message, error),
-        "IDM01" => new(IdmintStatus.TooNew, error.Message, error),
-        _ => null,
-    };
+        var advice = error.SqlState == "42883" ? "; call Install(), or check search_path" : "";
+        return Script.Split($"#{error.SqlState}=") is [_, [var status, ..]]
+            ? new((IdmintStatus)(status - '0'), error.Message + advice, error) : null;
+    }
 }

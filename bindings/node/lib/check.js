@@ -1,6 +1,7 @@
 // Checks of arguments. Each takes a value and its name, and gives the value as the addon takes it.
 "use strict";
 
+const { isAbsolute, sep } = process.getBuiltinModule("node:path");
 const { fileURLToPath } = process.getBuiltinModule("node:url");
 const { types } = process.getBuiltinModule("node:util");
 
@@ -28,6 +29,13 @@ function text(value, name) {
 
 function path(value, name) {
   return text(value instanceof URL ? fileURLToPath(value) : value, name);
+}
+
+// The library may see a path later, when the working directory may be another.
+// What has ':' or '=' before any slash is a URL, a drive or a mistake, and is the library's to judge.
+function settled(location) {
+  if (!location || isAbsolute(location) || /^[^/]*[:=]/.test(location)) return location;
+  return process.cwd() + sep + location;
 }
 
 function flag(value, name) {
@@ -192,6 +200,7 @@ module.exports = {
   path,
   positive,
   scope,
+  settled,
   signed,
   stateOptions,
   string,

@@ -1,33 +1,41 @@
 // Making IDs, and the state behind them.
 "use strict";
 
-const { addon, call, dateOf, errorOf, newHandle, unlessFailure } = require("./addon.js");
+const { addon, call, dateOf, errorOf, unlessFailure } = require("./addon.js");
 const check = require("./check.js");
 const { Layout, layoutText } = require("./layout.js");
+const { Reopenable } = require("./reopenable.js");
 
 const OPTIONS = {
   hostCode: check.text,
   hostname: check.text,
-  privateMark: check.flag,
   largestLeadMs: check.positive,
   coarseClock: check.flag,
 };
 
+function timeMember(time) {
+  return time === null ? {} : { time: check.time(time, "time") };
+}
+
 class IdGenerator {
-  #handle = newHandle();
+  #opened;
+  #bound;
   #next;
 
   /** @param {string | Layout} [layout] */
   constructor(layout, options = undefined) {
     this.layout = layout instanceof Layout ? layout : new Layout(layout);
     const given = { layout: this.layout.text, ...check.stateOptions(options, OPTIONS) };
-    const { warning } = call("generator.open", given, this.#handle);
-    this.#next = addon.bindNewId(this.#handle);
+    given.stateDirectory = check.settled(given.stateDirectory);
+    this.#opened = new Reopenable("generator.open", given);
+    const { warning } = this.#opened.reply;
     Object.freeze(this);
     if (warning) process.emitWarning(warning, { code: "IDMINT_NO_STATE" });
   }
 
   newId() {
+    const { handle } = this.#opened;
+    if (handle !== this.#bound) this.#next = addon.bindNewId((this.#bound = handle));
     const id = this.#next();
     if (typeof id === "string") return id;
     throw errorOf(id);
@@ -46,7 +54,8 @@ class IdGenerator {
   }
 
   #many(count, time) {
-    const bytes = unlessFailure(addon.newIds(this.#handle, check.count(count, "count"), time));
+    const { handle } = this.#opened;
+    const bytes = unlessFailure(addon.newIds(handle, check.count(count, "count"), time));
     const { length } = this.layout;
     // Slices of one string would be faster to make, but each would keep all the others in memory.
     const id = (_, i) => bytes.toString("latin1", i * length, (i + 1) * length);
@@ -54,12 +63,12 @@ class IdGenerator {
   }
 
   setClock(time) {
-    const given = time === null ? {} : { time: check.time(time, "time") };
-    call("generator.set_clock", given, this.#handle);
+    call("generator.set_clock", timeMember(time), this.#opened.handle);
+    if (time !== null) this.#opened.keepOpen();
   }
 
   state() {
-    const state = call("generator.state", {}, this.#handle);
+    const state = call("generator.state", {}, this.#opened.handle);
     return {
       scope: state.scope,
       directory: state.directory,
@@ -102,6 +111,7 @@ function newIds(count, layout) {
 
 function setClock(time) {
   for (const generator of [sharedGenerator(), ...shared.values()]) generator.setClock(time);
+  call("code.set_today", timeMember(time));
   setTime = time;
 }
 

@@ -18,11 +18,13 @@ export type Key = string | Uint8Array;
 /** A path, or a `file:` URL. */
 export type Path = string | { readonly href: string; readonly protocol: string };
 
+/** The release of the library. */
 export const version: string;
 
 /** A process with open pools calls this first on resuming from a snapshot of which copies may be running. */
 export function afterSnapshot(): void;
 
+/** The kinds of failure. */
 export type ErrorCode =
   | "IDMINT_INVALID"
   | "IDMINT_BAD_ID"
@@ -48,10 +50,12 @@ export class IdmintError extends Error {
 
 /** One ID, by default of layout "24". IDs ascend among all who share the state directory. */
 export function newId(layout?: string | Layout): string;
+/** Many IDs, in ascending order. */
 export function newIds(count: Integer, layout?: string | Layout): string[];
-/** For tests: `newId` and `newIds` give IDs of this time, until null brings back the real one. */
+/** For tests: `newId`, `newIds` and the codes of a `Pool` get this time, until null brings back the real one. */
 export function setClock(time: Time | null): void;
 
+/** The parts of an ID. */
 export interface Fields {
   /** Rounded down to a millisecond. */
   time: Date;
@@ -72,8 +76,10 @@ export class Layout {
   readonly text: string;
   /** The characters in a new ID, with any prefix. */
   readonly length: number;
+  /** Whether `toUuid` works. */
   readonly fitsUuid: boolean;
 
+  /** The parts of an ID. Other text is IDMINT_BAD_ID. */
   parse(id: string): Fields;
   /** Without a tail, "24" gives a short ID. */
   compose(time: Time, host: Integer, random: Integer, tail?: Integer): string;
@@ -83,6 +89,7 @@ export class Layout {
   toWords(id: string): string;
   /** A version 8 UUID, which sorts as the ID does. */
   toUuid(id: string): string;
+  /** Undoes `toUuid`. */
   fromUuid(uuid: string): string;
   /** The host field for a name, by default this machine's. */
   hostCode(hostname?: string): string;
@@ -97,18 +104,19 @@ export class Layout {
 }
 
 export interface GeneratorOptions {
+  /** The host field. By default it is the claimed code, or comes from the name. */
   hostCode?: string;
+  /** A name to make the host field from; by default this machine's. */
   hostname?: string;
   /** By default $IDMINT_STATE, the machine's directory or one of the user's own. */
   stateDirectory?: Path;
-  /** For tests: a mark in memory that nobody shares. */
-  privateMark?: boolean;
   /** An ID further ahead of the clock than this is IDMINT_OUT_OF_RANGE. */
   largestLeadMs?: Integer;
   /** Read the system's faster clock, which lags by a few milliseconds. */
   coarseClock?: boolean;
 }
 
+/** Where a generator keeps its mark, the counter that keeps IDs apart. */
 export interface State {
   /** Who shares the mark. */
   scope: "named" | "machine" | "user" | "process" | "private" | "temporary";
@@ -126,11 +134,14 @@ export interface State {
   claimedUntil?: Date;
 }
 
+/** Makes IDs with options of its own. They ascend among all who share the state directory. */
 export class IdGenerator {
   constructor(layout?: string | Layout, options?: GeneratorOptions);
   readonly layout: Layout;
 
+  /** One ID. */
   newId(): string;
+  /** Many IDs, in ascending order. */
   newIds(count: Integer): string[];
   /** Only its random field and its tail keep it apart from other IDs of that tick. */
   newIdAt(time: Time): string;
@@ -138,6 +149,7 @@ export class IdGenerator {
   newIdsAt(time: Time, count: Integer): string[];
   /** For tests: its clock stands at this time, until null gives it back the real one. */
   setClock(time: Time | null): void;
+  /** Where its mark is kept, who shares that, and the host code in use. */
   state(): State;
 }
 
@@ -158,9 +170,13 @@ export type Value<Big extends boolean> = Big extends true ? bigint : number;
 /** The order of min..max under a key, with no store. Indices count from 0. */
 export class Permutation<Big extends boolean = false> {
   constructor(key: Key, min: Integer, max: Integer, options?: { bigint?: Big });
+  /** The value at an index. */
   valueAt(index: Integer): Value<Big>;
+  /** Undoes `valueAt`. */
   indexOf(value: Integer): Value<Big>;
+  /** The value at each index. */
   valuesAt(indices: Iterable<Integer>): Value<Big>[];
+  /** The index of each value. */
   indicesOf(values: Iterable<Integer>): Value<Big>[];
 }
 
@@ -192,6 +208,7 @@ export class Hider<Big extends boolean = false> {
   /** The format must have no `?`. One whose capacity passes 2^53 needs `bigint`. */
   constructor(format: string | CodeFormat<boolean>, key: Key, options?: { bigint?: Big });
   readonly format: CodeFormat<Big>;
+  /** The code of a number, which is always the same. */
   hide(number: Integer): string;
   /** Text that is not a code of the format is IDMINT_BAD_CODE. */
   reveal(code: string): Value<Big>;
@@ -205,6 +222,7 @@ export interface PoolSettings {
 }
 
 export interface NewPoolSettings extends PoolSettings {
+  /** It sets the order, and is a fresh one by default. */
   key?: Key;
   /** Succeed, and change nothing, if the pool exists with the same first range, format and given key. */
   ifNotExists?: boolean;
@@ -227,6 +245,7 @@ export interface PoolOptions<Big extends boolean = false> {
   onLow?: (left: Value<Big>, where: { scope?: string; date?: string }) => void;
 }
 
+/** A host code is its holder's for the IDs of this span. */
 export interface Claim {
   hostCode: string;
   hostname: string;
@@ -245,6 +264,7 @@ export class Store implements AsyncDisposable {
 
   /** Both ends are included. */
   createPool(name: string, min: Integer, max: Integer, settings?: NewPoolSettings): Promise<void>;
+  /** The same, but it blocks the event loop. */
   createPoolSync(name: string, min: Integer, max: Integer, settings?: NewPoolSettings): void;
   /** A pool of codes. Its format never changes. */
   createCodePool(
@@ -252,33 +272,40 @@ export class Store implements AsyncDisposable {
     format: string | CodeFormat<boolean>,
     settings?: CodePoolSettings,
   ): Promise<void>;
+  /** The same, but it blocks the event loop. */
   createCodePoolSync(
     name: string,
     format: string | CodeFormat<boolean>,
     settings?: CodePoolSettings,
   ): void;
+  /** Keep the pool for the life of the program: a busy one reserves values ahead. */
   openPool<Big extends boolean = false>(
     name: string,
     options?: PoolOptions<Big>,
   ): Promise<Pool<Value<Big>>>;
+  /** The same, but it blocks the event loop. */
   openPoolSync<Big extends boolean = false>(
     name: string,
     options?: PoolOptions<Big>,
   ): Pool<Value<Big>>;
   /** If the pool is made again, it goes on where it was. After `forget`, its values may repeat. */
   dropPool(name: string, options?: { forget?: boolean }): Promise<void>;
+  /** The names of all its pools. */
   listPools(): Promise<string[]>;
   /** JSON in a Buffer, with the pool's secret key. With `retire`, the pool first stops serving draws for good. */
   dumpPool(name: string, options?: { retire?: boolean }): Promise<Uint8Array>;
+  /** Creates the pool of a dump. */
   restorePool(dump: string | Uint8Array): Promise<{ name: string; originalRetired: boolean }>;
   /** Brings a PostgreSQL store's schema up to this release, and tells what was due. */
   upgrade(options?: { dryRun?: boolean }): Promise<{ storeDue: boolean; editionDue: boolean }>;
 
   /** Claims a host code for the state directory, by default for good, or renews the claim. */
   claimHost(options?: StateOptions & { durationMs?: Integer }): Promise<Claim>;
+  /** Stops the generators that use the claim, and frees its code. */
   releaseHost(options?: StateOptions): Promise<void>;
   /** Ends the claim of a host that is gone, a day from now. */
   revokeHost(hostCode: string, options?: StateOptions): Promise<Claim>;
+  /** The latest claim on each code. */
   listHosts(options?: StateOptions): Promise<Claim[]>;
 
   /** Lets the calls that were made finish, and closes its pools. */
@@ -286,6 +313,7 @@ export class Store implements AsyncDisposable {
   [Symbol.asyncDispose](): Promise<void>;
 }
 
+/** Both ends are included. */
 export interface Range<T = number> {
   min: T;
   max: T;
@@ -330,6 +358,7 @@ export interface PoolStatus<T = number> {
   lowScopes?: ScopeStatus<T>[];
 }
 
+/** What is left in one period of one scope. */
 export interface ScopeStatus<T = number> {
   scope?: string;
   /** The first of the days that print alike. */
@@ -340,6 +369,7 @@ export interface ScopeStatus<T = number> {
 
 export interface ExcludeOptions {
   scope?: Scope;
+  /** Only count, and change nothing. */
   dryRun?: boolean;
   /** In a pool of codes, count what never was a code of its format and go on. A code that lost its leading zeros is excluded. */
   skipMisfits?: boolean;
@@ -385,25 +415,33 @@ export interface ExportOptions {
 /** An array or another iterable of codes, but not one string. */
 export type Codes = Iterable<string> & object;
 
+/** Issues each of its values once. A store opens it. */
 export class Pool<T extends Integer = number> implements AsyncDisposable {
   private constructor();
   readonly name: string;
   /** Undefined for a pool of numbers. */
   readonly format: CodeFormat<T extends bigint ? true : false> | undefined;
 
+  /** A value that nobody else gets. */
   draw(where?: Where): Promise<T>;
+  /** The same, but it blocks the event loop. */
   drawSync(where?: Where): T;
   /** All `count` values, or none. */
   drawMany(count: Integer, where?: Where): Promise<T[]>;
+  /** The same, but it blocks the event loop. */
   drawManySync(count: Integer, where?: Where): T[];
   /** From a pool of codes, where the calls above give the codes' numbers. */
   drawCode(where?: Where): Promise<string>;
+  /** The same, but it blocks the event loop. */
   drawCodeSync(where?: Where): string;
+  /** All `count` codes, or none. */
   drawCodes(count: Integer, where?: Where): Promise<string[]>;
+  /** The same, but it blocks the event loop. */
   drawCodesSync(count: Integer, where?: Where): string[];
   /** Gives back the values that are reserved ahead, as before the process is frozen. */
   giveBack(): Promise<void>;
 
+  /** The counts and settings of the pool, or of one scope or date. */
   status(where?: Where): Promise<PoolStatus<T>>;
   /** Each scope that was used, once for each of its periods. */
   scopes(options?: { lowOnly?: boolean }): Promise<ScopeStatus<T>[]>;
@@ -419,6 +457,7 @@ export class Pool<T extends Integer = number> implements AsyncDisposable {
   exclude(values: Iterable<Integer> | Codes, options?: ExcludeOptions): Promise<ExcludeReport<T>>;
   /** Gives your word that these values are free, to be drawn again. */
   release(values: Iterable<Integer> | Codes, options?: { scope?: Scope }): Promise<void>;
+  /** Whether a value or a code was issued, and its place in the order. */
   locate(value: Integer | string, options?: { scope?: Scope }): Promise<Location<T>>;
   /** Draws `count` values, and gives them in a Buffer as CSV or as a script that loads a table. */
   export(count: Integer, options?: ExportOptions): Promise<Uint8Array>;

@@ -23,13 +23,16 @@ export function draw<Big extends boolean = false>(
   pool: string,
   options?: DrawOptions<Big>,
 ): Promise<Value<Big>>;
+/** All `count` numbers, or an error that may leave a gap. */
 export function drawMany<Big extends boolean = false>(
   client: Client,
   pool: string,
   count: Integer,
   options?: DrawOptions<Big>,
 ): Promise<Value<Big>[]>;
+/** One code. A format that prints a date gets the server's in UTC, unless `date` is given. */
 export function drawCode(client: Client, pool: string, where?: Where): Promise<string>;
+/** All `count` codes, or an error that may leave a gap. */
 export function drawCodes(
   client: Client,
   pool: string,

@@ -2,20 +2,10 @@
 "use strict";
 
 const check = require("./check.js");
-const { IdmintError } = require("./error.js");
+const { CODES, IdmintError } = require("./error.js");
 
-// Other failures stay the driver's, so that a loop that retries a transaction still knows them.
-const CODE_OF_STATE = {
-  "2200H": "IDMINT_EXHAUSTED",
-  22003: "IDMINT_OUT_OF_RANGE",
-  22008: "IDMINT_INVALID",
-  22023: "IDMINT_INVALID",
-  42704: "IDMINT_NOT_FOUND",
-  42804: "IDMINT_INVALID",
-  42883: "IDMINT_NOT_FOUND",
-  55000: "IDMINT_REFUSED",
-  IDM01: "IDMINT_TOO_NEW",
-};
+// @ts-expect-error: the build writes it
+const script = () => require("../native/postgres.json");
 
 function send(client, sql) {
   if (typeof client?.executeQuery === "function") {
@@ -38,9 +28,10 @@ async function rowsOf(client, sql) {
   } catch (cause) {
     // Drizzle wraps the driver's error, in one that quotes the statement.
     const { code, message } = (cause?.code ? cause : cause?.cause) ?? {};
-    if (!Object.hasOwn(CODE_OF_STATE, code)) throw cause;
+    const status = script().split(`#${code}=`)[1]?.[0];
+    if (!status) throw cause;
     const advice = code === "42883" ? "; call install(), or check search_path" : "";
-    throw new IdmintError(CODE_OF_STATE[code], message + advice, { cause });
+    throw new IdmintError(CODES[status - 1], message + advice, { cause });
   }
 }
 
@@ -70,8 +61,7 @@ async function drawn(client, name, pool, count, { scope = undefined, date = unde
 }
 
 async function install(client) {
-  // @ts-expect-error: the build writes it
-  await rowsOf(client, require("../native/postgres.json"));
+  await rowsOf(client, script());
 }
 
 async function drawMany(client, pool, count, options) {

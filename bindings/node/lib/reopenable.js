@@ -24,6 +24,11 @@ class Reopenable {
     return this.#handle;
   }
 
+  // For one that has come to hold more than its request says.
+  keepOpen() {
+    open.delete(this);
+  }
+
   #open() {
     const handle = newHandle();
     const reply = call(this.#operation, this.#given, handle);

@@ -1,7 +1,6 @@
 // A store: its pools as wholes, and its host claims.
 "use strict";
 
-const path = process.getBuiltinModule("node:path");
 const { types } = process.getBuiltinModule("node:util");
 const { dateOf } = require("./addon.js");
 const check = require("./check.js");
@@ -11,13 +10,6 @@ const { Opening, SETTINGS } = require("./pool.js");
 const { Resource } = require("./resource.js");
 
 const NEW_POOL = { ...SETTINGS, key: check.key, ifNotExists: check.flag, scoped: check.flag };
-
-// The library sees the location only at the first call, when the working directory may be another.
-// What has ':' or '=' before any slash is a URL, a drive or a mistake, and is the library's to judge.
-function settled(location) {
-  if (!location || path.isAbsolute(location) || /^[^/]*[:=]/.test(location)) return location;
-  return process.cwd() + path.sep + location;
-}
 
 function locationText(location) {
   const isServer = location instanceof URL && location.protocol !== "file:";
@@ -58,7 +50,7 @@ class Store {
     const inMemory = location === ":memory:";
     if (location === undefined) location = process.env.IDMINT_STORE || undefined;
     const given = {
-      location: location === undefined ? location : settled(locationText(location)),
+      location: location === undefined ? location : check.settled(locationText(location)),
       ...check.options(options, { timeLimitMs: check.positive }),
     };
     this.#resource = new Resource("the store");

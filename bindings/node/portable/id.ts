@@ -66,6 +66,7 @@ export function newId(layout?: "24"): string {
   );
 }
 
+/** The parts of an ID. */
 export interface ParsedId {
   /** As it is stored: in upper case, with no delimiters. */
   id: string;

@@ -225,7 +225,7 @@ class DrawnColumn:
         column, draw = _quoted(self.column), self.draw(vendor, scope, date_sql or date)
         return f"UPDATE {self._source} SET {column} = {draw} WHERE {column} IS NULL"
 
-    def exclusion(self, vendor: str) -> str:
+    def exclusion(self, vendor: str, condition: str = "") -> str:
         """Keeps the pool, if it exists yet, from issuing what the column holds in any spelling."""
         require_vendor(vendor)
         name, column = _literal(self.pool.name), _quoted(self.column)
@@ -238,10 +238,12 @@ class DrawnColumn:
         if self.scope_column:
             scope = f"CAST({_quoted(self.scope_column)} AS text)"
             arguments += f", 'scope', {scope}" if vendor == "sqlite" else f", scope => {scope}"
+        # As one row, since SQLite would work out only the scopes whose rows are fetched.
         return (
-            f"SELECT idmint_exclude({name}, {arguments}) FROM {self._source} "
+            f"SELECT count(report) FROM (SELECT idmint_exclude({name}, {arguments}) AS report "
+            f"FROM {self._source} "
             f"WHERE {column} IS NOT NULL AND {name} IN (SELECT name FROM idmint_pools) "
-            f"GROUP BY {scope}"
+            f"{condition and f'AND {condition} '}GROUP BY {scope}) AS scopes"
         )
 
     def attach(self, vendor: str) -> list[str]:

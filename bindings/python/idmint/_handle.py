@@ -17,6 +17,7 @@ _warnings: list[str] = []
 
 class Handle(_native.Handle):
     def close(self) -> None:
+        """Frees it. A pool gives back its block, and a store closes its pools."""
         # Once the interpreter is finalizing, a daemon thread never leaves its call.
         _native.close(self, not sys.is_finalizing())
 

@@ -58,7 +58,9 @@ class Hider(Reopenable):
         Reopenable._open(self, "hider.open", format=fsencode(self.format.text), key=key_text(key))
 
     def hide(self, number: int) -> str:
+        """The code of a number, which is always the same."""
         return _native.code_write(self, number)
 
     def reveal(self, code: str) -> int:
+        """The number of a code. Other text is a BadCodeError."""
         return _native.code_read(self, code)

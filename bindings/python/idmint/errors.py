@@ -32,10 +32,14 @@ class ExhaustedError(Error):
 
 
 class NotFoundError(Error, LookupError):
+    """There is no such pool, claim or store."""
+
     status = 5
 
 
 class ExistsError(Error):
+    """The name is taken."""
+
     status = 6
 
 

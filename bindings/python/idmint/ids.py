@@ -55,6 +55,7 @@ class Layout(_native.Layout, Reopenable):
         return UUID(_native.to_uuid(self, id))
 
     def from_uuid(self, uuid: UUID | str) -> str:
+        """Undoes `to_uuid`."""
         return _native.from_uuid(self, str(uuid) if isinstance(uuid, UUID) else uuid)
 
 
@@ -91,6 +92,7 @@ class Generator(_native.Generator, Reopenable):
         )
 
     def new_many(self, count: int) -> list[str]:
+        """New IDs, in ascending order."""
         return _native.new_many(self, count)
 
     def new_at(self, time: Time) -> str:
@@ -106,6 +108,7 @@ class Generator(_native.Generator, Reopenable):
         call(self, "generator.set_clock", time=None if time is None else time_text(time))
 
     def state(self) -> GeneratorState:
+        """Where its mark is kept, who shares that, and the host code in use."""
         reply = call(self, "generator.state")
         return GeneratorState(
             reply["scope"],

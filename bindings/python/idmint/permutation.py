@@ -26,10 +26,13 @@ class Permutation(Reopenable):
         return self.values((index,))[0]
 
     def index(self, value: int) -> int:
+        """Undoes `value`."""
         return self.indices((value,))[0]
 
     def values(self, indices: Iterable[int]) -> list[int]:
+        """The value at each index."""
         return _native.permute(self, indices, False)
 
     def indices(self, values: Iterable[int]) -> list[int]:
+        """The index of each value."""
         return _native.permute(self, values, True)

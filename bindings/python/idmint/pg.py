@@ -15,20 +15,6 @@ from idmint import errors
 from idmint._arguments import Day, ScopeText, day_text, scope_text, utf8
 from idmint._databases import postgres_script
 
-# Other failures stay the driver's, so that a loop that retries a transaction still knows them.
-_ERRORS = {
-    "22003": errors.OutOfRangeError,
-    "22008": errors.InvalidError,
-    "2200H": errors.ExhaustedError,
-    "22021": errors.InvalidError,
-    "22023": errors.InvalidError,
-    "42704": errors.NotFoundError,
-    "42804": errors.InvalidError,
-    "42883": errors.NotFoundError,
-    "55000": errors.RefusedError,
-    "IDM01": errors.TooNewError,
-}
-
 
 def install(connection: Any) -> None:
     """Installs or upgrades idmint's SQL, unless the database has no need of it."""
@@ -36,18 +22,21 @@ def install(connection: Any) -> None:
 
 
 def draw(connection: Any, pool: str, *, scope: ScopeText | None = None) -> int:
+    """One number. A scoped pool needs the scope."""
     return draw_many(connection, pool, 1, scope=scope)[0]
 
 
 def draw_many(
     connection: Any, pool: str, count: int, *, scope: ScopeText | None = None
 ) -> list[int]:
+    """All `count` numbers, or an error that may leave a gap."""
     return list(map(int, _values(connection, _draw("idmint_draw", pool, count, scope))))
 
 
 def draw_code(
     connection: Any, pool: str, *, scope: ScopeText | None = None, on_date: Day | None = None
 ) -> str:
+    """One code. A format that prints a date gets the server's in UTC, unless `on_date` is given."""
     return draw_codes(connection, pool, 1, scope=scope, on_date=on_date)[0]
 
 
@@ -59,26 +48,31 @@ def draw_codes(
     scope: ScopeText | None = None,
     on_date: Day | None = None,
 ) -> list[str]:
+    """All `count` codes, or an error that may leave a gap."""
     return _values(connection, _draw("idmint_draw_code", pool, count, scope, on_date))
 
 
 async def install_async(connection: Any) -> None:
+    """`install` for an AsyncConnection."""
     await _values_async(connection, postgres_script())
 
 
 async def draw_async(connection: Any, pool: str, *, scope: ScopeText | None = None) -> int:
+    """`draw` for an AsyncConnection."""
     return (await draw_many_async(connection, pool, 1, scope=scope))[0]
 
 
 async def draw_many_async(
     connection: Any, pool: str, count: int, *, scope: ScopeText | None = None
 ) -> list[int]:
+    """`draw_many` for an AsyncConnection."""
     return list(map(int, await _values_async(connection, _draw("idmint_draw", pool, count, scope))))
 
 
 async def draw_code_async(
     connection: Any, pool: str, *, scope: ScopeText | None = None, on_date: Day | None = None
 ) -> str:
+    """`draw_code` for an AsyncConnection."""
     return (await draw_codes_async(connection, pool, 1, scope=scope, on_date=on_date))[0]
 
 
@@ -90,6 +84,7 @@ async def draw_codes_async(
     scope: ScopeText | None = None,
     on_date: Day | None = None,
 ) -> list[str]:
+    """`draw_codes` for an AsyncConnection."""
     return await _values_async(connection, _draw("idmint_draw_code", pool, count, scope, on_date))
 
 
@@ -127,10 +122,10 @@ def _own_errors() -> Iterator[None]:
     except Exception as error:
         # Django wraps the driver's error.
         details = getattr(error, "diag", None) or getattr(error.__cause__, "diag", None)
-        if details is None or details.sqlstate not in _ERRORS:
+        if not details or not (own := re.search(rf"#{details.sqlstate}=(\d)", postgres_script())):
             raise
         advice = "; call install(), or check search_path" if details.sqlstate == "42883" else ""
-        raise _ERRORS[details.sqlstate](details.message_primary + advice) from error
+        raise errors.error_for(int(own[1]), details.message_primary + advice) from error
 
 
 def _value(row: Any) -> str:

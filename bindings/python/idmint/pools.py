@@ -109,6 +109,7 @@ class Store(Connected):
         call(self, "pool.drop", name=fsencode(name), forget=bool(forget))
 
     def pool_names(self) -> list[str]:
+        """The names of all its pools."""
         return list(call(self, "pool.list")["names"])
 
     def dump_pool(self, name: str, file: Writable, *, retire: bool = False) -> None:
@@ -248,6 +249,7 @@ class Pool(_native.Pool, Connected):
     async def draw_many_async(
         self, count: int, *, scope: ScopeText | None = None, on_date: Day | None = None
     ) -> list[int]:
+        """`draw_many`, which waits for the store on a thread."""
         return await self.__draw_async(count, False, scope, on_date)
 
     def draw_code(self, *, scope: ScopeText | None = None, on_date: Day | None = None) -> str:
@@ -265,6 +267,7 @@ class Pool(_native.Pool, Connected):
     async def draw_code_async(
         self, *, scope: ScopeText | None = None, on_date: Day | None = None
     ) -> str:
+        """`draw_code`, which waits for the store on a thread."""
         if self.__has_scopes or scope is not None or on_date is not None:
             return str((await self.__draw_async(1, True, scope, on_date))[0])
         return self.__codes().write(await Pool.draw_async(self))
@@ -311,6 +314,7 @@ class Pool(_native.Pool, Connected):
         call(self, "pool.give_back")
 
     def status(self, *, scope: ScopeText | None = None, on_date: Day | None = None) -> PoolStatus:
+        """The counts and settings of the pool, or of one scope or date."""
         reply = call(self, "pool.status", **_where(scope, on_date))
         return record(
             PoolStatus,
@@ -368,6 +372,7 @@ class Pool(_native.Pool, Connected):
         self.__call_with_list("pool.release", values, scope=scope_text(scope))
 
     def locate(self, value: int | str, *, scope: ScopeText | None = None) -> ValueLocation:
+        """Whether a value or a code was issued, and its place in the order."""
         locate = partial(call, self, "pool.locate", scope=scope_text(scope))
         if self.__format is None:
             reply = locate(value=index(value))  # type: ignore[arg-type]

@@ -16,3 +16,4 @@ def in_layout(layout: str) -> AfterValidator:
 
 
 Id = Annotated[str, in_layout("24")]
+"""An ID of the default layout, in any case and with or without dashes."""

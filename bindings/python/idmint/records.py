@@ -22,6 +22,8 @@ class Fields:
 
 @dataclass(frozen=True)
 class GeneratorState:
+    """Where a generator keeps its mark, the counter that keeps IDs apart."""
+
     scope: Scope  # who shares the generator's mark
     directory: str | None
     fallback_cause: str | None  # why the scope is "temporary" or "process"
@@ -52,6 +54,8 @@ class Left(int):
 
 @dataclass(frozen=True)
 class ScopeStatus:
+    """What is left in one period of one scope."""
+
     scope: str | None  # None in a pool that has dates and is not scoped
     on_date: date | None  # the first of the days that print alike
     remaining: int
@@ -90,6 +94,8 @@ class PoolStatus:
 
 @dataclass(frozen=True)
 class ExcludeReport:
+    """What `exclude` found, as counts of the values that it was given."""
+
     added: int  # could have been drawn, and now cannot
     known: int  # were excluded before
     outside: int  # are in no range, and are kept for a later one
@@ -100,6 +106,8 @@ class ExcludeReport:
 
 @dataclass(frozen=True)
 class ValueLocation:
+    """What `locate` found."""
+
     state: ValueState
     reached: bool  # the pool has come to it in its order
     position: int | None  # in the pool's order, from 0
@@ -108,6 +116,8 @@ class ValueLocation:
 
 @dataclass(frozen=True)
 class RestoreReport:
+    """The pool that `restore_pool` made."""
+
     name: str
     original_retired: bool  # if not, the two would issue the same values in the end
 

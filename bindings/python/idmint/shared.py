@@ -1,11 +1,13 @@
 """The functions that need no object: the process shares a layout and a generator for each text."""
 
 from collections.abc import Callable
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 from uuid import UUID
 
 from idmint import _native
-from idmint._arguments import Time
+from idmint._arguments import Time, instant, time_text
+from idmint._calls import call
 from idmint._native import new as new
 from idmint._native import parse as parse
 from idmint.ids import Generator, Layout
@@ -40,15 +42,22 @@ def set_generator(layout: str = "24", **options: object) -> None:
 
 
 def set_clock(time: Time | None) -> None:
-    """For tests: `new` and its like give IDs of this time, until None brings back the real one."""
+    """For tests: IDs and dated codes get this time, until None brings back the real one."""
     global _set_time
     # With one generator at least, a bad time is refused here.
     for generator in [*_generators.values()] or [_generators["24"]]:
         generator.set_clock(time)
+    call(None, "code.set_today", time=None if time is None else time_text(time))
     _set_time = time
 
 
+def set_time() -> datetime | None:
+    """Where `set_clock` has stopped the clock, if it has."""
+    return None if _set_time is None else datetime.fromtimestamp(instant(_set_time)[0], UTC)
+
+
 def new_many(count: int, layout: str = "24") -> list[str]:
+    """New IDs, in ascending order."""
     return _generators[layout].new_many(count)
 
 
@@ -78,14 +87,17 @@ def candidates(text: str, layout: str = "24", *, most: int = 300) -> list[str]:
 
 
 def to_words(id: str, layout: str = "24") -> str:
+    """The ID in the NATO alphabet."""
     return _layouts[layout].to_words(id)
 
 
 def to_uuid(id: str, layout: str = "24") -> UUID:
+    """A version 8 UUID. UUIDs compare as their IDs do."""
     return _layouts[layout].to_uuid(id)
 
 
 def from_uuid(uuid: UUID | str, layout: str = "24") -> str:
+    """Undoes `to_uuid`."""
     return _layouts[layout].from_uuid(uuid)
 
 

@@ -1,5 +1,9 @@
 -- Gives this database idmint's functions. It installs or upgrades the plain SQL edition, unless the
 -- database has the extension, or a plain edition that is as recent.
+--
+-- The language packages read here the idmint_status of each SQLSTATE that is idmint's own. They leave other
+-- failures to the driver, so that a loop that retries a transaction still knows them.
+-- #22003=3 #22007=1 #22008=1 #22009=1 #2200H=4 #22021=1 #22023=1 #42704=5 #42804=1 #42883=5 #55000=7 #IDM01=9
 DO $if_needed$
 DECLARE
     is_on_path constant boolean := pg_catalog.to_regprocedure('idmint_draw(text)') IS NOT NULL;

@@ -11,6 +11,7 @@ django.setup()
 
 from django.db import IntegrityError, connection, transaction  # noqa: E402
 from django.test import Client  # noqa: E402
+from idmint.django.fields import day_of  # noqa: E402
 from shop.models import Customer, Order, Tenant, Visit, Voucher  # noqa: E402
 
 OLD_CODES = ["gift7kwmq9xdx", "SUMMER2019", "A VERY LONG CODE FROM THE FIRST YEAR"]
@@ -43,6 +44,11 @@ class Serving(unittest.TestCase):
             Order.objects.create(tenant=tenant, ticket=7)
         following = Client().get("/api/orders/").json()["next"]
         self.assertEqual(len(Client().get(following).json()["results"]), 2)
+
+    def test_the_set_clock_is_today(self):
+        idmint.set_clock(NEW_YEAR)
+        self.addCleanup(idmint.set_clock, None)
+        self.assertEqual(day_of(None).isoformat(), "2031-01-01")
 
     def test_a_raw_insert_gets_its_keys(self):
         raw("INSERT INTO shop_customer (name) VALUES ('raw')")
@@ -88,12 +94,13 @@ class Serving(unittest.TestCase):
 
 
 class AfterLoading(unittest.TestCase):
-    def test_inserts_go_on_among_the_loaded_rows(self):
+    def test_inserts_go_on_and_no_loaded_value_comes_again(self):
         self.assertEqual([each.code for each in Voucher.objects.order_by("pk")[:3]], OLD_CODES)
         for tenant in Tenant.objects.all():
-            Order.objects.bulk_create(Order(tenant=tenant) for _ in range(5))
-        self.assertEqual(Order.objects.count(), 40)
-        self.assertEqual({order.ticket for order in Order.objects.all()}, set(range(1, 21)))
+            loaded = {order.ticket for order in tenant.order_set.all()}
+            tenant.order_set.filter(ticket__gt=1).delete()
+            made = Order.objects.bulk_create(Order(tenant=tenant) for _ in range(5))
+            self.assertEqual({order.ticket for order in made}, set(range(1, 21)) - loaded)
         self.assertEqual(Customer.objects.create().history.count(), 1)
 
 

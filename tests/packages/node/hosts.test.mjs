@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import vm from "node:vm";
-import { CodeFormat, Hider, Layout, newKey, Permutation, Store } from "idmint";
+import { CodeFormat, Hider, IdGenerator, Layout, newKey, Permutation, Store } from "idmint";
 
 test("the event loop turns while many codes are made", async () => {
   const store = new Store(":memory:");
@@ -39,6 +39,17 @@ test("layouts, formats, hiders and permutations take no memory for long", () => 
   assert.ok(process.memoryUsage.rss() - before < 100e6);
   assert.deepEqual(uses(first), expected);
   assert.equal(layout.format("d657bhf6zi6ez3a2"), "D657-BHF6-ZI6E-Z3A2");
+});
+
+test("nor do generators, which go on where they were", () => {
+  const [plain, stopped] = [new IdGenerator("16"), new IdGenerator("16")];
+  stopped.setClock("2012-05-21");
+  const early = [plain.newId(), stopped.newId()];
+  const before = process.memoryUsage.rss();
+  for (let i = 0; i < 4000; i++) new IdGenerator().newId();
+  assert.ok(process.memoryUsage.rss() - before < 60e6);
+  assert.ok(plain.newId() > early[0] && plain.newIds(1)[0] > early[0]);
+  assert.ok(stopped.newId() > early[1] && stopped.newId() < early[0]);
 });
 
 test("in a sandbox, as under Jest, a time is the sandbox's Date", () => {

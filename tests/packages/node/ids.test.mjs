@@ -31,7 +31,11 @@ test("a clock and a store for tests", async () => {
   const time = new Date("2012-05-21T15:24:08.821Z");
   idmint.setClock(time);
   const ids = [newId(), ...newIds(1, "16")];
+  const dated = new idmint.Store(":memory:");
+  dated.createCodePoolSync("c", "{yyyy}-#");
+  const code = dated.openPoolSync("c").drawCodeSync();
   idmint.setClock(null);
+  assert.match(code, /^2012-/);
   for (const id of ids) assert.deepEqual(layout.parse(id).time, time);
   assert.ok(layout.parse(newId("16")).time > time);
   for (const store of [new idmint.Store(":memory:"), new idmint.Store(":memory:")]) {
@@ -42,13 +46,12 @@ test("a clock and a store for tests", async () => {
 });
 
 test("IDs for a given time, before 1970 too", () => {
-  const old = new IdGenerator("20,epoch=1960-01-01", { privateMark: true });
+  const old = new IdGenerator("20,epoch=1960-01-01");
   const time = new Date("1969-12-31T23:59:58.250Z");
   assert.deepEqual(old.layout.parse(old.newIdAt(time)).time, time);
   const ids = old.newIdsAt("2020-02-03 04:05:06+01:00", 50);
   assert.ok(ids.length === 50 && ascends(ids));
   assert.deepEqual(old.layout.parse(ids[49]).time, new Date("2020-02-03T03:05:06Z"));
-  assert.equal(old.state().scope, "private");
 });
 
 test("2,000 IDs for one time are distinct", () => {
@@ -153,7 +156,7 @@ test("a generator uses its directory and host, and a reset mends a damaged mark"
 });
 
 test("a failure of a new ID is thrown", () => {
-  const generator = new IdGenerator("16,unit=s,random=1", { privateMark: true, largestLeadMs: 1 });
+  const generator = new IdGenerator("16,unit=s,random=1", { largestLeadMs: 1 });
   const make = () => Array.from({ length: 1000 }, () => generator.newId());
   assert.throws(make, { code: "IDMINT_OUT_OF_RANGE" });
 });

@@ -26,8 +26,11 @@ def test_a_clock_and_a_store_for_tests():
         ids = [idmint.new(), idmint.new_many(1, "16")[0], idmint.new("24,prefix=a_")[2:]]
         assert [id[:10] for id in ids] == [KNOWN[:10]] * 3
         assert idmint.parse(idmint.Generator().new()).time > MADE
+        (store := idmint.Store(":memory:")).create_code_pool("c", "{yyyy}{mm}{dd}-#")
+        assert idmint.Pool(store, "c").draw_code()[:8] == "20120521"
     finally:
         idmint.set_clock(None)
+    assert idmint.Pool(store, "c").draw_code() > "2020"
     assert (
         idmint.parse(idmint.new("24,prefix=b_")[2:]).time > MADE < idmint.parse(idmint.new()).time
     )

@@ -5,6 +5,7 @@ import runpy
 import shutil
 import sqlite3
 from datetime import UTC, date, datetime
+from functools import partial
 from pathlib import Path
 from uuid import UUID
 
@@ -226,7 +227,7 @@ def test_a_column_that_is_not_unique_gets_an_index_for_the_look(database):
     assert [len(set(values(database, column))) for column in (plain, scoped)] == [1110] * 2
 
 
-def test_given_values_are_excluded_until_a_migration_lets_draws_look(database):
+def test_given_values_are_refused_until_a_migration_lets_draws_look(database):
     class Base(DeclarativeBase):
         pass
 
@@ -237,7 +238,7 @@ def test_given_values_are_excluded_until_a_migration_lets_draws_look(database):
 
     def give(number):
         with Session(database.owner) as session, session.begin():
-            session.add(Row(number=number, code=f"c{number:06}"))
+            session.add(Row(number=number, code=f"c{number % MANY:06}"))
         return status(database, "excluded")
 
     columns = "number bigint NOT NULL PRIMARY KEY, code varchar(8) NOT NULL, UNIQUE (code)"
@@ -245,9 +246,25 @@ def test_given_values_are_excluded_until_a_migration_lets_draws_look(database):
     with database.owner.begin() as connection:
         create_pool(connection, "numbers", 1, MANY)
         create_pool(connection, "codes", code="C-######")
-    assert give(7) == [(1,), (1,)]
+    refusal = partial(pytest.raises, idmint.InvalidError, match="autogenerate.*attach")
+    with refusal():
+        give(7)
+    with refusal(), database.owner.begin() as connection:
+        connection.execute(insert(Row).values([{"number": 1}, {"number": 2}]))
+    with Session(database.owner) as session, session.begin():
+        session.add(Row())
     database.migrate(Base.metadata, render_as_batch=False)
-    assert give(8) == [(1,), (1,)]
+    assert give(MANY + 1) == [(0,), (0,)]
+
+
+def test_the_set_clock_dates_codes(database):
+    table = item(Column("code", Code("{yyyy}-###"), default=draw("c", "{yyyy}-###")))
+    table.create(database.owner)
+    for time in ("2012-05-21", "2013-05-21", None):
+        idmint.set_clock(time)
+        add(database, table, {"site": 1}, {"site": 2})
+    years = [int(code[:4]) for code in values(database, table.c.code)]
+    assert years[:4] == [2012, 2012, 2013, 2013] and years[4] > 2020
 
 
 def test_bad_declarations():

@@ -95,8 +95,11 @@ public final class Generator {
         return Json.as(State.class, handle.call("generator.state"));
     }
 
-    /** For tests: its clock stands at this time, until null gives it back the real one. */
+    /** For tests: its clock stands at this time until null. That of {@link Idmint#generator} also dates codes. */
     public void setClock(Instant time) {
         handle.call("generator.set_clock", "time", time);
+        if (this == Idmint.shared) {
+            new Handle().call("code.set_today", "time", time);
+        }
     }
 }

@@ -4,7 +4,7 @@ import java.util.HexFormat;
 
 /** What needs no object of yours. Warnings go to the {@link System.Logger} named {@code idmint}. */
 public final class Idmint {
-    private static volatile Generator shared;
+    static volatile Generator shared;
 
     private Idmint() { }
 

@@ -26,12 +26,9 @@ public final class Postgres {
 
     /** Installs or upgrades idmint's SQL, unless the database has no need of it. It needs no superuser. */
     public static void install(Connection connection) throws SQLException {
-        try (InputStream script = Postgres.class.getResourceAsStream("native/idmint_postgres.sql");
-                Statement statement = connection.createStatement()) {
+        try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            statement.execute(new String(script.readAllBytes(), StandardCharsets.UTF_8));
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
+            statement.execute(script());
         } catch (SQLException failure) {
             throw unlessOwn(failure);
         }
@@ -97,20 +94,19 @@ public final class Postgres {
     }
 
     private static SQLException unlessOwn(SQLException failure) {
-        String state = String.valueOf(failure.getSQLState());
-        Status status = switch (state) {
-            case "2200H" -> Status.EXHAUSTED;
-            case "22003" -> Status.OUT_OF_RANGE;
-            case "22007", "22008", "22009", "22021", "22023", "42804" -> Status.INVALID;
-            case "42704", "42883" -> Status.NOT_FOUND;
-            case "55000" -> Status.REFUSED;
-            case "IDM01" -> Status.TOO_NEW;
-            default -> null;
-        };
-        if (status == null) {
+        String[] parts = script().split("#" + failure.getSQLState() + "=");
+        if (parts.length < 2) {
             return failure;
         }
-        String advice = "42883".equals(state) ? "; call Postgres.install, or check search_path" : "";
-        throw new IdmintException(status, failure.getMessage() + advice, failure);
+        String advice = "42883".equals(failure.getSQLState()) ? "; call Postgres.install, or check search_path" : "";
+        throw new IdmintException(Status.values()[parts[1].charAt(0) - '1'], failure.getMessage() + advice, failure);
+    }
+
+    private static String script() {
+        try (InputStream script = Postgres.class.getResourceAsStream("native/idmint_postgres.sql")) {
+            return new String(script.readAllBytes(), StandardCharsets.UTF_8);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 }

@@ -7,6 +7,7 @@ from typing import Any
 
 import django
 from django.apps import apps
+from django.core.checks import Error
 from django.core.exceptions import ValidationError
 from django.db import connections, models, router
 from django.db.backends.utils import split_identifier, strip_quotes
@@ -18,11 +19,11 @@ from idmint import _native
 from idmint._databases import DeclaredPool, DrawnColumn
 from idmint._id_columns import DEFAULT_LAYOUT, first_id_at
 from idmint.django.connections import load_into_every_connection, rows
-from idmint.django.layouts import check_column, implied_layout
+from idmint.django.layouts import apps_in_20, check_column
 from idmint.django.lookups import CODE_LOOKUPS, ID_LOOKUPS, AsWritten, sendable
 from idmint.errors import BadCodeError, BadIdError
 from idmint.ids import Layout
-from idmint.shared import _layouts, new
+from idmint.shared import _layouts, new, set_time
 
 _Deconstructed = tuple[str, str, list[Any], dict[str, Any]]
 
@@ -179,17 +180,19 @@ class IdField(_TextField):
     class_lookups = ID_LOOKUPS
 
     def __init__(self, *, layout: str | None = None, **options: Any) -> None:
-        self._layout = layout
+        self.layout, self.names_layout = layout or DEFAULT_LAYOUT, layout is not None
         _layouts[self.layout]  # refuses a bad one
         super().__init__(**options)
         load_into_every_connection(for_pools=False)
 
-    @property
-    def layout(self) -> str:
-        # Migrations may import the models, so they cannot be read sooner.
-        if self._layout is None and apps.models_ready and hasattr(self, "model"):
-            self._layout = implied_layout(self)
-        return self._layout or DEFAULT_LAYOUT
+    def check(self, **options: Any) -> list[Any]:
+        """Or else makemigrations would change the column's layout."""
+        errors: list[Any] = super().check(**options)
+        if not self.names_layout and self.model._meta.app_label in apps_in_20():
+            message = "The app's migrations have IDs in the layout 20, so name this one's layout."
+            hint = 'Write layout="20" in a field that is from release 0.2.0, or else layout="24".'
+            errors.append(Error(message, hint, obj=self, id="idmint.E004"))
+        return errors
 
     @property
     def reader(self) -> Layout:
@@ -252,7 +255,7 @@ class IdField(_TextField):
 
 def day_of(value: Any) -> date:
     """In the project's time zone. None is today."""
-    value = value or timezone.now()
+    value = value or set_time() or timezone.now()
     if isinstance(value, datetime) and timezone.is_aware(value):
         value = timezone.localtime(value, timezone.get_default_timezone())
     return date(value.year, value.month, value.day)

@@ -1,27 +1,26 @@
 """What a pool needs beside the changes to its tables."""
 
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 from django.apps import apps as present_apps
 from django.core.exceptions import ImproperlyConfigured
 from django.db import connections, router, transaction
 from django.db.migrations.operations.base import Operation, OperationCategory
-from django.db.models.signals import post_migrate, pre_migrate, pre_save
+from django.db.models.signals import post_migrate, post_save, pre_migrate
 from django.dispatch import receiver
 
 from idmint._databases import DeclaredPool, DrawnColumn, postgres_script
 from idmint.django.connections import load_into_every_connection, rows
-from idmint.django.fields import CodeField, DrawnField
+from idmint.django.fields import DrawnField
 from idmint.django.lookups import AsWritten
 from idmint.django.recorded import recorded
-from idmint.django.schema import declare
+from idmint.django.schema import _drawn, declare
 from idmint.errors import InvalidError
 
 
 def drawn_fields(apps: Any) -> list[DrawnField]:
-    fields = (field for model in apps.get_models() for field in model._meta.local_fields)
-    return [field for field in fields if isinstance(field, DrawnField)]
+    return [field for model in apps.get_models() for field in _drawn(model)]
 
 
 def _columns(apps: Any, alias: str) -> list[DrawnColumn]:
@@ -29,9 +28,9 @@ def _columns(apps: Any, alias: str) -> list[DrawnColumn]:
     return [column for field in fields if (column := field.place_in(field.model))]
 
 
-def _execute(alias: str, statement: str) -> None:
+def _execute(alias: str, statement: str, parameters: Any = None) -> None:
     with connections[alias].cursor() as cursor:
-        cursor.execute(statement)
+        cursor.execute(statement, parameters)
 
 
 def exclude_existing(model: Any, using: str | None = None) -> None:
@@ -117,14 +116,36 @@ def _finish(app_config: Any, using: str, apps: Any = None, **_: object) -> None:
             _execute(using, column.grant())
 
 
-@receiver(pre_save)
-def _exclude_old_spellings(instance: Any, raw: bool, using: str, **_: object) -> None:
-    """A draw would not find a code that loaddata brings in another spelling than the format's."""
-    for field in instance._meta.local_fields if raw else ():
-        value = isinstance(field, CodeField) and getattr(instance, field.attname)
-        if isinstance(value, AsWritten) and field.tidied(value) != value:
-            connection = connections[using]
-            statement = field.place_in(field.model).exclusion(connection.vendor)
-            due = (getattr(each[1], "args", None) for each in connection.run_on_commit)
-            if (using, statement) not in due:
-                transaction.on_commit(partial(_execute, using, statement), using)
+@dataclass
+class _Loaded:
+    """Rows that loaddata brings. Their values were issued, by a pool that no fixture carries."""
+
+    model: Any
+    alias: str
+    # A draw would not find a code that is in another spelling than the format's.
+    has_old_codes: bool
+    keys: list[Any]
+
+    def __call__(self) -> None:
+        connection, may = connections[self.alias], ""
+        if connection.vendor == "postgresql" and not self.has_old_codes:
+            # Only a manager may exclude. Draws still pass over the values while their rows stay.
+            may = " AND idmint.is_manager(current_user)"
+        for start in range(0, len(self.keys), 10_000):
+            query = self.model._base_manager.filter(pk__in=self.keys[start : start + 10_000]).query
+            loaded, keys = query.get_compiler(self.alias).compile(query.where)
+            for field in _drawn(self.model):
+                if place := field.place_in(self.model):
+                    _execute(self.alias, place.exclusion(connection.vendor, loaded + may), keys)
+
+
+@receiver(post_save)
+def _exclude_loaded(instance: Any, raw: bool, using: str, **_: object) -> None:
+    if not raw or not (fields := _drawn(model := instance._meta.concrete_model)):
+        return
+    values = ((field, getattr(instance, field.attname)) for field in fields)
+    is_old = any(isinstance(v, AsWritten) and field.tidied(v) != v for field, v in values)
+    for due in (each[1] for each in connections[using].run_on_commit):
+        if isinstance(due, _Loaded) and (due.model, due.has_old_codes) == (model, is_old):
+            return due.keys.append(instance.pk)
+    transaction.on_commit(_Loaded(model, using, is_old, [instance.pk]), using)

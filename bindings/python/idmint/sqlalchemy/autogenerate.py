@@ -16,8 +16,8 @@ from idmint._databases import VENDORS, DeclaredPool
 from idmint.errors import InvalidError
 from idmint.sqlalchemy.columns import Declaration, declarations
 from idmint.sqlalchemy.connections import load_into
-from idmint.sqlalchemy.layouts import is_in_24, refuse
 from idmint.sqlalchemy.migrations import KeyColumn, SqliteDefault
+from idmint.sqlalchemy.old_columns import is_in_24, refuse
 from idmint.sqlalchemy.types import Code, Id
 
 # Before release 1.18, Alembic runs comparisons in the order in which they were registered.

@@ -31,11 +31,11 @@ from idmint._databases import DeclaredPool
 from idmint._id_columns import DEFAULT_LAYOUT
 from idmint.errors import InvalidError
 from idmint.ids import Layout
-from idmint.shared import new
+from idmint.shared import new, set_time
 from idmint.sqlalchemy.connections import load_into_every_connection
 from idmint.sqlalchemy.migrations import KeyColumn, SqliteDefault, make_pool
+from idmint.sqlalchemy.old_columns import check_every_statement
 from idmint.sqlalchemy.types import Code, Id
-from idmint.sqlalchemy.unattached import exclude_given
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,8 @@ class _Draw(ColumnElement):
     ]
 
     def __init__(self, declared: Declaration, scope: Any = None, date: Any = None) -> None:
+        if date is None and declared.pool and declared.pool.dated:
+            date = bindparam(None, type_=Date(), callable_=lambda: _day_of(None))
         self.idmint, self.scope, self.date = declared, scope, date
         self.type = String() if declared.key.code else BigInteger()
 
@@ -103,6 +105,7 @@ def draw(
     if date and not declared.dated:
         raise InvalidError(f"the pool {pool!r} prints no date, so it cannot take one from {date!r}")
     load_into_every_connection()
+    check_every_statement()
     key = KeyColumn("", "", pool=pool, code=format, scope=scope, date=date)
     return _Draw(Declaration(key, declared))
 
@@ -234,10 +237,15 @@ def _value_in_row(column: Any, context: Any, is_date: bool) -> Any:
         return value
     if not is_date:
         return bindparam(None, value, column.type)
-    if isinstance(value, datetime):
+    return bindparam(None, _day_of(value), Date())
+
+
+def _day_of(value: Any) -> Any:
+    """None leaves today to the database."""
+    if isinstance(value := value or set_time(), datetime):
         # PostgreSQL keeps only the moment, so a raw INSERT could know no other zone.
-        value = (value.astimezone(UTC) if value.tzinfo else value).date()
-    return bindparam(None, value, Date())
+        return (value.astimezone(UTC) if value.tzinfo else value).date()
+    return value
 
 
 @event.listens_for(Table, "before_create")
@@ -262,13 +270,8 @@ def _after_create(table: Any, connection: Any, **_: object) -> None:
 @event.listens_for(Mapper, "mapper_configured")
 def _watch_inserts(mapper: Any, _: type) -> None:
     for name, column in mapper.columns.items():
-        if not isinstance(column, Column):
-            continue
-        if isinstance(column.type, Id | Code):
+        if isinstance(column, Column) and isinstance(column.type, Id | Code):
             event.listen(mapper, "before_insert", partial(_normalize_given, name, column.type))
-        key = getattr(_declaration(column), "key", None)
-        if key and key.pool and not key.drawn.has_trigger:
-            event.listen(mapper, "before_insert", partial(exclude_given, name, column.table, key))
 
 
 def _normalize_given(name: str, kind: Id | Code, mapper: Any, connection: Any, row: Any) -> None:

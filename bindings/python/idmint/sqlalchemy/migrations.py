@@ -176,14 +176,11 @@ class KeyColumn:
             _execute(connection, self._alter("DROP DEFAULT"))
 
 
-def alembic_hook(
-    include_name: Callable[..., bool] | None = None,
-    render_item: Callable[..., Any] | None = None,
-) -> dict[str, Any]:
-    """Options for `context.configure`. They wrap your own two functions, if you have them."""
+def alembic_hook(include_name: Callable[..., bool] | None = None) -> dict[str, Any]:
+    """Options for `context.configure`. Give it your own `include_name`, if you have one."""
     from idmint.sqlalchemy.autogenerate import is_ours
 
     def include(name: str | None, kind: str, parents: Any) -> bool:
         return not is_ours(kind, name) and (not include_name or include_name(name, kind, parents))
 
-    return {"include_name": include, "render_item": render_item}
+    return {"include_name": include}

@@ -14,7 +14,7 @@ from idmint._id_columns import DEFAULT_LAYOUT, first_id_at
 from idmint.codes import CodeFormat
 from idmint.errors import BadCodeError, BadIdError
 from idmint.ids import Layout
-from idmint.sqlalchemy.layouts import EDIT, check_every_statement
+from idmint.sqlalchemy.old_columns import EDIT, check_every_statement
 
 _MATCHES = (operators.eq, operators.ne, operators.in_op, operators.not_in_op)
 _ORDERS = (

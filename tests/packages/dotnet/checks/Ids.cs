@@ -8,6 +8,9 @@ static class Ids
         var time = new DateTimeOffset(2012, 5, 21, 15, 24, 8, TimeSpan.Zero);
         IdGenerator.Shared.SetClock(time);
         var early = Id.New();
+        using PoolStore dated = new(":memory:");
+        dated.CreateCodePool("c", "{yyyy}-#");
+        Equal("2012-", dated.OpenPool("c").DrawCode()[..5]);
         IdGenerator.Shared.SetClock(null);
         Equal((time, true), (early.Time, early < Id.New()));
         Equal(early, Id.Parse(early.Format().ToLowerInvariant()));

@@ -7,6 +7,7 @@ static class Memory
         {
             Equal($"A{i}-007", new CodeFormat($"A{i}-###").Write(7));
             _ = new Hider("######", new byte[16]);
+            _ = new IdGenerator();
             // On a busy machine the finalizers may lag. This starts no collection.
             if (i % 100 == 0)
                 GC.WaitForPendingFinalizers();

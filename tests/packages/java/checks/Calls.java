@@ -71,6 +71,12 @@ public final class Calls {
             equal(true, bounds.low().compareTo(id) <= 0 && id.compareTo(bounds.high()) < 0);
         }
         generator.setClock(null);
+        Idmint.generator().setClock(Instant.parse("2012-05-21T00:00:00Z"));
+        try (Store store = new Store(":memory:")) {
+            store.createCodePool("c", "{yyyy}-#");
+            equal("2012-", store.openPool("c").drawCode().substring(0, 5));
+        }
+        Idmint.generator().setClock(null);
         equal(true, Duration.between(layout.parse(generator.newId()).time(), Instant.now()).abs().toMinutes() < 10);
         equal(0L, Generator.resetState(null, null));
 
