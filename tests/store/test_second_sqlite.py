@@ -2,6 +2,8 @@
 
 import contextlib
 import sqlite3
+import subprocess
+import time
 
 import pytest
 from product import BUILD, IDMINT, ROOT, SANITIZED, idmint, run
@@ -44,3 +46,23 @@ def test_no_commit_is_lost_and_no_value_repeats(hosts, tmp_path, link, store, mo
     assert len(set(values)) == len(values) == 18 - len(refusals)
     with contextlib.closing(sqlite3.connect(database)) as connection:
         assert connection.execute("SELECT count(*) FROM orders").fetchone() == (5,)
+
+
+@pytest.mark.parametrize("link", ["shared", "hidden"])
+def test_opening_the_file_by_a_link_during_a_draw(hosts, tmp_path, link):
+    store, alias = tmp_path / "pools.db", tmp_path / "alias.db"
+    idmint("pool", "create", "p", "--min=1", "--max=1000", "--store", store)
+    alias.symlink_to(store)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with contextlib.closing(sqlite3.connect(store)) as holder:
+        holder.execute("BEGIN IMMEDIATE")
+        with subprocess.Popen([hosts / link, alias], **pipes) as host:
+            # A call that has to wait makes the queue.
+            while not (queues := [*tmp_path.glob("*-idmint")]) and host.poll() is None:
+                time.sleep(0.01)
+            host.stdin.close()
+            assert host.stdout.readline() == "open\n"
+            holder.rollback()
+            result = host.stdout.read().strip()
+    assert "its own copy of SQLite" in result if link == "hidden" else result.isdigit()
+    assert [queue.name for queue in queues] == ["pools.db-idmint"]

@@ -30,6 +30,8 @@ typedef struct {
     file_turn turn;
     store_operations own_operations;
     char path[LONGEST_STORE_PATH + 1];
+    char own_name[OS_PATH_SIZE]; /* with no links, so that all who reach the file share a queue */
+    os_file_identity identity;
     char label[256];
 } file_store;
 
@@ -38,7 +40,7 @@ static int wait_while_busy(void *context, int attempts)
     const file_store *file = context;
     /* The file is contended, so from the next call on idmint's callers take turns. */
     if (attempts == 0 && !file->turn.is_open)
-        queue_start(file->path);
+        queue_start(file->own_name);
     return back_off(file->deadline, LONGEST_POLL >> (attempts < 4 ? 4 - attempts : 0));
 }
 
@@ -49,7 +51,7 @@ static idmint_status find_file(file_store *file, ledger_intent intent, bool *exi
      * get as far as a lock while the file is being created. SQLite would make it readable by all.
      */
     static os_mutex creation;
-    os_file_facts found;
+    os_file_facts found = {0};
     os_lock(&creation);
     os_cause cause = os_examine(file->path, &found);
     bool creating = intent == LEDGER_CREATE && os_is_missing(cause);
@@ -58,6 +60,7 @@ static idmint_status find_file(file_store *file, ledger_intent intent, bool *exi
     os_unlock(&creation);
 
     *exists = cause == OS_OK;
+    file->identity = found.identity;
     if (creating)
         return *exists ? IDMINT_OK : fail_system(error, cause, "cannot create %s", file->label);
     if (!*exists)
@@ -70,12 +73,12 @@ static idmint_status find_file(file_store *file, ledger_intent intent, bool *exi
     if (found.size == 1)
         return fail(error, IDMINT_DAMAGED, "%s is not an SQLite database", file->label);
     idmint_status status = ALWAYS_QUEUES
-                               ? insist_on_turn(&file->turn, file->path, file->label,
+                               ? insist_on_turn(&file->turn, file->own_name, file->label,
                                                 intent != LEDGER_READ, file->deadline, error)
                                : IDMINT_OK;
     if (status != IDMINT_OK)
         return status;
-    return refuse_second_sqlite(file->path, file->label, found.identity, file->deadline, error);
+    return refuse_second_sqlite(file->own_name, file->label, found.identity, file->deadline, error);
 }
 
 static idmint_status open_database(file_store *file, ledger_intent intent, idmint_error *error)
@@ -109,11 +112,14 @@ static idmint_status enter(sqlite_store *store, ledger_intent intent, idmint_err
     int64_t now = os_monotonic_nanoseconds();
     bool writing = file->is_writing = intent != LEDGER_READ;
     file->deadline = now + file->time_limit;
+    sqlite3_vfs *system = sqlite3_vfs_find(NULL);
+    if (!system || system->xFullPathname(system, file->path, OS_PATH_SIZE, file->own_name) & 0xFF)
+        memcpy(file->own_name, file->path, sizeof file->path);
     /* Creating the file closes a descriptor of it, which would drop another copy's locks. So the
      * turn must come first; insist_on_turn serves only once the file exists. */
     if (ALWAYS_QUEUES && intent == LEDGER_CREATE)
-        queue_start(file->path);
-    turn_await(&file->turn, file->path,
+        queue_start(file->own_name);
+    turn_await(&file->turn, file->own_name,
                writing || file->time_limit < 2 * LONGEST_READERS_WAIT ? file->deadline
                                                                       : now + LONGEST_READERS_WAIT);
     bool exists;
@@ -149,6 +155,12 @@ static idmint_status leave(sqlite_store *store, idmint_status status, idmint_err
     store->database = NULL;
     if (file->is_counted)
         note_closing();
+    /* Another thread may have opened the file meanwhile, and so let a second writer in. */
+    idmint_error cause;
+    if (status == IDMINT_OK && file->is_counted && file->is_writing &&
+        refuse_second_sqlite(file->own_name, file->label, file->identity, file->deadline, &cause) ==
+            IDMINT_REFUSED)
+        status = fail(error, IDMINT_REFUSED, "%s", cause.message);
     file->is_counted = false;
     turn_end(&file->turn);
     if (file->holds_forks)

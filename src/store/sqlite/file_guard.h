@@ -23,7 +23,7 @@ idmint_status insist_on_turn(file_turn *turn, const char *path, const char *labe
                              int64_t deadline, idmint_error *error);
 
 /* IDMINT_REFUSED if the process has a second copy of SQLite, and something other than idmint has
- * the file open. Ask before each opening. */
+ * the file open. Ask before each opening, and after closing a file that was written to. */
 idmint_status refuse_second_sqlite(const char *path, const char *label, os_file_identity identity,
                                    int64_t deadline, idmint_error *error);
 

@@ -17,7 +17,7 @@ idmint_status load_sqlite(idmint_error *error);
     X(blob_open) X(blob_read) X(blob_write) X(busy_handler) X(close) X(column_blob)                \
     X(column_bytes) X(column_int64) X(column_text) X(column_type) X(db_filename) X(errmsg)         \
     X(errstr) X(exec) X(extended_errcode) X(file_control) X(finalize) X(open_v2) X(prepare_v2)     \
-    X(step) X(system_errno)
+    X(step) X(system_errno) X(vfs_find)
 // clang-format on
 
 #define POINTER_TO(name) __typeof__(sqlite3_##name) *(name);
@@ -58,6 +58,7 @@ extern sqlite_functions loaded_sqlite;
 #define sqlite3_prepare_v2 loaded_sqlite.prepare_v2
 #define sqlite3_step loaded_sqlite.step
 #define sqlite3_system_errno loaded_sqlite.system_errno
+#define sqlite3_vfs_find loaded_sqlite.vfs_find
 
 #endif
 #endif

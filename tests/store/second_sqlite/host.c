@@ -1,5 +1,6 @@
 /* host DATABASE SQL STORE COMMAND...: an application that writes rows with SQLite, draws from pool
- * p, and runs a command, in turns. Then it closes its database, and draws in eight threads. */
+ * p, and runs a command, in turns. Then it closes its database, and draws in eight threads.
+ * host STORE: opens the store's file in the middle of a draw, when its input ends. */
 #include <idmint.h>
 #include <inttypes.h>
 #include <pthread.h>
@@ -43,9 +44,24 @@ static void run_command(char **command)
         waitpid(child, NULL, 0);
 }
 
+static int open_during_draw(char *location)
+{
+    sqlite3 *database;
+    pthread_t thread;
+    pthread_create(&thread, NULL, draw, location);
+    getchar();
+    sqlite3_open(location, &database);
+    puts("open");
+    fflush(stdout);
+    pthread_join(thread, NULL);
+    return sqlite3_close(database);
+}
+
 int main(int count, char **arguments)
 {
     sqlite3 *database;
+    if (count == 2)
+        return open_during_draw(arguments[1]);
     if (count < 5 || sqlite3_open(arguments[1], &database) != SQLITE_OK)
         return 2;
     int failures = sqlite3_exec(database, arguments[2], NULL, NULL, NULL) != SQLITE_OK;
