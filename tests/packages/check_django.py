@@ -186,8 +186,6 @@ def test_ids_need_no_right_to_install_and_the_extension_is_taken(monkeypatch):
 def old_django_project(server, monkeypatch):
     small_project(server, monkeypatch, (OLD / "django_models.py").read_text())
     shutil.copy(OLD / "django_migration.txt", "shop/migrations/0001_initial.py")
-    assert 'Write layout="20"' in refusal("makemigrations")
-    edit("shop/models.py", "IdField(primary_key", 'IdField(layout="20", primary_key')
     manage("migrate", "shop")
     in_database(server, (OLD / "rows.sql").read_text())
 
@@ -199,7 +197,7 @@ print([(len(row.id), row.number == 2026) for row in Customer.objects.order_by("i
 RETAINED = "[(20, True), (20, False)]\n"
 
 
-def test_django_fields_must_name_the_layout_20_of_their_migrations(server, monkeypatch):
+def test_django_fields_keep_the_layout_20_of_their_migrations(server, monkeypatch):
     old_django_project(server, monkeypatch)
     assert "No changes" in manage("makemigrations", "--check")
     assert in_django(DJANGO_RETENTION) == RETAINED
@@ -219,9 +217,9 @@ for layout in ("20", None):
     edit(
         "shop/models.py",
         "class Line(models.Model):",
-        'class Line(models.Model):\n    key = IdField(layout="24", null=True)',
+        "class Line(models.Model):\n    key = IdField(null=True)",
     )
-    edit("shop/models.py", 'layout="16"', 'layout="24"')
+    edit("shop/models.py", 'layout="16", ', "")
     edit("shop/models.py", '"customers"', '"customers", min=100000, max=9999999')
     manage("makemigrations", "shop")
     (migration,) = Path("shop/migrations").glob("0002*.py")
@@ -234,6 +232,11 @@ lines = Line.objects.filter(order__id__time__gte="2026-06-01").order_by("order")
 print([(len(line.order.id), len(line.key)) for line in lines])"""
     assert in_django(program) == "[(16, 24), (24, 24)]\n"
     assert django_value("SELECT ranges FROM idmint_pools") == "100000..999999, 1000000..9999999"
+
+    edit("shop/models.py", "Customer", "Client")
+    assert "Rename model Customer" in run("python", "manage.py", "makemigrations", input="y\n")
+    manage("migrate", "shop")
+    assert in_django("print(len(Client.objects.create().id))") == "20\n"
 
 
 def test_django_refuses_a_column_in_20_that_no_migration_tells_of(server, monkeypatch):
@@ -249,7 +252,7 @@ for work in (rows.create, by_time.delete, by_bound.delete, by_relation.delete):
         work()
     except ImproperlyConfigured as error:
         print(error)"""
-    edit("shop/models.py", 'layout="20"', 'layout="24"')
+    edit("shop/models.py", "IdField(primary_key", 'IdField(layout="24", primary_key')
     manage("makemigrations", "shop")
     manage("migrate", "shop")
     assert in_django(program).count('write IdField(layout="20"') == 4

@@ -7,7 +7,6 @@ from typing import Any
 
 import django
 from django.apps import apps
-from django.core.checks import Error
 from django.core.exceptions import ValidationError
 from django.db import connections, models, router
 from django.db.backends.utils import split_identifier, strip_quotes
@@ -19,7 +18,7 @@ from idmint import _native
 from idmint._databases import DeclaredPool, DrawnColumn
 from idmint._id_columns import DEFAULT_LAYOUT, first_id_at
 from idmint.django.connections import load_into_every_connection, rows
-from idmint.django.layouts import apps_in_20, check_column
+from idmint.django.layouts import check_column, implied_layout
 from idmint.django.lookups import CODE_LOOKUPS, ID_LOOKUPS, AsWritten, sendable
 from idmint.errors import BadCodeError, BadIdError
 from idmint.ids import Layout
@@ -180,19 +179,17 @@ class IdField(_TextField):
     class_lookups = ID_LOOKUPS
 
     def __init__(self, *, layout: str | None = None, **options: Any) -> None:
-        self.layout, self.names_layout = layout or DEFAULT_LAYOUT, layout is not None
+        self._layout = layout
         _layouts[self.layout]  # refuses a bad one
         super().__init__(**options)
         load_into_every_connection(for_pools=False)
 
-    def check(self, **options: Any) -> list[Any]:
-        """Or else makemigrations would change the column's layout."""
-        errors: list[Any] = super().check(**options)
-        if not self.names_layout and self.model._meta.app_label in apps_in_20():
-            message = "The app's migrations have IDs in the layout 20, so name this one's layout."
-            hint = 'Write layout="20" in a field that is from release 0.2.0, or else layout="24".'
-            errors.append(Error(message, hint, obj=self, id="idmint.E004"))
-        return errors
+    @property
+    def layout(self) -> str:
+        # Migrations may import the models, so they cannot be read sooner.
+        if self._layout is None and apps.models_ready and hasattr(self, "model"):
+            self._layout = implied_layout(self)
+        return self._layout or DEFAULT_LAYOUT
 
     @property
     def reader(self) -> Layout:

@@ -3,6 +3,7 @@
 from functools import cache, partial
 from typing import Any
 
+from django.apps import apps
 from django.core.exceptions import ImproperlyConfigured
 
 from idmint._id_columns import DEFAULT_LAYOUT, FORMER_LAYOUT, is_in_former_layout
@@ -12,11 +13,31 @@ from idmint.django.recorded import recorded
 _passed_columns: set[object] = set()
 
 
+def implied_layout(field: Any) -> str:
+    """Of a field that names none: 24, unless its migrations say 20."""
+    return FORMER_LAYOUT if field in _fields_in_20() else DEFAULT_LAYOUT
+
+
 @cache
-def apps_in_20() -> set[str]:
-    """Release 0.2.0 took 20 for a field that names no layout, so theirs must name one."""
-    layouts = ((key[0], getattr(field, "layout", None)) for key, field in recorded().fields.items())
-    return {app for app, layout in layouts if layout == FORMER_LAYOUT}
+def _fields_in_20() -> set[Any]:
+    history = recorded()
+    in_20 = {
+        key: getattr(field, "layout", None) == FORMER_LAYOUT
+        for key, field in history.fields.items()
+    }
+    present = {
+        (model._meta.app_label, model._meta.model_name, field.name): field
+        for model in apps.get_models(include_swapped=True)
+        for field in model._meta.local_fields
+    }
+    # While a field in 20 is missing, one that awaits its migration may be that field, renamed or
+    # moved. In another layout, makemigrations would not see the likeness, and would drop its rows.
+    is_missing = any(in_20[key] for key in in_20.keys() - present.keys())
+    return {
+        field
+        for key, field in present.items()
+        if in_20.get(key, is_missing and key[0] in history.apps and field.model._meta.managed)
+    }
 
 
 def check_column(field: Any, connection: Any, writes: bool) -> None:
@@ -24,7 +45,7 @@ def check_column(field: Any, connection: Any, writes: bool) -> None:
     if getattr(field, "layout", None) != DEFAULT_LAYOUT:
         return
     if not hasattr(field, "model"):
-        if not field.names_layout and apps_in_20():
+        if field._layout is None and _fields_in_20():
             raise ImproperlyConfigured(
                 "the project has IDs in the layout 20, so an output_field must name its layout; "
                 'write IdField(layout="20") or IdField(layout="24")'

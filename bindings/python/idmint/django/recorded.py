@@ -7,6 +7,7 @@ from django.db.migrations.loader import MigrationLoader
 
 
 class Recorded(NamedTuple):
+    apps: set[str]
     # By the names of the app, the model and the field, after the last migration.
     fields: dict[tuple[str, ...], Any]
     operations: list[Any]
@@ -19,8 +20,9 @@ def recorded() -> Recorded:
         models = loader.project_state().models
     except Exception:
         # `migrate` reports this. A server can go on, since it changes no pool.
-        return Recorded({}, [])
+        return Recorded(set(), {}, [])
     return Recorded(
+        loader.migrated_apps,
         {
             (*key, name): each
             for key, model in models.items()
