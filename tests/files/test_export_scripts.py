@@ -1,18 +1,22 @@
 """Each script on its real database, through that database's own client."""
 
+import contextlib
 import os
 import re
 import select
 import shutil
 import subprocess
 import uuid
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import mariadb_server
+import psycopg2
 import pytest
 from postgres_server import PostgresServer, installation
 from product import idmint, lines, run
+from servers import wait_until
 
 KEY = "000102030405060708090a0b0c0d0e0f"
 LONG = bool(os.environ.get("IDMINT_LONG"))
@@ -533,6 +537,50 @@ def test_the_owner_tops_up_a_table_that_an_administrator_has_renewed(database):
 
 
 @only("postgres")
+def test_a_take_that_row_security_stops_leaves_the_other_values(database, pool):
+    pool.load(3)
+    database.words(f"CREATE ROLE hidden; GRANT ALL ON {pool.table} TO hidden;")
+    database.words(f"ALTER TABLE {pool.table} ENABLE ROW LEVEL SECURITY;")
+    assert "row-level security" in database.errors(f"SET ROLE hidden; {pool.shown('delete')}")
+    assert pool.take(2) == pool.values[1:3]
+
+
+@contextlib.contextmanager
+def waiting(database: Database, *call: object) -> Iterator[Future]:
+    """Starts a call, and gives it once it has ended or waits for a lock in PostgreSQL."""
+    waiters = "SELECT pid FROM pg_locks WHERE NOT granted;"
+    with ThreadPoolExecutor() as threads:
+        work = threads.submit(*call)
+        wait_until(lambda: work.done() or database.words(waiters), "the call waited")
+        yield work
+
+
+@only("postgres")
+def test_a_renewal_lets_an_insert_that_it_waits_for_take(database, pool):
+    sales = database.new_table("bigint")
+    pool.load(1, f"--default-for={sales}.number")
+    with contextlib.closing(psycopg2.connect(database.client[-1])) as session:
+        session.cursor().execute(f'INSERT INTO "{sales}" VALUES (1, 1)')
+        with waiting(database, pool.load, 0, f"--default-for={sales}.number") as renewal, session:
+            session.cursor().execute(f'INSERT INTO "{sales}" VALUES (2)')
+    renewal.result()
+
+
+@only("postgres")
+def test_takes_do_not_fail_a_top_up_where_reads_are_repeatable(database, pool):
+    pool.load(1100)
+    start, ending = pool.export(1, "--top-up").split("DO $load$")
+    take = pool.shown("delete").replace(";", " FROM generate_series(1, 1100);")
+    with contextlib.closing(psycopg2.connect(database.client[-1])) as session:
+        session.autocommit = True
+        session.cursor().execute("SET default_transaction_isolation = 'repeatable read'")
+        session.cursor().execute(start)
+        database.words(take)
+        session.cursor().execute(f"DO $load${ending}")
+    assert pool.take(1) == pool.values[1100:1101]
+
+
+@only("postgres")
 def test_a_take_without_the_tables_trigger_fails(database, pool):
     pool.load(2)
     take, disable = pool.shown("delete"), f"ALTER TABLE {pool.table} DISABLE TRIGGER USER;"
@@ -542,11 +590,13 @@ def test_a_take_without_the_tables_trigger_fails(database, pool):
 
 
 @only("postgres")
-def test_a_loaded_dump_a_promoted_server_and_a_crashed_one_go_on_elsewhere(database):
+def test_a_copy_a_loaded_dump_a_promoted_server_and_a_crashed_one_go_on_elsewhere(database):
     with PostgresServer(installation("15")) as server:
         own = Database("postgres", [server.binaries / "psql", "-XqAt", server.uri()])
         pool = Pool(own)
         pool.load(1000)
+        copy = server.new_database(template="postgres")
+        assert server.psql(pool.shown("delete"), copy).stdout.strip() in pool.values[500:751]
         dump = run(server.binaries / "pg_dump", "--clean", server.uri())
         taken = pool.take(20)
         own.words(dump)
@@ -574,8 +624,11 @@ def test_a_loaded_dump_a_promoted_server_and_a_crashed_one_go_on_elsewhere(datab
         assert len(set(taken + pool.take(1))) == 73
 
         own.words(dump)
-        pool.load(2, "--top-up")
-        assert pool.take(2) == pool.values[1000:1002]
+        with contextlib.closing(server.connect()) as session:
+            session.cursor().execute(pool.export(2, "--top-up").removesuffix("COMMIT;\n"))
+            with waiting(own, pool.take, 2) as take:
+                session.cursor().execute("COMMIT")
+        assert take.result() == pool.values[1000:1002]
 
 
 @only("postgres")

@@ -1,9 +1,10 @@
 /* A take gets a ticket, which is the RowID of the next free row after the last ticket. A sequence
  * holds that one, so a rollback leaves a gap.
  *
- * A second sequence holds a hash of the cluster, its timeline and the table, and is unlogged. So it
- * no longer fits after a promotion, a loaded dump or a crash. The next rows may then have been
- * taken in the history that was lost, and the tickets move far ahead. */
+ * A second sequence holds a hash of the cluster, its timeline, the database and the table, and is
+ * unlogged. So it no longer fits in a copy, after a promotion or after a crash. The next rows may
+ * then have been taken in the history that was lost, and the tickets move far ahead. A crash gets
+ * no shorter skip, since a base backup or a snapshot of any age starts up just like one. */
 #include "pool/transfer/export_scripts.h"
 #include "store/shared_sql.h"
 
@@ -13,11 +14,16 @@
 #define TICKET_SETTING "'idmint_export.t{tag}'"
 #define LAST_TICKET "(SELECT last_value FROM " TICKETS ")"
 #define FREE_ROWS "\"{table}\"\n      WHERE NOT Used AND RowID > " LAST_TICKET
+#define LOCK_TICKETS                                                                               \
+    "PERFORM pg_advisory_xact_lock('\"{table}\"'::regclass::int, 'pg_class'::regclass::int);\n"
 
+/* A load skips every older row, so takes must wait until they can see its own. */
 #define SKIP_IF_MOVED(last)                                                                        \
     "    here := hashtextextended(concat_ws(' ', (pg_control_system()).system_identifier,\n"       \
-    "      left(pg_walfile_name(pg_current_wal_lsn()), 8), '\"{table}\"'::regclass::oid), 0);\n"   \
+    "      left(pg_walfile_name(pg_current_wal_lsn()), 8), '\"{table}\"'::regclass::oid,\n"        \
+    "      (SELECT oid FROM pg_database WHERE datname = current_database())), 0);\n"               \
     "    IF here <> (SELECT last_value FROM " HOME ") THEN\n"                                      \
+    "      " LOCK_TICKETS                                                                          \
     "      PERFORM setval('" TICKETS "', " last ");\n"                                             \
     "      PERFORM setval('" HOME "', here);\n"                                                    \
     "    END IF;\n"
@@ -38,6 +44,9 @@
     "      END IF;\n"                                                                              \
     "      " change "\n"                                                                           \
     "      WHERE RowID = ticket::bigint AND NOT Used RETURNING Value INTO taken;\n"                \
+    "      IF taken IS NULL AND row_security_active('\"{table}\"') THEN\n"                         \
+    "        RAISE 'idmint: row-level security hides the rows of {table}';\n"                      \
+    "      END IF;\n"                                                                              \
     "    END LOOP;\n"                                                                              \
     "  END $take$;\n"
 
@@ -54,7 +63,9 @@ static const script_part ending[] = {
         "  here bigint;\n"
         "  made text[] := ARRAY[]::text[];\n"
         "  relation text;\n"
-        "  keeper regrole;\n"
+        "  keeper regrole;\n"},
+    {.purpose = FOR_DEFAULT, .text = "  target regclass := to_regclass('\"{target}\"');\n"},
+    {.text =
         "BEGIN\n"
         "  -- The list of exports stands beside the table, whoever runs this.\n"
         "  PERFORM set_config('search_path', concat_ws(', ', home,\n"
@@ -100,7 +111,30 @@ static const script_part ending[] = {
                       "        CASE WHEN filler IS NULL AND '\"{table}\"' <> ALL (made)\n"
                       "        THEN 10000000000 ELSE 0 END) FROM \"{table}\")")
         "  END IF;\n"
+        "  INSERT INTO " LOADED " SELECT Value FROM \"{table}\" ON CONFLICT DO NOTHING;\n"
+        "  DELETE FROM {loading} AS given USING " LOADED " AS known\n"
+        "  WHERE known.Value = given.Value;\n"
+        "  INSERT INTO " LOADED " SELECT Value FROM {loading};\n"
+        "  last := (SELECT greatest(max(RowID), " LAST_TICKET ") FROM \"{table}\");\n"
+        "  IF EXISTS (SELECT FROM {loading}) THEN\n"
+        SKIP_IF_MOVED("last")
+        "  END IF;\n"
+        "  INSERT INTO \"{table}\"" NEW_ROWS("greatest(last, {before})")
+        /* The latest tickets may belong to takes that have yet to reach their rows. */
+        "  DELETE FROM \"{table}\" WHERE RowID IN (SELECT RowID FROM \"{table}\"\n"
+        "    WHERE NOT Used AND RowID < " LAST_TICKET " - 1000 FOR UPDATE SKIP LOCKED);\n"
+        "  ANALYZE \"{table}\";\n"
         "  keeper := (SELECT relowner FROM pg_class WHERE oid = '\"{table}\"'::regclass);\n"},
+    /* An insert locks its own table before it takes. The other order would deadlock with it. */
+    {.purpose = FOR_DEFAULT, .text =
+        "  IF NOT EXISTS (SELECT FROM information_schema.columns\n"
+        "      WHERE quote_ident(table_schema) = (SELECT relnamespace::regnamespace::text\n"
+        "        FROM pg_class WHERE oid = target)\n"
+        "      AND table_name = '{target}' AND column_name = '{column}'\n"
+        "      AND " IS_WIDE_ENOUGH("{bits}") ") THEN\n"
+        "    RAISE '" BAD_COLUMN "';\n"
+        "  END IF;\n"
+        "  EXECUTE 'LOCK ' || target;\n"},
     /* Even a top-up replaces the routines of an earlier release, which come with no trigger. */
     {.text =
         "  IF {count} = 0 OR NOT EXISTS (SELECT FROM pg_trigger\n"
@@ -112,7 +146,7 @@ static const script_part ending[] = {
         "    ticket bigint;\n"
         "  BEGIN\n"
         "    IF TG_RELID <> '\"{table}\"'::regclass THEN RETURN NULL; END IF;\n"
-        "    PERFORM pg_advisory_xact_lock(TG_RELID::int, 'pg_class'::regclass::int);\n"
+        "    " LOCK_TICKETS
         "    IF coalesce(current_setting(" TICKET_SETTING ", true), '') = '' THEN\n"
         SKIP_IF_MOVED("(SELECT percentile_disc((SELECT (2 + random()) / 4))\n"
                       "        WITHIN GROUP (ORDER BY RowID) FROM " FREE_ROWS ")")
@@ -146,29 +180,8 @@ static const script_part ending[] = {
         MAKE_PRIVATE("relation")
         "    EXECUTE 'ALTER TABLE ' || relation || ' OWNER TO ' || keeper;\n"
         "  END LOOP;\n"},
-    {.text =
-        "  INSERT INTO " LOADED " SELECT Value FROM \"{table}\" ON CONFLICT DO NOTHING;\n"
-        "  DELETE FROM {loading} AS given USING " LOADED " AS known\n"
-        "  WHERE known.Value = given.Value;\n"
-        "  INSERT INTO " LOADED " SELECT Value FROM {loading};\n"
-        "  last := (SELECT greatest(max(RowID), " LAST_TICKET ") FROM \"{table}\");\n"
-        "  IF EXISTS (SELECT FROM {loading}) THEN\n"
-        SKIP_IF_MOVED("last")
-        "  END IF;\n"
-        "  INSERT INTO \"{table}\"" NEW_ROWS("greatest(last, {before})")
-        /* The latest tickets may belong to takes that have yet to reach their rows. */
-        "  DELETE FROM \"{table}\" WHERE RowID IN (SELECT RowID FROM \"{table}\"\n"
-        "    WHERE NOT Used AND RowID < " LAST_TICKET " - 1000 FOR UPDATE SKIP LOCKED);\n"
-        "  ANALYZE \"{table}\";\n"},
     {.text = "  PERFORM set_config('search_path', path, true);\n"},
     {.purpose = FOR_DEFAULT, .text =
-        "  IF NOT EXISTS (SELECT FROM information_schema.columns\n"
-        "      WHERE quote_ident(table_schema) = (SELECT relnamespace::regnamespace::text\n"
-        "        FROM pg_class WHERE oid = to_regclass('\"{target}\"'))\n"
-        "      AND table_name = '{target}' AND column_name = '{column}'\n"
-        "      AND " IS_WIDE_ENOUGH("{bits}") ") THEN\n"
-        "    RAISE '" BAD_COLUMN "';\n"
-        "  END IF;\n"
         "  ALTER TABLE \"{target}\" ALTER \"{column}\" SET DEFAULT \"{stem}_take\"();\n"},
     {.text =
         "END $load$;\n"
@@ -184,7 +197,8 @@ const export_script postgres_export = {
         COUNTING "--   SELECT Remaining FROM \"{stem}_left\";\n"
         DEFAULTING
         "--   ALTER TABLE \"{target}\" ALTER \"{column}\" SET DEFAULT \"{stem}_take\"();\n"
-        "\nBEGIN;\n"
+        /* At a higher level, takes that go on meanwhile would fail the load. */
+        "\nBEGIN ISOLATION LEVEL READ COMMITTED;\n"
         "SET LOCAL client_min_messages = warning;\n"
         DROP_LOADING
         "CREATE TABLE {loading} (RowID bigint PRIMARY KEY, Value {type} NOT NULL);\n",
