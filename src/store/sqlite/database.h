@@ -25,7 +25,8 @@ typedef struct {
 /* The start of one allocation, which closing frees. */
 struct sqlite_store {
     ledger_store ledger;
-    const sqlite_owner *owner; /* NULL on a borrowed connection */
+    store_operations operations; /* a copy, which the owner may change */
+    const sqlite_owner *owner;   /* NULL on a borrowed connection */
     sqlite3 *database;
     int failure;
     char file[OS_PATH_SIZE]; /* as SQLite names it */

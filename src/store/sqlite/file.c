@@ -28,7 +28,6 @@ typedef struct {
     int64_t time_limit, deadline;
     bool holds_forks, is_counted, is_writing; /* within a call */
     file_turn turn;
-    store_operations own_operations;
     char path[LONGEST_STORE_PATH + 1];
     char own_name[OS_PATH_SIZE]; /* with no links, so that all who reach the file share a queue */
     os_file_identity identity;
@@ -204,12 +203,4 @@ idmint_status sqlite_file_connect(store_connection **out, const char *location,
     }
     *out = &file->store.ledger.connection;
     return IDMINT_OK;
-}
-
-store_operations *sqlite_file_own_operations(store_connection *connection)
-{
-    store_operations *own = &((file_store *)connection)->own_operations;
-    *own = *connection->operations;
-    connection->operations = own;
-    return own;
 }

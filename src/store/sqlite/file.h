@@ -10,8 +10,6 @@ enum { LONGEST_STORE_PATH = 504 };
 
 /* The location is an absolute path. The file is created by the first pool or claim. */
 store_connect sqlite_file_connect;
-/* Gives the connection a copy of its operations, which the caller may change. */
-store_operations *sqlite_file_own_operations(store_connection *connection);
 
 /* A new store with no file, which ends when it is closed. */
 idmint_status sqlite_memory_open(idmint_store **out, idmint_error *error);

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
-#include "store/ledger/ledger.h"
+#include "store/sqlite/database.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -98,6 +98,6 @@ idmint_status sqlite_state_connect(store_connection **out, const char *location,
 {
     idmint_status status = sqlite_file_connect(out, location, time_limit_milliseconds, error);
     if (status == IDMINT_OK)
-        sqlite_file_own_operations(*out)->create = create;
+        ((sqlite_store *)*out)->operations.create = create;
     return status;
 }

@@ -7,7 +7,6 @@
 
 typedef struct {
     sqlite_store store;
-    store_operations operations;
     bool holds_forks;
 } memory_store;
 
@@ -58,10 +57,8 @@ idmint_status sqlite_memory_open(idmint_store **out, idmint_error *error)
         return fail_memory(error);
     sqlite_store_start(&memory->store, &owner, "the store in memory");
     store_connection *connection = &memory->store.ledger.connection;
-    memory->operations = *connection->operations;
-    memory->operations.close = close_store;
-    memory->operations.claims = refuse_claims;
-    connection->operations = &memory->operations;
+    memory->store.operations.close = close_store;
+    memory->store.operations.claims = refuse_claims;
     int code = sqlite3_open_v2(":memory:", &memory->store.database,
                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     /* A wrapped store refuses a forked child, whose copy would issue its parent's values. */

@@ -359,8 +359,10 @@ void sqlite_store_start(sqlite_store *store, const sqlite_owner *owner, const ch
                                                 .claims = sqlite_claims,
                                                 .swap_claim = sqlite_swap_claim};
     static const ledger_backend backend = {begin, read_page, write_page, commit, end, 1024, true};
-    *store = (sqlite_store){.ledger = {{.operations = &operations}, &backend, .label = label},
-                            .owner = owner};
+    *store =
+        (sqlite_store){.ledger = {{.operations = &store->operations}, &backend, .label = label},
+                       .operations = operations,
+                       .owner = owner};
 }
 
 idmint_status sqlite_borrow(store_connection **out, sqlite3 *database, idmint_error *error)
