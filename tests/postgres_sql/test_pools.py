@@ -215,6 +215,17 @@ def test_adoption(db):
     assert new == [value for value in order if value not in live]
 
 
+@pytest.mark.parametrize("constraint", ["", "UNIQUE"])
+def test_an_adopted_column_has_an_index_for_draws_to_look_in(db, constraint):
+    db.create()
+    first, second = shuffled(1, FULL, count=2)
+    db.run(f"CREATE TABLE t (n int {constraint})")
+    db.run("SELECT idmint_adopt('p', 't', 'n') FROM generate_series(1, 2)")
+    db.run("INSERT INTO t VALUES (%s)", first)
+    assert db.value("INSERT INTO t DEFAULT VALUES RETURNING n") == second
+    assert db.value("SELECT count(*) FROM pg_indexes WHERE tablename = 't'") == 1
+
+
 def test_adoption_waits_for_rows_that_are_on_their_way(db):
     db.create()
     first, second = shuffled(1, FULL, count=2)

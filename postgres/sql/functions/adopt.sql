@@ -81,6 +81,11 @@ BEGIN
                            "column", home, name, issues, CASE WHEN scope_column IS NULL THEN '' ELSE 'scoped' END,
                            coalesce(time_zone, 'UTC'));
         END IF;
+        -- Without one, draws would miss what other writers add later. ORMs make a trigger's own index after this call.
+        IF NOT needs_trigger AND has_schema_privilege((SELECT relnamespace FROM pg_class WHERE oid = "table"), 'CREATE')
+           AND EXISTS (SELECT FROM idmint.columns(name) WHERE (relation, attribute) = ("table", "column") AND index IS NULL) THEN
+            EXECUTE format('CREATE INDEX ON %s (%I)', "table", "column");
+        END IF;
     END IF;
     EXECUTE format(CASE WHEN holds_numbers THEN 'SELECT array_agg(trim_scale(%I::text::numeric)::text), '
                         ELSE 'SELECT array_agg(%I::text), ' END
