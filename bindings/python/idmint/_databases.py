@@ -24,7 +24,10 @@ SQLITE_EXTENSION = str(_FOLDER / "idmint_sqlite")
 def load_extension(connection: Any) -> None:
     """Gives an sqlite3 connection the functions, which run in that connection's own SQLite."""
     if not hasattr(connection, "load_extension"):
-        raise InvalidError("pools in SQLite need a Python whose sqlite3 can load extensions")
+        raise InvalidError(
+            "pools in SQLite need a Python whose sqlite3 can load extensions; take Debian's, or "
+            "build yours with --enable-loadable-sqlite-extensions"
+        )
     connection.enable_load_extension(True)
     try:
         connection.load_extension(SQLITE_EXTENSION)
