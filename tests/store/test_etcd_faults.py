@@ -135,6 +135,27 @@ def test_a_release_that_cannot_be_traced_is_settled_by_the_pool(scene):
         scene.client.ask("unuse 3")
 
 
+@pytest.mark.parametrize("scope", [[], ["--scope", "a"]], ids=["pool", "scope"])
+@pytest.mark.parametrize("taker", ["draw", "exclude"])
+def test_a_release_is_not_repeated_once_its_value_is_taken_again(scene, scope, taker):
+    def run(verb, *more, through=None, **options):
+        store = scene.cluster.url(scene.prefix, through)
+        return idmint("pool", verb, "q", "--store", store, *more, **options)
+
+    def take_it_and_lose_the_reply(deliver):
+        deliver()
+        run(taker, *scope, input="1\n")
+        scene.compact()
+
+    run("create", "--min", 1, "--max", 2, *["--scoped"] * bool(scope))
+    run("exclude", *scope, input="1\n" * (taker == "exclude"))
+    run("draw", *scope, "-n", 1 + (taker == "draw"))
+    scene.relay.plans = [take_it_and_lose_the_reply]
+    released = run("release", *scope, 1, through=[scene.relay.endpoint], status=None)
+    assert "is exhausted" in run("draw", *scope, status=None).stderr
+    assert "may have happened" in released.stderr
+
+
 def test_a_compaction_between_reads_starts_the_operation_over(scene):
     scene.rival.ask("exclude 10 2")
     steps = iter([lambda: None, scene.compact])

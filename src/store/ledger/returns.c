@@ -55,8 +55,14 @@ typedef struct {
     uint64_t *refused;
     bool was_sent; /* the latest try may have been committed */
     /* From before that try. Only a draw or an exclusion takes a released index, and moves these. */
-    uint64_t last_resort, excluded;
+    uint64_t draws, excluded_page;
 } release_request;
+
+/* A scope keeps no count of what it has reused, so there every draw counts. */
+static uint64_t draws_that_may_reuse(const session *current)
+{
+    return current->scope_waiting ? current->head.steps : current->head.last_resort;
+}
 
 static idmint_status lower_to_member(void *context, interval members, bool *stop,
                                      idmint_error *error)
@@ -74,8 +80,8 @@ static idmint_status release(session *current, void *context)
     pool_head *head = &current->head;
     interval_list indices = intervals_of_indices(request->indices);
     uint64_t refused = UINT64_MAX;
-    *request = (release_request){request->indices, request->refused, false, head->last_resort,
-                                 head->excluded.total};
+    *request = (release_request){request->indices, request->refused, false,
+                                 draws_that_may_reuse(current), head->excluded.page};
     run_list unreached = {0};
     idmint_status status = list_unreached(current, &unreached);
     for (size_t i = 0; refused == UINT64_MAX && i < indices.count; i++) {
@@ -110,7 +116,8 @@ static idmint_status settle(session *current, void *context)
         set_count(current, &head->released, intervals_of_indices(request->indices), &found);
     if (status != IDMINT_OK || found == request->indices->count)
         return status;
-    if (head->last_resort != request->last_resort || head->excluded.total != request->excluded)
+    if (draws_that_may_reuse(current) != request->draws ||
+        head->excluded.page != request->excluded_page)
         return fail(current->error, IDMINT_UNAVAILABLE, "the pool has changed meanwhile");
     return release(current, &(release_request){request->indices, .refused = &(uint64_t){0}});
 }
