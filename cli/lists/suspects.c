@@ -23,15 +23,16 @@ bool first_may_be_header(const int64_t *values, size_t count)
            !any_within(values + 1, count - 1, FIRST_YEAR, LAST_YEAR);
 }
 
-bool look_rounded(const int64_t *values, size_t count)
+void note_late_digits(late_digits *seen, int64_t number)
 {
     const int64_t least_long = 1000000000000000;
-    size_t zeros = 0;
-    for (size_t i = 0; i < count; i++)
-        for (int64_t rest = values[i]; rest / least_long != 0; rest /= 10, zeros++)
-            if (rest % 10 != 0)
-                return false;
-    return zeros >= 6; /* once in a million by chance */
+    for (; !seen->any_other && number / least_long != 0; number /= 10, seen->zeros++)
+        seen->any_other = number % 10 != 0;
+}
+
+bool look_rounded(late_digits seen)
+{
+    return !seen.any_other && seen.zeros >= 6; /* once in a million by chance */
 }
 
 static bool has_fewer_digits_than_all(int64_t value, const int64_t *others, size_t count)

@@ -34,6 +34,7 @@ typedef struct {
     code_column codes; /* with no format for a list of numbers */
     listed_values *values;
     uint64_t padded, first_misfit;
+    late_digits late;
     /* Of codes to release: */
     listed_values digits; /* each code's as one number, which is what a total adds up */
     uint64_t retyped;     /* how many are not as the format prints them */
@@ -45,6 +46,8 @@ static bool take_number(reading *list, const reader_field *field, int64_t *out)
     const char *problem = read_integer(field, thousands, out);
     if (problem)
         reader_fault(list->input, "'%s' %s", shown(field->text, field->length).text, problem);
+    else
+        note_late_digits(&list->late, *out);
     return !problem;
 }
 
@@ -81,6 +84,19 @@ static void watch_code(reading *list, const reader_field *field)
                                   "a code, add --force");
 }
 
+/* Up to 18 digits of a code that a spreadsheet takes for a number, or else 0. */
+static int64_t leading_number(const reader_field *field)
+{
+    int64_t number = 0;
+    for (size_t i = 0; i < field->length; i++) {
+        if (!isdigit((unsigned char)field->text[i]))
+            return 0;
+        if (number < 100000000000000000)
+            number = number * 10 + (field->text[i] - '0');
+    }
+    return number;
+}
+
 static bool take_code(reading *list, const reader_field *typed, int64_t *out, idmint_date *period)
 {
     const idmint_code_format *format = list->codes.format;
@@ -99,6 +115,8 @@ static bool take_code(reading *list, const reader_field *typed, int64_t *out, id
         reader_refuse(list->input, problem.message);
         return false;
     }
+    if (found != IDMINT_RECOVERY_MISFIT)
+        note_late_digits(&list->late, leading_number(&field));
     if (found == IDMINT_RECOVERY_WHOLE) {
         if (list->manner == LIST_WARY)
             watch_code(list, &field);
@@ -205,7 +223,7 @@ int read_values(const idmint_pool *pool, const char *path, list_manner manner,
     status = reader_close(list.input);
     if (status == EXIT_DONE)
         report_leniency(&list, file.name);
-    if (status == EXIT_DONE && !force && !format && look_rounded(values->items, values->count))
+    if (status == EXIT_DONE && !force && look_rounded(list.late))
         status =
             report_failure("%s: the long numbers all end in zeros, as from a spreadsheet, which "
                            "keeps only 15 digits; export them as text, or if they are right, "

@@ -79,8 +79,13 @@ def test_a_dry_run_reports_and_excludes_nothing(pool):
 
 
 @pytest.mark.parametrize("verb", ["exclude", "release"])
-def test_long_numbers_that_a_spreadsheet_has_rounded_are_refused(name, verb):
-    idmint("pool", "create", name, "--min", 10**15, "--max", 10**15 + 99)
+@pytest.mark.parametrize(
+    "kind",
+    [["--min", 10**15, "--max", 10**15 + 99], ["--code", "10000000000000##"]],
+    ids=["numbers", "codes"],
+)
+def test_long_numbers_that_a_spreadsheet_has_rounded_are_refused(name, kind, verb):
+    idmint("pool", "create", name, *kind)
     whole = draw_rest(name)
     rounded = as_lines([value for value in whole if value % 10 == 0])
     assert "keeps only 15 digits" in idmint("pool", verb, name, input=rounded, status=1).stderr
