@@ -40,26 +40,22 @@ idmint_status idmint_date_parse(const char *text, size_t length, idmint_date *ou
     return IDMINT_OK;
 }
 
-static idmint_date date_at(int64_t seconds)
+static _Atomic int64_t set_seconds = INT64_MIN;
+
+void code_set_today(const idmint_instant *time)
 {
-    calendar_date day = date_from_days(seconds / SECONDS_PER_DAY);
-    return day.year > LAST_DATE / YEAR_WEIGHT
-               ? LAST_DATE + 1
-               : (idmint_date)day.year * YEAR_WEIGHT + day.month * MONTH_WEIGHT + day.day;
+    set_seconds = time ? time->seconds : INT64_MIN;
 }
 
 static idmint_date days_ago(int days)
 {
-    idmint_instant now;
-    os_read_clock(&now);
-    return date_at(now.seconds - (int64_t)days * SECONDS_PER_DAY);
-}
-
-static _Atomic idmint_date set_today;
-
-void code_set_today(const idmint_instant *time)
-{
-    set_today = time ? date_at(time->seconds) : 0;
+    idmint_instant now = {.seconds = set_seconds};
+    if (now.seconds == INT64_MIN)
+        os_read_clock(&now);
+    calendar_date day = date_from_days(now.seconds / SECONDS_PER_DAY - days);
+    return day.year > LAST_DATE / YEAR_WEIGHT
+               ? LAST_DATE + 1
+               : (idmint_date)day.year * YEAR_WEIGHT + day.month * MONTH_WEIGHT + day.day;
 }
 
 static idmint_date period_of(const idmint_code_format *format, idmint_date date)
@@ -82,7 +78,6 @@ idmint_status idmint_code_period(const idmint_code_format *format, idmint_date d
                            format->text)
                     : IDMINT_OK;
     }
-    date = date ? date : set_today;
     date = date ? date : days_ago(0);
     if (!date_exists(date))
         return fail(error, IDMINT_INVALID, "%d is not a date from 00010101 to 99991231", (int)date);

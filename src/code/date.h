@@ -5,7 +5,7 @@
 
 #include "text/label.h"
 
-/* For tests: codes that are given no date print that of this time, until NULL ends it. */
+/* For tests: today is the date of this time, in the whole process, until NULL ends it. */
 void code_set_today(const idmint_instant *time);
 
 /* The periods before this one are over in every time zone. It is 0 for a format that has no year,

@@ -1,4 +1,5 @@
 /* Scopes and periods, on any store. */
+#include "code/date.h"
 #include "pool/fixture.h"
 
 #include <stdio.h>
@@ -223,6 +224,10 @@ static void each_period_has_the_whole_range(void **state)
         close_pool(period);
     }
     assert_string_equal(list_of(pool, false).text, "/20200101/0 /99990101/0! ");
+    code_set_today(&(idmint_instant){.seconds = 1600000000});
+    listing then = list_of(pool, true);
+    code_set_today(NULL);
+    assert_string_equal(then.text, "/20200101/0! /99990101/0! ");
     assert_fails(idmint_pool_release_dated(pool, values, periods, 2, &test_error), IDMINT_INVALID,
                  "both 2020-01-01 and 9999-01-01");
     assert_ok(idmint_pool_release_dated(pool, values + 2, periods + 1, 2, &test_error));
