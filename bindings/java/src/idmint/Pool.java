@@ -55,7 +55,7 @@ public final class Pool implements AutoCloseable {
         /** Only counts, and changes nothing. */
         public Exclusion dryRun() { return with("dry_run", true); }
 
-        /** Counts what never was a code of the format, and goes on. */
+        /** Restores lost leading zeros, and skips and counts what never was a code of the format. */
         public Exclusion skipMisfits() { return with("skip_misfits", true); }
     }
 
@@ -117,7 +117,9 @@ public final class Pool implements AutoCloseable {
     Pool(Handle store, String name, long largestBlock) {
         handle = new Handle(store, true);
         Map<?, ?> opened = handle.call("pool.open", "name", name, "largest_block", largestBlock);
-        handle.onLow(low -> Idmint.warn("pool '" + name + "' is running out: " + low, null));
+        handle.onLow(low -> Idmint.warn("pool '" + name + "' is low, with " + low.left() + " left"
+                + (low.scope() == null ? "" : " in scope '" + low.scope() + "'")
+                + (low.date() == null ? "" : " for " + low.date()), null));
         format = opened.get("format") instanceof String text ? new CodeFormat(text) : null;
         drawsFromBlock = !"true".equals(opened.get("has_scopes"));
         isView = false;

@@ -152,7 +152,7 @@ public final class Calls {
         store.createCodePool("dated", "{yyyy}-#", new Pool.Settings().scoped().warnBelow(10));
         Pool pool = store.openPool("dated").on(LocalDate.of(9030, 3, 7));
         equal(true, pool.scope("a").drawCode().startsWith("9030-"));
-        equal(List.of("pool 'dated' is running out: Low[left=9, scope=a, date=9030-01-01]"), logged);
+        equal(List.of("pool 'dated' is low, with 9 left in scope 'a' for 9030-01-01"), logged);
         pool.onLow(low -> {
             throw new IllegalStateException();
         });
