@@ -66,6 +66,20 @@ def test_of_two_releases_of_one_value_the_later_is_refused(db):
     assert db.remaining() == FULL
 
 
+def test_a_block_cannot_bring_back_what_is_being_excluded(db):
+    db.create()
+    block = "idmint.reserve(current_user, 'p', NULL, false, 1, 10, 0, '{0,0,0,0}', '{}')"
+    give_back = "SELECT idmint.give_back(current_user, 'p', NULL, %s::bigint[], %s)"
+    first, second = (db.row(f"SELECT runs, ticket FROM {block}") for _ in range(2))
+    db.run(give_back, *second)
+    user = db.another()
+    user.run("BEGIN")
+    assert user.exclude(shuffled(1, FULL, 5, 1)) == {"issued": 1}
+    db.run(give_back, *first)
+    user.run("COMMIT")
+    assert db.remaining() == FULL - 10
+
+
 def test_a_value_is_never_both_released_and_given_back(db):
     db.create()
     values = db.draw(2)

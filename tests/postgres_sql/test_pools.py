@@ -224,6 +224,7 @@ def test_an_adopted_column_has_an_index_for_draws_to_look_in(db, constraint):
     db.run("INSERT INTO t VALUES (%s)", first)
     assert db.value("INSERT INTO t DEFAULT VALUES RETURNING n") == second
     assert db.value("SELECT count(*) FROM pg_indexes WHERE tablename = 't'") == 1
+    db.run("CREATE UNIQUE INDEX t_n_idx ON t (n)")  # the usual name is left free
 
 
 def test_adoption_waits_for_rows_that_are_on_their_way(db):

@@ -84,7 +84,10 @@ BEGIN
         -- Without one, draws would miss what other writers add later. ORMs make a trigger's own index after this call.
         IF NOT needs_trigger AND has_schema_privilege((SELECT relnamespace FROM pg_class WHERE oid = "table"), 'CREATE')
            AND EXISTS (SELECT FROM idmint.columns(name) WHERE (relation, attribute) = ("table", "column") AND index IS NULL) THEN
-            EXECUTE format('CREATE INDEX ON %s (%I)', "table", "column");
+            -- PostgreSQL's choice of a name is the one that a later migration may give to its own, perhaps unique, index.
+            EXECUTE (SELECT format('CREATE INDEX %s ON %s (%I)', CASE WHEN to_regclass(format('%s.%I', relnamespace::regnamespace, own))
+                                   IS NULL THEN quote_ident(own) END, "table", "column")
+                     FROM pg_class, concat_ws('_', 'idmint', relname, "column") AS own WHERE oid = "table");
         END IF;
     END IF;
     EXECUTE format(CASE WHEN holds_numbers THEN 'SELECT array_agg(trim_scale(%I::text::numeric)::text), '

@@ -292,11 +292,14 @@ BEGIN
     IF NOT idmint.has_scopes(whole) THEN
         PERFORM pg_advisory_xact_lock(hashtextextended(pool_name, 5)); -- see idmint.release
         PERFORM FROM idmint.visit WHERE pool_id = whole.id FOR UPDATE;
+    END IF;
+    whole := idmint.open(caller, pool_name, pool_identity, 'draw');
+    -- An exclusion that has yet to commit may end the series too.
+    IF ticket <> 0 AND NOT idmint.has_scopes(whole) AND pg_try_advisory_xact_lock_shared(idmint.exclusion_lock(pool_name)) THEN
         SELECT coalesce(max(additions), 0) << 32 INTO series FROM idmint.last_change WHERE pool_id = whole.id;
         UPDATE idmint.visit SET tickets = array_remove(tickets, ticket + series)
         WHERE pool_id = whole.id AND ticket + series = ANY (tickets) RETURNING true INTO has_ticket;
     END IF;
-    whole := idmint.open(caller, pool_name, pool_identity, 'draw');
     pool := idmint.enter(whole, scope, period, true);
     indices := indices * int8multirange(int8range(0, pool.size)) - idmint.ahead(pool);
     PERFORM idmint.add_returned(pool, indices - idmint.excluded_among(pool, indices)
