@@ -189,13 +189,13 @@ def test_the_programs_own_sqlite_loses_nothing(installed, driver, mode, store):
         values = []
         while not output.done():
             values += command_draws(store, 1)
-    *while_open, after_closing = output.result().split()
+    drawn = output.result().split()
     # conda's Node links SQLite as a shared library, which idmint then uses too.
     if store == "app.db" and not built_in:
-        assert while_open == ["IDMINT_REFUSED:true"] * 60
+        assert drawn == ["IDMINT_REFUSED:true"] * 61
     else:
-        values += while_open
-    assert_distinct([int(value) for value in [*values, after_closing]], len(values) + 1)
+        values += drawn
+    assert_distinct([int(value) for value in values], len(values))
     with contextlib.closing(sqlite3.connect("app.db")) as database:
         assert database.execute("SELECT count(*) FROM orders").fetchall() == [(60,)]
         assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]

@@ -406,10 +406,11 @@ static void check_sql(void)
 }
 
 /* A restart that loses nothing from the disk, after 100 quick commits and then `ending`. */
-static void restart(const char *scope, action *ending, int64_t most_lost, int64_t setbacks)
+static void restart(const char *scope, int size, action *ending, int64_t most_lost,
+                    int64_t setbacks)
 {
     char script[256];
-    snprintf(script, sizeof script, "SELECT idmint_pool_create('q', 1, 1000000%s)",
+    snprintf(script, sizeof script, "SELECT idmint_pool_create('q', 1, %d%s)", size,
              *scope ? ", 'scoped'" : "");
     run_sql(script);
     snprintf(script, sizeof script, "SELECT idmint_draw('q'%s)", scope);
@@ -422,7 +423,7 @@ static void restart(const char *scope, action *ending, int64_t most_lost, int64_
     drawing = NULL;
     disk.boot++;
     run_sql(script);
-    snprintf(script, sizeof script, "SELECT 1000000 - 102 - idmint_remaining('q'%s)", scope);
+    snprintf(script, sizeof script, "SELECT %d - 102 - idmint_remaining('q'%s)", size, scope);
     require(run_sql(script) <= most_lost, "a restart cost too many values");
     require(run_sql("SELECT setbacks FROM idmint_pools") == setbacks, "a restart was a setback");
     sqlite3_close(killed);
@@ -454,10 +455,11 @@ static void prepare_sql(const char *name)
     const char *scope = is_scoped ? ", 7" : "";
     sqlite3_auto_extension((void (*)(void))sqlite3_idmintsqlite_init);
     if (is_scoped || strstr(name, "wal")) {
-        restart(scope, draw_and_disconnect, 0, 0);
-        restart(scope, draw_later, 0, 0);
-        restart(scope, NULL, is_scoped ? 0 : 300, is_scoped);
-        restart(scope, tear_witness, 300, 1);
+        restart(scope, 1000000, draw_and_disconnect, 0, 0);
+        restart(scope, 1000000, draw_later, 0, 0);
+        restart(scope, 1000000, NULL, is_scoped ? 0 : 300, is_scoped);
+        restart(scope, 1000, NULL, 3, is_scoped);
+        restart(scope, 1000000, tear_witness, 300, 1);
     }
     draw_query = is_scoped ? "SELECT idmint_draw('p', 7)" : "SELECT idmint_draw('p')";
     run_sql(is_scoped ? "SELECT idmint_pool_create('p', 1, 1000000, 'scoped')"

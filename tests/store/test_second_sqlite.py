@@ -1,6 +1,7 @@
 """A program that has SQLite open itself, through the library's copy of SQLite or its own."""
 
 import contextlib
+import re
 import sqlite3
 import subprocess
 import time
@@ -40,7 +41,7 @@ def test_no_commit_is_lost_and_no_value_repeats(hosts, tmp_path, link, store, mo
     output = run(hosts / link, database, setup, store, *other).splitlines()
 
     refusals = [line for line in output if not line.isdigit()]
-    assert len(refusals) == (5 if (link, store) == ("hidden", database) else 0)
+    assert len(refusals) == (13 if (link, store) == ("hidden", database) else 0)
     assert all("status 7" in line and "its own copy of SQLite" in line for line in refusals)
     values = [line for line in output if line.isdigit()]
     assert len(set(values)) == len(values) == 18 - len(refusals)
@@ -64,5 +65,16 @@ def test_opening_the_file_by_a_link_during_a_draw(hosts, tmp_path, link):
             assert host.stdout.readline() == "open\n"
             holder.rollback()
             result = host.stdout.read().strip()
-    assert "its own copy of SQLite" in result if link == "hidden" else result.isdigit()
+    # The call has written, so it fails as one whose outcome is unknown, and is no refusal.
+    expected = r"status 11: .*its own copy of SQLite.*" if link == "hidden" else r"\d+"
+    assert re.fullmatch(expected, result)
     assert [queue.name for queue in queues] == ["pools.db-idmint"]
+
+
+def test_tables_of_sqlite_and_of_a_backup_tool_are_not_the_programs(hosts, tmp_path):
+    store = tmp_path / "pools.db"
+    idmint("pool", "create", "p", "--min=1", "--max=1000", "--store", store)
+    with contextlib.closing(sqlite3.connect(store)) as connection:
+        connection.executescript("CREATE TABLE _litestream_seq (id); ANALYZE")
+    output = run(hosts / "hidden", ":memory:", "CREATE TABLE orders (id)", store, "/bin/true")
+    assert [line.isdigit() for line in output.splitlines()] == [True] * 13

@@ -17,8 +17,8 @@
 enum { WITNESSES_KEPT = MOST_WITNESSES * 3 / 4 };
 /* Past all that a file holds, since a lock on Windows keeps readers out. */
 enum { LOCKED_BYTE = 1 << 30 };
-/* A restart costs at most this share of what a pool has left. */
-enum { SHARE = 16 };
+/* A restart costs at most this share of what a pool has left. There may be one each day. */
+enum { SHARE = 256 };
 #define LONGEST_WAIT (250 * MILLISECOND)
 
 static char *joined(const char *first, const char *second, const char *third)

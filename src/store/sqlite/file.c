@@ -127,6 +127,8 @@ static idmint_status enter(sqlite_store *store, ledger_intent intent, idmint_err
     if (file->is_counted) {
         note_opening();
         status = open_database(file, intent, error);
+        if (status == IDMINT_OK)
+            status = refuse_shared_file(store, error);
     }
     return status == IDMINT_OK ? database_find_tables(store, error) : status;
 }
@@ -154,12 +156,13 @@ static idmint_status leave(sqlite_store *store, idmint_status status, idmint_err
     store->database = NULL;
     if (file->is_counted)
         note_closing();
-    /* Another thread may have opened the file meanwhile, and so let a second writer in. */
+    /* Another thread may have opened the file meanwhile, and so let a second writer in. It is too
+     * late for a refusal, which would tell the caller that nothing has changed. */
     idmint_error cause;
     if (status == IDMINT_OK && file->is_counted && file->is_writing &&
         refuse_second_sqlite(file->own_name, file->label, file->identity, file->deadline, &cause) ==
             IDMINT_REFUSED)
-        status = fail(error, IDMINT_REFUSED, "%s", cause.message);
+        status = fail(error, IDMINT_SYSTEM, "%s", cause.message);
     file->is_counted = false;
     turn_end(&file->turn);
     if (file->holds_forks)

@@ -47,6 +47,28 @@ idmint_status insist_on_turn(file_turn *turn, const char *path, const char *labe
                 label);
 }
 
+static idmint_status refuse(const char *label, const char *cause, idmint_error *error)
+{
+    return fail(error, IDMINT_REFUSED,
+                "%s %s, and this program has its own copy of SQLite, whose locks and idmint's "
+                "would undo each other; keep the pools in a file of their own, or draw through "
+                "the SQLite extension",
+                label, cause);
+}
+
+idmint_status refuse_shared_file(sqlite_store *store, idmint_error *error)
+{
+    /* Litestream adds tables to each file that it backs up, from a process of its own. */
+    static const char others[] =
+        "SELECT 1 FROM main.sqlite_master WHERE type = 'table' AND name NOT GLOB 'idmint_*' "
+        "AND name NOT GLOB 'sqlite_*' AND name NOT GLOB '_litestream_*' LIMIT 1";
+    int64_t is_shared = 0;
+    idmint_status status = database_query(store, others, NULL, integer_in_row, &is_shared, error);
+    return status == IDMINT_OK && is_shared && has_second_sqlite()
+               ? refuse(store->ledger.label, "has tables that are not idmint's", error)
+               : status;
+}
+
 idmint_status refuse_second_sqlite(const char *path, const char *label, os_file_identity identity,
                                    int64_t deadline, idmint_error *error)
 {
@@ -70,10 +92,5 @@ idmint_status refuse_second_sqlite(const char *path, const char *label, os_file_
          * one. */
         queue_start(path);
     }
-    return fail(
-        error, IDMINT_REFUSED,
-        "this program has %s open, and has its own copy of SQLite, whose locks and idmint's would "
-        "undo each other; keep the pools in a file of their own, or draw through the SQLite "
-        "extension",
-        label);
+    return refuse(label, "is open here already", error);
 }

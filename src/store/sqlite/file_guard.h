@@ -7,6 +7,7 @@
 #ifndef IDMINT_STORE_SQLITE_FILE_GUARD_H
 #define IDMINT_STORE_SQLITE_FILE_GUARD_H
 
+#include "store/sqlite/database.h"
 #include "store/sqlite/file_queue.h"
 
 /* A process may hold several copies of the packaged library, each with an SQLite of its own, and
@@ -26,6 +27,10 @@ idmint_status insist_on_turn(file_turn *turn, const char *path, const char *labe
  * the file open. Ask before each opening, and after closing a file that was written to. */
 idmint_status refuse_second_sqlite(const char *path, const char *label, os_file_identity identity,
                                    int64_t deadline, idmint_error *error);
+
+/* IDMINT_REFUSED if the process has a second copy of SQLite, and the open database has others'
+ * tables. The program may open and close such a file within one call, which leaves no sign. */
+idmint_status refuse_shared_file(sqlite_store *store, idmint_error *error);
 
 /* These go around the time for which idmint itself has a database open. */
 void note_opening(void);

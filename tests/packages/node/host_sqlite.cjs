@@ -9,11 +9,14 @@ const [driver, mode, location] = process.argv.slice(2);
 const Database = require(driver).DatabaseSync ?? require(driver);
 
 async function main() {
-  const pool = await new Store(location).openPool("numbers", { largestBlock: 1 });
+  const store = new Store(location);
   const database = new Database("app.db");
   database.exec(`PRAGMA busy_timeout = 60000; PRAGMA journal_mode = ${mode}`);
   const draw = () =>
-    pool.draw().catch((error) => `${error.code}:${/own copy/.test(error.message)}`);
+    store
+      .openPool("numbers", { largestBlock: 1 })
+      .then((pool) => pool.draw())
+      .catch((error) => `${error.code}:${/own copy/.test(error.message)}`);
   for (let i = 0; i < 60; i++) {
     const drawn = draw();
     await new Promise(setImmediate);

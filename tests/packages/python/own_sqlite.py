@@ -4,6 +4,7 @@ The rows go to FILE, which may be the store's. It prints how many rows and disti
 in the end, and how many draws were refused.
 """
 
+import contextlib
 import sqlite3
 import sys
 
@@ -29,6 +30,8 @@ for number in range(20):
         refused += 1
 connection.close()
 
+with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as connection:
+    rows = connection.execute("SELECT count(*) FROM own").fetchone()[0]
+    connection.execute("DROP TABLE own")  # or a program with its own SQLite stays refused
 values += pool.draw_many(pool.status().remaining)
-print(sqlite3.connect(file).execute("SELECT count(*) FROM own").fetchone()[0], end=" ")
-print(len(values), len(set(values)), refused)
+print(rows, len(values), len(set(values)), refused)
