@@ -72,6 +72,10 @@ def test_released_values_cost_the_same_however_many_were_drawn(db, level):
     early, _ = work(db, draws(200))
     db.run(draws(600))
     assert work(db, draws(200))[0] < 2 * early
+    # So many are counted only at random, about once in as many draws as their table has pages.
+    for _ in range(15):
+        if level == FULL and not db.connection.notices:
+            db.run(draws(1000))
     assert len(db.connection.notices) == (level == FULL)
 
 
