@@ -156,6 +156,10 @@ def test_an_old_libcurl_is_named(copies):
     assert "needs libcurl 7.87 or later, and this system has 7.81.0" in complaint
 
 
+# Of tests/released. The SQLite extension is no part of what is checked here.
+WITH_NO_SERVER = "(sqlite and not sqlite_extension) or dump or marks or claim"
+
+
 def run_tests_on(build, *selection):
     variables = {**os.environ, "IDMINT_BUILD": str(Path(build).resolve())}
     run(sys.executable, "-m", "pytest", *selection, cwd=ROOT, env=variables)
@@ -167,7 +171,7 @@ def test_it_opens_what_releases_stored_in_every_kind_of_store():
     Path("bin").mkdir()
     shutil.copy(IDMINT, "bin")
     assert str(Path.cwd()) in run("ldd", "bin/idmint")
-    chosen = "sqlite or dump or marks or claim or etcd or (postgres and 15 and none)"
+    chosen = f"{WITH_NO_SERVER} or etcd or (postgres and 15 and none)"
     run_tests_on(".", "tests/released", "-k", chosen)
 
 
@@ -187,7 +191,7 @@ def test_the_static_command_passes_the_commands_tests(commands):
     shutil.copy(command, "bin/idmint")
     files = ["cli/test_frame", "cli/test_parse", "cli/test_by_time", "files/test_reader"]
     run_tests_on(".", *(f"tests/{name}.py" for name in files))
-    run_tests_on(".", "tests/released", "-k", "sqlite or dump or marks or claim")
+    run_tests_on(".", "tests/released", "-k", WITH_NO_SERVER)
 
 
 @pytest.mark.parametrize("processor, emulator", [("x64", []), ("arm64", ["qemu-aarch64"])])
