@@ -92,7 +92,7 @@ def deal(faults, fleet, chance, least=LEAST_FAULTS):
 
 
 def check(store, fleet, seconds, repeats_in_moves=0):
-    """Prints the store's row of the table in docs/internals/testing.md."""
+    """Prints the store's figures for the table in docs/internals/testing.md."""
     repeats, gaps = fleet.repeated_values(), fleet.gaps()
     ids, repeated_ids, shared_codes = fleet.check_ids()
     dealt = sum(map(len, seconds.values()))
