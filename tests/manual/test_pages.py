@@ -52,4 +52,4 @@ def test_what_comes_before_production_is_short():
 def test_the_manual_is_short_and_leaves_earlier_releases_to_the_changelog():
     text = "".join(page.read_text() for page in pages() if page.name != "commands.md")
     assert len(text.split()) < 31000
-    assert re.findall(r".*\b0\.[12]\.0\b.*", text) == []
+    assert re.findall(r".*(?<!`sqids` )\b0\.[12]\.0\b.*", text) == []
