@@ -120,7 +120,7 @@ const command pool_export_command = {
     .summary = "Draw values into a table for a database without idmint",
     .details = "Writes rows of (RowID, Value). Exported values count as drawn. A script creates\n"
                "the table, routines that take from it and a view of what is left; its first\n"
-               "lines show how to use them. The SQL Server script has not been run on a server.\n"
+               "lines show how to use them. The SQL Server script is not tested on a server.\n"
                "A file that receives the export is made private to its owner.\n"
                "\n"
                "With --top-up, a script adds rows while sessions go on taking. Running a\n"
