@@ -8,14 +8,13 @@ namespace Idmint;
 /// <remarks>In a transaction, a value is yours once that commits.</remarks>
 public static class Postgres
 {
-    static string Script
+    static readonly Lazy<string> script = new(() =>
     {
-        get
-        {
-            using var reader = new StreamReader(typeof(Postgres).Assembly.GetManifestResourceStream("idmint_postgres.sql")!);
-            return reader.ReadToEnd();
-        }
-    }
+        using var reader = new StreamReader(typeof(Postgres).Assembly.GetManifestResourceStream("idmint_postgres.sql")!);
+        return reader.ReadToEnd();
+    });
+
+    static string Script => script.Value;
 
     /// <summary>Installs or upgrades idmint's SQL, unless the database has no need of it.</summary>
     public static void Install(DbConnection connection, DbTransaction? transaction = null) =>

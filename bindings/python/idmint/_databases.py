@@ -7,7 +7,7 @@ so that a migration can print them, and read nothing first.
 import operator
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +35,7 @@ def load_extension(connection: Any) -> None:
         connection.enable_load_extension(False)
 
 
+@cache
 def postgres_script() -> str:
     """Installs or upgrades the plain SQL edition, unless the database has no need of it."""
     return (_FOLDER / "idmint_postgres.sql").read_text("utf-8")

@@ -22,6 +22,8 @@ import java.util.UUID;
  * a loop that retries a transaction still knows it.
  */
 public final class Postgres {
+    private static String script;
+
     private Postgres() { }
 
     /** Installs or upgrades idmint's SQL, unless the database has no need of it. It needs no superuser. */
@@ -102,11 +104,14 @@ public final class Postgres {
         throw new IdmintException(Status.values()[parts[1].charAt(0) - '1'], failure.getMessage() + advice, failure);
     }
 
-    private static String script() {
-        try (InputStream script = Postgres.class.getResourceAsStream("native/idmint_postgres.sql")) {
-            return new String(script.readAllBytes(), StandardCharsets.UTF_8);
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
+    private static synchronized String script() {
+        if (script == null) {
+            try (InputStream file = Postgres.class.getResourceAsStream("native/idmint_postgres.sql")) {
+                script = new String(file.readAllBytes(), StandardCharsets.UTF_8);
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
         }
+        return script;
     }
 }
